@@ -1,0 +1,63 @@
+// Package codec is the gRPC codec for Henge's messages. It uses their generated marshalling, which
+// is several times faster than reflection.
+package codec
+
+import (
+	"google.golang.org/grpc/encoding"
+	"google.golang.org/grpc/encoding/proto"
+	"google.golang.org/grpc/mem"
+)
+
+// Codec implements encoding.CodecV2. Messages of other packages take the standard path.
+type Codec struct {
+	// Alias makes a decoded message's strings and bytes share one buffer. That saves an allocation
+	// for each, but keeping any of them keeps the whole message.
+	Alias bool
+}
+
+type generated interface {
+	SizeVT() int
+	MarshalToSizedBufferVT([]byte) (int, error)
+	UnmarshalVT([]byte) error
+	UnmarshalVTUnsafe([]byte) error
+}
+
+// Name is that of the standard codec, since the bytes are the same.
+func (Codec) Name() string { return proto.Name }
+
+// Marshal encodes a message.
+func (Codec) Marshal(v any) (mem.BufferSlice, error) {
+	message, ok := v.(generated)
+	if !ok {
+		return encoding.GetCodecV2(proto.Name).Marshal(v)
+	}
+	size := message.SizeVT()
+	if mem.IsBelowBufferPoolingThreshold(size) {
+		encoded := make(mem.SliceBuffer, size)
+		_, err := message.MarshalToSizedBufferVT(encoded)
+		return mem.BufferSlice{encoded}, err
+	}
+	pool := mem.DefaultBufferPool()
+	encoded := pool.Get(size)
+	if _, err := message.MarshalToSizedBufferVT(*encoded); err != nil {
+		pool.Put(encoded)
+		return nil, err
+	}
+	return mem.BufferSlice{mem.NewBuffer(encoded, pool)}, nil
+}
+
+// Unmarshal decodes a message. Unlike the standard codec it does not bound nesting, so a server
+// checks what strangers send before calling it.
+func (c Codec) Unmarshal(data mem.BufferSlice, v any) error {
+	message, ok := v.(generated)
+	switch {
+	case !ok:
+		return encoding.GetCodecV2(proto.Name).Unmarshal(data, v)
+	case c.Alias:
+		return message.UnmarshalVTUnsafe(data.Materialize())
+	default:
+		whole := data.MaterializeToBuffer(mem.DefaultBufferPool())
+		defer whole.Free()
+		return message.UnmarshalVT(whole.ReadOnlyData())
+	}
+}

@@ -1,0 +1,50 @@
+// Package limits holds the bounds that Henge puts on its users' input. docs/limits.md lists them.
+package limits
+
+import "time"
+
+// Sizes, in bytes.
+const (
+	RequestBytes = 4 << 20
+	// RowBytes bounds what one write puts in a row: its column names and values.
+	RowBytes = 1 << 20
+	// KeyBytes bounds the partition key's values, and separately the clustering key's.
+	KeyBytes  = 8 << 10
+	NameBytes = 255
+	// ResponseBytes keeps a page or batch under the 4 MiB that gRPC clients accept by default.
+	ResponseBytes = 3 << 20
+)
+
+// Counts.
+const (
+	// Nesting bounds values, types, conditions and paths.
+	Nesting = 32
+	// NumberDigits bounds a number; BigDigits a varint or decimal.
+	NumberDigits = 38
+	BigDigits    = 1000
+	DecimalScale = 10_000
+
+	BatchWrites    = 1000
+	BatchGets      = 1000
+	ConditionTerms = 1000
+	ScanSegments   = 1_000_000
+
+	Columns        = 1024
+	KeyColumns     = 32
+	KeyspaceRanges = 4096
+)
+
+// The work for one page, dead rows included. A page ends once it has reached either.
+const (
+	PageEntries = 10_000
+	PageBytes   = 1 << 20
+)
+
+// Times.
+const (
+	// RequestTime is the longest that a gateway works on a request or a page.
+	RequestTime = 10 * time.Second
+	// ClockSkew is how far a caller's default timestamp may be from the gateway's clock.
+	ClockSkew = time.Minute
+	TTL       = 20 * 365 * 24 * time.Hour
+)

@@ -1,0 +1,50 @@
+package value
+
+import (
+	"slices"
+
+	"github.com/hengedb/henge/pkg/fault"
+)
+
+// Conform returns v as a value of the type, or says why it is not one. Only numbers change kind.
+func (t Type) Conform(v Value) (Value, error) {
+	switch kind := v.Kind(); {
+	case t.Kind == Any, t.Kind == kind && !kind.Nested():
+		return v, nil
+	case t.Kind.Numeric() && kind.Numeric():
+		return convertNumeric(v, t.Kind)
+	case t.Kind != kind:
+		return nil, fault.New(fault.WrongType, "expected %s, got %s", t, kind)
+	}
+
+	elements := slices.Collect(v.Elements())
+	if t.Kind == Tuple && len(elements) != len(t.Elements) {
+		return nil, fault.New(fault.WrongType, "expected %s, got a tuple of %d", t, len(elements))
+	}
+	for i, element := range elements {
+		if t.Kind == Tuple && element.Kind() == Null {
+			continue
+		}
+		var err error
+		if elements[i], err = t.Elements[i%len(t.Elements)].Conform(element); err != nil {
+			return nil, err
+		}
+	}
+	return NewNested(t.Kind, elements)
+}
+
+// NewNested returns a list, set, tuple or map, from what Elements would yield.
+func NewNested(kind Kind, elements []Value) (Value, error) {
+	switch kind {
+	case Set:
+		return NewSet(elements...)
+	case Map:
+		entries := make([]Entry, 0, len(elements)/2)
+		for pair := range slices.Chunk(elements, 2) {
+			entries = append(entries, Entry{pair[0], pair[1]})
+		}
+		return NewMap(entries...)
+	default:
+		return pack(kind, elements), nil
+	}
+}

@@ -1,0 +1,122 @@
+package value
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"slices"
+
+	"github.com/hengedb/henge/pkg/fault"
+)
+
+// Entry is a key of a map and its value.
+type Entry struct {
+	Key, Value Value
+}
+
+// NewList returns a list, whose elements may differ in kind.
+func NewList(elements ...Value) Value { return pack(List, elements) }
+
+// NewTuple returns a tuple.
+func NewTuple(elements ...Value) Value { return pack(Tuple, elements) }
+
+// NewSet returns the set of members, which must be of one kind. Repeats count once.
+func NewSet(members ...Value) (Value, error) {
+	if err := checkAlike("a set's members", members); err != nil {
+		return nil, err
+	}
+	members = slices.Clone(members)
+	slices.SortStableFunc(members, Compare)
+	return pack(Set, slices.CompactFunc(members, Equal)), nil
+}
+
+// NewMap returns a map, whose keys must be distinct and of one kind.
+func NewMap(entries ...Entry) (Value, error) {
+	entries = slices.Clone(entries)
+	slices.SortFunc(entries, func(a, b Entry) int { return Compare(a.Key, b.Key) })
+	keys := make([]Value, 0, len(entries))
+	flat := make([]Value, 0, 2*len(entries))
+	for i, entry := range entries {
+		if i > 0 && Equal(entries[i-1].Key, entry.Key) {
+			return nil, fault.New(fault.WrongType, "a map has the key %.40s twice", entry.Key)
+		}
+		keys = append(keys, entry.Key)
+		flat = append(flat, entry.Key, entry.Value)
+	}
+	if err := checkAlike("a map's keys", keys); err != nil {
+		return nil, err
+	}
+	return pack(Map, flat), nil
+}
+
+func checkAlike(what string, values []Value) error {
+	for _, v := range values {
+		if v.Kind() == Null {
+			return fault.New(fault.WrongType, "%s cannot be null", what)
+		}
+		if v.Kind() != values[0].Kind() {
+			return fault.New(fault.WrongType, "%s must be of one kind, not both %s and %s", what, values[0].Kind(), v.Kind())
+		}
+	}
+	return nil
+}
+
+func pack(kind Kind, elements []Value) Value {
+	size := 1
+	for _, element := range elements {
+		size += len(element) + 2
+	}
+	v := append(make(Value, 0, size), byte(kind))
+	for _, element := range elements {
+		v = append(binary.AppendUvarint(v, uint64(len(element))), element...)
+	}
+	return v
+}
+
+// Elements yields the elements of a list, set or tuple, or a map's keys and values in turn.
+func (v Value) Elements() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for rest := v.Bytes(); len(rest) > 0; {
+			size, start := binary.Uvarint(rest)
+			end := start + int(size)
+			if !yield(rest[start:end:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+// Entries yields a map's keys and values, in key order.
+func (v Value) Entries() iter.Seq2[Value, Value] {
+	return func(yield func(Value, Value) bool) {
+		var key Value
+		for element := range v.Elements() {
+			if key == nil {
+				key = element
+				continue
+			}
+			if !yield(key, element) {
+				return
+			}
+			key = nil
+		}
+	}
+}
+
+// Len returns how many elements or entries a nested value has.
+func (v Value) Len() int {
+	count := 0
+	for range v.Elements() {
+		count++
+	}
+	if v.Kind() == Map {
+		return count / 2
+	}
+	return count
+}
+
+// Equal reports whether Compare would return 0.
+func Equal(a, b Value) bool {
+	return bytes.Equal(a, b) || Compare(a, b) == 0
+}
