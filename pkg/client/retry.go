@@ -1,0 +1,159 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v7"
+
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+)
+
+// patience is how long a client waits for things.
+type patience struct {
+	// budget and outage count from the start of a call.
+	budget, outage time.Duration
+	// A gateway that has sent nothing for quiet is asked for a sign of life, and has probe to give it.
+	quiet, probe time.Duration
+}
+
+var defaultPatience = patience{
+	budget: 10 * time.Second,
+	outage: 400 * time.Millisecond,
+	quiet:  500 * time.Millisecond,
+	probe:  2 * time.Second,
+}
+
+const (
+	// attemptTime lets the gateway's own timeout, which explains more, arrive first.
+	attemptTime = limits.RequestTime + time.Second
+	// writeBudget ends a write's retries while a gateway still accepts its timestamp.
+	writeBudget = limits.ClockSkew / 2
+)
+
+// effect is what an attempt may have done although it was not answered.
+type effect int
+
+const (
+	// harmless is a read, or anything that never left.
+	harmless effect = iota
+	// rowWrite can be repeated, thanks to its timestamp.
+	rowWrite
+	// schemaChange cannot: repeated, it could drop a table that someone has just created.
+	schemaChange
+)
+
+// attempts follows one call through its retries.
+type attempts struct {
+	client *Client
+	effect effect
+	start  time.Time
+	pauses backoff.ExponentialBackOff
+	last   *session
+}
+
+func (c *Client) begin(effect effect) attempts {
+	return attempts{client: c, effect: effect, start: time.Now(), pauses: backoff.ExponentialBackOff{
+		InitialInterval:     10 * time.Millisecond,
+		MaxInterval:         500 * time.Millisecond,
+		Multiplier:          1.5,
+		RandomizationFactor: 0.5,
+	}}
+}
+
+// retry runs attempt until it succeeds or is not worth repeating.
+func (c *Client) retry(ctx context.Context, effect effect, attempt func(context.Context, *session) *fault.Error) error {
+	tries := c.begin(effect)
+	var outcome *fault.Error
+	for {
+		failure := tries.next(ctx, attempt)
+		if failure == nil {
+			return nil
+		}
+		outcome = conclude(outcome, failure)
+		if !tries.worthRepeating(failure) || !tries.pause(ctx) {
+			return outcome
+		}
+	}
+}
+
+// next makes one attempt, on another gateway than the last if there is one.
+func (a *attempts) next(ctx context.Context, attempt func(context.Context, *session) *fault.Error) *fault.Error {
+	s, failure := a.client.pick(ctx, a.last)
+	if failure != nil {
+		return failure
+	}
+	a.last = s
+	s.calls.Add(1)
+	defer s.calls.Add(-1)
+	return attempt(ctx, s)
+}
+
+func (a *attempts) worthRepeating(failure *fault.Error) bool {
+	if !fault.Transient(failure) || a.effect == schemaChange && failure.Reason == fault.OutcomeUnknown {
+		return false
+	}
+	budget := a.client.patience.budget
+	if a.effect == rowWrite {
+		budget = min(budget, writeBudget)
+	}
+	if failure.Reason == fault.NotEnoughReplicas || failure.Metadata[notListening] != "" {
+		budget = min(budget, a.client.patience.outage)
+	}
+	return time.Since(a.start) < budget
+}
+
+// pause waits before a retry, and reports false if ctx ended first.
+func (a *attempts) pause(ctx context.Context) bool {
+	return sleep(ctx, a.pauses.NextBackOff())
+}
+
+// progressed renews the budget of a call that has got part of its answer.
+func (a *attempts) progressed() {
+	a.start = time.Now()
+	a.pauses.Reset()
+}
+
+// conclude returns what to report after another failure. No later refusal undoes an attempt that
+// may have taken effect.
+func conclude(earlier, latest *fault.Error) *fault.Error {
+	if earlier == nil || earlier.Reason != fault.OutcomeUnknown || latest.Reason == fault.OutcomeUnknown {
+		return latest
+	}
+	return &fault.Error{
+		Reason:   fault.OutcomeUnknown,
+		Message:  "the request may have taken effect on an earlier attempt; the last one failed: " + latest.Message,
+		Metadata: latest.Metadata,
+	}
+}
+
+// unanswered describes an attempt that ended, by ctx or by its connection, with no word from the gateway.
+func unanswered(ctx context.Context, address string, effect effect) *fault.Error {
+	failure := fault.New(fault.Unavailable, "the gateway at %s stopped, or the connection to it broke", address)
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		failure = fault.New(fault.Timeout, "the request was cancelled")
+	case ctx.Err() != nil:
+		failure = fault.New(fault.Timeout, "the gateway at %s did not answer in time", address)
+	}
+	switch effect {
+	case rowWrite:
+		return fault.New(fault.OutcomeUnknown, "%s; the write may have taken effect, so read the row or write it again", failure.Message)
+	case schemaChange:
+		return fault.New(fault.OutcomeUnknown, "%s; the change may have taken effect, so look at the schema before repeating it", failure.Message)
+	default:
+		return failure
+	}
+}
+
+// sleep reports false if ctx ended first.
+func sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}

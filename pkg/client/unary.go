@@ -1,0 +1,97 @@
+package client
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/fault"
+)
+
+// Schema manages keyspaces and tables. A change whose outcome is unknown is never repeated.
+func (c *Client) Schema() hengev1.SchemaServiceClient {
+	return hengev1.NewSchemaServiceClient(anyGateway{c})
+}
+
+// Status reports on the cluster's nodes.
+func (c *Client) Status(ctx context.Context) (*hengev1.StatusResponse, error) {
+	return hengev1.NewClusterServiceClient(anyGateway{c}).Status(ctx, &hengev1.StatusRequest{})
+}
+
+// readOnly lists the methods of anyGateway that are safe to repeat.
+var readOnly = []string{
+	hengev1.ClusterService_Status_FullMethodName,
+	hengev1.SchemaService_DescribeKeyspace_FullMethodName,
+	hengev1.SchemaService_ListKeyspaces_FullMethodName,
+	hengev1.SchemaService_DescribeTable_FullMethodName,
+	hengev1.SchemaService_ListTables_FullMethodName,
+}
+
+// anyGateway lets generated stubs make unary calls with the client's balancing and retries.
+type anyGateway struct {
+	client *Client
+}
+
+func (g anyGateway) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
+	if message, ok := request.(proto.Message); ok {
+		if failure := checkWhole(message); failure != nil {
+			return failure
+		}
+	}
+	effect := schemaChange
+	if slices.Contains(readOnly, method) {
+		effect = harmless
+	}
+	return g.client.retry(ctx, effect, func(ctx context.Context, s *session) *fault.Error {
+		return s.invoke(ctx, effect, method, request, response, options...)
+	})
+}
+
+func (anyGateway) NewStream(_ context.Context, _ *grpc.StreamDesc, method string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
+	return nil, fault.New(fault.Internal, "%s is a stream, which cannot be retried as a unary call is", method)
+}
+
+// invoke makes one attempt at a unary call.
+func (s *session) invoke(ctx context.Context, effect effect, method string, request, response any, options ...grpc.CallOption) *fault.Error {
+	if !s.unary.TryRLock() {
+		return unanswered(ctx, s.address, harmless)
+	}
+	defer s.unary.RUnlock()
+	ctx, cancel := context.WithTimeout(withTraceMetadata(ctx), attemptTime)
+	defer cancel()
+
+	var reached peer.Peer
+	err := s.conn.Invoke(ctx, method, request, response, append(slices.Clip(options), grpc.Peer(&reached))...)
+	if err == nil {
+		return nil
+	}
+	// gRPC names the peer only of a call that got as far as a connection.
+	if reached.Addr == nil {
+		effect = harmless
+	}
+	return s.explain(ctx, err, effect)
+}
+
+// explain converts the error of a gRPC call.
+func (s *session) explain(ctx context.Context, err error, effect effect) *fault.Error {
+	if failure, explained := fault.FromStatus(err); explained {
+		return failure
+	}
+	switch status.Code(err) {
+	case codes.Unimplemented:
+		return fault.New(fault.InvalidRequest, "the server at %s does not know this call; check that it is a Henge gateway, and no older than this client", s.address)
+	case codes.DeadlineExceeded:
+		// The gateway's copy of the deadline can pass a moment before ours.
+		expired, cancel := context.WithTimeout(ctx, 0)
+		defer cancel()
+		return unanswered(expired, s.address, effect)
+	default:
+		return unanswered(ctx, s.address, effect)
+	}
+}
