@@ -1,0 +1,10 @@
+//go:build !linux
+
+package supervisor
+
+import "syscall"
+
+// childAttributes keeps a terminal's Ctrl-C from the child, so that services stop in order.
+func childAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true}
+}
