@@ -1,0 +1,128 @@
+// Package commands holds the commands that use a running cluster: its status, schema and rows.
+package commands
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/terminal"
+	"github.com/hengedb/henge/pkg/client"
+)
+
+// All returns the commands, for a root on which flags are registered.
+func All(flags *connection.Flags) []*cobra.Command {
+	return []*cobra.Command{
+		statusCommand(flags), keyspaceCommand(flags), tableCommand(flags),
+		getCommand(flags), putCommand(flags), updateCommand(flags), deleteCommand(flags),
+		queryCommand(flags), scanCommand(flags), importCommand(flags), exportCommand(flags),
+	}
+}
+
+// call is one run of a command.
+type call struct {
+	*connection.Flags
+	ctx    context.Context
+	client *client.Client
+	in     io.Reader
+	// out takes results, and errOut everything else.
+	out, errOut io.Writer
+}
+
+// connected makes a command's action of a function that needs a client.
+func connected(flags *connection.Flags, run func(c *call, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		db, err := flags.Dial()
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		c := &call{Flags: flags, ctx: cmd.Context(), client: db, in: cmd.InOrStdin(), out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr()}
+		if err := run(c, args); err != nil {
+			return escapedError{err}
+		}
+		return nil
+	}
+}
+
+// onTable does the same for a command whose first argument is a table.
+func onTable(flags *connection.Flags, run func(c *call, table *schema.Table, args []string) error) func(*cobra.Command, []string) error {
+	return connected(flags, func(c *call, args []string) error {
+		table, err := schema.Describe(c.ctx, c.client.Schema(), c.Keyspace, args[0])
+		if err != nil {
+			return err
+		}
+		return run(c, table, args[1:])
+	})
+}
+
+// group returns a command that only has subcommands. Without an action of its own, cobra would
+// answer a mistyped subcommand with help and success.
+func group(use, short string, subcommands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(subcommands...)
+	return cmd
+}
+
+// takes checks the number of arguments; most is -1 for any number.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return fmt.Errorf("wrong number of arguments; usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// escapedError is safe to print, whatever stored text its message quotes.
+type escapedError struct{ error }
+
+func (e escapedError) Error() string { return terminal.Escape(e.error.Error()) }
+
+func (e escapedError) Unwrap() error { return e.error }
+
+// report prints an answer of the API: as JSON if that was asked for, and otherwise as grids.
+func (c *call) report(answer proto.Message, grids ...[][]string) error {
+	if c.JSON {
+		text, err := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal(answer)
+		if err != nil {
+			return err
+		}
+		return c.printJSON(json.RawMessage(text))
+	}
+	for i, grid := range grids {
+		if i > 0 {
+			grid = append([][]string{nil}, grid...)
+		}
+		if err := terminal.WriteGrid(c.out, grid); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *call) printJSON(answer any) error {
+	encoder := json.NewEncoder(terminal.Escaping(c.out))
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(answer)
+}
+
+// sentence is a grid of one line.
+func sentence(format string, args ...any) [][]string {
+	return [][]string{{fmt.Sprintf(format, args...)}}
+}
+
+func countRows(count int64) string {
+	if count == 1 {
+		return "1 row"
+	}
+	return humanize.Comma(count) + " rows"
+}

@@ -1,0 +1,30 @@
+package commands
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/exporter"
+	"github.com/hengedb/henge/cmd/henge/internal/terminal"
+)
+
+func exportCommand(flags *connection.Flags) *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:     "export TABLE",
+		Short:   "Write a table to standard output",
+		Example: "  henge export movies > movies.jsonl\n  henge export weather --format csv > weather.csv",
+		Args:    takes(1, 1),
+		RunE: connected(flags, func(c *call, args []string) error {
+			out := c.out
+			if terminal.Is(out) {
+				out = terminal.Escaping(out)
+			}
+			return exporter.Run(c.ctx, c.client, out, exporter.Options{
+				Keyspace: c.Keyspace, Table: args[0], Format: exporter.Format(format), Consistency: c.Consistency(),
+			})
+		}),
+	}
+	cmd.Flags().StringVar(&format, "format", string(exporter.JSONLines), "jsonl, csv, or typed, which keeps the table's definition and every value's kind")
+	return cmd
+}

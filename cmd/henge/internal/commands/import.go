@@ -1,0 +1,130 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/importer"
+	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
+	"github.com/hengedb/henge/cmd/henge/internal/terminal"
+)
+
+func importCommand(flags *connection.Flags) *cobra.Command {
+	var options importer.Options
+	cmd := &cobra.Command{
+		Use:   "import TABLE FILE",
+		Short: "Load a CSV, TSV, JSON or JSON Lines file into a table",
+		Long: "Load a CSV, TSV, JSON or JSON Lines file into a table, which is created if it is missing.\n" +
+			"FILE may be - for standard input. If any row is rejected, the others are still written, and the command fails.",
+		Example: "  henge import movies movies.json --key year --sort title\n  gunzip -c more.csv.gz | henge import weather -",
+		Args:    takes(2, 2),
+		RunE: connected(flags, func(c *call, args []string) error {
+			options.Keyspace, options.Table, options.FileName, options.Consistency = c.Keyspace, args[0], args[1], c.Consistency()
+			if options.FileName == "-" {
+				return runImport(c, c.in, options)
+			}
+			file, err := os.Open(options.FileName)
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			return runImport(c, file, options)
+		}),
+	}
+	cmd.Flags().StringSliceVar(&options.Key, "key", nil, "for a new table, the `columns` that choose a row's partition")
+	cmd.Flags().StringSliceVar(&options.Sort, "sort", nil, "for a new table, the `columns` that order a partition's rows")
+	cmd.Flags().Var((*modeFlag)(&options.Mode), "mode", "for a new table, how rows change: tunable")
+	cmd.Flags().StringVar((*string)(&options.Format), "format", "", "csv, tsv, json, jsonl or typed (default by the file's name or content)")
+	cmd.Flags().BoolVar(&options.LastWins, "last-wins", false, "of the rows that share a key, keep the last, where the later ones would be rejected")
+	cmd.Flags().BoolVar(&options.Trim, "trim", false, "remove the spaces around unquoted CSV and TSV cells")
+	cmd.Flags().BoolVar(&options.NoQuotes, "no-quotes", false, "take quotes in CSV and TSV as ordinary characters")
+	return cmd
+}
+
+func runImport(c *call, file io.Reader, options importer.Options) error {
+	display := &importDisplay{out: c.errOut}
+	options.OnNote = func(note string) { display.println("note: " + note) }
+	options.OnRejection = func(at rowfile.Position, cause error) { display.println(fmt.Sprintf("%s: %v", at, cause)) }
+	if terminal.Is(c.errOut) {
+		options.OnProgress = display.progress
+	}
+	result, err := importer.Run(c.ctx, c.client, file, options)
+	display.clear()
+	if err != nil && result == (importer.Result{}) {
+		return err
+	}
+
+	err = cmp.Or(err, reportImport(c, options.Table, result))
+	if err == nil && result.Rejected > 0 {
+		err = fmt.Errorf("rejected %s", countRows(result.Rejected))
+		if result.Duplicates > 0 {
+			err = fmt.Errorf("%w, %s for a duplicate key; choose a key that tells the rows apart, or pass --last-wins", err, humanize.Comma(result.Duplicates))
+		}
+	}
+	return err
+}
+
+func reportImport(c *call, table string, result importer.Result) error {
+	if c.JSON {
+		return c.printJSON(map[string]any{
+			"table": table, "created": result.Created != nil,
+			"written": result.Written, "replaced": result.Replaced, "rejected": result.Rejected,
+		})
+	}
+	var lines [][]string
+	if result.Created != nil {
+		var columns []string
+		for _, column := range result.Created.GetColumns() {
+			columns = append(columns, column.GetName()+":"+column.GetType())
+		}
+		lines = sentence("created table %s (%s)", table, strings.Join(columns, ", "))
+	}
+	wrote := fmt.Sprintf("wrote %s to %s", countRows(result.Written), table)
+	if result.Replaced > 0 {
+		wrote += fmt.Sprintf(", of which %s replaced an earlier row of the file", humanize.Comma(result.Replaced))
+	}
+	return terminal.WriteGrid(c.out, append(lines, []string{wrote}))
+}
+
+// importDisplay keeps a progress bar and lines of text out of each other's way.
+type importDisplay struct {
+	out   io.Writer
+	stage importer.Stage
+	bar   *progressbar.ProgressBar
+}
+
+func (d *importDisplay) progress(stage importer.Stage, done, total int64) {
+	if stage != d.stage {
+		d.clear()
+		d.stage = stage
+		d.bar = progressbar.NewOptions64(max(total, 1),
+			progressbar.OptionSetWriter(d.out),
+			progressbar.OptionSetDescription(string(stage)),
+			progressbar.OptionShowBytes(true),
+			progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionClearOnFinish(),
+		)
+	}
+	// A bar that cannot be drawn is no reason to stop an import.
+	_ = d.bar.Set64(done)
+}
+
+func (d *importDisplay) clear() {
+	if d.bar != nil {
+		_ = d.bar.Clear()
+	}
+}
+
+func (d *importDisplay) println(line string) {
+	d.clear()
+	fmt.Fprintln(d.out, terminal.Escape(line))
+}

@@ -1,0 +1,110 @@
+// Package importer loads a file of rows into a table, in bounded memory.
+//
+// It reads the file twice. The first reading writes nothing: it finds any fault that spoils the whole
+// file, and gives each column one type. The second writes the rows.
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
+	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+)
+
+// Database is the part of a client that an import needs.
+type Database interface {
+	Schema() hengev1.SchemaServiceClient
+	Put(context.Context, *hengev1.PutRequest) error
+}
+
+// Options says what to import and how.
+type Options struct {
+	Keyspace, Table string
+	// Key, Sort and Mode define a missing table. For one that exists, they must match it or be unset.
+	Key, Sort []string
+	Mode      hengev1.Mode
+
+	// Format may be empty: then FileName's extension decides, or else the content.
+	Format   Format
+	FileName string
+	// Trim and NoQuotes are for delimited text. Trim removes the spaces around unquoted cells.
+	Trim, NoQuotes bool
+
+	// LastWins makes a row replace an earlier one with its key, where it would be rejected.
+	LastWins    bool
+	Consistency hengev1.Consistency
+
+	// The callbacks may be nil. They are called one at a time, and rejections come in file order.
+	OnProgress  func(stage Stage, doneBytes, totalBytes int64)
+	OnNote      func(note string)
+	OnRejection func(at rowfile.Position, cause error)
+}
+
+func (o *Options) note(format string, args ...any) {
+	if o.OnNote != nil {
+		o.OnNote(fmt.Sprintf(format, args...))
+	}
+}
+
+// Stage is one of the two readings of the file.
+type Stage string
+
+// The stages, in order.
+const (
+	Checking Stage = "checking"
+	Writing  Stage = "writing"
+)
+
+// Result is what an import did.
+type Result struct {
+	// Created is the table, if the import made it.
+	Created *hengev1.Table
+	// Written counts acknowledged rows. Replaced counts those among them that repeated a key.
+	Written, Replaced int64
+	// Rejected counts the other rows. Duplicates counts those among them that repeated a key.
+	Rejected, Duplicates int64
+}
+
+// Run imports a file. A rejected row is not an error. The result holds even when there is one.
+//
+// A file that cannot seek is first copied to a temporary file.
+func Run(ctx context.Context, db Database, file io.Reader, options Options) (Result, error) {
+	var result Result
+	table, err := existingTable(ctx, db, &options)
+	if err != nil {
+		return result, err
+	}
+	in, err := openInput(ctx, file, options.OnProgress)
+	if err != nil {
+		return result, err
+	}
+	defer in.close()
+	rows, saved, err := openSource(in, &options)
+	if err != nil {
+		return result, err
+	}
+
+	if table != nil {
+		if _, err = rows.survey(table); errors.Is(err, errEmpty) {
+			options.note("%v", err)
+			return result, nil
+		}
+	} else {
+		table, result.Created, err = createTable(ctx, db, rows, saved, &options)
+	}
+	if err != nil {
+		return result, err
+	}
+	err = write(ctx, db, table, rows, &options, &result)
+	return result, err
+}
+
+var errEmpty = errors.New("the file has no rows")
+
+func errNoKey(columns []string) error {
+	return fmt.Errorf("the table does not exist yet, so choose its key with --key, and --sort if you like, among the file's columns: %s", schema.List(columns))
+}

@@ -1,0 +1,102 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/value"
+)
+
+// existingTable returns nil if there is no such table.
+func existingTable(ctx context.Context, db Database, options *Options) (*schema.Table, error) {
+	table, err := schema.Describe(ctx, db.Schema(), options.Keyspace, options.Table)
+	if fault.Is(err, fault.TableNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !options.matchKey(table) {
+		return nil, fmt.Errorf("table %s exists with the key %s and the sort columns %s; leave out --key and --sort, or import into another table",
+			options.Table, schema.List(table.GetPartitionKey()), schema.List(table.Sort()))
+	}
+	if options.Mode != hengev1.Mode_MODE_UNSPECIFIED && options.Mode != table.GetMode() {
+		return nil, fmt.Errorf("table %s exists in another mode; leave out --mode, or import into another table", options.Table)
+	}
+	return table, nil
+}
+
+func (o *Options) matchKey(table *schema.Table) bool {
+	return (len(o.Key) == 0 || slices.Equal(o.Key, table.GetPartitionKey())) &&
+		(len(o.Sort) == 0 || slices.Equal(o.Sort, table.Sort()))
+}
+
+// createTable surveys the file and creates a table for it. It returns the definition as well,
+// unless another import created the table first.
+func createTable(ctx context.Context, db Database, file source, saved *hengev1.Table, options *Options) (*schema.Table, *hengev1.Table, error) {
+	definition, err := defineTable(file, saved, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	definition.Keyspace, definition.Name = options.Keyspace, options.Table
+	if options.Mode != hengev1.Mode_MODE_UNSPECIFIED {
+		definition.Mode = options.Mode
+	}
+
+	created, err := db.Schema().CreateTable(ctx, &hengev1.CreateTableRequest{Table: definition})
+	if fault.Is(err, fault.AlreadyExists) {
+		if table, err := existingTable(ctx, db, options); table != nil || err != nil {
+			return table, nil, err
+		}
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("creating the table: %w", err)
+	}
+	table, err := schema.New(created.GetTable())
+	return table, created.GetTable(), err
+}
+
+func defineTable(file source, saved *hengev1.Table, options *Options) (*hengev1.Table, error) {
+	if saved != nil {
+		table, err := schema.New(saved)
+		if err != nil {
+			return nil, err
+		}
+		if options.matchKey(table) {
+			if _, err := file.survey(table); err != nil && !errors.Is(err, errEmpty) {
+				return nil, err
+			}
+			return saved, nil
+		}
+	}
+
+	definition := &hengev1.Table{PartitionKey: options.Key, Open: true}
+	if len(options.Key) > 0 {
+		for _, name := range options.Sort {
+			definition.ClusteringKey = append(definition.ClusteringKey, &hengev1.ClusteringColumn{Name: name})
+		}
+	}
+	draft, err := schema.New(definition)
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range draft.Key {
+		if name == "" || slices.Contains(draft.Key[:i], name) {
+			return nil, errors.New("--key and --sort must name different columns, each once")
+		}
+	}
+	if definition.Columns, err = file.survey(draft); err != nil {
+		return nil, err
+	}
+	for _, column := range definition.GetColumns() {
+		if column.GetType() == value.Any.String() && slices.Contains(draft.Key, column.GetName()) {
+			return nil, fmt.Errorf("no row has a value for the key column %.80q, so its type is unknown and no table was created", column.GetName())
+		}
+	}
+	return definition, nil
+}

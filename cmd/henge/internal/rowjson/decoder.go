@@ -1,0 +1,156 @@
+// Package rowjson converts between rows and JSON, in two forms. The plain form is JSON as other
+// programs write it, and takes its meaning from the columns' types. The typed form names the kind
+// of every value, so it loses nothing. No number passes through a float64 in either.
+package rowjson
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/go-faster/jx"
+
+	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/value"
+)
+
+// Form is a way to write values as JSON.
+type Form int
+
+// The forms.
+const (
+	Plain Form = iota
+	Typed
+)
+
+// DecodeRow reads one JSON object as a row of the table.
+func (f Form) DecodeRow(text []byte, table *schema.Table) (schema.Row, error) {
+	row := schema.Row{}
+	err := decode(text, func(d *decoder) error {
+		if next := d.json.Next(); next != jx.Object {
+			return fmt.Errorf("a row is a JSON object, not a JSON %s", next)
+		}
+		return d.fields(func(name string) error {
+			if _, repeated := row[name]; repeated {
+				return fmt.Errorf("column %.80q appears twice", name)
+			}
+			t, err := table.TypeOf(name)
+			if err != nil {
+				return err
+			}
+			if row[name], err = f.value(d, t); err != nil {
+				return schema.InColumn(name, err)
+			}
+			return nil
+		})
+	})
+	return row, err
+}
+
+// Decode reads one JSON value as a value of the type.
+func (f Form) Decode(text []byte, t value.Type) (v value.Value, err error) {
+	err = decode(text, func(d *decoder) (err error) {
+		v, err = f.value(d, t)
+		return err
+	})
+	return v, err
+}
+
+func (f Form) value(d *decoder, t value.Type) (value.Value, error) {
+	if f == Plain {
+		return d.plain(t, 0)
+	}
+	v, err := d.typed(0)
+	if err != nil || v.Kind() == value.Null {
+		return v, err
+	}
+	return t.Conform(v)
+}
+
+// decoder reads JSON that is known to be well formed.
+type decoder struct {
+	json *jx.Decoder
+	// values counts what has been read, since a small value takes far more memory than its text.
+	values int
+}
+
+func decode(text []byte, read func(*decoder) error) error {
+	if err := check(text); err != nil {
+		return err
+	}
+	return read(&decoder{json: jx.DecodeBytes(text)})
+}
+
+// escapes matches a surrogate pair, half of one (its group), or any other escape.
+var escapes = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.`)
+
+// check refuses malformed JSON, and text that jx would silently change.
+func check(text []byte) error {
+	if !utf8.Valid(text) {
+		return errors.New("the text is not UTF-8; save it as UTF-8")
+	}
+	if !jx.Valid(text) {
+		// The standard library explains a syntax error better.
+		if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
+			return fmt.Errorf("not valid JSON: %w", err)
+		}
+		return errors.New("not valid JSON")
+	}
+	if !bytes.Contains(text, []byte(`\ud`)) && !bytes.Contains(text, []byte(`\uD`)) {
+		return nil
+	}
+	for match := escapes.FindSubmatchIndex(text); match != nil; match = escapes.FindSubmatchIndex(text) {
+		if match[2] >= 0 {
+			return fmt.Errorf("%s is half of a surrogate pair, which is not a character", text[match[2]:match[3]])
+		}
+		text = text[match[1]:]
+	}
+	return nil
+}
+
+// admit counts a value that lies inside depth others.
+func (d *decoder) admit(depth int, nested bool) error {
+	if d.values++; d.values > limits.RowBytes/2 {
+		return fault.New(fault.LimitExceeded, "too many values for a row, which holds at most %d bytes", limits.RowBytes)
+	}
+	if nested && depth == limits.Nesting {
+		return fault.New(fault.LimitExceeded, "a value nests at most %d levels deep; flatten it, or store it as text", limits.Nesting)
+	}
+	return nil
+}
+
+// fields calls read for each field of an object. Unlike jx, it adds nothing to read's errors.
+func (d *decoder) fields(read func(name string) error) error {
+	object, err := d.json.ObjIter()
+	if err != nil {
+		return err
+	}
+	for object.Next() {
+		if err := read(string(object.Key())); err != nil {
+			return err
+		}
+	}
+	return object.Err()
+}
+
+// items does the same for an array.
+func (d *decoder) items(read func() error) error {
+	if next := d.json.Next(); next != jx.Array {
+		return fmt.Errorf("expected a JSON array, got a JSON %s", next)
+	}
+	array, err := d.json.ArrIter()
+	if err != nil {
+		return err
+	}
+	for array.Next() {
+		if err := read(); err != nil {
+			return err
+		}
+	}
+	return array.Err()
+}

@@ -1,0 +1,44 @@
+package rowjson
+
+import (
+	"github.com/go-faster/jx"
+
+	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/pkg/value"
+)
+
+// AppendRow appends a row as a JSON object and a newline, with those of the named columns that it
+// has, in that order.
+func (f Form) AppendRow(line []byte, row schema.Row, names []string) []byte {
+	write := writePlain
+	if f == Typed {
+		write = writeTyped
+	}
+	w := &jx.Writer{Buf: line}
+	w.ObjStart()
+	for _, name := range names {
+		if v, present := row[name]; present {
+			separate(w)
+			w.FieldStart(name)
+			write(w, v)
+		}
+	}
+	w.ObjEnd()
+	return append(w.Buf, '\n')
+}
+
+func writeElements(w *jx.Writer, v value.Value, write func(*jx.Writer, value.Value)) {
+	w.ArrStart()
+	for element := range v.Elements() {
+		separate(w)
+		write(w, element)
+	}
+	w.ArrEnd()
+}
+
+// separate writes the comma before any member of an object or array but the first.
+func separate(w *jx.Writer) {
+	if last := w.Buf[len(w.Buf)-1]; last != '{' && last != '[' {
+		w.Comma()
+	}
+}
