@@ -8,14 +8,14 @@ import (
 	"github.com/hengedb/henge/cmd/henge/internal/cell"
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/value"
 )
 
 // parseRow reads a row or a key from arguments that are each COLUMN=VALUE, a JSON object in the
 // given form, or - for such an object on standard input.
-func (c *call) parseRow(table *schema.Table, form rowjson.Form, args []string) (schema.Row, error) {
-	row := schema.Row{}
+func (c *call) parseRow(table *tabledef.Table, form rowjson.Form, args []string) (tabledef.Row, error) {
+	row := tabledef.Row{}
 	for _, argument := range args {
 		part, err := c.parseArgument(table, form, argument)
 		if err != nil {
@@ -31,7 +31,7 @@ func (c *call) parseRow(table *schema.Table, form rowjson.Form, args []string) (
 	return row, nil
 }
 
-func (c *call) parseArgument(table *schema.Table, form rowjson.Form, argument string) (schema.Row, error) {
+func (c *call) parseArgument(table *tabledef.Table, form rowjson.Form, argument string) (tabledef.Row, error) {
 	if argument == "-" {
 		text, err := io.ReadAll(io.LimitReader(c.in, rowfile.MaxRecordBytes+1))
 		if err != nil {
@@ -46,7 +46,7 @@ func (c *call) parseArgument(table *schema.Table, form rowjson.Form, argument st
 		return form.DecodeRow([]byte(argument), table)
 	}
 	name, v, err := parseAssignment(argument, table.TypeOf)
-	return schema.Row{name: v}, err
+	return tabledef.Row{name: v}, err
 }
 
 func parseAssignment(assignment string, typeOf func(column string) (value.Type, error)) (string, value.Value, error) {
@@ -60,7 +60,7 @@ func parseAssignment(assignment string, typeOf func(column string) (value.Type, 
 	}
 	v, err := parseValue(t, text)
 	if err != nil {
-		return "", nil, schema.InColumn(name, err)
+		return "", nil, tabledef.InColumn(name, err)
 	}
 	return name, v, nil
 }

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/cmd/henge/internal/terminal"
 	"github.com/hengedb/henge/pkg/client"
 )
@@ -54,9 +54,9 @@ func connected(flags *connection.Flags, run func(c *call, args []string) error) 
 }
 
 // onTable does the same for a command whose first argument is a table.
-func onTable(flags *connection.Flags, run func(c *call, table *schema.Table, args []string) error) func(*cobra.Command, []string) error {
+func onTable(flags *connection.Flags, run func(c *call, table *tabledef.Table, args []string) error) func(*cobra.Command, []string) error {
 	return connected(flags, func(c *call, args []string) error {
-		table, err := schema.Describe(c.ctx, c.client.Schema(), c.Keyspace, args[0])
+		table, err := tabledef.Describe(c.ctx, c.client.Schema(), c.Keyspace, args[0])
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
@@ -24,7 +24,7 @@ func deleteCommand(flags *connection.Flags) *cobra.Command {
 			"  henge delete weather location=Seattle --before 2013-01-01\n" +
 			"  henge delete movies year=2013 --partition",
 		Args: takes(2, -1),
-		RunE: onTable(flags, func(c *call, table *schema.Table, args []string) error {
+		RunE: onTable(flags, func(c *call, table *tabledef.Table, args []string) error {
 			key, err := c.parseRow(table, rowjson.Plain, args)
 			if err != nil {
 				return err
@@ -50,7 +50,7 @@ func deleteCommand(flags *connection.Flags) *cobra.Command {
 }
 
 // deleteScope never widens a delete because something was left out, or a shell variable was empty.
-func deleteScope(table *schema.Table, key schema.Row, bounds *hengev1.KeyRange, prefix, partition bool) (hengev1.Scope, error) {
+func deleteScope(table *tabledef.Table, key tabledef.Row, bounds *hengev1.KeyRange, prefix, partition bool) (hengev1.Scope, error) {
 	missing := slices.IndexFunc(table.Sort(), func(name string) bool { return key[name] == nil })
 	switch {
 	case partition:

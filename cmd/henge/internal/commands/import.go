@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -51,6 +53,8 @@ func importCommand(flags *connection.Flags) *cobra.Command {
 }
 
 func runImport(c *call, file io.Reader, options importer.Options) error {
+	// Piping the rejections into head must not cut the import short.
+	signal.Ignore(syscall.SIGPIPE)
 	display := &importDisplay{out: c.errOut}
 	options.OnNote = func(note string) { display.println("note: " + note) }
 	options.OnRejection = func(at rowfile.Position, cause error) { display.println(fmt.Sprintf("%s: %v", at, cause)) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
@@ -29,7 +29,7 @@ func (r *rangeFlags) register(cmd *cobra.Command) {
 }
 
 // parse returns nil if no flag was given.
-func (r *rangeFlags) parse(table *schema.Table, key schema.Row) (*hengev1.KeyRange, error) {
+func (r *rangeFlags) parse(table *tabledef.Table, key tabledef.Row) (*hengev1.KeyRange, error) {
 	if *r == (rangeFlags{}) {
 		return nil, nil
 	}
@@ -46,7 +46,7 @@ func (r *rangeFlags) parse(table *schema.Table, key schema.Row) (*hengev1.KeyRan
 		}
 		v, parseErr := parseValue(t, flag.text)
 		if parseErr != nil {
-			err = schema.InColumn(column, parseErr)
+			err = tabledef.InColumn(column, parseErr)
 			return nil
 		}
 		return &hengev1.Bound{Value: v.Proto(), Exclusive: exclusive}

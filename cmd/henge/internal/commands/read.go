@@ -12,7 +12,7 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
@@ -23,7 +23,7 @@ func getCommand(flags *connection.Flags) *cobra.Command {
 		Short:   "Read one row",
 		Example: "  henge get movies year=2013 title=Rush",
 		Args:    takes(2, -1),
-		RunE: onTable(flags, func(c *call, table *schema.Table, args []string) error {
+		RunE: onTable(flags, func(c *call, table *tabledef.Table, args []string) error {
 			key, err := c.parseRow(table, rowjson.Plain, args)
 			if err != nil {
 				return err
@@ -37,7 +37,7 @@ func getCommand(flags *connection.Flags) *cobra.Command {
 			if found == nil {
 				return fmt.Errorf("table %s has no row with that key", table.GetName())
 			}
-			row, err := schema.RowFromProto(found)
+			row, err := tabledef.RowFromProto(found)
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ func queryCommand(flags *connection.Flags) *cobra.Command {
 		Example: "  henge query movies year=2013 --begins-with The --filter 'info.rating >= 8'\n" +
 			"  henge query weather location=Seattle --from 2015-01-01 --reverse --limit 7",
 		Args: takes(2, -1),
-		RunE: onTable(flags, func(c *call, table *schema.Table, args []string) error {
+		RunE: onTable(flags, func(c *call, table *tabledef.Table, args []string) error {
 			key, err := c.parseRow(table, rowjson.Plain, args)
 			if err != nil {
 				return err
@@ -90,7 +90,7 @@ func scanCommand(flags *connection.Flags) *cobra.Command {
 		Short:   "Read a whole table or a part of it, in token order",
 		Example: "  henge scan movies --filter \"info.genres CONTAINS 'Western'\" --columns year,title\n  henge scan movies --segment 0/4 --json",
 		Args:    takes(1, 1),
-		RunE: onTable(flags, func(c *call, table *schema.Table, _ []string) (err error) {
+		RunE: onTable(flags, func(c *call, table *tabledef.Table, _ []string) (err error) {
 			request.Keyspace, request.Table, request.Consistency = c.Keyspace, table.GetName(), c.Consistency()
 			request.Columns, request.PageSize = list.columns, list.limit
 			if request.Filter, err = list.parseFilter(table); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
@@ -23,7 +23,7 @@ func tableCommand(flags *connection.Flags) *cobra.Command {
 	)
 }
 
-func describeTable(c *call, table *schema.Table, _ []string) error {
+func describeTable(c *call, table *tabledef.Table, _ []string) error {
 	ttl := "none"
 	if seconds := table.GetDefaultTtlSeconds(); seconds > 0 {
 		ttl = (time.Duration(seconds) * time.Second).String()
@@ -42,7 +42,7 @@ func describeTable(c *call, table *schema.Table, _ []string) error {
 	return c.report(&hengev1.DescribeTableResponse{Table: table.Table}, facts, columns)
 }
 
-func role(table *schema.Table, column *hengev1.Column) string {
+func role(table *tabledef.Table, column *hengev1.Column) string {
 	if i := slices.Index(table.GetPartitionKey(), column.GetName()); i >= 0 {
 		return fmt.Sprintf("key %d", i+1)
 	}

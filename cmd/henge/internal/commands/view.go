@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
 	"github.com/hengedb/henge/cmd/henge/internal/syntax"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/cmd/henge/internal/terminal"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -32,7 +32,7 @@ func jsonForm(typed bool) rowjson.Form {
 	return rowjson.Plain
 }
 
-func (v *viewFlags) names(table *schema.Table, row schema.Row) []string {
+func (v *viewFlags) names(table *tabledef.Table, row tabledef.Row) []string {
 	if len(v.columns) > 0 {
 		return v.columns
 	}
@@ -40,9 +40,9 @@ func (v *viewFlags) names(table *schema.Table, row schema.Row) []string {
 }
 
 // printRow shows one column on each line.
-func (v *viewFlags) printRow(c *call, table *schema.Table, row schema.Row) error {
+func (v *viewFlags) printRow(c *call, table *tabledef.Table, row tabledef.Row) error {
 	if c.JSON || v.typed {
-		return v.printPage(c, table, []schema.Row{row})
+		return v.printPage(c, table, []tabledef.Row{row})
 	}
 	var grid [][]string
 	for _, name := range v.names(table, row) {
@@ -52,7 +52,7 @@ func (v *viewFlags) printRow(c *call, table *schema.Table, row schema.Row) error
 }
 
 // printPage shows one row on each line.
-func (v *viewFlags) printPage(c *call, table *schema.Table, page []schema.Row) error {
+func (v *viewFlags) printPage(c *call, table *tabledef.Table, page []tabledef.Row) error {
 	if len(page) == 0 {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (v *viewFlags) printPage(c *call, table *schema.Table, page []schema.Row) e
 		return err
 	}
 
-	union := schema.Row{}
+	union := tabledef.Row{}
 	for _, row := range page {
 		maps.Copy(union, row)
 	}
@@ -80,7 +80,7 @@ func (v *viewFlags) printPage(c *call, table *schema.Table, page []schema.Row) e
 	return terminal.WriteGrid(c.out, grid)
 }
 
-func show(row schema.Row, name string) string {
+func show(row tabledef.Row, name string) string {
 	if v, present := row[name]; present {
 		return rowjson.Text(v)
 	}
@@ -100,7 +100,7 @@ func (l *listFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Uint32Var(&l.limit, "limit", 0, "the most rows to show (default all)")
 }
 
-func (l *listFlags) parseFilter(table *schema.Table) (*hengev1.Condition, error) {
+func (l *listFlags) parseFilter(table *tabledef.Table) (*hengev1.Condition, error) {
 	if !l.filter.set {
 		return nil, nil
 	}
@@ -117,11 +117,11 @@ const (
 	pageBytes = 1 << 20
 )
 
-func (l *listFlags) printRows(c *call, table *schema.Table, rows iter.Seq2[*hengev1.Row, error]) error {
-	var page []schema.Row
+func (l *listFlags) printRows(c *call, table *tabledef.Table, rows iter.Seq2[*hengev1.Row, error]) error {
+	var page []tabledef.Row
 	var count int64
 	size := 0
-	for row, err := range schema.Rows(rows) {
+	for row, err := range tabledef.Rows(rows) {
 		if err != nil {
 			return err
 		}

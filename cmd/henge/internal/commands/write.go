@@ -7,7 +7,7 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/value"
 )
@@ -21,7 +21,7 @@ func putCommand(flags *connection.Flags) *cobra.Command {
 		Example: "  henge put movies year=2013 title=Rush rating=8.3\n" +
 			`  henge put movies '{"year": 2013, "title": "Rush", "info": {"rank": 2}}'`,
 		Args: takes(2, -1),
-		RunE: onTable(flags, func(c *call, table *schema.Table, args []string) error {
+		RunE: onTable(flags, func(c *call, table *tabledef.Table, args []string) error {
 			row, err := c.parseRow(table, jsonForm(typed), args)
 			if err != nil {
 				return err
@@ -44,7 +44,7 @@ func updateCommand(flags *connection.Flags) *cobra.Command {
 		Short:   "Change some columns of a row, which need not exist",
 		Example: `  henge update users id=ada --set city=London --remove fax --add 'tags=["admin"]'`,
 		Args:    takes(2, -1),
-		RunE: onTable(flags, func(c *call, table *schema.Table, args []string) error {
+		RunE: onTable(flags, func(c *call, table *tabledef.Table, args []string) error {
 			key, err := c.parseRow(table, rowjson.Plain, args)
 			if err != nil {
 				return err
@@ -71,7 +71,7 @@ type changeFlags struct {
 	set, remove, add, discard []string
 }
 
-func (f *changeFlags) parse(table *schema.Table) ([]*hengev1.Change, error) {
+func (f *changeFlags) parse(table *tabledef.Table) ([]*hengev1.Change, error) {
 	discardType := func(column string) (value.Type, error) {
 		t, err := table.TypeOf(column)
 		if err == nil && t.Kind != value.Set && t.Kind != value.Map {

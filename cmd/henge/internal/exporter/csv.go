@@ -17,11 +17,11 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/cell"
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
-func writeCSV(ctx context.Context, file *lines, table *schema.Table, rows iter.Seq2[*hengev1.Row, error]) error {
+func writeCSV(ctx context.Context, file *lines, table *tabledef.Table, rows iter.Seq2[*hengev1.Row, error]) error {
 	names := table.Declared()
 	// The header must name every attribute, and only the rows know them. A second scan could
 	// find new ones, so the rows of the first wait on disk.
@@ -30,8 +30,9 @@ func writeCSV(ctx context.Context, file *lines, table *schema.Table, rows iter.S
 		if err != nil {
 			return err
 		}
-		defer os.Remove(spool.Name())
 		defer spool.Close()
+		// The open file outlives its name, so nothing is left behind however the process ends.
+		os.Remove(spool.Name())
 		attributes, err := saveRows(spool, table, rows)
 		if err != nil {
 			return err
@@ -43,7 +44,7 @@ func writeCSV(ctx context.Context, file *lines, table *schema.Table, rows iter.S
 		file.pending = append(cell.AppendText(file.pending, name), ',')
 	}
 	file.pending[len(file.pending)-1] = '\n'
-	for row, err := range schema.Rows(rows) {
+	for row, err := range tabledef.Rows(rows) {
 		if err != nil {
 			return err
 		}
@@ -63,7 +64,7 @@ func writeCSV(ctx context.Context, file *lines, table *schema.Table, rows iter.S
 }
 
 // saveRows returns the undeclared attributes that the rows have, by name.
-func saveRows(spool io.Writer, table *schema.Table, rows iter.Seq2[*hengev1.Row, error]) ([]string, error) {
+func saveRows(spool io.Writer, table *tabledef.Table, rows iter.Seq2[*hengev1.Row, error]) ([]string, error) {
 	attributes := map[string]bool{}
 	buffered := bufio.NewWriterSize(spool, 64<<10)
 	for row, err := range rows {

@@ -8,7 +8,7 @@ import (
 	"iter"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
@@ -41,7 +41,7 @@ func Run(ctx context.Context, db Database, out io.Writer, options Options) error
 	if options.Format != JSONLines && options.Format != CSV && options.Format != Typed {
 		return fmt.Errorf("%.40q is not a format; use jsonl, csv or typed", options.Format)
 	}
-	table, err := schema.Describe(ctx, db.Schema(), options.Keyspace, options.Table)
+	table, err := tabledef.Describe(ctx, db.Schema(), options.Keyspace, options.Table)
 	if err != nil {
 		return err
 	}
@@ -64,8 +64,8 @@ func Run(ctx context.Context, db Database, out io.Writer, options Options) error
 	return file.flush()
 }
 
-func writeJSON(file *lines, form rowjson.Form, table *schema.Table, rows iter.Seq2[*hengev1.Row, error]) error {
-	for row, err := range schema.Rows(rows) {
+func writeJSON(file *lines, form rowjson.Form, table *tabledef.Table, rows iter.Seq2[*hengev1.Row, error]) error {
+	for row, err := range tabledef.Rows(rows) {
 		if err != nil {
 			return err
 		}

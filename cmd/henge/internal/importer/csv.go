@@ -8,7 +8,7 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/cell"
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/value"
 )
@@ -28,7 +28,7 @@ type csvSource struct {
 	quotesMarkText bool
 }
 
-func (s *csvSource) survey(table *schema.Table) (columns []*hengev1.Column, err error) {
+func (s *csvSource) survey(table *tabledef.Table) (columns []*hengev1.Column, err error) {
 	if s.header, err = findHeader(s.file, s.separators, s.options.NoQuotes, table.Key); err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (s *csvSource) survey(table *schema.Table) (columns []*hengev1.Column, err 
 }
 
 // observe reads the rows for evidence. One that will be rejected for its shape has no say.
-func (s *csvSource) observe(table *schema.Table) error {
+func (s *csvSource) observe(table *tabledef.Table) error {
 	needlessQuotes := func(c rowfile.Cell) bool { return c.Quoted && !cell.NeedsQuotes(c.Text) }
 	someBare, someNeedless := false, slices.ContainsFunc(s.header.Cells, needlessQuotes)
 	var partitionKey []int
@@ -86,7 +86,7 @@ func (s *csvSource) observe(table *schema.Table) error {
 }
 
 // explain notes what the user may not expect of a column.
-func (s *csvSource) explain(table *schema.Table, column csvColumn) {
+func (s *csvSource) explain(table *tabledef.Table, column csvColumn) {
 	if len(table.GetColumns()) > 0 && !table.Declares(column.name) {
 		s.options.note("table %s does not declare the column %.80q, so it is stored as an undeclared attribute", table.GetName(), column.name)
 	}
@@ -102,7 +102,7 @@ func (s *csvSource) explain(table *schema.Table, column csvColumn) {
 	}
 }
 
-func (s *csvSource) typeOf(table *schema.Table, column csvColumn) (t value.Type, inferred bool) {
+func (s *csvSource) typeOf(table *tabledef.Table, column csvColumn) (t value.Type, inferred bool) {
 	if declared, _ := table.TypeOf(column.name); declared.Kind != value.Any {
 		return declared, false
 	}
@@ -139,7 +139,7 @@ func (s *csvSource) wrongWidth(count, width int) error {
 	return fmt.Errorf("the row has only %d of the header's %d cells", count, width)
 }
 
-func (s *csvSource) rows(table *schema.Table) iter.Seq2[entry, error] {
+func (s *csvSource) rows(table *tabledef.Table) iter.Seq2[entry, error] {
 	types := make([]value.Type, len(s.columns))
 	for i, column := range s.columns {
 		types[i], _ = s.typeOf(table, column)
@@ -157,8 +157,8 @@ func (s *csvSource) rows(table *schema.Table) iter.Seq2[entry, error] {
 	}
 }
 
-func (s *csvSource) row(cells []rowfile.Cell, types []value.Type) (schema.Row, error) {
-	row := make(schema.Row, len(cells))
+func (s *csvSource) row(cells []rowfile.Cell, types []value.Type) (tabledef.Row, error) {
+	row := make(tabledef.Row, len(cells))
 	for i, content := range cells {
 		name, t := s.columns[i].name, types[i]
 		text := cell.Unguard(content.Text)
@@ -172,7 +172,7 @@ func (s *csvSource) row(cells []rowfile.Cell, types []value.Type) (schema.Row, e
 		}
 		var err error
 		if row[name], err = cell.Parse(t, text); err != nil {
-			return nil, schema.InColumn(name, err)
+			return nil, tabledef.InColumn(name, err)
 		}
 	}
 	return row, nil

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/cell"
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 )
 
 // The header is looked for among the file's first records, within its first bytes.
@@ -62,7 +62,7 @@ func findHeader(file *input, separators string, noQuotes bool, key []string) (he
 		return header{}, errNoKey(nearest.names)
 	default:
 		return header{}, fmt.Errorf("the file has no header that names the key column %s; %s has %s",
-			schema.List(nearest.lacks(key)), nearest.Position, schema.List(nearest.names))
+			tabledef.List(nearest.lacks(key)), nearest.Position, tabledef.List(nearest.names))
 	}
 }
 

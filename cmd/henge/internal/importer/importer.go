@@ -11,7 +11,7 @@ import (
 	"io"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
@@ -106,5 +106,5 @@ func Run(ctx context.Context, db Database, file io.Reader, options Options) (Res
 var errEmpty = errors.New("the file has no rows")
 
 func errNoKey(columns []string) error {
-	return fmt.Errorf("the table does not exist yet, so choose its key with --key, and --sort if you like, among the file's columns: %s", schema.List(columns))
+	return fmt.Errorf("the table does not exist yet, so choose its key with --key, and --sort if you like, among the file's columns: %s", tabledef.List(columns))
 }

@@ -30,6 +30,8 @@ func openInput(ctx context.Context, file io.Reader, onProgress func(Stage, int64
 	if in.copy, err = os.CreateTemp("", "henge-import-"); err != nil {
 		return nil, err
 	}
+	// The open file outlives its name, so nothing is left behind however the process ends.
+	os.Remove(in.copy.Name())
 	// A read from a terminal or an idle pipe cannot be interrupted, so it is left behind instead.
 	copied := make(chan error, 1)
 	go func() {
@@ -74,7 +76,6 @@ func remainder(file io.Reader) *io.SectionReader {
 func (in *input) close() {
 	if in.copy != nil {
 		in.copy.Close()
-		os.Remove(in.copy.Name())
 	}
 }
 

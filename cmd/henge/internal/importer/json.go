@@ -9,7 +9,7 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/value"
 )
@@ -33,11 +33,11 @@ func (s *jsonSource) documents(stage Stage) iter.Seq2[rowfile.Document, error] {
 	}
 }
 
-func (s *jsonSource) rows(table *schema.Table) iter.Seq2[entry, error] {
+func (s *jsonSource) rows(table *tabledef.Table) iter.Seq2[entry, error] {
 	return s.entries(Writing, table)
 }
 
-func (s *jsonSource) entries(stage Stage, table *schema.Table) iter.Seq2[entry, error] {
+func (s *jsonSource) entries(stage Stage, table *tabledef.Table) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
 		for document, err := range s.documents(stage) {
 			next := entry{Position: document.Position, err: document.Err}
@@ -51,7 +51,7 @@ func (s *jsonSource) entries(stage Stage, table *schema.Table) iter.Seq2[entry, 
 	}
 }
 
-func (s *jsonSource) survey(table *schema.Table) ([]*hengev1.Column, error) {
+func (s *jsonSource) survey(table *tabledef.Table) ([]*hengev1.Column, error) {
 	if len(table.GetColumns()) == 0 {
 		return s.inferKey(table)
 	}
@@ -66,7 +66,7 @@ func (s *jsonSource) survey(table *schema.Table) ([]*hengev1.Column, error) {
 
 // inferKey gives each key column the type that most rows have for it. The other rows are rejected
 // later, since converting them would change their values.
-func (s *jsonSource) inferKey(table *schema.Table) ([]*hengev1.Column, error) {
+func (s *jsonSource) inferKey(table *tabledef.Table) ([]*hengev1.Column, error) {
 	votes := make([]typeVotes, len(table.Key))
 	var firstRow, firstFault entry
 	for next, err := range s.entries(Checking, table) {
@@ -97,7 +97,7 @@ func (s *jsonSource) inferKey(table *schema.Table) ([]*hengev1.Column, error) {
 	columns := make([]*hengev1.Column, len(table.Key))
 	for i, name := range table.Key {
 		if len(votes[i]) == 0 {
-			return nil, fmt.Errorf("no row has a value for the key column %.80q; %s has %s", name, firstRow.Position, schema.List(table.Names(firstRow.row)))
+			return nil, fmt.Errorf("no row has a value for the key column %.80q; %s has %s", name, firstRow.Position, tabledef.List(table.Names(firstRow.row)))
 		}
 		columns[i] = &hengev1.Column{Name: name, Type: votes[i].winner(s.form)}
 	}

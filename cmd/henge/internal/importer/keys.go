@@ -11,13 +11,13 @@ import (
 	"github.com/cockroachdb/pebble/v2/bloom"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/value"
 )
 
 // primaryKey returns bytes that are equal for two rows exactly when the table takes them for one.
-func primaryKey(table *schema.Table, row schema.Row) ([]byte, error) {
+func primaryKey(table *tabledef.Table, row tabledef.Row) ([]byte, error) {
 	names := table.Key
 	if onlyStatic(table, row) {
 		names = table.GetPartitionKey()
@@ -34,7 +34,7 @@ func primaryKey(table *schema.Table, row schema.Row) ([]byte, error) {
 }
 
 // onlyStatic reports whether the row stands for a partition's static columns alone.
-func onlyStatic(table *schema.Table, row schema.Row) bool {
+func onlyStatic(table *tabledef.Table, row tabledef.Row) bool {
 	return !slices.ContainsFunc(table.Sort(), func(name string) bool { return row[name] != nil }) &&
 		slices.ContainsFunc(table.GetColumns(), (*hengev1.Column).GetIsStatic)
 }

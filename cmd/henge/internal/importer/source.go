@@ -8,7 +8,7 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
@@ -32,15 +32,15 @@ var formatsByExtension = map[string]Format{
 type source interface {
 	// survey reads the whole file for a table. If that has a key but no columns yet, it returns the
 	// columns to declare. A column that had no values is of type any.
-	survey(table *schema.Table) ([]*hengev1.Column, error)
+	survey(table *tabledef.Table) ([]*hengev1.Column, error)
 	// rows reads the file again. An error is the last thing that it yields.
-	rows(table *schema.Table) iter.Seq2[entry, error]
+	rows(table *tabledef.Table) iter.Seq2[entry, error]
 }
 
 // entry is a row of the file, or why it is rejected.
 type entry struct {
 	rowfile.Position
-	row schema.Row
+	row tabledef.Row
 	err error
 }
 

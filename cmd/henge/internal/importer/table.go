@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/value"
 )
 
 // existingTable returns nil if there is no such table.
-func existingTable(ctx context.Context, db Database, options *Options) (*schema.Table, error) {
-	table, err := schema.Describe(ctx, db.Schema(), options.Keyspace, options.Table)
+func existingTable(ctx context.Context, db Database, options *Options) (*tabledef.Table, error) {
+	table, err := tabledef.Describe(ctx, db.Schema(), options.Keyspace, options.Table)
 	if fault.Is(err, fault.TableNotFound) {
 		return nil, nil
 	}
@@ -23,7 +23,7 @@ func existingTable(ctx context.Context, db Database, options *Options) (*schema.
 	}
 	if !options.matchKey(table) {
 		return nil, fmt.Errorf("table %s exists with the key %s and the sort columns %s; leave out --key and --sort, or import into another table",
-			options.Table, schema.List(table.GetPartitionKey()), schema.List(table.Sort()))
+			options.Table, tabledef.List(table.GetPartitionKey()), tabledef.List(table.Sort()))
 	}
 	if options.Mode != hengev1.Mode_MODE_UNSPECIFIED && options.Mode != table.GetMode() {
 		return nil, fmt.Errorf("table %s exists in another mode; leave out --mode, or import into another table", options.Table)
@@ -31,14 +31,14 @@ func existingTable(ctx context.Context, db Database, options *Options) (*schema.
 	return table, nil
 }
 
-func (o *Options) matchKey(table *schema.Table) bool {
+func (o *Options) matchKey(table *tabledef.Table) bool {
 	return (len(o.Key) == 0 || slices.Equal(o.Key, table.GetPartitionKey())) &&
 		(len(o.Sort) == 0 || slices.Equal(o.Sort, table.Sort()))
 }
 
 // createTable surveys the file and creates a table for it. It returns the definition as well,
 // unless another import created the table first.
-func createTable(ctx context.Context, db Database, file source, saved *hengev1.Table, options *Options) (*schema.Table, *hengev1.Table, error) {
+func createTable(ctx context.Context, db Database, file source, saved *hengev1.Table, options *Options) (*tabledef.Table, *hengev1.Table, error) {
 	definition, err := defineTable(file, saved, options)
 	if err != nil {
 		return nil, nil, err
@@ -57,13 +57,13 @@ func createTable(ctx context.Context, db Database, file source, saved *hengev1.T
 	if err != nil {
 		return nil, nil, fmt.Errorf("creating the table: %w", err)
 	}
-	table, err := schema.New(created.GetTable())
+	table, err := tabledef.New(created.GetTable())
 	return table, created.GetTable(), err
 }
 
 func defineTable(file source, saved *hengev1.Table, options *Options) (*hengev1.Table, error) {
 	if saved != nil {
-		table, err := schema.New(saved)
+		table, err := tabledef.New(saved)
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +81,7 @@ func defineTable(file source, saved *hengev1.Table, options *Options) (*hengev1.
 			definition.ClusteringKey = append(definition.ClusteringKey, &hengev1.ClusteringColumn{Name: name})
 		}
 	}
-	draft, err := schema.New(definition)
+	draft, err := tabledef.New(definition)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
@@ -23,7 +23,7 @@ const (
 // themselves run on other goroutines.
 type writer struct {
 	db      Database
-	table   *schema.Table
+	table   *tabledef.Table
 	options *Options
 	result  *Result
 	seen    *seenKeys
@@ -47,7 +47,7 @@ type pending struct {
 	err  error
 }
 
-func write(ctx context.Context, db Database, table *schema.Table, file source, options *Options, result *Result) error {
+func write(ctx context.Context, db Database, table *tabledef.Table, file source, options *Options, result *Result) error {
 	seen, err := openSeenKeys()
 	if err != nil {
 		return fmt.Errorf("opening a temporary store for the file's keys: %w", err)
@@ -103,7 +103,7 @@ func (w *writer) add(ctx context.Context, next entry) error {
 }
 
 // check fills in what the window needs to know of a row, or why it is rejected.
-func (w *writer) check(p *pending, row schema.Row) error {
+func (w *writer) check(p *pending, row tabledef.Row) error {
 	for name, v := range row {
 		p.bytes += len(name) + len(v.Bytes())
 	}
@@ -123,7 +123,7 @@ func (w *writer) check(p *pending, row schema.Row) error {
 	return err
 }
 
-func (w *writer) describeKey(row schema.Row) string {
+func (w *writer) describeKey(row tabledef.Row) string {
 	var parts []string
 	for _, name := range w.table.Key {
 		if v, present := row[name]; present {

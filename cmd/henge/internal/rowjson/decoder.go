@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-faster/jx"
 
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/value"
@@ -29,8 +29,8 @@ const (
 )
 
 // DecodeRow reads one JSON object as a row of the table.
-func (f Form) DecodeRow(text []byte, table *schema.Table) (schema.Row, error) {
-	row := schema.Row{}
+func (f Form) DecodeRow(text []byte, table *tabledef.Table) (tabledef.Row, error) {
+	row := tabledef.Row{}
 	err := decode(text, func(d *decoder) error {
 		if next := d.json.Next(); next != jx.Object {
 			return fmt.Errorf("a row is a JSON object, not a JSON %s", next)
@@ -44,7 +44,7 @@ func (f Form) DecodeRow(text []byte, table *schema.Table) (schema.Row, error) {
 				return err
 			}
 			if row[name], err = f.value(d, t); err != nil {
-				return schema.InColumn(name, err)
+				return tabledef.InColumn(name, err)
 			}
 			return nil
 		})

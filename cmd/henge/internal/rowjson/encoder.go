@@ -3,13 +3,13 @@ package rowjson
 import (
 	"github.com/go-faster/jx"
 
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/value"
 )
 
 // AppendRow appends a row as a JSON object and a newline, with those of the named columns that it
 // has, in that order.
-func (f Form) AppendRow(line []byte, row schema.Row, names []string) []byte {
+func (f Form) AppendRow(line []byte, row tabledef.Row, names []string) []byte {
 	write := writePlain
 	if f == Typed {
 		write = writeTyped

@@ -1,12 +1,12 @@
 package syntax
 
 import (
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
 // ParseCondition reads a condition on the rows of a table.
-func ParseCondition(source string, table *schema.Table) (*hengev1.Condition, error) {
+func ParseCondition(source string, table *tabledef.Table) (*hengev1.Condition, error) {
 	p, err := newParser(source, table)
 	if err != nil {
 		return nil, err

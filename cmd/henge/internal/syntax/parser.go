@@ -14,7 +14,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/hengedb/henge/cmd/henge/internal/schema"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/limits"
 )
 
@@ -22,11 +22,11 @@ import (
 type parser struct {
 	source string
 	tokens []token
-	table  *schema.Table
+	table  *tabledef.Table
 	depth  int
 }
 
-func newParser(source string, table *schema.Table) (*parser, error) {
+func newParser(source string, table *tabledef.Table) (*parser, error) {
 	tokens, err := lex(source)
 	return &parser{source: source, tokens: tokens, table: table}, err
 }

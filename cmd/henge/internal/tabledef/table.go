@@ -1,5 +1,5 @@
-// Package schema is a table's definition in the form that clients need to read and print its rows.
-package schema
+// Package tabledef is a table's definition in the form that clients need to read and print its rows.
+package tabledef
 
 import (
 	"context"
