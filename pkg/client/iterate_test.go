@@ -37,7 +37,8 @@ func TestQueryFollowsPages(t *testing.T) {
 		}}, nil
 	}}).start(t)
 	rows := dial(t, []*fake{f}).Query(t.Context(), &hengev1.QueryRequest{})
-	for range rows {
+	for _, err := range rows {
+		require.NoError(t, err)
 		break
 	}
 	require.Len(t, f.received(), 1)
@@ -65,7 +66,8 @@ func TestScanResumesWithEachRowOnce(t *testing.T) {
 	require.Equal(t, []string{"a", "b", "c"}, names)
 	require.Empty(t, request.GetPageToken())
 
-	for range c.Scan(t.Context(), request) {
+	for _, err := range c.Scan(t.Context(), request) {
+		require.NoError(t, err)
 		break
 	}
 }

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"github.com/hengedb/henge/pkg/workload"
+)
+
+const stopTime = 30 * time.Second
+
+// cluster is a system while it runs.
+type cluster struct {
+	dir    string
+	target workload.Target
+	client io.Closer
+	// pids holds every server process, the children's children too.
+	pids       []int
+	children   []*child
+	readyAfter time.Duration
+}
+
+type child struct {
+	name    string
+	process *os.Process
+	exited  chan struct{}
+}
+
+// launch starts a server, with its output in NAME.log.
+func (c *cluster) launch(name, program string, args ...string) error {
+	log, err := os.Create(filepath.Join(c.dir, name+".log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := exec.Command(program, args...)
+	// No setting in the environment, such as tracing or GOGC, may help or hinder a contender.
+	cmd.Env, cmd.Stdout, cmd.Stderr = []string{}, log, log
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	started := &child{name: name, process: cmd.Process, exited: make(chan struct{})}
+	go func() {
+		// An early exit shows as a failure to answer, and the log says why.
+		_ = cmd.Wait()
+		close(started.exited)
+	}()
+	c.children, c.pids = append(c.children, started), append(c.pids, cmd.Process.Pid)
+	return nil
+}
+
+// await polls ready until it succeeds, or a server exits.
+func (c *cluster) await(ctx context.Context, ready func() error) error {
+	for {
+		err := ready()
+		if err == nil {
+			return nil
+		}
+		for _, child := range c.children {
+			select {
+			case <-child.exited:
+				return fmt.Errorf("%s exited while starting", child.name)
+			default:
+			}
+		}
+		if pause(ctx, 5*time.Millisecond) != nil {
+			return fmt.Errorf("not ready in time: %w", err)
+		}
+	}
+}
+
+func (c *cluster) stop() (err error) {
+	if c.client != nil {
+		err = c.client.Close()
+	}
+	for _, child := range c.children {
+		// It fails only if the process is gone already.
+		_ = child.process.Signal(syscall.SIGTERM)
+	}
+	for _, child := range c.children {
+		select {
+		case <-child.exited:
+		case <-time.After(stopTime):
+			err = errors.Join(err, fmt.Errorf("%s did not stop in %s, and was killed", child.name, stopTime), child.process.Kill())
+		}
+	}
+	return err
+}
+
+// requireFree keeps a run from writing to someone else's server.
+func requireFree(addresses ...string) error {
+	for _, address := range addresses {
+		listener, err := net.Listen("tcp", address)
+		if err != nil {
+			return fmt.Errorf("%w; choose another -host", err)
+		}
+		listener.Close()
+	}
+	return nil
+}
+
+func (s settings) address(port int) string {
+	return netip.AddrPortFrom(s.host, uint16(port)).String()
+}
+
+type usage struct {
+	cpuSeconds, residentBytes float64
+}
+
+func usageOf(pids ...int) (total usage, err error) {
+	for _, pid := range pids {
+		process, err := procfs.NewProc(pid)
+		if err != nil {
+			return total, fmt.Errorf("reading the usage of process %d: %w", pid, err)
+		}
+		stat, err := process.Stat()
+		if err != nil {
+			return total, err
+		}
+		total.cpuSeconds += stat.CPUTime()
+		total.residentBytes += float64(stat.ResidentMemory())
+	}
+	return total, nil
+}
+
+func (c *cluster) cpuSeconds() (servers, client float64, err error) {
+	theirs, theirErr := usageOf(c.pids...)
+	ours, ourErr := usageOf(os.Getpid())
+	return theirs.cpuSeconds, ours.cpuSeconds, errors.Join(theirErr, ourErr)
+}
