@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/value"
 )
 
@@ -13,12 +14,16 @@ func Infer(text string) value.Kind {
 	if text == "true" || text == "false" {
 		return value.Boolean
 	}
-	if rowjson.IsNumber(text) {
-		if _, err := value.Parse(value.Number, text); err == nil {
-			return value.Number
+	if !rowjson.IsNumber(text) {
+		return value.Text
+	}
+	// Only a long number, or one with an exponent, can be past the limits.
+	if len(text) > limits.NumberDigits || strings.ContainsAny(text, "eE") {
+		if _, err := value.Parse(value.Number, text); err != nil {
+			return value.Text
 		}
 	}
-	return value.Text
+	return value.Number
 }
 
 // Parse reads text as a value of a type other than any. A nested value is written as JSON.

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/hengedb/henge/cmd/henge/internal/cell"
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
-	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/value"
 )
 
@@ -26,80 +24,6 @@ type csvSource struct {
 	// quotesMarkText is false for a file that quotes everything, where "5" is a number and "" is
 	// no value.
 	quotesMarkText bool
-}
-
-func (s *csvSource) survey(table *tabledef.Table) (columns []*hengev1.Column, err error) {
-	if s.header, err = findHeader(s.file, s.separators, s.options.NoQuotes, table.Key); err != nil {
-		return nil, err
-	}
-	if s.header.above > 0 {
-		s.options.note("the header is on %s; what is above it was skipped", s.header.Position)
-	}
-	s.trim = s.options.Trim || s.header.spaced()
-	s.columns = make([]csvColumn, len(s.header.names))
-	for i, name := range s.header.names {
-		s.columns[i].name = name
-		if _, err := table.TypeOf(name); name != "" && err != nil {
-			return nil, fmt.Errorf("%s: %w", s.header.Position, err)
-		}
-	}
-	if err := s.observe(table); err != nil {
-		return nil, err
-	}
-
-	for _, column := range s.columns {
-		if column.name != "" {
-			s.explain(table, column)
-			columns = append(columns, &hengev1.Column{Name: column.name, Type: column.kind(s.quotesMarkText).String()})
-		}
-	}
-	return columns, nil
-}
-
-// observe reads the rows for evidence. One that will be rejected for its shape has no say.
-func (s *csvSource) observe(table *tabledef.Table) error {
-	needlessQuotes := func(c rowfile.Cell) bool { return c.Quoted && !cell.NeedsQuotes(c.Text) }
-	someBare, someNeedless := false, slices.ContainsFunc(s.header.Cells, needlessQuotes)
-	var partitionKey []int
-	for _, name := range table.GetPartitionKey() {
-		partitionKey = append(partitionKey, slices.Index(s.header.names, name))
-	}
-
-	for record, err := range s.records(Checking) {
-		if err != nil {
-			return err
-		}
-		if record.Err != nil || slices.ContainsFunc(partitionKey, func(i int) bool { return record.Cells[i].Blank() }) {
-			continue
-		}
-		for i, content := range record.Cells {
-			if s.columns[i].name == "" && !content.Blank() {
-				return fmt.Errorf("%s has a value in column %d, which has no name; name it in the header on %s", record.Position, i+1, s.header.Position)
-			}
-			s.columns[i].observe(record.Position, content)
-			someBare = someBare || !content.Quoted && !content.Blank()
-			someNeedless = someNeedless || needlessQuotes(content)
-		}
-	}
-	s.quotesMarkText = someBare || !someNeedless
-	return nil
-}
-
-// explain notes what the user may not expect of a column.
-func (s *csvSource) explain(table *tabledef.Table, column csvColumn) {
-	if len(table.GetColumns()) > 0 && !table.Declares(column.name) {
-		s.options.note("table %s does not declare the column %.80q, so it is stored as an undeclared attribute", table.GetName(), column.name)
-	}
-	t, inferred := s.typeOf(table, column)
-	if t.Kind != value.Text {
-		return
-	}
-	if why := column.whyText(); inferred && why != "" {
-		s.options.note("%s", why)
-	}
-	if padded := column.firstPadded; padded.Line > 0 {
-		s.options.note("column %.80q keeps the spaces around its values, such as %s on %s; --trim removes them", column.name, padded.text, padded.Position)
-	}
 }
 
 func (s *csvSource) typeOf(table *tabledef.Table, column csvColumn) (t value.Type, inferred bool) {
@@ -167,7 +91,7 @@ func (s *csvSource) row(cells []rowfile.Cell, types []value.Type) (tabledef.Row,
 		}
 		holdsEmpty := content.Quoted && s.quotesMarkText && (t.Kind == value.Text || t.Kind == value.Blob)
 		// A column of no type had values only in rows that lack a key.
-		if t.Kind == value.Any || text == "" && !holdsEmpty {
+		if t.Kind == value.Any || (text == "" || content.Blank()) && !holdsEmpty {
 			continue
 		}
 		var err error

@@ -18,7 +18,7 @@ type sample struct {
 
 func (s *sample) offer(at rowfile.Position, text string) {
 	if s.Line == 0 {
-		*s = sample{at, fmt.Sprintf("%.40q", text)}
+		*s = sample{at, strings.Clone(text[:min(len(text), 200)])}
 	}
 }
 
@@ -32,7 +32,10 @@ type csvColumn struct {
 	firstText, firstQuotedLiteral, firstPadded sample
 }
 
-var numberLookalike = regexp.MustCompile(`^[-+$€£]?[.,]?\d[\d,.' ]*[%$€£]?$`)
+var (
+	numberLookalike = regexp.MustCompile(`^[-+$€£]?[.,]?\d[\d,.' ]*([%$€£]|[ °][\pL°/]{1,4})?$`)
+	yearLastDate    = regexp.MustCompile(`^\d\d?[-./ ]\w+[-./ ]\d{2,4}\b`)
+)
 
 func (c *csvColumn) observe(at rowfile.Position, content rowfile.Cell) {
 	if content.Blank() {
@@ -86,9 +89,9 @@ func (c *csvColumn) whyText() string {
 	case 2*(c.numbers+c.lookalikes) < c.numbers+c.booleans+c.texts, c.numbers+c.lookalikes == 0:
 		return ""
 	case c.firstText.Line > 0:
-		return fmt.Sprintf("column %.80q is text, not number, because %s has %s", c.name, c.firstText.Position, c.firstText.text)
+		return fmt.Sprintf("column %.80q is text, not number, because %s has %.40q", c.name, c.firstText.Position, c.firstText.text)
 	default:
-		return fmt.Sprintf("column %.80q is text, not number, because %s has %s in quotes", c.name, c.firstQuotedLiteral.Position, c.firstQuotedLiteral.text)
+		return fmt.Sprintf("column %.80q is text, not number, because %s has %.40q in quotes", c.name, c.firstQuotedLiteral.Position, c.firstQuotedLiteral.text)
 	}
 }
 

@@ -37,6 +37,9 @@ func findHeader(file *input, separators string, noQuotes bool, key []string) (he
 	for _, separator := range []byte(separators) {
 		records, err := leadingRecords(file, rowfile.Dialect{Separator: separator, NoQuotes: noQuotes})
 		firstFault = cmp.Or(firstFault, err)
+		for _, record := range records {
+			record.respell(key)
+		}
 		others = append(others, records...)
 		records = slices.DeleteFunc(records, func(h header) bool { return len(key) == 0 || len(h.lacks(key)) > 0 })
 		if len(records) > 0 {
@@ -53,10 +56,10 @@ func findHeader(file *input, separators string, noQuotes bool, key []string) (he
 	}
 
 	nearest := slices.MaxFunc(others, func(a, b header) int {
-		return cmp.Or(cmp.Compare(a.resembles(key), b.resembles(key)), byWidth(a, b))
+		return cmp.Or(cmp.Compare(len(b.lacks(key)), len(a.lacks(key))), byWidth(a, b))
 	})
 	switch {
-	case firstFault != nil && nearest.resembles(key) == 0:
+	case firstFault != nil && len(nearest.lacks(key)) == len(key):
 		return header{}, firstFault
 	case len(key) == 0:
 		return header{}, errNoKey(nearest.names)
@@ -115,14 +118,14 @@ func (h header) lacks(key []string) []string {
 	return slices.DeleteFunc(slices.Clone(key), func(name string) bool { return slices.Contains(h.names, name) })
 }
 
-// resembles counts the key columns that it names in any letter case.
-func (h header) resembles(key []string) (count int) {
-	for _, wanted := range key {
-		if slices.ContainsFunc(h.names, func(name string) bool { return strings.EqualFold(name, wanted) }) {
-			count++
+// respell gives a column the letter case of a known name, if the header has that name in no other way.
+func (h header) respell(known []string) {
+	for _, wanted := range h.lacks(known) {
+		i := slices.IndexFunc(h.names, func(name string) bool { return strings.EqualFold(name, wanted) && !slices.Contains(known, name) })
+		if i >= 0 {
+			h.names[i] = wanted
 		}
 	}
-	return count
 }
 
 // spaced reports whether a space follows every separator, which is then the file's style.

@@ -31,6 +31,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"title":                  "Cities, by size\n\n" + clean,
 		"details that name id":   "id,4711\nexported,today\n" + clean,
 		"separator for Excel":    "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
+		"key in capitals":        strings.Replace(clean, "id", "ID", 1),
 		"padded names":           "id ,city ,size \n1,Köln, 5.0 \n2,Oslo, \n",
 		"everything quoted":      `"id","city","size"` + "\n" + `"1","Köln","5.0"` + "\n" + `"2","Oslo",""`,
 		"all data quoted":        "id,city,size\n" + `"1","Köln","5.0"` + "\n" + `"2","Oslo",""`,
@@ -71,6 +72,7 @@ func TestLateOddKeyMakesTheColumnText(t *testing.T) {
 func TestSurprisesAreNoted(t *testing.T) {
 	for file, note := range map[string]string{
 		"id;v\n1;12,5\n":       `column "v" is text, not number, because line 2 has "12,5"`,
+		"id,v\n1,5 kg\n":       `line 2 has "5 kg"`,
 		"id,v\n1,5\n2,n/a\n":   `column "v" is text, not number, because line 3 has "n/a"`,
 		"id,v\n1,a\n2, b \n":   `column "v" keeps the spaces around its values, such as " b " on line 3`,
 		"Report\nid,v\n1,2\n":  "the header is on line 2",
@@ -80,6 +82,14 @@ func TestSurprisesAreNoted(t *testing.T) {
 		require.Len(t, o.notes, 1, file)
 		require.Contains(t, o.notes[0], note)
 	}
+}
+
+func TestSortColumn(t *testing.T) {
+	db := &memory{}
+	o := db.load("id,day,v\n1,31/01/2024,5\nTotal,,about 5\n", importer.Options{Sort: []string{"day"}})
+	requireRejections(t, o, "line 3: ")
+	require.Equal(t, []string{`{"id":1,"day":"31/01/2024","v":5}`}, db.lines(t), "a rejected row has no say in the types")
+	require.Contains(t, o.notes[0], "will not sort by time")
 }
 
 func TestTrimAndNoQuotes(t *testing.T) {
@@ -99,7 +109,7 @@ func TestBadCSVRowsAreRejectedByLine(t *testing.T) {
 
 func TestCSVTakesDeclaredTypes(t *testing.T) {
 	db := declared(t, false, "id:text", "n:int", "day:date", "at:timestamp", "ok:boolean", "tags:set<text>")
-	o := db.load(`id,n,day,at,ok,tags
+	o := db.load(`id,n,Day,at,ok,tags
 1,"7",2024-01-31,2024-01-31 10:00:00+01:00,TRUE,"[""b"",""a""]"
 2,007,,,,
 3,1.5,,,,

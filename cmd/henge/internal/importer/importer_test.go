@@ -1,9 +1,9 @@
 package importer_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"runtime"
 	"strings"
@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/cmd/henge/internal/importer"
+	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
@@ -41,7 +42,7 @@ func TestBrokenFileChangesNothing(t *testing.T) {
 		"":                              "the file has no rows",
 		"[]":                            "the file has no rows",
 		"id,v\n":                        `no row has a value for the key column "id"`,
-		"ID,v\n1,2\n":                   `names the key column "id"; line 1 has "ID", "v"`,
+		"no,v\n1,2\n":                   `names the key column "id"; line 1 has "no", "v"`,
 		"id,v,v\n1,2,3\n":               `names the column "v" twice`,
 		",id\n0,a\n":                    "column 1, which has no name",
 		"id,v\n1,a\n2,\"b\n3,c\n":       "line 3: a quote opens here and never closes",
@@ -152,13 +153,26 @@ func TestRefusedRowIsRejectedButAnOutageStops(t *testing.T) {
 	require.Less(t, len(db.rows), 1000)
 }
 
-func TestPipeLeavesNoTemporaryFiles(t *testing.T) {
+func TestPipeOfManyKeysLeavesNoTemporaryFiles(t *testing.T) {
 	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
-	pipe := io.MultiReader(strings.NewReader(numberedRows(10)))
-	result, err := importer.Run(context.Background(), &memory{}, pipe, importer.Options{Key: []string{"id"}})
+	// The keys are long, so that the later ones are kept on disk.
+	pipe := bytes.NewBufferString("id\n")
+	for i := range 1002 {
+		fmt.Fprintf(pipe, "%08000d\n", min(i, 1000))
+	}
+	var rejection string
+	result, err := importer.Run(context.Background(), &memory{}, pipe, importer.Options{
+		Key: []string{"id"},
+		OnRejection: func(at rowfile.Position, cause error) {
+			rejection = fmt.Sprint(at, cause)
+			spilled, _ := os.ReadDir(scratch)
+			require.NotEmpty(t, spilled)
+		},
+	})
 	require.NoError(t, err)
-	require.EqualValues(t, 10, result.Written)
+	require.EqualValues(t, 1001, result.Written)
+	require.Contains(t, rejection, "line 1003 duplicate key: line 1002")
 	left, err := os.ReadDir(scratch)
 	require.NoError(t, err)
 	require.Empty(t, left)

@@ -1,17 +1,13 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
-	"maps"
-	"slices"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
-	"github.com/hengedb/henge/pkg/value"
 )
 
 // jsonSource reads JSON objects. They carry their own types, so a new table declares only its key.
@@ -34,21 +30,25 @@ func (s *jsonSource) documents(stage Stage) iter.Seq2[rowfile.Document, error] {
 }
 
 func (s *jsonSource) rows(table *tabledef.Table) iter.Seq2[entry, error] {
-	return s.entries(Writing, table)
-}
-
-func (s *jsonSource) entries(stage Stage, table *tabledef.Table) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
-		for document, err := range s.documents(stage) {
-			next := entry{Position: document.Position, err: document.Err}
-			if err == nil && next.err == nil {
-				next.row, next.err = s.form.DecodeRow(document.JSON, table)
+		for document, err := range s.documents(Writing) {
+			if err != nil {
+				yield(entry{}, err)
+				return
 			}
-			if !yield(next, err) {
+			if !yield(decodeEntry(document, table, s.form.DecodeRow), nil) {
 				return
 			}
 		}
 	}
+}
+
+func decodeEntry(document rowfile.Document, table *tabledef.Table, decode func([]byte, *tabledef.Table) (tabledef.Row, error)) entry {
+	decoded := entry{Position: document.Position, err: document.Err}
+	if decoded.err == nil {
+		decoded.row, decoded.err = decode(document.JSON, table)
+	}
+	return decoded
 }
 
 func (s *jsonSource) survey(table *tabledef.Table) ([]*hengev1.Column, error) {
@@ -69,10 +69,13 @@ func (s *jsonSource) survey(table *tabledef.Table) ([]*hengev1.Column, error) {
 func (s *jsonSource) inferKey(table *tabledef.Table) ([]*hengev1.Column, error) {
 	votes := make([]typeVotes, len(table.Key))
 	var firstRow, firstFault entry
-	for next, err := range s.entries(Checking, table) {
-		switch {
-		case err != nil:
+	decode := s.form.DecodeRow
+	for document, err := range s.documents(Checking) {
+		if err != nil {
 			return nil, err
+		}
+		next := decodeEntry(document, table, decode)
+		switch {
 		case next.err != nil:
 			if firstFault.err == nil {
 				firstFault = next
@@ -81,7 +84,7 @@ func (s *jsonSource) inferKey(table *tabledef.Table) ([]*hengev1.Column, error) 
 		case len(table.GetPartitionKey()) == 0:
 			return nil, errNoKey(table.Names(next.row))
 		case firstRow.row == nil:
-			firstRow = next
+			firstRow, decode = next, s.form.DecodeKey
 		}
 		for i, name := range table.Key {
 			votes[i].add(next.row[name])
@@ -102,54 +105,4 @@ func (s *jsonSource) inferKey(table *tabledef.Table) ([]*hengev1.Column, error) 
 		columns[i] = &hengev1.Column{Name: name, Type: votes[i].winner(s.form)}
 	}
 	return columns, nil
-}
-
-// typeVotes counts values by the name of their type.
-type typeVotes map[string]int64
-
-// maxCandidates bounds the memory for a column whose nested values all differ in type.
-const maxCandidates = 100
-
-func (votes *typeVotes) add(v value.Value) {
-	t := typeOf(v)
-	if t.Holds(value.Any) || t.Holds(value.Null) {
-		return
-	}
-	if *votes == nil {
-		*votes = typeVotes{}
-	}
-	if name := t.String(); len(*votes) < maxCandidates || (*votes)[name] > 0 {
-		(*votes)[name]++
-	}
-}
-
-func (votes typeVotes) winner(form rowjson.Form) string {
-	// One JSON number that is too long for a number makes them all decimals.
-	if number, decimal := value.Number.String(), value.Decimal.String(); form == rowjson.Plain && votes[decimal] > 0 {
-		votes[decimal] += votes[number]
-	}
-	return slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b string) int { return cmp.Compare(votes[a], votes[b]) })
-}
-
-// typeOf judges a collection by its first element. An empty one holds any.
-func typeOf(v value.Value) value.Type {
-	t := value.Type{Kind: v.Kind()}
-	switch t.Kind {
-	case value.List, value.Set:
-		t.Elements = make([]value.Type, 1)
-	case value.Map:
-		t.Elements = make([]value.Type, 2)
-	case value.Tuple:
-		t.Elements = make([]value.Type, max(v.Len(), 1))
-	default:
-		return t
-	}
-	i := 0
-	for element := range v.Elements() {
-		t.Elements[i] = typeOf(element)
-		if i++; i == len(t.Elements) {
-			break
-		}
-	}
-	return t
 }

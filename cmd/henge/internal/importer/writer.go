@@ -26,7 +26,7 @@ type writer struct {
 	table   *tabledef.Table
 	options *Options
 	result  *Result
-	seen    *seenKeys
+	seen    seenKeys
 
 	window []*pending
 	bytes  int
@@ -48,12 +48,8 @@ type pending struct {
 }
 
 func write(ctx context.Context, db Database, table *tabledef.Table, file source, options *Options, result *Result) error {
-	seen, err := openSeenKeys()
-	if err != nil {
-		return fmt.Errorf("opening a temporary store for the file's keys: %w", err)
-	}
-	defer seen.close()
-	w := &writer{db: db, table: table, options: options, result: result, seen: seen, inFlight: map[string]bool{}}
+	w := &writer{db: db, table: table, options: options, result: result, inFlight: map[string]bool{}}
+	defer w.seen.close()
 
 	for next, err := range file.rows(table) {
 		if err == nil {

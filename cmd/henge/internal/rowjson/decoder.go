@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/go-faster/jx"
@@ -30,12 +31,24 @@ const (
 
 // DecodeRow reads one JSON object as a row of the table.
 func (f Form) DecodeRow(text []byte, table *tabledef.Table) (tabledef.Row, error) {
+	return f.decodeColumns(text, table, false)
+}
+
+// DecodeKey is DecodeRow for the key columns alone, which is quicker.
+func (f Form) DecodeKey(text []byte, table *tabledef.Table) (tabledef.Row, error) {
+	return f.decodeColumns(text, table, true)
+}
+
+func (f Form) decodeColumns(text []byte, table *tabledef.Table, onlyKey bool) (tabledef.Row, error) {
 	row := tabledef.Row{}
 	err := decode(text, func(d *decoder) error {
 		if next := d.json.Next(); next != jx.Object {
 			return fmt.Errorf("a row is a JSON object, not a JSON %s", next)
 		}
 		return d.fields(func(name string) error {
+			if onlyKey && !slices.Contains(table.Key, name) {
+				return d.json.Skip()
+			}
 			if _, repeated := row[name]; repeated {
 				return fmt.Errorf("column %.80q appears twice", name)
 			}
