@@ -1,0 +1,66 @@
+# docs/contributing.md describes each target.
+
+BUF                   := github.com/bufbuild/buf/cmd/buf@v1.75.0
+GOLANGCI_LINT         := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+PROTOC_GEN_GO         := google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
+PROTOC_GEN_GO_GRPC    := google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
+PROTOC_GEN_GO_VTPROTO := github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto@v0.6.0
+
+# Where `make run` listens and keeps its data.
+RUN_HOST ?= 127.0.0.1
+RUN_DIR  ?= henge-data
+
+TOOLS    := $(CURDIR)/build/tools
+GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
+
+export CGO_ENABLED := 0
+
+.PHONY: build run test race bench generate lint verify tools linters generators
+
+build:
+	go build -o build/henge ./cmd/henge
+
+run: build
+	@exec bash sample/run.sh build/henge "$(RUN_HOST)" "$(RUN_DIR)"
+
+test:
+	go test ./...
+
+# The race detector needs cgo, and so a C compiler.
+race:
+	CGO_ENABLED=1 go test -race ./...
+
+bench: build
+	go run ./test/bench -henge build/henge
+
+generate: generators
+	$(GENERATE)
+
+lint: linters
+	"$(TOOLS)/golangci-lint" run
+	go vet ./...
+	"$(TOOLS)/buf" lint
+
+# Changes no file: the generated code is compared with a fresh copy.
+verify: lint generators
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(GENERATE) --output "$$fresh" && \
+		{ diff -ru pkg/api "$$fresh/pkg/api" || { echo "pkg/api is stale: run make generate" >&2; exit 1; }; }
+	go mod tidy -diff
+
+tools: linters generators
+
+linters:
+	$(call install,$(BUF))
+	$(call install,$(GOLANGCI_LINT))
+
+generators:
+	$(call install,$(BUF))
+	$(call install,$(PROTOC_GEN_GO))
+	$(call install,$(PROTOC_GEN_GO_GRPC))
+	$(call install,$(PROTOC_GEN_GO_VTPROTO))
+
+# install builds PACKAGE@VERSION into build/tools, unless the program there says it is that version.
+# The tools stay out of go.mod, where their dependencies would change Henge's own.
+install = @go version -m "$(TOOLS)/$(notdir $(firstword $(subst @, ,$1)))" 2>/dev/null | \
+	awk '$$1 == "mod" && $$3 == "$(lastword $(subst @, ,$1))" { found = 1 } END { exit !found }' || \
+	{ echo "installing $1"; GOBIN="$(TOOLS)" go install $1; }

@@ -1,0 +1,92 @@
+package serve
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/hengedb/henge/cmd/henge/internal/supervisor"
+	"github.com/hengedb/henge/cmd/henge/internal/telemetry"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/localetcd"
+)
+
+const (
+	restartAfter = 2 * time.Second
+	// exitTimeout is how long a child has, after draining, to close its files and exit.
+	exitTimeout = 5 * time.Second
+)
+
+// mode is how `henge up` runs its instances.
+type mode interface {
+	start(context.Context, instance) (running, error)
+	metrics() prometheus.Gatherer
+	// windDown comes before the first instance is stopped, and returns how long each may take.
+	windDown() time.Duration
+	close()
+}
+
+// oneProcess runs every instance here, where a hop between services is a function call.
+type oneProcess struct {
+	process *process
+	network link.Network
+	etcd    *clientv3.Client
+}
+
+func inOneProcess(p *process, l layout) (mode, error) {
+	etcd, err := localetcd.Client([]string{l.etcdAddress()}, p.log)
+	return oneProcess{p, link.NewInProcess(), etcd}, err
+}
+
+func (m oneProcess) start(ctx context.Context, i instance) (running, error) {
+	return m.process.start(ctx, i, m.network, m.etcd)
+}
+
+func (m oneProcess) metrics() prometheus.Gatherer { return m.process.telemetry.Metrics() }
+func (oneProcess) windDown() time.Duration        { return drainTimeout }
+func (m oneProcess) close()                       { m.etcd.Close() }
+
+// manyProcesses runs each instance as a child.
+type manyProcesses struct {
+	process    *process
+	layout     layout
+	supervisor *supervisor.Supervisor
+}
+
+func inProcesses(p *process, l layout, runDir string, restart bool, logs io.Writer) (mode, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	config := supervisor.Config{Program: program, RunDir: runDir, Output: logs, Log: p.log}
+	if restart {
+		config.RestartAfter = restartAfter
+	}
+	return manyProcesses{p, l, supervisor.New(config)}, os.MkdirAll(runDir, 0o700)
+}
+
+func (m manyProcesses) start(ctx context.Context, i instance) (running, error) {
+	return m.supervisor.Start(ctx, i.name, slices.Concat(i.args(), m.process.flags.args(), []string{"--supervised"}))
+}
+
+// metrics are the same series as in one process, except that the runtime's are the supervisor's.
+func (m manyProcesses) metrics() prometheus.Gatherer {
+	var children []string
+	for _, i := range m.layout.instances() {
+		i.host = reachable(i.host)
+		children = append(children, i.httpAddress())
+	}
+	return prometheus.Gatherers{m.process.telemetry.Metrics(), telemetry.Scrape(children)}
+}
+
+func (m manyProcesses) windDown() time.Duration {
+	m.supervisor.WindDown()
+	return drainTimeout + exitTimeout
+}
+
+func (manyProcesses) close() {}
