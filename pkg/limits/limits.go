@@ -24,6 +24,8 @@ const (
 	BigDigits    = 1000
 	DecimalScale = 10_000
 
+	// RequestValues bounds the values in a request, nested ones included.
+	RequestValues  = 500_000
 	BatchWrites    = 1000
 	BatchGets      = 1000
 	ConditionTerms = 1000

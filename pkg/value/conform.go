@@ -45,6 +45,6 @@ func NewNested(kind Kind, elements []Value) (Value, error) {
 		}
 		return NewMap(entries...)
 	default:
-		return pack(kind, elements), nil
+		return Pack(kind, elements), nil
 	}
 }

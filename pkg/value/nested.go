@@ -15,10 +15,10 @@ type Entry struct {
 }
 
 // NewList returns a list, whose elements may differ in kind.
-func NewList(elements ...Value) Value { return pack(List, elements) }
+func NewList(elements ...Value) Value { return Pack(List, elements) }
 
 // NewTuple returns a tuple.
-func NewTuple(elements ...Value) Value { return pack(Tuple, elements) }
+func NewTuple(elements ...Value) Value { return Pack(Tuple, elements) }
 
 // NewSet returns the set of members, which must be of one kind. Repeats count once.
 func NewSet(members ...Value) (Value, error) {
@@ -27,7 +27,7 @@ func NewSet(members ...Value) (Value, error) {
 	}
 	members = slices.Clone(members)
 	slices.SortStableFunc(members, Compare)
-	return pack(Set, slices.CompactFunc(members, Equal)), nil
+	return Pack(Set, slices.CompactFunc(members, Equal)), nil
 }
 
 // NewMap returns a map, whose keys must be distinct and of one kind.
@@ -46,7 +46,7 @@ func NewMap(entries ...Entry) (Value, error) {
 	if err := checkAlike("a map's keys", keys); err != nil {
 		return nil, err
 	}
-	return pack(Map, flat), nil
+	return Pack(Map, flat), nil
 }
 
 func checkAlike(what string, values []Value) error {
@@ -61,7 +61,8 @@ func checkAlike(what string, values []Value) error {
 	return nil
 }
 
-func pack(kind Kind, elements []Value) Value {
+// Pack returns a nested value from what Elements would yield. It trusts their order.
+func Pack(kind Kind, elements []Value) Value {
 	size := 1
 	for _, element := range elements {
 		size += len(element) + 2

@@ -24,7 +24,7 @@ func CutSortKey(key []byte) (v Value, rest []byte) {
 			v, rest = CutSortKey(rest)
 			elements = append(elements, v)
 		}
-		return pack(kind, elements), rest[1:]
+		return Pack(kind, elements), rest[1:]
 	}
 
 	v = tagged(kind, rest[:kind.width()])

@@ -416,10 +416,10 @@ type Read struct {
 	Consistency hengev1.Consistency    `protobuf:"varint,2,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
 	Span        *Span                  `protobuf:"bytes,3,opt,name=span,proto3" json:"span,omitempty"`
 	Filter      *Expression            `protobuf:"bytes,4,opt,name=filter,proto3" json:"filter,omitempty"`
-	// The cell names to return, when `projected` is set.
+	// The cell names to return, sorted, when `projected` is set.
 	Columns   [][]byte `protobuf:"bytes,5,rep,name=columns,proto3" json:"columns,omitempty"`
 	Projected bool     `protobuf:"varint,6,opt,name=projected,proto3" json:"projected,omitempty"`
-	// The most rows to return, counted after the filter.
+	// The most rows to return, counted after the filter: at least 1.
 	Limit uint32 `protobuf:"varint,7,opt,name=limit,proto3" json:"limit,omitempty"`
 	// Whether a partition with static cells and no row counts as a row.
 	StaticsAlone bool `protobuf:"varint,8,opt,name=statics_alone,json=staticsAlone,proto3" json:"statics_alone,omitempty"`

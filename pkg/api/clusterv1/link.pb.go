@@ -634,14 +634,13 @@ func (x *Response) GetTables() *hengev1.ListTablesResponse {
 	return nil
 }
 
-// Report asks a storage node how it is.
+// Report asks a storage node how it is. Catalogs travel with it, so that they spread without etcd.
 type Report struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The node first waits until its catalog has this revision.
-	MinRevision uint64 `protobuf:"varint,1,opt,name=min_revision,json=minRevision,proto3" json:"min_revision,omitempty"`
-	// The caller's revision. A node whose catalog is newer includes it, so that the catalog spreads
-	// without etcd.
-	KnownRevision uint64 `protobuf:"varint,2,opt,name=known_revision,json=knownRevision,proto3" json:"known_revision,omitempty"`
+	// The caller's revision. A node whose catalog is newer includes it in the answer.
+	KnownRevision uint64 `protobuf:"varint,1,opt,name=known_revision,json=knownRevision,proto3" json:"known_revision,omitempty"`
+	// A catalog that the node takes before it answers, if it is newer than its own.
+	Catalog       *Catalog `protobuf:"bytes,2,opt,name=catalog,proto3" json:"catalog,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -676,18 +675,18 @@ func (*Report) Descriptor() ([]byte, []int) {
 	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *Report) GetMinRevision() uint64 {
-	if x != nil {
-		return x.MinRevision
-	}
-	return 0
-}
-
 func (x *Report) GetKnownRevision() uint64 {
 	if x != nil {
 		return x.KnownRevision
 	}
 	return 0
+}
+
+func (x *Report) GetCatalog() *Catalog {
+	if x != nil {
+		return x.Catalog
+	}
+	return nil
 }
 
 type NodeReport struct {
@@ -894,10 +893,10 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x06status\x18\x05 \x01(\v2\x18.henge.v1.StatusResponseR\x06status\x12>\n" +
 	"\bkeyspace\x18\x06 \x01(\v2\".henge.v1.DescribeKeyspaceResponseR\bkeyspace\x12=\n" +
 	"\tkeyspaces\x18\a \x01(\v2\x1f.henge.v1.ListKeyspacesResponseR\tkeyspaces\x124\n" +
-	"\x06tables\x18\b \x01(\v2\x1c.henge.v1.ListTablesResponseR\x06tables\"R\n" +
-	"\x06Report\x12!\n" +
-	"\fmin_revision\x18\x01 \x01(\x04R\vminRevision\x12%\n" +
-	"\x0eknown_revision\x18\x02 \x01(\x04R\rknownRevision\"o\n" +
+	"\x06tables\x18\b \x01(\v2\x1c.henge.v1.ListTablesResponseR\x06tables\"d\n" +
+	"\x06Report\x12%\n" +
+	"\x0eknown_revision\x18\x01 \x01(\x04R\rknownRevision\x123\n" +
+	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\"o\n" +
 	"\n" +
 	"NodeReport\x12,\n" +
 	"\x06status\x18\x01 \x01(\v2\x14.henge.v1.NodeStatusR\x06status\x123\n" +
@@ -955,8 +954,8 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*hengev1.DescribeKeyspaceResponse)(nil), // 27: henge.v1.DescribeKeyspaceResponse
 	(*hengev1.ListKeyspacesResponse)(nil),    // 28: henge.v1.ListKeyspacesResponse
 	(*hengev1.ListTablesResponse)(nil),       // 29: henge.v1.ListTablesResponse
-	(*hengev1.NodeStatus)(nil),               // 30: henge.v1.NodeStatus
-	(*Catalog)(nil),                          // 31: henge.cluster.v1.Catalog
+	(*Catalog)(nil),                          // 30: henge.cluster.v1.Catalog
+	(*hengev1.NodeStatus)(nil),               // 31: henge.v1.NodeStatus
 	(*Table)(nil),                            // 32: henge.cluster.v1.Table
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
@@ -988,16 +987,17 @@ var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	27, // 25: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
 	28, // 26: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
 	29, // 27: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	30, // 28: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	31, // 29: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	32, // 30: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	0,  // 31: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 32: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	32, // [32:33] is the sub-list for method output_type
-	31, // [31:32] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	30, // 28: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	31, // 29: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	30, // 30: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	32, // 31: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	0,  // 32: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 33: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	33, // [33:34] is the sub-list for method output_type
+	32, // [32:33] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }

@@ -1,0 +1,85 @@
+package catalog
+
+import (
+	"context"
+	"time"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/link"
+)
+
+// A service that is behind waits watchPatience for etcd, then asks the storage nodes.
+const watchPatience, pullPatience = 100 * time.Millisecond, time.Second
+
+// CatchingUp wraps a handler so that it sees a request only once the cache knows the table version
+// that the request was made for: its sender may have learned of a change first.
+func (c *Cache) CatchingUp(nodes *link.Pool, next link.Handler) link.Handler {
+	return catchingUp{c, nodes, next}
+}
+
+type catchingUp struct {
+	cache *Cache
+	nodes *link.Pool
+	next  link.Handler
+}
+
+func (c catchingUp) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
+	version := targetOf(request).GetTableVersion()
+	if version <= c.cache.Current().Revision() {
+		c.next.Start(ctx, request, done)
+		return
+	}
+	go func() {
+		if err := c.reach(ctx, version); err != nil {
+			done(nil, err)
+			return
+		}
+		c.next.Start(ctx, request, done)
+	}()
+}
+
+func (c catchingUp) reach(ctx context.Context, revision uint64) error {
+	soon, cancel := context.WithTimeout(ctx, watchPatience)
+	defer cancel()
+	if _, err := c.cache.Await(soon, revision); err == nil {
+		return nil
+	}
+
+	ctx, cancel = context.WithTimeout(ctx, pullPatience)
+	defer cancel()
+	if c.cache.pulling.TryLock() {
+		defer c.cache.pulling.Unlock()
+		snapshot := c.cache.Current()
+		for _, node := range snapshot.Nodes {
+			if c.cache.Current().Revision() < revision {
+				c.cache.Pull(ctx, c.nodes.Get(snapshot.Endpoint(node.Id), link.Quick))
+			}
+		}
+	}
+	_, err := c.cache.Await(ctx, revision)
+	return err
+}
+
+// Pull takes a storage node's catalog, if it is newer and the node answers.
+func (c *Cache) Pull(ctx context.Context, node link.Handler) {
+	report := &clusterv1.Report{KnownRevision: c.Current().Revision()}
+	response, err := link.Call(ctx, node, &clusterv1.Request{Kind: &clusterv1.Request_Report{Report: report}})
+	if newer := response.GetReport().GetCatalog(); err == nil && newer != nil {
+		_ = c.Offer(newer) // Follow meets the same failure, and logs it.
+	}
+}
+
+func targetOf(request *clusterv1.Request) *clusterv1.Target {
+	switch kind := request.Kind.(type) {
+	case *clusterv1.Request_Write:
+		return kind.Write.Target
+	case *clusterv1.Request_Read:
+		return kind.Read.Target
+	case *clusterv1.Request_Apply:
+		return kind.Apply.Target
+	case *clusterv1.Request_Fetch:
+		return kind.Fetch.Target
+	default:
+		return nil
+	}
+}

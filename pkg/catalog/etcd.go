@@ -1,0 +1,162 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+)
+
+// The catalog's keys in etcd. Every change also rewrites clusterKey, in one transaction.
+const (
+	catalogPrefix  = "/henge/catalog/"
+	clusterKey     = catalogPrefix + "cluster"
+	nodePrefix     = catalogPrefix + "nodes/"
+	keyspacePrefix = catalogPrefix + "keyspaces/"
+	tablePrefix    = catalogPrefix + "tables/"
+)
+
+const retryPause = 250 * time.Millisecond
+
+func nodeKey(node *clusterv1.Node) string { return fmt.Sprintf("%s%016x", nodePrefix, node.Id) }
+
+func keyspaceKey(keyspace *clusterv1.Keyspace) string { return keyspacePrefix + keyspace.Name }
+
+func tablesOf(keyspace string) string { return tablePrefix + keyspace + "/" }
+
+func tableKey(table *clusterv1.Table) string {
+	return tablesOf(table.Definition.Keyspace) + table.Definition.Name
+}
+
+// Store is the catalog in etcd, and a Cache that follows it.
+type Store struct {
+	etcd  *clientv3.Client
+	cache *Cache
+}
+
+// NewStore returns a store that feeds cache while Follow runs.
+func NewStore(etcd *clientv3.Client, cache *Cache) *Store {
+	return &Store{etcd: etcd, cache: cache}
+}
+
+// Load reads the whole catalog into the cache.
+func (s *Store) Load(ctx context.Context) error {
+	_, _, err := s.load(ctx)
+	return err
+}
+
+// Follow keeps the cache up to date until ctx ends.
+func (s *Store) Follow(ctx context.Context, log *slog.Logger) {
+	persevere(ctx, log, "following the catalog in etcd", func() error {
+		current, revision, err := s.load(ctx)
+		if err != nil {
+			return err
+		}
+		// etcd never splits a transaction's events between responses.
+		return watch(ctx, s.etcd, catalogPrefix, revision, func(events []*clientv3.Event) error {
+			for _, event := range events {
+				if event.Type == clientv3.EventTypeDelete {
+					delete(current, string(event.Kv.Key))
+				} else if err := current.put(string(event.Kv.Key), event.Kv.Value); err != nil {
+					return err
+				}
+			}
+			return s.cache.Offer(current.assemble())
+		})
+	})
+}
+
+func (s *Store) load(ctx context.Context) (parts, int64, error) {
+	response, err := s.etcd.Get(ctx, catalogPrefix, clientv3.WithPrefix())
+	if err != nil {
+		return nil, 0, err
+	}
+	current := parts{}
+	for _, kv := range response.Kvs {
+		if err := current.put(string(kv.Key), kv.Value); err != nil {
+			return nil, 0, err
+		}
+	}
+	return current, response.Header.Revision, s.cache.Offer(current.assemble())
+}
+
+// watch passes on the changes under a prefix after a revision, until that fails: etcd may have
+// compacted the revision away, or the member that serves the watch may have lost its leader.
+func watch(ctx context.Context, etcd *clientv3.Client, prefix string, after int64, apply func([]*clientv3.Event) error) error {
+	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(ctx))
+	defer cancel()
+	for response := range etcd.Watch(ctx, prefix, clientv3.WithPrefix(), clientv3.WithRev(after+1)) {
+		if err := response.Err(); err != nil {
+			return err
+		}
+		if err := apply(response.Events); err != nil {
+			return err
+		}
+	}
+	return errors.New("the watch ended")
+}
+
+// persevere runs attempt again and again until ctx ends, and logs each new way in which it fails.
+func persevere(ctx context.Context, log *slog.Logger, what string, attempt func() error) {
+	for last := ""; ; {
+		if err := attempt(); err != nil && ctx.Err() == nil && err.Error() != last {
+			last = err.Error()
+			log.Warn(what+" failed; retrying", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retryPause):
+		}
+	}
+}
+
+// parts holds the decoded value of each of the catalog's keys.
+type parts map[string]any
+
+func (p parts) put(key string, stored []byte) error {
+	var part interface{ UnmarshalVT([]byte) error }
+	switch {
+	case key == clusterKey:
+		part = &clusterv1.Cluster{}
+	case strings.HasPrefix(key, nodePrefix):
+		part = &clusterv1.Node{}
+	case strings.HasPrefix(key, keyspacePrefix):
+		part = &clusterv1.Keyspace{}
+	case strings.HasPrefix(key, tablePrefix):
+		part = &clusterv1.Table{}
+	default:
+		return nil
+	}
+	if err := part.UnmarshalVT(stored); err != nil {
+		return fmt.Errorf("etcd key %s: %w", key, err)
+	}
+	p[key] = part
+	return nil
+}
+
+// assemble lists keyspaces and tables in the order of their names.
+func (p parts) assemble() *clusterv1.Catalog {
+	whole := &clusterv1.Catalog{}
+	for _, key := range slices.Sorted(maps.Keys(p)) {
+		switch part := p[key].(type) {
+		case *clusterv1.Cluster:
+			whole.Cluster = part
+		case *clusterv1.Node:
+			whole.Nodes = append(whole.Nodes, part)
+		case *clusterv1.Keyspace:
+			whole.Keyspaces = append(whole.Keyspaces, part)
+		case *clusterv1.Table:
+			whole.Tables = append(whole.Tables, part)
+		}
+	}
+	return whole
+}

@@ -1,0 +1,97 @@
+// Package catalog is what the cluster agrees on through etcd: its schema, token maps and storage
+// nodes. Services read it from memory, so they keep serving while etcd is down.
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/schema"
+)
+
+// Format is the version of the catalog's stored form.
+const Format = 1
+
+// Snapshot is the catalog at one revision, indexed. It is immutable.
+type Snapshot struct {
+	*clusterv1.Catalog
+	nodes        map[uint64]*clusterv1.Node
+	keyspaces    map[uint64]*clusterv1.Keyspace
+	tables       map[uint64]*schema.Table
+	tablesByName map[tableName]*schema.Table
+}
+
+type tableName struct {
+	keyspace, table string
+}
+
+// newSnapshot indexes a catalog, reusing the tables of previous that have not changed.
+func newSnapshot(stored *clusterv1.Catalog, previous *Snapshot) (*Snapshot, error) {
+	if format := stored.GetCluster().GetFormat(); format > Format {
+		return nil, fmt.Errorf("the catalog has format %d, and this henge reads up to %d; run a newer henge", format, Format)
+	}
+	s := &Snapshot{
+		Catalog:      stored,
+		nodes:        make(map[uint64]*clusterv1.Node, len(stored.Nodes)),
+		keyspaces:    make(map[uint64]*clusterv1.Keyspace, len(stored.Keyspaces)),
+		tables:       make(map[uint64]*schema.Table, len(stored.Tables)),
+		tablesByName: make(map[tableName]*schema.Table, len(stored.Tables)),
+	}
+	for _, node := range stored.Nodes {
+		s.nodes[node.Id] = node
+	}
+	for _, keyspace := range stored.Keyspaces {
+		s.keyspaces[keyspace.Id] = keyspace
+	}
+	for _, definition := range stored.Tables {
+		table := previous.tables[definition.Id]
+		if table == nil || table.Version != definition.Version {
+			var err error
+			if table, err = schema.Compile(definition); err != nil {
+				return nil, fmt.Errorf("table %s: %w", definition.GetDefinition().GetName(), err)
+			}
+		}
+		s.tables[table.Id] = table
+		s.tablesByName[tableName{table.Definition.Keyspace, table.Definition.Name}] = table
+	}
+	return s, nil
+}
+
+// Revision counts the changes that the snapshot includes. It is 0 before the cluster is known.
+func (s *Snapshot) Revision() uint64 { return s.GetCluster().GetRevision() }
+
+// Node returns the storage node with that id, or nil.
+func (s *Snapshot) Node(id uint64) *clusterv1.Node { return s.nodes[id] }
+
+// Endpoint returns where a storage node listens.
+func (s *Snapshot) Endpoint(node uint64) link.Endpoint {
+	return link.Endpoint{Address: s.nodes[node].GetAddress(), Cluster: s.Cluster.Id, Node: node}
+}
+
+// Table returns the table with that id, or nil.
+func (s *Snapshot) Table(id uint64) *schema.Table { return s.tables[id] }
+
+// FindKeyspace returns the keyspace with that name, or the default one for "".
+func (s *Snapshot) FindKeyspace(name string) (*clusterv1.Keyspace, error) {
+	name = cmp.Or(name, schema.DefaultKeyspace)
+	if i := slices.IndexFunc(s.Keyspaces, func(k *clusterv1.Keyspace) bool { return k.Name == name }); i >= 0 {
+		return s.Keyspaces[i], nil
+	}
+	return nil, fault.New(fault.KeyspaceNotFound, "keyspace %.80q does not exist; create it, or see `henge keyspace list`", name)
+}
+
+// FindTable returns the table with that name.
+func (s *Snapshot) FindTable(keyspaceName, name string) (*schema.Table, error) {
+	keyspace, err := s.FindKeyspace(keyspaceName)
+	if err != nil {
+		return nil, err
+	}
+	if table := s.tablesByName[tableName{keyspace.Name, name}]; table != nil {
+		return table, nil
+	}
+	return nil, fault.New(fault.TableNotFound, "keyspace %s has no table %.80q; create it, or see `henge table list`", keyspace.Name, name)
+}

@@ -1,0 +1,137 @@
+package catalog
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/google/uuid"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/grpc/connectivity"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+)
+
+const pageKeyBytes = 32
+
+// etcdPatience is how long a silent etcd is waited for before it counts as down.
+const etcdPatience = 2 * time.Second
+
+var errEtcdDown = fault.New(fault.CatalogUnavailable, "etcd is not answering, and schema changes need it; reads and writes go on. Retry when it is back")
+
+// Change is one atomic edit of the catalog.
+type Change struct {
+	// Revision is what the catalog's will be, and so a number never used before.
+	Revision uint64
+	ops      []clientv3.Op
+	err      error
+}
+
+func (c *Change) put(key string, part interface{ MarshalVT() ([]byte, error) }) {
+	stored, err := part.MarshalVT()
+	if err != nil {
+		c.err = err
+	}
+	c.ops = append(c.ops, clientv3.OpPut(key, string(stored)))
+}
+
+// PutNode adds or replaces a storage node.
+func (c *Change) PutNode(node *clusterv1.Node) { c.put(nodeKey(node), node) }
+
+// PutKeyspace adds or replaces a keyspace.
+func (c *Change) PutKeyspace(keyspace *clusterv1.Keyspace) { c.put(keyspaceKey(keyspace), keyspace) }
+
+// PutTable adds or replaces a table.
+func (c *Change) PutTable(table *clusterv1.Table) { c.put(tableKey(table), table) }
+
+// DropTable removes a table.
+func (c *Change) DropTable(table *clusterv1.Table) {
+	c.ops = append(c.ops, clientv3.OpDelete(tableKey(table)))
+}
+
+// DropKeyspace removes a keyspace and its tables.
+func (c *Change) DropKeyspace(keyspace *clusterv1.Keyspace) {
+	c.ops = append(c.ops, clientv3.OpDelete(keyspaceKey(keyspace)), clientv3.OpDelete(tablesOf(keyspace.Name), clientv3.WithPrefix()))
+}
+
+// Found creates a cluster in etcd, unless one is there. It waits for etcd as long as ctx lasts.
+func (s *Store) Found(ctx context.Context, random io.Reader) error {
+	id, err := uuid.NewRandomFromReader(random)
+	if err != nil {
+		return err
+	}
+	cluster := &clusterv1.Cluster{Id: id.String(), Format: Format, Revision: 1, PageKey: make([]byte, pageKeyBytes)}
+	if _, err := io.ReadFull(random, cluster.PageKey); err != nil {
+		return err
+	}
+	var change Change
+	change.put(clusterKey, cluster)
+	_, err = s.commit(ctx, &change, 0)
+	return err
+}
+
+// commit applies a change if the cluster key is still at the given etcd revision.
+func (s *Store) commit(ctx context.Context, change *Change, seen int64) (bool, error) {
+	if change.err != nil {
+		return false, change.err
+	}
+	response, err := s.etcd.Txn(ctx).If(clientv3.Compare(clientv3.ModRevision(clusterKey), "=", seen)).Then(change.ops...).Commit()
+	return err == nil && response.Succeeded, err
+}
+
+// Sync returns a snapshot that includes every change made before the call.
+func (s *Store) Sync(ctx context.Context) (*Snapshot, error) {
+	snapshot, _, err := s.sync(ctx)
+	return snapshot, err
+}
+
+// sync also returns the etcd revision at which it saw the cluster key.
+func (s *Store) sync(ctx context.Context) (*Snapshot, int64, error) {
+	// The client would wait for the connection to come back.
+	if s.etcd.ActiveConnection().GetState() == connectivity.TransientFailure {
+		return nil, 0, errEtcdDown
+	}
+	ctx, cancel := context.WithTimeout(ctx, etcdPatience)
+	defer cancel()
+
+	known := s.cache.Current()
+	response, err := s.etcd.Get(ctx, clusterKey)
+	if err != nil {
+		return nil, 0, errEtcdDown
+	}
+	var cluster clusterv1.Cluster
+	if len(response.Kvs) == 0 || cluster.UnmarshalVT(response.Kvs[0].Value) != nil ||
+		cluster.Id != known.GetCluster().GetId() || cluster.Revision < known.Revision() {
+		return nil, 0, fault.New(fault.CatalogUnavailable, "etcd holds another cluster's catalog, or an older one than this cluster has used; point Henge at the etcd that it last ran with")
+	}
+	snapshot, err := s.cache.Await(ctx, cluster.Revision)
+	return snapshot, response.Kvs[0].ModRevision, err
+}
+
+// Update applies the change that edit makes to the latest catalog, and returns its revision. If
+// another change comes first, edit is called again. Follow must be running.
+func (s *Store) Update(ctx context.Context, edit func(*Snapshot, *Change) error) (uint64, error) {
+	for {
+		snapshot, seen, err := s.sync(ctx)
+		if err != nil {
+			return 0, err
+		}
+		change := &Change{Revision: snapshot.Revision() + 1}
+		if err := edit(snapshot, change); err != nil || len(change.ops) == 0 {
+			return snapshot.Revision(), err
+		}
+		cluster := proto.CloneOf(snapshot.Cluster)
+		cluster.Revision = change.Revision
+		change.put(clusterKey, cluster)
+
+		committed, err := s.commit(ctx, change, seen)
+		if err != nil {
+			return 0, fault.New(fault.OutcomeUnknown, "etcd did not confirm the change (%v); check whether it was made before you repeat it", err)
+		}
+		if committed {
+			return change.Revision, nil
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/batching"
+	"github.com/hengedb/henge/pkg/codec"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/lifecycle"
+)
+
+// hangUpGrace is how long a drained listener waits for its callers to take their last replies.
+const hangUpGrace = time.Second
+
+// Listen implements Network.
+func (TCP) Listen(endpoint Endpoint, handler Handler) (Listener, error) {
+	socket, err := net.Listen("tcp", endpoint.Address)
+	if err != nil {
+		return nil, err
+	}
+	l := &tcpListener{
+		address:  socket.Addr().String(),
+		identity: endpoint.identity(),
+		gate:     newGate(handler),
+		health:   health.NewServer(),
+		server: grpc.NewServer(
+			grpc.ForceServerCodecV2(codec.Codec{Alias: true}), grpc.MaxRecvMsgSize(maxMessageBytes),
+			grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes),
+			grpc.ReadBufferSize(bufferBytes), grpc.WriteBufferSize(bufferBytes)),
+	}
+	clusterv1.RegisterLinkServiceServer(l.server, l)
+	grpc_health_v1.RegisterHealthServer(l.server, l.health)
+	go func() { _ = l.server.Serve(socket) }()
+	return l, nil
+}
+
+type tcpListener struct {
+	clusterv1.UnimplementedLinkServiceServer
+	address  string
+	identity string
+	gate     *gate
+	health   *health.Server
+	server   *grpc.Server
+}
+
+func (l *tcpListener) Address() string { return l.address }
+
+func (l *tcpListener) Drain(ctx context.Context) {
+	l.health.Shutdown()
+	l.gate.drain(ctx)
+	ctx, cancel := context.WithTimeout(ctx, hangUpGrace)
+	defer cancel()
+	lifecycle.Wait(ctx, l.server.GracefulStop)
+	l.server.Stop()
+}
+
+// Exchange serves one caller's stream.
+func (l *tcpListener) Exchange(stream clusterv1.LinkService_ExchangeServer) error {
+	if !slices.Contains(metadata.ValueFromIncomingContext(stream.Context(), identityHeader), l.identity) {
+		return status.Error(codes.FailedPrecondition, "this address belongs to another node or cluster")
+	}
+	if !l.gate.open() {
+		return errDraining
+	}
+
+	outbox := batching.NewQueue[*clusterv1.Reply]()
+	var sender sync.WaitGroup
+	sender.Go(func() { sendReplies(stream, outbox) })
+	defer sender.Wait()
+	defer outbox.Close()
+	defer context.AfterFunc(l.gate.draining, func() {
+		outbox.Push(&clusterv1.Reply{Id: pingID, Error: errDraining.Proto()}, 0)
+	})()
+
+	var unanswered sync.WaitGroup
+	for {
+		request, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			lifecycle.Wait(stream.Context(), unanswered.Wait)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		for _, call := range request.Calls {
+			unanswered.Add(1)
+			l.serve(call, func(reply *clusterv1.Reply) {
+				outbox.Push(reply, reply.SizeVT())
+				unanswered.Done()
+			})
+		}
+	}
+}
+
+func (l *tcpListener) serve(call *clusterv1.Call, answer func(*clusterv1.Reply)) {
+	if call.Request == nil {
+		answer(&clusterv1.Reply{Id: pingID})
+		return
+	}
+	ctx, cancel := context.WithTimeout(withTrace(context.Background(), call.Trace), time.Duration(call.TimeoutMicros)*time.Microsecond)
+	l.gate.Start(ctx, call.Request, func(response *clusterv1.Response, err error) {
+		cancel()
+		reply := &clusterv1.Reply{Id: call.Id, Response: response}
+		if err != nil {
+			reply.Error = fault.From(err).Proto()
+		}
+		answer(reply)
+	})
+}
+
+func sendReplies(stream clusterv1.LinkService_ExchangeServer, outbox *batching.Queue[*clusterv1.Reply]) {
+	for {
+		replies, _ := outbox.Take(batchBytes)
+		if len(replies) == 0 || stream.Send(&clusterv1.ExchangeResponse{Replies: replies}) != nil {
+			return
+		}
+	}
+}

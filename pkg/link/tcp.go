@@ -1,0 +1,70 @@
+package link
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+	"google.golang.org/grpc/metadata"
+)
+
+// TCP is the Network between processes. A link is one connection with one gRPC stream, which
+// carries many requests at once.
+type TCP struct{}
+
+const (
+	// A link pings once a tick, and gives up on a peer that is silent for silentTicks. It counts
+	// ticks, not time, so that a pause of its own process does not look like the peer's.
+	tick        = 250 * time.Millisecond
+	silentTicks = 8
+	redialPause = 100 * time.Millisecond
+
+	// What one link may have unanswered. This also bounds what a listener holds for each caller.
+	maxPendingCalls = 8192
+	maxPendingBytes = 64 << 20
+
+	batchBytes = 256 << 10
+	// Updates can grow a row past what one write may carry, and it must stay readable.
+	maxMessageBytes = 1 << 30
+	// A fixed window spares the pings with which gRPC would estimate one.
+	windowBytes = 8 << 20
+	bufferBytes = 128 << 10
+
+	// pingID is the id of pings and their replies. A reply to it with an error means "draining".
+	pingID = 0
+
+	identityHeader = "henge-endpoint"
+)
+
+// identity is what caller and listener must agree on, so that a reused address never serves for
+// another node or cluster.
+func (e Endpoint) identity() string {
+	return e.Cluster + "/" + strconv.FormatUint(e.Node, 16)
+}
+
+func withIdentity(ctx context.Context, endpoint Endpoint) context.Context {
+	return metadata.AppendToOutgoingContext(ctx, identityHeader, endpoint.identity())
+}
+
+const traceIDBytes, spanIDBytes = 16, 8
+
+func encodeTrace(ctx context.Context) []byte {
+	span := trace.SpanContextFromContext(ctx)
+	if !span.IsSampled() {
+		return nil
+	}
+	traceID, spanID := span.TraceID(), span.SpanID()
+	return append(traceID[:], spanID[:]...)
+}
+
+func withTrace(ctx context.Context, encoded []byte) context.Context {
+	if len(encoded) != traceIDBytes+spanIDBytes {
+		return ctx
+	}
+	return trace.ContextWithRemoteSpanContext(ctx, trace.NewSpanContext(trace.SpanContextConfig{
+		TraceID:    trace.TraceID(encoded[:traceIDBytes]),
+		SpanID:     trace.SpanID(encoded[traceIDBytes:]),
+		TraceFlags: trace.FlagsSampled,
+	}))
+}

@@ -1,0 +1,46 @@
+// Package paging holds the rules of a paged read that gateway, router and storage share.
+package paging
+
+import (
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/link"
+)
+
+// Resume returns what is left of a span at a cursor's key.
+func Resume(span *clusterv1.Span, cursor []byte) *clusterv1.Span {
+	if span.Reverse {
+		return &clusterv1.Span{Start: span.Start, End: cursor, Reverse: true}
+	}
+	return &clusterv1.Span{Start: cursor, End: span.End}
+}
+
+// After returns the cursor that resumes a span after the row with that key. A head's key is
+// that of a partition whose statics stand alone, which is known only at its end.
+func After(span *clusterv1.Span, row []byte) *clusterv1.Cursor {
+	switch {
+	case keys.Split(row) == len(row):
+		return &clusterv1.Cursor{Key: keys.PartitionEnd(row), RowSeen: true}
+	case span.Reverse:
+		return &clusterv1.Cursor{Key: row, RowSeen: true}
+	default:
+		return &clusterv1.Cursor{Key: keys.Next(row), RowSeen: true}
+	}
+}
+
+// Exhausted reports whether a page has done all the work that it may.
+func Exhausted(spent *clusterv1.Work) bool {
+	return spent.GetEntries() >= limits.PageEntries || spent.GetBytes() >= limits.PageBytes
+}
+
+// quickRows is the largest page that travels with single-row requests.
+const quickRows = 100
+
+// Lane returns the lane for a read.
+func Lane(read *clusterv1.Read) link.Lane {
+	if read.Limit <= quickRows && read.Filter == nil {
+		return link.Quick
+	}
+	return link.Bulk
+}

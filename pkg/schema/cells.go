@@ -1,0 +1,117 @@
+package schema
+
+import (
+	"encoding/binary"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/pkg/value"
+)
+
+// Stamp is what the cells of one write share.
+type Stamp struct {
+	Time record.Timestamp
+	// Expiry is in microseconds since 1970, or 0 for never.
+	Expiry int64
+}
+
+// Marker returns the cell that keeps a row alive on its own.
+func (s Stamp) Marker() record.Cell {
+	return record.Cell{Time: s.Time, Expiry: s.Expiry, Value: value.NewNull()}
+}
+
+// Set appends the cells that make v the column's value. Null removes the value, unless the column
+// takes any type.
+func (c *Column) Set(cells []record.Cell, v value.Value, stamp Stamp) ([]record.Cell, error) {
+	if v.Kind() == value.Null && c.Type.Kind != value.Any {
+		return c.Remove(cells, stamp), nil
+	}
+	if c.elementwise() {
+		// The old elements go just before the new ones come, or the tombstone would hide those too.
+		return c.Add(c.Remove(cells, Stamp{Time: stamp.Time - 1}), v, stamp)
+	}
+	v, err := c.Conform(v)
+	return append(cells, record.Cell{Column: c.Cell, Time: stamp.Time, Expiry: stamp.Expiry, Value: v}), err
+}
+
+// Remove appends the cell that deletes the column's value.
+func (c *Column) Remove(cells []record.Cell, stamp Stamp) []record.Cell {
+	return append(cells, record.Cell{Column: c.Cell, Time: stamp.Time})
+}
+
+// Add appends the cells that add the elements of v to a collection.
+func (c *Column) Add(cells []record.Cell, v value.Value, stamp Stamp) ([]record.Cell, error) {
+	if !c.elementwise() {
+		return nil, fault.New(fault.InvalidRequest, "column %q is not a declared list, set or map that is not frozen, so nothing can be added to it; set it whole", c.Name)
+	}
+	v, err := c.Conform(v)
+	if err != nil {
+		return nil, err
+	}
+	cell := record.Cell{Column: c.Cell, Time: stamp.Time, Expiry: stamp.Expiry}
+	switch v.Kind() {
+	case value.Map:
+		for key, element := range v.Entries() {
+			cells = append(cells, keyed(cell, key, element))
+		}
+	case value.Set:
+		for member := range v.Elements() {
+			cells = append(cells, keyed(cell, member, value.NewNull()))
+		}
+	default:
+		// An element's path is its write's time, the hash of what that wrote, and its position. So a
+		// repeated write adds nothing, and two writes at one time both keep their elements.
+		write := binary.BigEndian.AppendUint64(nil, uint64(stamp.Time))
+		write = binary.BigEndian.AppendUint64(write, xxhash.Sum64(v))
+		position := uint32(0)
+		for element := range v.Elements() {
+			cell.Path, cell.Value = binary.BigEndian.AppendUint32(write[:16:16], position), element
+			cells = append(cells, cell)
+			position++
+		}
+	}
+	return cells, nil
+}
+
+func keyed(cell record.Cell, key, element value.Value) record.Cell {
+	cell.Path, cell.Value = value.AppendSortKey(nil, key), element
+	if !key.SurvivesSortKey() {
+		cell.ExactKey = key
+	}
+	return cell
+}
+
+// Discard appends the cells that take a set of members out of a set, or of keys out of a map.
+func (c *Column) Discard(cells []record.Cell, members value.Value, stamp Stamp) ([]record.Cell, error) {
+	if !c.elementwise() || c.Type.Kind == value.List {
+		return nil, fault.New(fault.InvalidRequest, "column %q is not a declared set or map that is not frozen, so nothing can be discarded from it; set it whole", c.Name)
+	}
+	members, err := value.Type{Kind: value.Set, Elements: c.Type.Elements[:1]}.Conform(members)
+	if err != nil {
+		return nil, c.blame(err)
+	}
+	for member := range members.Elements() {
+		cells = append(cells, record.Cell{Column: c.Cell, Path: value.AppendSortKey(nil, member), Time: stamp.Time})
+	}
+	return cells, nil
+}
+
+// collect returns the collection whose live elements are cells. Their order is already its own.
+func (c *Column) collect(cells []record.Cell) value.Value {
+	elements := make([]value.Value, 0, len(cells))
+	for _, cell := range cells {
+		if c.Type.Kind != value.List {
+			key := cell.ExactKey
+			if key == nil {
+				key, _ = value.CutSortKey(cell.Path)
+			}
+			elements = append(elements, key)
+		}
+		if c.Type.Kind != value.Set {
+			elements = append(elements, cell.Value)
+		}
+	}
+	return value.Pack(c.Type.Kind, elements)
+}

@@ -1,0 +1,79 @@
+// Package admission bounds the memory that a gateway's requests hold, by refusing the excess.
+package admission
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/fault"
+)
+
+const (
+	// requestOverhead stands for a request's goroutine and its share of the queues behind the gateway.
+	requestOverhead = 32 << 10
+	// readSlots bounds the reads in progress, since nothing tells beforehand how much each returns.
+	readSlots = 256
+)
+
+// ErrOverloaded refuses a request that would go over the budget.
+var ErrOverloaded = fault.New(fault.Overloaded, "the gateway is overloaded; retry after a pause, send less at once, or add gateways")
+
+// Budget is safe for concurrent use.
+type Budget struct {
+	limit int64
+	used  atomic.Int64
+	reads chan struct{}
+}
+
+// NewBudget returns a budget of that many bytes.
+func NewBudget(env environment.Env, limit int64) *Budget {
+	b := &Budget{limit: limit, reads: make(chan struct{}, readSlots)}
+	env.Gauge("henge.gateway.admitted_bytes", "Memory set aside for requests in progress.", b.used.Load)
+	return b
+}
+
+// Ticket is one request's share of the budget. One goroutine uses it at a time. The zero Ticket
+// holds nothing.
+type Ticket struct {
+	budget *Budget
+	held   int64
+}
+
+// Admit sets aside memory for a request, unless the budget is already spent. So a request that is
+// larger than the whole budget still runs, alone.
+func (b *Budget) Admit(bytes int) (Ticket, error) {
+	held := int64(bytes) + requestOverhead
+	if b.used.Add(held)-held >= b.limit {
+		b.used.Add(-held)
+		return Ticket{}, ErrOverloaded
+	}
+	return Ticket{b, held}, nil
+}
+
+// Read runs a read when a slot is free, and then holds as many more bytes as it returns.
+func (t *Ticket) Read(ctx context.Context, read func() (bytes int, err error)) error {
+	b := t.budget
+	select {
+	case b.reads <- struct{}{}:
+		defer func() { <-b.reads }()
+	case <-ctx.Done():
+		return ErrOverloaded
+	}
+	// Answers that their callers are slow to take can fill the budget after this was admitted.
+	if b.used.Load()-t.held >= 2*b.limit {
+		return ErrOverloaded
+	}
+	bytes, err := read()
+	t.held += int64(bytes)
+	b.used.Add(int64(bytes))
+	return err
+}
+
+// Release returns what the ticket holds.
+func (t *Ticket) Release() {
+	if t.held > 0 {
+		t.budget.used.Add(-t.held)
+		t.held = 0
+	}
+}

@@ -1,0 +1,71 @@
+package core
+
+import (
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/pkg/value"
+)
+
+// checkCondition refuses a tree that is too large or malformed, that names a column the table cannot
+// have, or that compares a column with a value it can never hold.
+func checkCondition(table *schema.Table, condition *clusterv1.Expression) error {
+	return (&conditionCheck{table: table}).walk(condition, 1)
+}
+
+type conditionCheck struct {
+	table *schema.Table
+	terms int
+}
+
+func (c *conditionCheck) walk(e *clusterv1.Expression, depth int) error {
+	// A path may go as deep as a value, below a condition that nests as deep as it may.
+	if c.terms++; c.terms > limits.ConditionTerms || depth > 2*limits.Nesting+2 {
+		return fault.New(fault.LimitExceeded, "a condition has at most %d operators and operands, and nests at most %d levels deep", limits.ConditionTerms, limits.Nesting)
+	}
+	if least, most := arity(e.Op); len(e.Args) < least || len(e.Args) > most {
+		return fault.New(fault.InvalidRequest, "%s cannot take %d operands", e.Op.String()[len("OP_"):], len(e.Args))
+	}
+	for _, arg := range e.Args {
+		if err := c.walk(arg, depth+1); err != nil {
+			return err
+		}
+	}
+	switch {
+	case e.Op == clusterv1.Op_OP_COLUMN:
+		_, err := c.table.Column(e.Column)
+		return err
+	case e.Op >= clusterv1.Op_OP_EQUAL && e.Op <= clusterv1.Op_OP_IN && e.Args[0].Op == clusterv1.Op_OP_COLUMN:
+		return c.checkComparable(e.Args[0].Column, e.Args[1:])
+	default:
+		return nil
+	}
+}
+
+func (c *conditionCheck) checkComparable(name string, operands []*clusterv1.Expression) error {
+	column, err := c.table.Column(name)
+	for _, operand := range operands {
+		if v := value.Value(operand.Value); err == nil && v != nil && (!v.Kind().Numeric() || !column.Type.Kind.Numeric()) {
+			_, err = column.Conform(v)
+		}
+	}
+	return err
+}
+
+func arity(op clusterv1.Op) (least, most int) {
+	switch op {
+	case clusterv1.Op_OP_VALUE, clusterv1.Op_OP_COLUMN:
+		return 0, 0
+	case clusterv1.Op_OP_NOT, clusterv1.Op_OP_EXISTS:
+		return 1, 1
+	case clusterv1.Op_OP_AND, clusterv1.Op_OP_OR:
+		return 1, limits.ConditionTerms
+	case clusterv1.Op_OP_IN:
+		return 2, limits.ConditionTerms
+	case clusterv1.Op_OP_BETWEEN:
+		return 3, 3
+	default:
+		return 2, 2
+	}
+}

@@ -1,0 +1,79 @@
+package core
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"slices"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/paging"
+	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/pkg/schema"
+)
+
+// Page is the rows that a Read returned, still in the storage format.
+type Page struct {
+	table *table
+	// span is the whole read's, from its first page.
+	span    *clusterv1.Span
+	columns map[string]bool
+	stored  *clusterv1.Page
+}
+
+// Len is the number of rows.
+func (p *Page) Len() int { return len(p.stored.GetRows()) }
+
+// Row decodes one row.
+func (p *Page) Row(i int) (schema.Row, error) {
+	entry := p.stored.Rows[i]
+	live, err := record.Decode(entry.Record)
+	if err != nil {
+		return nil, err
+	}
+	row := p.table.Row(entry.Key, live)
+	if p.columns != nil {
+		row = slices.DeleteFunc(row, func(field schema.Field) bool { return !p.columns[field.Name] })
+	}
+	return row, nil
+}
+
+// Token returns the token that resumes the read after its first n rows, or "" if nothing is left. A
+// door that cannot send a whole page sends at least one row.
+func (p *Page) Token(n int) string {
+	cursor := p.stored.GetNext()
+	if n < p.Len() {
+		cursor = paging.After(p.span, p.stored.Rows[n-1].Key)
+	}
+	if cursor == nil {
+		return ""
+	}
+	position := append([]byte{0}, cursor.Key...)
+	if cursor.RowSeen {
+		position[0] = 1
+	}
+	return base64.RawURLEncoding.EncodeToString(append(p.sign(position), position...))
+}
+
+const signatureBytes = 16
+
+// sign ties a position to the cluster, table, span and direction, so that a token cannot point
+// anywhere else, and its key can be trusted.
+func (p *Page) sign(position []byte) []byte {
+	span, _ := p.span.MarshalVT() // It has no field that can fail.
+	digest := sha256.Sum256(span)
+	mac := hmac.New(sha256.New, p.table.pageKey)
+	mac.Write(digest[:])
+	mac.Write(position)
+	return mac.Sum(nil)[:signatureBytes]
+}
+
+func (p *Page) open(token string) (*clusterv1.Cursor, error) {
+	signed, err := base64.RawURLEncoding.Strict().DecodeString(token)
+	if err != nil || len(signed) <= signatureBytes || !hmac.Equal(signed[:signatureBytes], p.sign(signed[signatureBytes:])) {
+		return nil, fault.New(fault.InvalidPageToken, "the page token is not from this read; pass next_page_token unchanged, with the same table, key, range and direction")
+	}
+	position := signed[signatureBytes:]
+	return &clusterv1.Cursor{RowSeen: position[0] == 1, Key: position[1:]}, nil
+}

@@ -1,0 +1,144 @@
+package core
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/paging"
+	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/routers"
+)
+
+// Read asks for one page of rows.
+type Read struct {
+	Table       TableName
+	Consistency hengev1.Consistency
+	Extent      Extent
+
+	// Key is the whole key for OneRow, and a leading part of it for OnePartition.
+	Key     schema.Row
+	Range   schema.KeyRange
+	Reverse bool
+	// FirstToken and LastToken bound Tokens, both included.
+	FirstToken, LastToken int64
+
+	Filter *clusterv1.Expression
+	// Columns are those to return. Empty means all.
+	Columns []string
+	// Limit is the most rows to return, counted after the filter. 0 means as many as fit.
+	Limit     uint32
+	PageToken string
+}
+
+// Extent is how much of a table a Read covers.
+type Extent int
+
+// The extents.
+const (
+	OneRow Extent = iota
+	OnePartition
+	Tokens
+)
+
+// Read returns the page.
+func (c *Core) Read(ctx context.Context, read *Read) (page *Page, err error) {
+	err = c.tables.with(ctx, read.Table, func(t *table) error {
+		var request *clusterv1.Read
+		if request, page, err = plan(t, read); err != nil || bytes.Compare(request.Span.Start, request.Span.End) >= 0 {
+			return err
+		}
+		response, err := c.routers.Call(ctx, paging.Lane(request), routers.Reads, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: request}})
+		page.stored = response.GetPage()
+		return err
+	})
+	return page, err
+}
+
+// Check reports why a read would be refused, without making it.
+func (c *Core) Check(ctx context.Context, read *Read) error {
+	return c.tables.with(ctx, read.Table, func(t *table) error {
+		_, _, err := plan(t, read)
+		return err
+	})
+}
+
+// plan returns the request for a router, and the page that its answer will fill.
+func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
+	level, err := levelOf(read.Consistency)
+	if err != nil {
+		return nil, nil, err
+	}
+	if level == hengev1.Consistency_CONSISTENCY_ANY {
+		return nil, nil, fault.New(fault.InvalidRequest, "level ANY is only for writes; read at ONE or above")
+	}
+	request := &clusterv1.Read{
+		Target: t.target, Consistency: level, Filter: read.Filter,
+		Limit: min(cmp.Or(read.Limit, limits.PageEntries), limits.PageEntries),
+	}
+	if err := locate(t, read, request); err != nil {
+		return nil, nil, err
+	}
+	if read.Filter != nil {
+		if err := checkCondition(t.Table, read.Filter); err != nil {
+			return nil, nil, err
+		}
+	}
+	page := &Page{table: t, span: request.Span}
+	if page.columns, err = project(t, read.Columns, request); err != nil {
+		return nil, nil, err
+	}
+	if read.PageToken != "" {
+		cursor, err := page.open(read.PageToken)
+		if err != nil {
+			return nil, nil, err
+		}
+		request.Span, request.RowSeen = paging.Resume(request.Span, cursor.Key), cursor.RowSeen
+	}
+	return request, page, nil
+}
+
+// locate sets the request's span.
+func locate(t *table, read *Read, request *clusterv1.Read) error {
+	if read.Extent == Tokens {
+		request.Span = &clusterv1.Span{Start: keys.TokenStart(t.Id, read.FirstToken), End: keys.TokenEnd(t.Id, read.LastToken)}
+		request.StaticsAlone = true
+		return nil
+	}
+	place, err := t.LocateKey(read.Key)
+	if err != nil {
+		return err
+	}
+	if read.Extent == OneRow {
+		request.Span, request.Limit = &clusterv1.Span{Start: place.Key, End: keys.Next(place.Key)}, 1
+		return place.RequireWhole()
+	}
+	request.Span = &clusterv1.Span{Reverse: read.Reverse}
+	request.Span.Start, request.Span.End, err = place.Span(read.Range)
+	request.StaticsAlone = len(place.Clustering) == 0 && read.Range.Open()
+	return err
+}
+
+// project sets the cells that storage returns, and gives the set of names, or nil for all.
+func project(t *table, names []string, request *clusterv1.Read) (map[string]bool, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	wanted := make(map[string]bool, len(names))
+	for _, name := range names {
+		column, err := t.Column(name)
+		if err != nil {
+			return nil, err
+		}
+		wanted[name], request.Columns = true, append(request.Columns, column.Cell)
+	}
+	slices.SortFunc(request.Columns, bytes.Compare)
+	request.Projected = true
+	return wanted, nil
+}

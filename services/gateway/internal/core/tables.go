@@ -1,0 +1,118 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/routers"
+)
+
+// TableName names a table. An empty keyspace is the default one.
+type TableName struct {
+	Keyspace, Table string
+}
+
+// table is a definition as a router gave it.
+type table struct {
+	*schema.Table
+	target  *clusterv1.Target
+	pageKey []byte
+	// asked is when the router was asked. The definition is at least that recent.
+	asked time.Time
+}
+
+// tables caches definitions. Nothing tells it of a change: a request made for an old definition is
+// refused, here or by storage, and that is when it asks again.
+type tables struct {
+	routers *routers.Balancer
+	byName  sync.Map // TableName to *table
+	// turns lets the many requests that meet one change share one question to a router.
+	turns [64]chan struct{}
+}
+
+func newTables(balancer *routers.Balancer) *tables {
+	t := &tables{routers: balancer}
+	for i := range t.turns {
+		t.turns[i] = make(chan struct{}, 1)
+	}
+	return t
+}
+
+// maxSchemaRaces is how many times a table may change under one request.
+const maxSchemaRaces = 3
+
+// with runs work with the table's definition. If that fails in a way that a newer definition could
+// explain, and there is one, it runs work again. Such failures change nothing.
+func (t *tables) with(ctx context.Context, name TableName, work func(*table) error) (err error) {
+	name.Keyspace = cmp.Or(name.Keyspace, schema.DefaultKeyspace)
+	known := t.cached(name)
+	if known == nil {
+		if known, err = t.refresh(ctx, name); err != nil {
+			return err
+		}
+	}
+	for race := 0; ; race++ {
+		err = work(known)
+		if race == maxSchemaRaces || !fault.Is(err, fault.StaleCatalog, fault.UnknownColumn, fault.WrongType, fault.MissingKey, fault.InvalidRequest, fault.InvalidPageToken) {
+			return err
+		}
+		latest, refreshErr := t.refresh(ctx, name)
+		if refreshErr != nil {
+			return refreshErr
+		}
+		if latest.Version == known.Version && !fault.Is(err, fault.StaleCatalog) {
+			return err
+		}
+		known = latest
+	}
+}
+
+func (t *tables) cached(name TableName) *table {
+	if known, ok := t.byName.Load(name); ok {
+		return known.(*table)
+	}
+	return nil
+}
+
+// refresh returns a definition that a router gave after the call began.
+func (t *tables) refresh(ctx context.Context, name TableName) (*table, error) {
+	began := time.Now()
+	turn := t.turns[xxhash.Sum64String(name.Table)%uint64(len(t.turns))]
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+	case <-ctx.Done():
+		return nil, fault.From(ctx.Err())
+	}
+	if known := t.cached(name); known != nil && known.asked.After(began) {
+		return known, nil
+	}
+
+	asked := time.Now()
+	resolve := &clusterv1.ResolveTable{Keyspace: name.Keyspace, Table: name.Table}
+	response, err := t.routers.Call(ctx, link.Quick, routers.Reads, &clusterv1.Request{Kind: &clusterv1.Request_ResolveTable{ResolveTable: resolve}})
+	if fault.Is(err, fault.TableNotFound, fault.KeyspaceNotFound) {
+		t.byName.Delete(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	resolved := response.Table
+	compiled, err := schema.Compile(resolved.Table)
+	if err != nil {
+		return nil, err
+	}
+	latest := &table{compiled, &clusterv1.Target{TableId: compiled.Id, TableVersion: compiled.Version}, resolved.PageKey, asked}
+	// The name may share the memory of a large request.
+	t.byName.Store(TableName{strings.Clone(name.Keyspace), strings.Clone(name.Table)}, latest)
+	return latest, nil
+}

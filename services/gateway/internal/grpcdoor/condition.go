@@ -1,0 +1,109 @@
+package grpcdoor
+
+import (
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/value"
+)
+
+var operators = map[hengev1.Operator]clusterv1.Op{
+	hengev1.Operator_OPERATOR_EQUAL:            clusterv1.Op_OP_EQUAL,
+	hengev1.Operator_OPERATOR_NOT_EQUAL:        clusterv1.Op_OP_NOT_EQUAL,
+	hengev1.Operator_OPERATOR_LESS:             clusterv1.Op_OP_LESS,
+	hengev1.Operator_OPERATOR_LESS_OR_EQUAL:    clusterv1.Op_OP_LESS_OR_EQUAL,
+	hengev1.Operator_OPERATOR_GREATER:          clusterv1.Op_OP_GREATER,
+	hengev1.Operator_OPERATOR_GREATER_OR_EQUAL: clusterv1.Op_OP_GREATER_OR_EQUAL,
+	hengev1.Operator_OPERATOR_BETWEEN:          clusterv1.Op_OP_BETWEEN,
+	hengev1.Operator_OPERATOR_IN:               clusterv1.Op_OP_IN,
+	hengev1.Operator_OPERATOR_EXISTS:           clusterv1.Op_OP_EXISTS,
+	hengev1.Operator_OPERATOR_BEGINS_WITH:      clusterv1.Op_OP_BEGINS_WITH,
+	hengev1.Operator_OPERATOR_CONTAINS:         clusterv1.Op_OP_CONTAINS,
+}
+
+func (t *translation) filter(condition *hengev1.Condition) *clusterv1.Expression {
+	if condition == nil {
+		return nil
+	}
+	return t.condition(condition, 0)
+}
+
+// condition translates one that lies inside depth others.
+func (t *translation) condition(condition *hengev1.Condition, depth int) *clusterv1.Expression {
+	if depth > limits.Nesting {
+		t.fail(errTooDeep)
+		return nil
+	}
+	joined := func(op clusterv1.Op, parts ...*hengev1.Condition) *clusterv1.Expression {
+		e := &clusterv1.Expression{Op: op}
+		for _, part := range parts {
+			e.Args = append(e.Args, t.condition(part, depth+1))
+		}
+		return e
+	}
+	switch kind := condition.GetKind().(type) {
+	case *hengev1.Condition_All:
+		return joined(clusterv1.Op_OP_AND, kind.All.Conditions...)
+	case *hengev1.Condition_Any:
+		return joined(clusterv1.Op_OP_OR, kind.Any.Conditions...)
+	case *hengev1.Condition_Negation:
+		return joined(clusterv1.Op_OP_NOT, kind.Negation)
+	case *hengev1.Condition_Comparison:
+		return t.comparison(kind.Comparison)
+	default:
+		t.fail(fault.New(fault.InvalidRequest, "a condition needs one of comparison, all, any and negation"))
+		return nil
+	}
+}
+
+func (t *translation) comparison(comparison *hengev1.Comparison) *clusterv1.Expression {
+	op, ok := operators[comparison.Operator]
+	if !ok {
+		t.fail(fault.New(fault.InvalidRequest, "a comparison needs an operator, such as OPERATOR_EQUAL"))
+	}
+	e := &clusterv1.Expression{Op: op, Args: []*clusterv1.Expression{t.operand(comparison.Left)}}
+	for _, operand := range comparison.Right {
+		e.Args = append(e.Args, t.operand(operand))
+	}
+	return e
+}
+
+func (t *translation) operand(operand *hengev1.Operand) *clusterv1.Expression {
+	switch kind := operand.GetKind().(type) {
+	case *hengev1.Operand_Value:
+		return literal(t.value(kind.Value, ""))
+	case *hengev1.Operand_Path:
+		return t.path(kind.Path)
+	default:
+		t.fail(fault.New(fault.InvalidRequest, "an operand needs a path or a value"))
+		return nil
+	}
+}
+
+func (t *translation) path(path *hengev1.Path) *clusterv1.Expression {
+	if len(path.Steps) > limits.Nesting {
+		t.fail(errTooDeep)
+		return nil
+	}
+	e := &clusterv1.Expression{Op: clusterv1.Op_OP_COLUMN, Column: path.Column}
+	for _, step := range path.Steps {
+		var key value.Value
+		var err error
+		switch kind := step.Kind.(type) {
+		case *hengev1.Step_Field:
+			key, err = value.NewText(kind.Field)
+		case *hengev1.Step_Index:
+			key, err = value.NewInteger(value.Bigint, int64(kind.Index))
+		default:
+			err = fault.New(fault.InvalidRequest, "a path's step needs a field or an index")
+		}
+		t.fail(err)
+		e = &clusterv1.Expression{Op: clusterv1.Op_OP_ELEMENT, Args: []*clusterv1.Expression{e, literal(key)}}
+	}
+	return e
+}
+
+func literal(v value.Value) *clusterv1.Expression {
+	return &clusterv1.Expression{Op: clusterv1.Op_OP_VALUE, Value: v}
+}

@@ -1,0 +1,127 @@
+package grpcdoor
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/tap"
+
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/gateway/internal/admission"
+)
+
+const (
+	maxReceiving = 256
+	// stallPatience is how long a caller may take over sending a request, or taking a message.
+	stallPatience = 30 * time.Second
+)
+
+var errDraining = fault.New(fault.Unavailable, "this gateway is stopping; retry on another")
+
+// call is what the handlers of one gRPC call share through its context.
+type call struct {
+	// abort ends the call, even while it is blocked on its caller.
+	abort  context.CancelFunc
+	ticket admission.Ticket
+}
+
+type callKey struct{}
+
+func makeAbortable(ctx context.Context, _ *tap.Info) (context.Context, error) {
+	c := &call{}
+	ctx, c.abort = context.WithCancel(ctx)
+	return context.WithValue(ctx, callKey{}, c), nil
+}
+
+func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
+
+// unlessStalled runs a transfer, and aborts the call if its caller holds that up.
+func (c *call) unlessStalled(transfer func() error) error {
+	defer time.AfterFunc(stallPatience, c.abort).Stop()
+	return transfer()
+}
+
+// guard returns the service with each method admitted, bounded in time, traced and measured, and
+// its errors given their codes. An interceptor would not do: it runs after a request is decoded.
+func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
+	service.Methods, service.Streams = slices.Clone(service.Methods), slices.Clone(service.Streams)
+	for i, method := range service.Methods {
+		operation := d.observer.operation(method.MethodName)
+		service.Methods[i].Handler = func(server any, ctx context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (response any, err error) {
+			err = d.run(ctx, operation, func(ctx context.Context) error {
+				ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
+				defer cancel()
+				response, err = method.Handler(server, ctx, func(request any) error { return d.receive(ctx, decode, request) }, nil)
+				return err
+			})
+			return response, err
+		}
+	}
+	for i, method := range service.Streams {
+		operation := d.observer.operation(method.StreamName)
+		if method.ClientStreams {
+			operation = nil // Its calls are observed one by one.
+		}
+		service.Streams[i].Handler = func(server any, stream grpc.ServerStream) error {
+			return d.run(stream.Context(), operation, func(ctx context.Context) error {
+				return method.Handler(server, &guardedStream{stream, d, ctx})
+			})
+		}
+	}
+	return &service
+}
+
+func (d *Door) run(ctx context.Context, operation *operation, handle func(context.Context) error) error {
+	d.running.Add(1)
+	defer d.running.Add(-1)
+	defer callOf(ctx).ticket.Release()
+	if ctx = callersTrace(ctx); operation != nil {
+		return operation.observe(ctx, handle)
+	}
+	return handle(ctx)
+}
+
+// receive reads a call's one request, and decodes it if the budget has room.
+func (d *Door) receive(ctx context.Context, read func(any) error, request any) error {
+	c := callOf(ctx)
+	var arrived undecoded
+	err := error(admission.ErrOverloaded)
+	if d.receiving.Add(1) <= maxReceiving {
+		err = c.unlessStalled(func() error { return read(&arrived) })
+	}
+	d.receiving.Add(-1)
+	if err != nil {
+		return err
+	}
+	cost, err := arrived.measure(request)
+	if err != nil {
+		return err
+	}
+	if c.ticket, err = d.budget.Admit(cost); err != nil {
+		return err
+	}
+	return arrived.decode(request)
+}
+
+type guardedStream struct {
+	grpc.ServerStream
+	door *Door
+	ctx  context.Context
+}
+
+func (s *guardedStream) Context() context.Context { return s.ctx }
+
+// RecvMsg passes on a request that is wanted undecoded, which its handler then admits itself.
+func (s *guardedStream) RecvMsg(request any) error {
+	if _, ok := request.(*undecoded); ok {
+		return s.ServerStream.RecvMsg(request)
+	}
+	return s.door.receive(s.ctx, s.ServerStream.RecvMsg, request)
+}
+
+func (s *guardedStream) SendMsg(message any) error {
+	return callOf(s.ctx).unlessStalled(func() error { return s.ServerStream.SendMsg(message) })
+}

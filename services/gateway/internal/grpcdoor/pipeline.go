@@ -1,0 +1,194 @@
+package grpcdoor
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/batching"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/gateway/internal/admission"
+)
+
+const (
+	// maxUnsent bounds a pipeline's calls whose replies have not gone. The budget refuses calls
+	// before this; it stops the reading when a caller does not even take the refusals.
+	maxUnsent      = 16384
+	replyBatchSize = 256 << 10
+)
+
+// pipeline is one Pipeline stream.
+type pipeline struct {
+	door   *Door
+	stream hengev1.DataService_PipelineServer
+	outbox *batching.Queue[answered]
+	unsent chan struct{}
+
+	// mu keeps calls from beginning once closed is set and running is being waited for.
+	mu      sync.Mutex
+	closed  bool
+	running sync.WaitGroup
+}
+
+// answered is a reply, and the memory set aside for it until it has gone.
+type answered struct {
+	reply  *hengev1.Reply
+	ticket *admission.Ticket
+}
+
+// Pipeline implements DataService.
+func (d *Door) Pipeline(stream hengev1.DataService_PipelineServer) (err error) {
+	p := &pipeline{door: d, stream: stream, outbox: batching.NewQueue[answered](), unsent: make(chan struct{}, maxUnsent)}
+	var sender sync.WaitGroup
+	sender.Go(p.send)
+	// Only returning from here interrupts a receive, so that has its own goroutine.
+	received := make(chan error, 1)
+	go func() { received <- p.receive() }()
+	select {
+	case err = <-received:
+	case <-d.draining.Done():
+		err = errDraining
+	}
+
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.running.Wait()
+	p.outbox.Close()
+	sender.Wait()
+	return err
+}
+
+func (p *pipeline) receive() error {
+	for {
+		var arrived undecoded
+		if err := p.stream.RecvMsg(&arrived); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		request := &hengev1.PipelineRequest{}
+		cost, err := arrived.measure(request)
+		if err == nil {
+			err = arrived.decode(request)
+		}
+		if err != nil {
+			return err
+		}
+		for _, c := range request.Calls {
+			if err := p.begin(c, cost/len(request.Calls)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (p *pipeline) begin(c *hengev1.Call, cost int) error {
+	select {
+	case p.unsent <- struct{}{}:
+	case <-p.stream.Context().Done():
+		return fault.From(p.stream.Context().Err())
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return errDraining
+	}
+	ticket, refusal := p.door.budget.Admit(cost)
+	if refusal != nil {
+		p.answer(c, ticket, refusal)
+	} else {
+		p.running.Go(func() { p.answer(c, ticket, nil) })
+	}
+	return nil
+}
+
+// answer carries out a call, unless it was refused, and queues its reply.
+func (p *pipeline) answer(c *hengev1.Call, ticket admission.Ticket, refusal error) {
+	timeout := limits.RequestTime
+	if c.TimeoutMillis > 0 {
+		timeout = min(timeout, time.Duration(c.TimeoutMillis)*time.Millisecond)
+	}
+	own := &call{ticket: ticket}
+	ctx, cancel := context.WithTimeout(withTraceparent(context.WithValue(p.stream.Context(), callKey{}, own), c.Traceparent), timeout)
+	defer cancel()
+
+	reply := &hengev1.Reply{Id: c.Id}
+	err := p.door.observer.operations[methodOf(c)].observe(ctx, func(ctx context.Context) error {
+		if refusal != nil {
+			return refusal
+		}
+		return p.door.dispatch(ctx, c, reply)
+	})
+	if err != nil {
+		reply.Response = &hengev1.Reply_Error{Error: fault.From(err).Proto()}
+	}
+	p.outbox.Push(answered{reply, &own.ticket}, reply.SizeVT())
+}
+
+func methodOf(c *hengev1.Call) string {
+	switch c.Request.(type) {
+	case *hengev1.Call_Put:
+		return "Put"
+	case *hengev1.Call_Get:
+		return "Get"
+	case *hengev1.Call_Update:
+		return "Update"
+	case *hengev1.Call_Delete:
+		return "Delete"
+	case *hengev1.Call_Query:
+		return "Query"
+	default:
+		return "Pipeline"
+	}
+}
+
+func (d *Door) dispatch(ctx context.Context, c *hengev1.Call, reply *hengev1.Reply) error {
+	switch request := c.Request.(type) {
+	case *hengev1.Call_Put:
+		response, err := d.Put(ctx, request.Put)
+		reply.Response = &hengev1.Reply_Put{Put: response}
+		return err
+	case *hengev1.Call_Get:
+		response, err := d.Get(ctx, request.Get)
+		reply.Response = &hengev1.Reply_Get{Get: response}
+		return err
+	case *hengev1.Call_Update:
+		response, err := d.Update(ctx, request.Update)
+		reply.Response = &hengev1.Reply_Update{Update: response}
+		return err
+	case *hengev1.Call_Delete:
+		response, err := d.Delete(ctx, request.Delete)
+		reply.Response = &hengev1.Reply_Delete{Delete: response}
+		return err
+	case *hengev1.Call_Query:
+		response, err := d.Query(ctx, request.Query)
+		reply.Response = &hengev1.Reply_Query{Query: response}
+		return err
+	default:
+		return fault.New(fault.InvalidRequest, "a call needs one of put, get, update, delete and query")
+	}
+}
+
+// send goes on taking replies after the stream has broken, to release their tickets.
+func (p *pipeline) send() {
+	for {
+		batch, _ := p.outbox.Take(replyBatchSize)
+		if len(batch) == 0 {
+			return
+		}
+		response := &hengev1.PipelineResponse{Replies: make([]*hengev1.Reply, len(batch))}
+		for i, a := range batch {
+			response.Replies[i] = a.reply
+		}
+		_ = p.stream.Send(response) // The receive fails too, and says why.
+		for _, a := range batch {
+			a.ticket.Release()
+			<-p.unsent
+		}
+	}
+}

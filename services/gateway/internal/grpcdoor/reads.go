@@ -1,0 +1,167 @@
+package grpcdoor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/gateway/internal/admission"
+	"github.com/hengedb/henge/services/gateway/internal/core"
+)
+
+// batchWidth is how many of a batch's gets are in flight at once.
+const batchWidth = 32
+
+// Get implements DataService.
+func (d *Door) Get(ctx context.Context, request *hengev1.GetRequest) (*hengev1.GetResponse, error) {
+	var t translation
+	read := t.get(request)
+	if t.err != nil {
+		return nil, t.err
+	}
+	p, err := d.read(ctx, &callOf(ctx).ticket, read)
+	return &hengev1.GetResponse{Row: p.only()}, err
+}
+
+// Query implements DataService.
+func (d *Door) Query(ctx context.Context, request *hengev1.QueryRequest) (*hengev1.QueryResponse, error) {
+	var t translation
+	read := t.query(request)
+	if t.err != nil {
+		return nil, t.err
+	}
+	p, err := d.read(ctx, &callOf(ctx).ticket, read)
+	return &hengev1.QueryResponse{Rows: p.rows, NextPageToken: p.next}, err
+}
+
+// Scan implements DataService.
+func (d *Door) Scan(request *hengev1.ScanRequest, stream hengev1.DataService_ScanServer) error {
+	var t translation
+	read := t.scan(request)
+	if t.err != nil {
+		return t.err
+	}
+	for d.draining.Err() == nil {
+		err := d.readAlone(stream.Context(), read, func(p page) error {
+			read.PageToken = p.next
+			return stream.Send(&hengev1.ScanResponse{Rows: p.rows, NextPageToken: p.next})
+		})
+		if err != nil || read.PageToken == "" {
+			return err
+		}
+	}
+	return errDraining
+}
+
+// BatchGet implements DataService.
+func (d *Door) BatchGet(ctx context.Context, request *hengev1.BatchGetRequest) (*hengev1.BatchGetResponse, error) {
+	if len(request.Gets) > limits.BatchGets {
+		return nil, fault.New(fault.LimitExceeded, "a batch has at most %d gets, not %d; send several", limits.BatchGets, len(request.Gets))
+	}
+	var t translation
+	reads := make([]*core.Read, len(request.Gets))
+	for i, get := range request.Gets {
+		reads[i] = t.get(get)
+		reads[i].Consistency = cmp.Or(get.Consistency, request.Consistency)
+		if t.err == nil {
+			t.fail(d.core.Check(ctx, reads[i]))
+		}
+		if t.err != nil {
+			return nil, fmt.Errorf("get %d: %w", i, t.err)
+		}
+	}
+
+	results := make([]*hengev1.GetResult, len(reads))
+	var size atomic.Int64
+	var reading errgroup.Group
+	reading.SetLimit(batchWidth)
+	for i, read := range reads {
+		results[i] = &hengev1.GetResult{Unprocessed: true}
+		if size.Load() >= limits.ResponseBytes {
+			continue
+		}
+		reading.Go(func() error {
+			err := d.readAlone(ctx, read, func(p page) error {
+				// The first row always fits, so that asking again makes progress.
+				if total := size.Add(int64(p.size)); total <= limits.ResponseBytes || total == int64(p.size) {
+					results[i] = &hengev1.GetResult{Row: p.only()}
+				}
+				return nil
+			})
+			if err != nil {
+				results[i] = &hengev1.GetResult{Error: fault.From(err).Proto()}
+			}
+			return nil
+		})
+	}
+	return &hengev1.BatchGetResponse{Results: results}, reading.Wait()
+}
+
+// page is as much of a core.Page as one message holds.
+type page struct {
+	rows []*hengev1.Row
+	size int
+	next string
+}
+
+func (p page) only() *hengev1.Row {
+	if len(p.rows) == 0 {
+		return nil
+	}
+	return p.rows[0]
+}
+
+// readAlone makes one of a call's many reads as a request of its own, whose page lasts until use returns.
+func (d *Door) readAlone(ctx context.Context, read *core.Read, use func(page) error) error {
+	ticket, err := d.budget.Admit(0)
+	if err != nil {
+		return err
+	}
+	defer ticket.Release()
+	ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
+	defer cancel()
+	p, err := d.read(ctx, &ticket, read)
+	if err != nil {
+		return err
+	}
+	return use(p)
+}
+
+func (d *Door) read(ctx context.Context, ticket *admission.Ticket, read *core.Read) (p page, err error) {
+	err = ticket.Read(ctx, func() (int, error) {
+		stored, err := d.core.Read(ctx, read)
+		if err == nil {
+			p, err = render(stored)
+		}
+		return bytesPerByte * p.size, err
+	})
+	return p, err
+}
+
+// render may cut a page short: names repeat in every row here, so it can be far larger than stored.
+func render(stored *core.Page) (page, error) {
+	p := page{rows: make([]*hengev1.Row, 0, stored.Len())}
+	for i := range stored.Len() {
+		fields, err := stored.Row(i)
+		if err != nil {
+			return page{}, err
+		}
+		row := &hengev1.Row{Columns: make(map[string]*hengev1.Value, len(fields))}
+		for _, field := range fields {
+			row.Columns[field.Name] = field.Value.Proto()
+		}
+		size := row.SizeVT()
+		if i > 0 && p.size+size > limits.ResponseBytes {
+			break
+		}
+		p.rows, p.size = append(p.rows, row), p.size+size
+	}
+	p.next = stored.Token(len(p.rows))
+	return p, nil
+}

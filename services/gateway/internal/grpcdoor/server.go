@@ -1,0 +1,94 @@
+// Package grpcdoor serves the public gRPC API, as a translation onto the core's request model.
+package grpcdoor
+
+import (
+	"context"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/lifecycle"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/gateway/internal/admission"
+	"github.com/hengedb/henge/services/gateway/internal/core"
+)
+
+const (
+	maxStreamsPerConnection = 256
+	// streamWindow bounds what a caller can send on a stream before the door reads it.
+	streamWindow     = 256 << 10
+	connectionWindow = 16 << 20
+	// hangUpGrace is how long a drained door waits for streams that are not its own, such as
+	// health watches, and for callers to take their last replies.
+	hangUpGrace = time.Second
+)
+
+// Door is a running gRPC server.
+type Door struct {
+	hengev1.UnimplementedDataServiceServer
+	hengev1.UnimplementedSchemaServiceServer
+	hengev1.UnimplementedClusterServiceServer
+
+	env      environment.Env
+	core     *core.Core
+	budget   *admission.Budget
+	observer *observer
+	server   *grpc.Server
+	health   *health.Server
+
+	// receiving counts the requests that are still arriving, whose size is not known yet.
+	receiving atomic.Int32
+	// running counts the calls that Drain waits for.
+	running    atomic.Int32
+	draining   context.Context
+	beginDrain context.CancelFunc
+}
+
+// Serve takes over the socket, and serves on it until Drain.
+func Serve(env environment.Env, socket net.Listener, c *core.Core, budget *admission.Budget) *Door {
+	d := &Door{env: env, core: c, budget: budget, observer: newObserver(env), health: health.NewServer()}
+	d.draining, d.beginDrain = context.WithCancel(context.Background())
+	d.server = grpc.NewServer(
+		grpc.ForceServerCodecV2(guardedCodec{}),
+		grpc.InTapHandle(makeAbortable),
+		grpc.MaxRecvMsgSize(limits.RequestBytes),
+		grpc.MaxConcurrentStreams(maxStreamsPerConnection),
+		grpc.StaticStreamWindowSize(streamWindow), grpc.StaticConnWindowSize(connectionWindow),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}),
+	)
+	for _, service := range []grpc.ServiceDesc{hengev1.DataService_ServiceDesc, hengev1.SchemaService_ServiceDesc, hengev1.ClusterService_ServiceDesc} {
+		d.server.RegisterService(d.guard(service), d)
+		d.health.SetServingStatus(service.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
+	}
+	grpc_health_v1.RegisterHealthServer(d.server, d.health)
+	reflection.Register(d.server)
+	go func() { _ = d.server.Serve(socket) }()
+	return d
+}
+
+// Drain refuses new calls, finishes those in progress for as long as ctx lasts, and stops.
+func (d *Door) Drain(ctx context.Context) {
+	d.health.Shutdown()
+	d.beginDrain()
+	stopped := make(chan struct{})
+	go func() {
+		d.server.GracefulStop()
+		close(stopped)
+	}()
+	for d.running.Load() > 0 && ctx.Err() == nil {
+		time.Sleep(time.Millisecond)
+	}
+	ctx, cancel := context.WithTimeout(ctx, hangUpGrace)
+	defer cancel()
+	lifecycle.Wait(ctx, func() { <-stopped })
+	d.server.Stop()
+}

@@ -1,0 +1,60 @@
+package grpcdoor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/gateway/internal/core"
+)
+
+// Put implements DataService.
+func (d *Door) Put(ctx context.Context, request *hengev1.PutRequest) (*hengev1.PutResponse, error) {
+	var t translation
+	return &hengev1.PutResponse{}, d.write(ctx, t.put(request), &t)
+}
+
+// Update implements DataService.
+func (d *Door) Update(ctx context.Context, request *hengev1.UpdateRequest) (*hengev1.UpdateResponse, error) {
+	var t translation
+	return &hengev1.UpdateResponse{}, d.write(ctx, t.update(request), &t)
+}
+
+// Delete implements DataService.
+func (d *Door) Delete(ctx context.Context, request *hengev1.DeleteRequest) (*hengev1.DeleteResponse, error) {
+	var t translation
+	return &hengev1.DeleteResponse{}, d.write(ctx, t.delete(request), &t)
+}
+
+func (d *Door) write(ctx context.Context, write *core.Write, t *translation) error {
+	if t.err != nil {
+		return t.err
+	}
+	return d.core.Write(ctx, write)
+}
+
+// BatchWrite implements DataService.
+func (d *Door) BatchWrite(ctx context.Context, request *hengev1.BatchWriteRequest) (*hengev1.BatchWriteResponse, error) {
+	if len(request.Writes) > limits.BatchWrites {
+		return nil, fault.New(fault.LimitExceeded, "a batch has at most %d writes, not %d; send several", limits.BatchWrites, len(request.Writes))
+	}
+	var t translation
+	writes := make([]*core.Write, len(request.Writes))
+	for i, write := range request.Writes {
+		if writes[i] = t.write(write); t.err != nil {
+			return nil, fmt.Errorf("write %d: %w", i, t.err)
+		}
+		writes[i].Consistency = cmp.Or(writes[i].Consistency, request.Consistency)
+	}
+	failures, err := d.core.WriteAll(ctx, writes)
+	response := &hengev1.BatchWriteResponse{}
+	for i, failure := range failures {
+		if failure != nil {
+			response.Failures = append(response.Failures, &hengev1.WriteFailure{Index: uint32(i), Error: fault.From(failure).Proto()})
+		}
+	}
+	return response, err
+}

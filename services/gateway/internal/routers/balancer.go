@@ -1,0 +1,124 @@
+// Package routers spreads a gateway's requests over the routers, and goes around those that fail.
+package routers
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/link"
+)
+
+var errNoRouter = fault.New(fault.Unavailable, "the gateway cannot reach a router; retry, and check that one is running")
+
+// Balancer is safe for concurrent use, except that only one goroutine calls Update.
+type Balancer struct {
+	links     *link.Pool
+	endpoints atomic.Pointer[[]link.Endpoint]
+	known     chan struct{}
+	turn      atomic.Uint32
+}
+
+// New returns a balancer that knows of no router.
+func New(network link.Network) *Balancer {
+	b := &Balancer{links: link.NewPool(network), known: make(chan struct{})}
+	b.endpoints.Store(new([]link.Endpoint))
+	return b
+}
+
+// Update takes the routers that etcd lists. A router that has lost etcd drops off that list but
+// still serves, so one is forgotten only once it is also down and another is listed.
+func (b *Balancer) Update(listed []link.Endpoint) {
+	old := *b.endpoints.Load()
+	if len(old) > 0 {
+		// Table ids in the gateway's cache would mean other tables in another cluster.
+		listed = slices.DeleteFunc(listed, func(e link.Endpoint) bool { return e.Cluster != old[0].Cluster })
+	}
+	if len(listed) == 0 {
+		return
+	}
+	for _, endpoint := range old {
+		if !slices.Contains(listed, endpoint) && b.links.Get(endpoint, link.Quick).Up() {
+			listed = append(listed, endpoint)
+		}
+	}
+	b.endpoints.Store(&listed)
+	b.links.Retain(func(e link.Endpoint) bool { return slices.Contains(listed, e) })
+	if len(old) == 0 {
+		close(b.known)
+	}
+}
+
+// AwaitFirst returns once some router is known.
+func (b *Balancer) AwaitFirst(ctx context.Context, log *slog.Logger) error {
+	notice := time.AfterFunc(2*time.Second, func() { log.Info("the gateway waits for etcd to list a router") })
+	defer notice.Stop()
+	select {
+	case <-b.known:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("find a router in etcd: %w", ctx.Err())
+	}
+}
+
+// Up reports whether any router is.
+func (b *Balancer) Up() bool {
+	return slices.ContainsFunc(*b.endpoints.Load(), func(e link.Endpoint) bool { return b.links.Get(e, link.Quick).Up() })
+}
+
+// Close drops the links.
+func (b *Balancer) Close() { b.links.Close() }
+
+// Effect says what may be done when a request's answer is lost.
+type Effect int
+
+// The effects.
+const (
+	// Reads changes nothing.
+	Reads Effect = iota
+	// Idempotent changes the same whether it is carried out once or twice.
+	Idempotent
+	// Once must not be sent again.
+	Once
+)
+
+// Call sends a request to a router, and to another if that one goes down and the effect allows it.
+func (b *Balancer) Call(ctx context.Context, lane link.Lane, effect Effect, request *clusterv1.Request) (*clusterv1.Response, error) {
+	endpoints, first := *b.endpoints.Load(), int(b.turn.Add(1))
+	var unknown error
+	var response *clusterv1.Response
+	err := error(errNoRouter)
+	for i := range endpoints {
+		router := b.links.Get(endpoints[(first+i)%len(endpoints)], lane)
+		if !router.Up() {
+			continue
+		}
+		response, err = link.Call(ctx, router, request)
+		lost := fault.Is(err, fault.OutcomeUnknown)
+		if lost {
+			unknown = err
+		}
+		if again := fault.Is(err, fault.Unavailable) || lost && effect != Once && !router.Up(); !again || ctx.Err() != nil {
+			break
+		}
+	}
+
+	switch {
+	case err == nil || unknown == nil:
+		return response, err
+	case effect != Reads:
+		// An attempt may have taken effect, whatever became of the later ones.
+		return nil, unknown
+	case ctx.Err() != nil:
+		return nil, fault.From(ctx.Err())
+	case fault.Is(err, fault.OutcomeUnknown):
+		return nil, errNoRouter
+	default:
+		return nil, err
+	}
+}

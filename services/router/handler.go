@@ -1,0 +1,61 @@
+package router
+
+import (
+	"context"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/router/internal/admin"
+	"github.com/hengedb/henge/services/router/internal/dispatch"
+)
+
+// handler is the router as gateways call it.
+type handler struct {
+	dispatcher *dispatch.Dispatcher
+	admin      *admin.Admin
+}
+
+func (h handler) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
+	if write := request.GetWrite(); len(write.GetEntries()) > 0 {
+		h.dispatcher.Write(ctx, write, done)
+		return
+	}
+	go func() { done(h.answer(ctx, request)) }()
+}
+
+// answer serves the requests that block.
+func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
+	var response clusterv1.Response
+	var err error
+	switch kind := request.Kind.(type) {
+	case *clusterv1.Request_Read:
+		response.Page, err = h.dispatcher.Read(ctx, kind.Read)
+	case *clusterv1.Request_ResolveTable:
+		response.Table, err = h.admin.ResolveTable(ctx, kind.ResolveTable)
+	case *clusterv1.Request_Status:
+		response.Status = h.admin.Status(ctx)
+	case *clusterv1.Request_CreateKeyspace:
+		response.Keyspace, err = h.admin.CreateKeyspace(ctx, kind.CreateKeyspace)
+	case *clusterv1.Request_DescribeKeyspace:
+		response.Keyspace, err = h.admin.DescribeKeyspace(ctx, kind.DescribeKeyspace)
+	case *clusterv1.Request_ListKeyspaces:
+		response.Keyspaces = h.admin.ListKeyspaces(ctx)
+	case *clusterv1.Request_DropKeyspace:
+		err = h.admin.DropKeyspace(ctx, kind.DropKeyspace)
+	case *clusterv1.Request_CreateTable:
+		response.Table, err = h.admin.CreateTable(ctx, kind.CreateTable)
+	case *clusterv1.Request_ListTables:
+		response.Tables, err = h.admin.ListTables(ctx, kind.ListTables)
+	case *clusterv1.Request_AlterTable:
+		response.Table, err = h.admin.AlterTable(ctx, kind.AlterTable)
+	case *clusterv1.Request_DropTable:
+		err = h.admin.DropTable(ctx, kind.DropTable)
+	default:
+		err = fault.New(fault.Internal, "a router does not serve %T", kind)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &response, nil
+}

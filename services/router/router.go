@@ -1,0 +1,83 @@
+// Package router is the service that knows where data is: it sends each request to a replica of its
+// range, joins pages across ranges, and is the one writer of the schema and token maps.
+package router
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/lifecycle"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/router/internal/admin"
+	"github.com/hengedb/henge/services/router/internal/dispatch"
+)
+
+// Config sets up a router.
+type Config struct {
+	Env     environment.Env
+	Network link.Network
+	Etcd    *clientv3.Client
+	Listen  string
+	// Advertise is where gateways reach Listen. The default is Listen itself.
+	Advertise string
+}
+
+// Router is a running router.
+type Router struct {
+	ready atomic.Bool
+	parts lifecycle.Stack
+}
+
+// Start reads the catalog, founding the cluster if etcd has none, and serves. It waits for etcd as
+// long as ctx lasts.
+func Start(ctx context.Context, config Config) (*Router, error) {
+	env, cache := config.Env, catalog.NewCache()
+	store := catalog.NewStore(config.Etcd, cache)
+	notice := time.AfterFunc(2*time.Second, func() { env.Log.Info("the router waits for etcd") })
+	defer notice.Stop()
+	if err := store.Found(ctx, env.Random); err != nil {
+		return nil, fmt.Errorf("reach etcd: %w", err)
+	}
+	if err := store.Load(ctx); err != nil {
+		return nil, fmt.Errorf("read the catalog: %w", err)
+	}
+
+	r, nodes := &Router{}, link.NewPool(config.Network)
+	r.parts.OnStop(func(context.Context) { nodes.Close() })
+	r.parts.Go(
+		func(ctx context.Context) { store.Follow(ctx, env.Log) },
+		func(ctx context.Context) { cache.Each(ctx, func(*catalog.Snapshot) { nodes.Retain(cache.Knows) }) },
+	)
+	env.Gauge("henge.router.catalog_revision", "Revision of the schema and token maps in use.", func() int64 { return int64(cache.Current().Revision()) })
+
+	self := link.Endpoint{Address: config.Listen, Cluster: cache.Current().Cluster.Id}
+	listener, err := config.Network.Listen(self, cache.CatchingUp(nodes, handler{
+		dispatcher: dispatch.New(env, cache, nodes),
+		admin:      &admin.Admin{Env: env, Store: store, Cache: cache, Nodes: nodes},
+	}))
+	if err != nil {
+		return nil, errors.Join(err, r.Stop(ctx))
+	}
+	r.parts.OnStop(listener.Drain)
+	self.Address = cmp.Or(config.Advertise, listener.Address())
+	r.parts.Go(func(ctx context.Context) { catalog.AnnounceRouter(ctx, config.Etcd, env.Log, self) })
+	r.ready.Store(true)
+	return r, nil
+}
+
+// Ready reports whether the router serves requests.
+func (r *Router) Ready() bool { return r.ready.Load() }
+
+// Stop finishes the requests in progress, for as long as ctx lasts.
+func (r *Router) Stop(ctx context.Context) error {
+	r.ready.Store(false)
+	return r.parts.Stop(ctx)
+}

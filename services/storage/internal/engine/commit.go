@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"go.opentelemetry.io/otel/metric"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/batching"
+	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/record"
+)
+
+const (
+	maxQueuedBytes = 64 << 20
+	maxBatchBytes  = 2 << 20
+	// entryOverhead is roughly what a queued write holds besides its keys and values.
+	entryOverhead = 512
+)
+
+var errBacklog = fault.New(fault.Overloaded, "a storage node's disk is behind; retry after a pause")
+
+// Write is a set of changes that become durable together.
+type Write struct {
+	// Merges are records to merge, blindly, into what their keys hold.
+	Merges  []*clusterv1.Entry
+	Sets    []*clusterv1.Entry
+	Deletes [][]byte
+}
+
+func (w Write) size() int {
+	size := 0
+	for _, entries := range [][]*clusterv1.Entry{w.Merges, w.Sets} {
+		for _, entry := range entries {
+			size += entryOverhead + len(entry.Key) + len(entry.Record)
+		}
+	}
+	for _, key := range w.Deletes {
+		size += len(key)
+	}
+	return size
+}
+
+// Commit queues a write, and calls done from the commit loop once it is synced to disk. If Commit
+// returns an error, nothing was written and done is not called.
+func (e *Engine) Commit(ctx context.Context, write Write, done func(error)) error {
+	// One malformed operand would fail every later read and compaction of its key.
+	for _, entry := range write.Merges {
+		if err := record.Check(entry.Record); err != nil {
+			return err
+		}
+	}
+	c, size := e.commits, write.size()
+	if c.queuedBytes.Load() >= maxQueuedBytes {
+		return errBacklog
+	}
+	_, span := e.env.StartSpan(ctx, "pebble.commit")
+	c.queuedBytes.Add(int64(size))
+	if !c.queue.Push(queuedWrite{write, span, done}, size) {
+		span.End(errClosed)
+		return errClosed
+	}
+	return nil
+}
+
+// CommitAndWait commits a write, and returns once it is synced to disk.
+func (e *Engine) CommitAndWait(ctx context.Context, write Write) error {
+	synced := make(chan error, 1)
+	if err := e.Commit(ctx, write, func(err error) { synced <- err }); err != nil {
+		return err
+	}
+	return <-synced
+}
+
+type queuedWrite struct {
+	Write
+	span environment.Span
+	done func(error)
+}
+
+// committer shares one fsync among all the writes that queued during the last.
+type committer struct {
+	queue       *batching.Queue[queuedWrite]
+	queuedBytes atomic.Int64
+	writes      metric.Int64Counter
+	latency     metric.Float64Histogram
+}
+
+func newCommitter(env environment.Env) *committer {
+	return &committer{
+		queue:   batching.NewQueue[queuedWrite](),
+		writes:  env.Counter("henge.storage.committed_writes", "Writes synced to disk."),
+		latency: env.Latency("henge.storage.commit.duration", "Time to write and sync one batch."),
+	}
+}
+
+func (c *committer) run(db *pebble.DB, locks *stripes) {
+	for {
+		writes, size := c.queue.Take(maxBatchBytes)
+		if len(writes) == 0 {
+			return
+		}
+		began := time.Now()
+		err := commit(db, locks, writes)
+		c.latency.Record(context.Background(), time.Since(began).Seconds())
+		c.writes.Add(context.Background(), int64(len(writes)))
+		c.queuedBytes.Add(-int64(size))
+		for _, write := range writes {
+			write.span.Count("batch.writes", len(writes))
+			write.span.End(err)
+			write.done(err)
+		}
+	}
+}
+
+func commit(db *pebble.DB, locks *stripes, writes []queuedWrite) (err error) {
+	batch := db.NewBatch()
+	defer func() { err = errors.Join(err, batch.Close()) }()
+	var touched stripeSet
+	for _, write := range writes {
+		for _, entry := range write.Merges {
+			touched |= stripeOf(entry.Key)
+			err = errors.Join(err, batch.Merge(entry.Key, entry.Record, nil))
+		}
+		for _, entry := range write.Sets {
+			err = errors.Join(err, batch.Set(entry.Key, entry.Record, nil))
+		}
+		for _, key := range write.Deletes {
+			err = errors.Join(err, batch.Delete(key, nil))
+		}
+	}
+	if err != nil || batch.Empty() {
+		return err
+	}
+	if err := locks.shared(touched, func() error { return db.ApplyNoSyncWait(batch, pebble.Sync) }); err != nil {
+		return err
+	}
+	return batch.SyncWait()
+}

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+
+	"github.com/hengedb/henge/pkg/keys"
+)
+
+// comparer orders keys by their bytes, and gives bloom filters the partition. Split counts from the
+// start of a key, which rules out only Pebble's range keys and synthetic prefixes: Henge uses neither.
+var comparer = &pebble.Comparer{
+	Name:           "henge.keys.1",
+	Compare:        bytes.Compare,
+	Equal:          bytes.Equal,
+	AbbreviatedKey: pebble.DefaultComparer.AbbreviatedKey,
+	Separator:      pebble.DefaultComparer.Separator,
+	Successor:      pebble.DefaultComparer.Successor,
+	Split:          keys.Split,
+	FormatKey:      formatKey,
+}
+
+// formatKey keeps users' keys out of Pebble's log lines.
+func formatKey(key []byte) fmt.Formatter {
+	table, token, _ := keys.Locate(key)
+	return pebble.DefaultComparer.FormatKey(fmt.Appendf(nil, "table %d token %d", table, token))
+}
+
+const memTableBytes = 32 << 20
+
+func options(config Config, merger *pebble.Merger) *pebble.Options {
+	log := config.Env.Log
+	o := &pebble.Options{
+		FS:                 config.FS,
+		Comparer:           comparer,
+		Merger:             merger,
+		ErrorIfNotExists:   config.MustExist,
+		FormatMajorVersion: pebble.FormatValueSeparation,
+		Logger:             logger{log},
+
+		// Pebble takes its memtables out of the cache's size.
+		CacheSize:                   config.CacheBytes + 2*memTableBytes,
+		MemTableSize:                memTableBytes,
+		MemTableStopWritesThreshold: 4,
+		L0CompactionThreshold:       4,
+		L0StopWritesThreshold:       40,
+		LBaseMaxBytes:               256 << 20,
+		CompactionConcurrencyRange:  func() (int, int) { return 1, 3 },
+		// So that a dropped table's space returns even if nothing more is written.
+		FlushDelayDeleteRange: 10 * time.Second,
+
+		EventListener: &pebble.EventListener{
+			BackgroundError: func(err error) { log.Error("pebble failed in the background", "error", err) },
+			// The default ends the process. Failing the read lets the other replicas serve it.
+			DataCorruption: func(info pebble.DataCorruptionInfo) {
+				log.Error("a table file is damaged", "path", info.Path, "error", info.Details)
+			},
+			WriteStallBegin: func(info pebble.WriteStallBeginInfo) { log.Warn("writes wait for the disk", "reason", info.Reason) },
+		},
+	}
+	o.TargetFileSizes[0] = 8 << 20
+	for i := range o.Levels {
+		o.Levels[i] = pebble.LevelOptions{BlockSize: 16 << 10, IndexBlockSize: 256 << 10, FilterPolicy: bloom.FilterPolicy(10)}
+	}
+	o.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionFastest })
+	return o
+}
+
+type logger struct{ log *slog.Logger }
+
+func (l logger) Infof(format string, args ...any)  { l.log.Debug(fmt.Sprintf(format, args...)) }
+func (l logger) Errorf(format string, args ...any) { l.log.Error(fmt.Sprintf(format, args...)) }
+
+// Fatalf must not return: Pebble calls it when it can no longer tell what is on disk.
+func (l logger) Fatalf(format string, args ...any) {
+	l.Errorf(format, args...)
+	panic(fmt.Sprintf(format, args...))
+}

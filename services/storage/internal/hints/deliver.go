@@ -1,0 +1,110 @@
+package hints
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/lifecycle"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/storage/internal/engine"
+)
+
+const (
+	lookInterval = 250 * time.Millisecond
+	// One batch is in flight at a time, which paces delivery to what the node can take.
+	batchHints   = 512
+	batchBytes   = 1 << 20
+	batchTimeout = 10 * time.Second
+)
+
+// Deliver sends hints to the nodes that are up, until ctx ends.
+func (s *Store) Deliver(ctx context.Context) {
+	ticker := time.NewTicker(lookInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		s.mu.Lock()
+		nodes, newest := slices.Collect(maps.Keys(s.backlogs)), s.sequence
+		s.mu.Unlock()
+		for _, node := range nodes {
+			if err := s.pass(ctx, node, newest); err != nil && ctx.Err() == nil {
+				s.env.Log.Warn("delivering hints failed; retrying", "error", err)
+			}
+		}
+	}
+}
+
+// pass offers a node its hints up to newest, once each. What it does not take waits for the next pass.
+func (s *Store) pass(ctx context.Context, node, newest uint64) error {
+	to := s.ring.Link(s.ring.Catalog.Current(), node, link.Bulk)
+	for start := hintKey(node, 0); to.Up() && ctx.Err() == nil; {
+		var batch []*clusterv1.Entry
+		size := 0
+		err := s.engine.Each(start, hintKey(node, newest+1), func(key, hint []byte) bool {
+			batch, size = append(batch, &clusterv1.Entry{Key: bytes.Clone(key), Record: bytes.Clone(hint)}), size+len(hint)
+			return len(batch) < batchHints && size < batchBytes
+		})
+		if err != nil || len(batch) == 0 {
+			return err
+		}
+		if taken, err := s.send(ctx, node, to, batch); err != nil || taken == 0 {
+			return err
+		}
+		start = keys.Next(batch[len(batch)-1].Key)
+	}
+	return nil
+}
+
+// send deletes the hints that the node has synced, and those of dropped tables, and counts them.
+func (s *Store) send(ctx context.Context, node uint64, to link.Link, batch []*clusterv1.Entry) (taken int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
+	defer cancel()
+	ctx, span := s.env.StartTrace(ctx, "hint.deliver")
+	defer func() { span.End(err) }()
+	span.Count("hints", len(batch))
+
+	settled := make([]bool, len(batch))
+	var unanswered sync.WaitGroup
+	for i, hint := range batch {
+		apply := &clusterv1.Apply{}
+		if err := apply.UnmarshalVTUnsafe(hint.Record); err != nil {
+			return 0, err
+		}
+		if s.ring.Catalog.Current().Table(apply.Target.GetTableId()) == nil {
+			settled[i] = true
+			continue
+		}
+		unanswered.Add(1)
+		to.Start(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Apply{Apply: apply}}, func(_ *clusterv1.Response, err error) {
+			settled[i] = err == nil
+			unanswered.Done()
+		})
+	}
+	if lifecycle.Wait(ctx, unanswered.Wait); ctx.Err() != nil {
+		return 0, ctx.Err()
+	}
+
+	var write engine.Write
+	size := 0
+	for i, hint := range batch {
+		if settled[i] {
+			write.Deletes, size = append(write.Deletes, hint.Key), size+len(hint.Record)
+		}
+	}
+	if err := s.engine.CommitAndWait(ctx, write); err != nil {
+		return 0, err
+	}
+	s.account(node, -len(write.Deletes), -size)
+	s.delivered.Add(ctx, int64(len(write.Deletes)))
+	return len(write.Deletes), nil
+}

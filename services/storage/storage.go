@@ -1,0 +1,147 @@
+// Package storage is the service that holds data: it evaluates reads and writes beside its Pebble
+// database, and replicates them to its peers.
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/lifecycle"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/storage/internal/engine"
+	"github.com/hengedb/henge/services/storage/internal/gossip"
+	"github.com/hengedb/henge/services/storage/internal/hints"
+	"github.com/hengedb/henge/services/storage/internal/peers"
+	"github.com/hengedb/henge/services/storage/internal/tunable"
+)
+
+// The defaults of Config.
+const (
+	DefaultDatacenter = "dc1"
+	DefaultRack       = "rack1"
+	DefaultCacheBytes = 64 << 20
+	DefaultHintBytes  = 512 << 20
+)
+
+// Config sets up a storage node. From Advertise on, zero values take defaults.
+type Config struct {
+	Env     environment.Env
+	Network link.Network
+	Etcd    *clientv3.Client
+	// Name is how people know the node. No two nodes of a cluster share one.
+	Name                 string
+	Dir                  string
+	Listen, GossipListen string
+
+	// Advertise is where other services reach Listen. Gossip is advertised on its host.
+	Advertise        string
+	Datacenter, Rack string
+	CacheBytes       int64
+	// HintBytes bounds the hints kept for each other node.
+	HintBytes int64
+	FS        vfs.FS
+}
+
+// Node is a running storage node.
+type Node struct {
+	env     environment.Env
+	engine  *engine.Engine
+	ring    *peers.Ring
+	hints   *hints.Store
+	gossip  *gossip.Member
+	tunable *tunable.Service
+
+	ready atomic.Bool
+	parts lifecycle.Stack
+}
+
+// Start recovers the node's data and serves it. A new node waits, as long as ctx lasts, for etcd
+// and for a router to have founded the cluster. One that has run before needs neither.
+func Start(ctx context.Context, config Config) (*Node, error) {
+	config.Datacenter, config.Rack = cmp.Or(config.Datacenter, DefaultDatacenter), cmp.Or(config.Rack, DefaultRack)
+	config.CacheBytes, config.HintBytes = cmp.Or(config.CacheBytes, DefaultCacheBytes), cmp.Or(config.HintBytes, DefaultHintBytes)
+	if config.FS == nil {
+		config.FS = vfs.Default
+	}
+	n := &Node{env: config.Env}
+	if err := n.start(ctx, config); err != nil {
+		return nil, errors.Join(err, n.Stop(ctx))
+	}
+	n.ready.Store(true)
+	return n, nil
+}
+
+func (n *Node) start(ctx context.Context, config Config) error {
+	if err := checkLabels(config); err != nil {
+		return err
+	}
+	id, err := n.openDirectory(ctx, config)
+	if err != nil {
+		return err
+	}
+	cache, err := n.recoverCatalog(id)
+	if err != nil {
+		return err
+	}
+	store := catalog.NewStore(config.Etcd, cache)
+	etcdUp, err := checkCluster(ctx, config, store, cache)
+	if err != nil {
+		return err
+	}
+
+	n.ring = &peers.Ring{Self: id.Node, Catalog: cache, Links: link.NewPool(config.Network)}
+	if n.hints, err = hints.Open(n.env, n.engine, n.ring, config.HintBytes); err != nil {
+		return err
+	}
+	n.tunable = tunable.New(n.env, n.engine, n.ring, n.hints)
+	n.parts.OnStop(func(ctx context.Context) {
+		lifecycle.Wait(ctx, n.tunable.Wait)
+		n.ring.Links.Close() // What is still unanswered becomes hints.
+	})
+
+	advertiseHost, _, err := net.SplitHostPort(cmp.Or(config.Advertise, config.GossipListen))
+	if err != nil {
+		return err
+	}
+	n.gossip, err = gossip.Start(gossip.Config{Log: n.env.Log, Cluster: id.Cluster, Node: id.Node, Listen: config.GossipListen, AdvertiseHost: advertiseHost})
+	if err != nil {
+		return err
+	}
+	n.parts.OnClose(n.gossip.Stop)
+	n.env.Gauge("henge.storage.nodes_alive", "Storage nodes that gossip reports alive.", func() int64 { return int64(len(n.gossip.Alive())) })
+
+	n.parts.Go(
+		func(ctx context.Context) { store.Follow(ctx, n.env.Log) },
+		func(ctx context.Context) { n.gossip.KeepJoined(ctx, cache) },
+		func(ctx context.Context) { cache.Each(ctx, n.obey) },
+		n.hints.Deliver,
+	)
+
+	listener, err := config.Network.Listen(link.Endpoint{Address: config.Listen, Cluster: id.Cluster, Node: id.Node}, cache.CatchingUp(n.ring.Links, handler{n}))
+	if err != nil {
+		return err
+	}
+	n.parts.OnStop(listener.Drain)
+	return n.register(ctx, store, etcdUp, &clusterv1.Node{
+		Id: id.Node, Name: config.Name, Datacenter: config.Datacenter, Rack: config.Rack,
+		Address: cmp.Or(config.Advertise, listener.Address()), GossipAddress: n.gossip.Address(),
+	})
+}
+
+// Ready reports whether the node serves requests.
+func (n *Node) Ready() bool { return n.ready.Load() }
+
+// Stop finishes the requests in progress, for as long as ctx lasts, and closes the database.
+func (n *Node) Stop(ctx context.Context) error {
+	n.ready.Store(false)
+	return n.parts.Stop(ctx)
+}
