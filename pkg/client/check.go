@@ -11,6 +11,8 @@ import (
 	"github.com/hengedb/henge/pkg/limits"
 )
 
+var errTooManyValues = fault.New(fault.LimitExceeded, "a request holds at most %d values; send them in several", limits.RequestValues)
+
 // check refuses a request that a gateway could not decode, and that would therefore break the
 // stream for every call on it. It comes before anything that recurses without a bound, as encoding
 // does. All other checks are the gateway's.
@@ -39,12 +41,17 @@ func checkSize(size int) *fault.Error {
 type checker struct {
 	// How many values, and how many conditions, enclose the message in hand.
 	values, conditions int
+	valuesSeen         int
 	failure            *fault.Error
 }
 
 func (c *checker) message(m protoreflect.Message) bool {
 	switch m.Interface().(type) {
 	case *hengev1.Value:
+		if c.valuesSeen++; c.valuesSeen > limits.RequestValues {
+			c.failure = errTooManyValues
+			return false
+		}
 		return c.nested(m, "value", &c.values)
 	case *hengev1.Condition:
 		return c.nested(m, "condition", &c.conditions)
@@ -70,6 +77,8 @@ func (c *checker) field(field protoreflect.FieldDescriptor, v protoreflect.Value
 		v.Map().Range(func(key protoreflect.MapKey, element protoreflect.Value) bool {
 			return c.single(field.MapKey(), key.Value()) && c.single(field.MapValue(), element)
 		})
+	case field.IsList() && v.List().Len() > limits.RequestValues:
+		c.failure = errTooManyValues
 	case field.IsList():
 		for i := 0; i < v.List().Len() && c.failure == nil; i++ {
 			c.single(field, v.List().Get(i))

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -61,6 +62,7 @@ func TestBadRequestsFailAlone(t *testing.T) {
 	}{
 		"too large":   {Columns{"v": Blob(make([]byte, limits.RequestBytes))}, fault.LimitExceeded},
 		"too deep":    {Columns{"v": nested(limits.Nesting + 1)}, fault.LimitExceeded},
+		"too many":    {Columns{"v": List(slices.Repeat([]*hengev1.Value{Null()}, limits.RequestValues)...)}, fault.LimitExceeded},
 		"cyclic":      {Columns{"v": cyclic}, fault.LimitExceeded},
 		"bad text":    {Columns{"v": List(Text("\xff"))}, fault.InvalidRequest},
 		"bad name":    {Columns{"\xff": Null()}, fault.InvalidRequest},
