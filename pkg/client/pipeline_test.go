@@ -65,6 +65,7 @@ func TestBadRequestsFailAlone(t *testing.T) {
 		"too many":    {Columns{"v": List(slices.Repeat([]*hengev1.Value{Null()}, limits.RequestValues)...)}, fault.LimitExceeded},
 		"cyclic":      {Columns{"v": cyclic}, fault.LimitExceeded},
 		"bad text":    {Columns{"v": List(Text("\xff"))}, fault.InvalidRequest},
+		"bad scalar":  {Columns{"v": Text("\xff")}, fault.InvalidRequest},
 		"bad name":    {Columns{"\xff": Null()}, fault.InvalidRequest},
 		"bad numeral": {Columns{"v": Number("\xff")}, fault.InvalidRequest},
 	} {
@@ -162,12 +163,19 @@ func TestCloseFailsCallsInFlightAndLater(t *testing.T) {
 	require.ErrorContains(t, c.Put(t.Context(), put("t")), "closed")
 }
 
+func TestTheShortCheckKnowsEveryField(t *testing.T) {
+	const hint = "a new field that holds text or nests needs a place in checkCall"
+	require.Equal(t, 5, new(hengev1.PutRequest).ProtoReflect().Descriptor().Fields().Len(), hint)
+	require.Equal(t, 5, new(hengev1.GetRequest).ProtoReflect().Descriptor().Fields().Len(), hint)
+	require.Equal(t, 3, new(hengev1.WriteOptions).ProtoReflect().Descriptor().Fields().Len(), hint)
+}
+
 func BenchmarkCheck(b *testing.B) {
 	request := &hengev1.PutRequest{Table: "t", Row: Columns{"part": Bigint(1), "id": Bigint(1), "data": Blob(make([]byte, 1024))}}
 	call := &hengev1.Call{Request: &hengev1.Call_Put{Put: new(clock).stampPut(request)}}
 	b.ReportAllocs()
 	for b.Loop() {
-		if failure := check(call); failure != nil {
+		if failure := checkCall(call); failure != nil {
 			b.Fatal(failure)
 		}
 	}

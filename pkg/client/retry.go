@@ -124,7 +124,7 @@ func conclude(earlier, latest *fault.Error) *fault.Error {
 	}
 	return &fault.Error{
 		Reason:   fault.OutcomeUnknown,
-		Message:  "the request may have taken effect on an earlier attempt; the last one failed: " + latest.Message,
+		Message:  "the outcome is unknown, since an earlier attempt may have taken effect (the last attempt alone: " + latest.Message + ")",
 		Metadata: latest.Metadata,
 	}
 }

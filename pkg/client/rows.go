@@ -39,7 +39,7 @@ func (c *Client) QueryPage(ctx context.Context, request *hengev1.QueryRequest) (
 
 // call sends one call over a pipeline, with retries.
 func (c *Client) call(ctx context.Context, effect effect, call *hengev1.Call) (*hengev1.Reply, error) {
-	if failure := check(call); failure != nil {
+	if failure := checkCall(call); failure != nil {
 		return nil, failure
 	}
 	var reply *hengev1.Reply
