@@ -4,6 +4,7 @@ package commands
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 
@@ -46,10 +47,14 @@ func connected(flags *connection.Flags, run func(c *call, args []string) error) 
 		}
 		defer db.Close()
 		c := &call{Flags: flags, ctx: cmd.Context(), client: db, in: cmd.InOrStdin(), out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr()}
-		if err := run(c, args); err != nil {
+		switch err := run(c, args); {
+		case err == nil:
+			return nil
+		case c.ctx.Err() != nil:
+			return errors.New("interrupted")
+		default:
 			return escapedError{err}
 		}
-		return nil
 	}
 }
 

@@ -39,6 +39,9 @@ func importCommand(flags *connection.Flags) *cobra.Command {
 				return err
 			}
 			defer file.Close()
+			if info, err := file.Stat(); err == nil && info.IsDir() {
+				return fmt.Errorf("%s is a directory; import its files one at a time", options.FileName)
+			}
 			return runImport(c, file, options)
 		}),
 	}

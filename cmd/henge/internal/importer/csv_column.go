@@ -48,15 +48,15 @@ func (c *csvColumn) observe(at rowfile.Position, content rowfile.Cell) {
 			c.firstPadded.offer(at, content.Text)
 		}
 	}
-	switch kind := cell.Infer(text); {
-	case kind == value.Text:
+	switch cell.Infer(text) {
+	case value.Text:
 		c.texts++
 		c.firstText.offer(at, text)
 		if strings.ContainsAny(text[:min(len(text), 5)], "0123456789") && numberLookalike.MatchString(text) {
 			c.lookalikes++
 		}
 		return
-	case kind == value.Number:
+	case value.Number:
 		c.numbers++
 	default:
 		c.booleans++
