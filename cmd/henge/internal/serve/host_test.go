@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"io"
 	"net/netip"
 	"strings"
 	"testing"
@@ -53,4 +54,10 @@ func TestMalformedHostsAreRefused(t *testing.T) {
 		_, err := resolveHost(t.Context(), names, host, true)
 		require.ErrorContains(t, err, "--host", host)
 	}
+}
+
+// Every server begins with newProcess, which binds nothing.
+func TestNoServerGetsPastTheGuard(t *testing.T) {
+	_, err := newProcess(t.Context(), processFlags{hostName: "0.0.0.0", logLevel: "info", logFormat: "text"}, io.Discard)
+	require.ErrorContains(t, err, "no credentials or TLS")
 }
