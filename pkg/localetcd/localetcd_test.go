@@ -5,6 +5,8 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -86,4 +88,14 @@ func TestHTTPIsRefused(t *testing.T) {
 		response.Body.Close()
 		require.Equal(t, http.StatusMisdirectedRequest, response.StatusCode, path)
 	}
+}
+
+func TestAFirstStartThatWasCutShortBeginsAgain(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.MkdirAll(filepath.Join(dir, "member", "wal"), 0o700))
+	for _, name := range []string{"founding", "member/wal/0000000000000000-0000000000000000.wal"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	}
+	start(t, localetcd.Config{Dir: dir, ClientAddress: "127.0.0.1:0"})
+	require.NoFileExists(t, filepath.Join(dir, "founding"))
 }

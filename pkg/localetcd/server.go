@@ -3,17 +3,13 @@
 package localetcd
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
-	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"go.etcd.io/etcd/client/pkg/v3/fileutil"
 	"go.etcd.io/etcd/server/v3/embed"
 	"google.golang.org/grpc"
 )
@@ -34,38 +30,44 @@ type Config struct {
 // Server is a running etcd. It speaks gRPC only.
 type Server struct {
 	etcd     *embed.Etcd
-	lock     *fileutil.LockedFile
-	grpc     chan *grpc.Server
+	dir      *directory
+	grpc     atomic.Pointer[grpc.Server]
 	stopping atomic.Bool
 	stopOnce sync.Once
 }
 
 // Start returns once etcd serves.
 func Start(config Config) (*Server, error) {
-	lock, err := lockDir(config.Dir)
+	dir, err := openDirectory(config.Dir)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{lock: lock, grpc: make(chan *grpc.Server, 1)}
+	s, ready := &Server{dir: dir}, make(chan error, 1)
 	settings := settingsFor(config)
 	settings.ZapLoggerBuilder = embed.NewZapLoggerBuilder(newLogger(config.Log, &s.stopping))
-	settings.ServiceRegister = func(server *grpc.Server) { s.grpc <- server }
+	// etcd calls this after the member is ready, and before it takes the first client.
+	settings.ServiceRegister = func(server *grpc.Server) {
+		s.grpc.Store(server)
+		ready <- dir.founded()
+	}
 	if s.etcd, err = embed.StartEtcd(settings); err != nil {
-		lock.Close()
+		dir.close()
 		return nil, fmt.Errorf("starting etcd: %w", err)
 	}
 	select {
-	case <-s.etcd.Server.ReadyNotify():
-		return s, nil
+	case err = <-ready:
 	case <-s.etcd.Server.StopNotify():
 		err = fmt.Errorf("etcd in %s stopped as it started", config.Dir)
 	case <-time.After(startTimeout):
 		err = fmt.Errorf("etcd in %s was not ready after %v", config.Dir, startTimeout)
 	}
-	// Close waits for the listeners, which wait for the member to be ready or stopped.
-	s.etcd.Server.HardStop()
-	s.Stop()
-	return nil, err
+	if err != nil {
+		// Stop waits for the listeners, which wait for the member to be ready or stopped.
+		s.etcd.Server.HardStop()
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
 }
 
 // Address is where clients connect.
@@ -77,27 +79,13 @@ func (s *Server) Address() string {
 func (s *Server) Stop() {
 	s.stopOnce.Do(func() {
 		s.stopping.Store(true)
-		select {
-		case server := <-s.grpc:
+		if server := s.grpc.Load(); server != nil {
 			// Close would wait five seconds for watches, which never end by themselves.
 			server.Stop()
-		default:
 		}
 		s.etcd.Close()
-		s.lock.Close()
+		s.dir.close()
 	})
-}
-
-// lockDir refuses a directory that is in use, for which etcd itself would wait without a word.
-func lockDir(dir string) (*fileutil.LockedFile, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock, err := fileutil.TryLockFile(filepath.Join(dir, "lock"), os.O_WRONLY|os.O_CREATE, 0o600)
-	if errors.Is(err, fileutil.ErrLocked) {
-		return nil, fmt.Errorf("another etcd is using %s", dir)
-	}
-	return lock, err
 }
 
 func settingsFor(config Config) *embed.Config {
