@@ -125,7 +125,7 @@ func (e *Engine) Each(start, end []byte, visit func(key, stored []byte) bool) er
 // iterate lends work an iterator, and returns any error that the iterator ended with.
 func (e *Engine) iterate(start, end []byte, work func(*pebble.Iterator) error) error {
 	return e.use(func(db *pebble.DB) error {
-		iter, err := db.NewIter(&pebble.IterOptions{LowerBound: start, UpperBound: end})
+		iter, err := db.NewIter(&pebble.IterOptions{LowerBound: start, UpperBound: end, UseL6Filters: true})
 		if err != nil {
 			return err
 		}

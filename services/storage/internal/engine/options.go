@@ -15,14 +15,16 @@ import (
 // comparer orders keys by their bytes, and gives bloom filters the partition. Split counts from the
 // start of a key, which rules out only Pebble's range keys and synthetic prefixes: Henge uses neither.
 var comparer = &pebble.Comparer{
-	Name:           "henge.keys.1",
-	Compare:        bytes.Compare,
-	Equal:          bytes.Equal,
-	AbbreviatedKey: pebble.DefaultComparer.AbbreviatedKey,
-	Separator:      pebble.DefaultComparer.Separator,
-	Successor:      pebble.DefaultComparer.Successor,
-	Split:          keys.Split,
-	FormatKey:      formatKey,
+	Name:                 "henge.keys.1",
+	Compare:              bytes.Compare,
+	Equal:                bytes.Equal,
+	ComparePointSuffixes: bytes.Compare,
+	CompareRangeSuffixes: bytes.Compare,
+	AbbreviatedKey:       pebble.DefaultComparer.AbbreviatedKey,
+	Separator:            pebble.DefaultComparer.Separator,
+	Successor:            pebble.DefaultComparer.Successor,
+	Split:                keys.Split,
+	FormatKey:            formatKey,
 }
 
 // formatKey keeps users' keys out of Pebble's log lines.
