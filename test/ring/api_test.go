@@ -1,6 +1,7 @@
 package ring_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -151,7 +152,7 @@ func TestAPipelineAnswersEachCallAloneAndDrains(t *testing.T) {
 	}}))
 	require.NoError(t, stream.CloseSend())
 	reasons := map[uint64]fault.Reason{}
-	for response, err := stream.Recv(); err != io.EOF; response, err = stream.Recv() {
+	for response, err := stream.Recv(); !errors.Is(err, io.EOF); response, err = stream.Recv() {
 		require.NoError(t, err)
 		for _, reply := range response.Replies {
 			reasons[reply.Id] = reply.GetError().GetReason()

@@ -240,8 +240,8 @@ func TestAWriteThatMayHaveLandedSaysSo(t *testing.T) {
 		}
 		m.Deliver(func(*clusterv1.Response, error) { m.Done(nil, cluster.ErrLost) })
 	})
-	failure := refused(t, r.tryPut(quorum, key(1)), fault.OutcomeUnknown, "1 of 3 replicas answered")
-	require.Equal(t, map[string]string{"answered": "1", "required": "2", "replicas": "3"}, failure.Metadata)
+	metadata := refused(t, r.tryPut(quorum, key(1)), fault.OutcomeUnknown, "1 of 3 replicas answered")
+	require.Equal(t, map[string]string{"answered": "1", "required": "2", "replicas": "3"}, metadata)
 
 	// The first coordinator commits and is lost. That the others then refuse does not make it a refusal.
 	r.Network.Intercept(func(m cluster.Message) {

@@ -209,12 +209,12 @@ func (r *ring) eventually(condition func() bool) {
 }
 
 // refused checks an error's reason, that its code goes with that, and a part of its message.
-func refused(t *testing.T, err error, reason fault.Reason, message string) *fault.Error {
+func refused(t *testing.T, err error, reason fault.Reason, message string) (metadata map[string]string) {
 	t.Helper()
 	failure, ok := fault.FromStatus(err)
 	require.True(t, ok, "no reason in %v", err)
 	require.Equal(t, reason.String(), failure.Reason.String(), failure.Message)
 	require.Equal(t, failure.Code(), status.Code(err))
 	require.Contains(t, failure.Message, message)
-	return failure
+	return failure.Metadata
 }
