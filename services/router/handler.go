@@ -6,6 +6,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/router/internal/admin"
 	"github.com/hengedb/henge/services/router/internal/dispatch"
 )
@@ -14,6 +15,7 @@ import (
 type handler struct {
 	dispatcher *dispatch.Dispatcher
 	admin      *admin.Admin
+	workers    *workers.Pool
 }
 
 func (h handler) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
@@ -21,7 +23,7 @@ func (h handler) Start(ctx context.Context, request *clusterv1.Request, done lin
 		h.dispatcher.Write(ctx, write, done)
 		return
 	}
-	go func() { done(h.answer(ctx, request)) }()
+	h.workers.Go(func() { done(h.answer(ctx, request)) })
 }
 
 // answer serves the requests that block.

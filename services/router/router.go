@@ -16,6 +16,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/router/internal/admin"
 	"github.com/hengedb/henge/services/router/internal/dispatch"
 )
@@ -32,8 +33,9 @@ type Config struct {
 
 // Router is a running router.
 type Router struct {
-	ready atomic.Bool
-	parts lifecycle.Stack
+	ready   atomic.Bool
+	parts   lifecycle.Stack
+	workers workers.Pool
 }
 
 // Start reads the catalog, founding the cluster if etcd has none, and serves. It waits for etcd as
@@ -51,7 +53,10 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 	}
 
 	r, nodes := &Router{}, link.NewPool(config.Network)
-	r.parts.OnStop(func(context.Context) { nodes.Close() })
+	r.parts.OnStop(func(context.Context) {
+		nodes.Close()
+		r.workers.Close()
+	})
 	r.parts.Go(
 		func(ctx context.Context) { store.Follow(ctx, env.Log) },
 		func(ctx context.Context) { cache.Each(ctx, func(*catalog.Snapshot) { nodes.Retain(cache.Knows) }) },
@@ -62,6 +67,7 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 	listener, err := config.Network.Listen(self, cache.CatchingUp(nodes, handler{
 		dispatcher: dispatch.New(env, cache, nodes),
 		admin:      &admin.Admin{Env: env, Store: store, Cache: cache, Nodes: nodes},
+		workers:    &r.workers,
 	}))
 	if err != nil {
 		return nil, errors.Join(err, r.Stop(ctx))

@@ -20,7 +20,7 @@ func (h handler) Start(ctx context.Context, request *clusterv1.Request, done lin
 	case len(request.GetApply().GetEntries()) > 0:
 		h.tunable.Apply(ctx, request.GetApply(), done)
 	default:
-		go func() { done(h.answer(ctx, request)) }()
+		h.workers.Go(func() { done(h.answer(ctx, request)) })
 	}
 }
 

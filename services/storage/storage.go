@@ -17,6 +17,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/gossip"
 	"github.com/hengedb/henge/services/storage/internal/hints"
@@ -59,6 +60,7 @@ type Node struct {
 	hints   *hints.Store
 	gossip  *gossip.Member
 	tunable *tunable.Service
+	workers workers.Pool
 
 	ready atomic.Bool
 	parts lifecycle.Stack
@@ -84,6 +86,7 @@ func (n *Node) start(ctx context.Context, config Config) error {
 	if err := checkLabels(config); err != nil {
 		return err
 	}
+	n.parts.OnStop(func(context.Context) { n.workers.Close() })
 	id, err := n.openDirectory(ctx, config)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"time"
 
@@ -38,7 +39,14 @@ type oneProcess struct {
 	etcd    *clientv3.Client
 }
 
+// minThreads keeps requests moving on a machine with few cores. The nodes flush at the same time, and
+// Go would let that hold every thread for 10 ms at a stretch; the kernel shares cores more finely.
+const minThreads = 6
+
 func inOneProcess(p *process, l layout) (mode, error) {
+	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < minThreads {
+		runtime.GOMAXPROCS(minThreads)
+	}
 	etcd, err := localetcd.Client([]string{l.etcdAddress()}, p.log)
 	return oneProcess{p, link.NewInProcess(), etcd}, err
 }

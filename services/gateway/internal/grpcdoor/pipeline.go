@@ -102,7 +102,11 @@ func (p *pipeline) begin(c *hengev1.Call, cost int) error {
 	if refusal != nil {
 		p.answer(c, ticket, refusal)
 	} else {
-		p.running.Go(func() { p.answer(c, ticket, nil) })
+		p.running.Add(1)
+		p.door.workers.Go(func() {
+			defer p.running.Done()
+			p.answer(c, ticket, nil)
+		})
 	}
 	return nil
 }

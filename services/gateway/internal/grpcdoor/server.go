@@ -17,6 +17,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 )
@@ -43,6 +44,7 @@ type Door struct {
 	observer *observer
 	server   *grpc.Server
 	health   *health.Server
+	workers  workers.Pool
 
 	// receiving counts the requests that are still arriving, whose size is not known yet.
 	receiving atomic.Int32
@@ -91,4 +93,5 @@ func (d *Door) Drain(ctx context.Context) {
 	defer cancel()
 	lifecycle.Wait(ctx, func() { <-stopped })
 	d.server.Stop()
+	d.workers.Close()
 }
