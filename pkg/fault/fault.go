@@ -15,27 +15,31 @@ type Reason = hengev1.Reason
 
 // The reasons, by shorter names.
 const (
-	InvalidRequest     = hengev1.Reason_REASON_INVALID_REQUEST
-	WrongType          = hengev1.Reason_REASON_WRONG_TYPE
-	MissingKey         = hengev1.Reason_REASON_MISSING_KEY
-	UnknownColumn      = hengev1.Reason_REASON_UNKNOWN_COLUMN
-	LimitExceeded      = hengev1.Reason_REASON_LIMIT_EXCEEDED
-	InvalidPageToken   = hengev1.Reason_REASON_INVALID_PAGE_TOKEN
-	KeyspaceNotFound   = hengev1.Reason_REASON_KEYSPACE_NOT_FOUND
-	TableNotFound      = hengev1.Reason_REASON_TABLE_NOT_FOUND
-	AlreadyExists      = hengev1.Reason_REASON_ALREADY_EXISTS
-	KeyspaceNotEmpty   = hengev1.Reason_REASON_KEYSPACE_NOT_EMPTY
-	NotEnoughNodes     = hengev1.Reason_REASON_NOT_ENOUGH_NODES
-	ClockSkew          = hengev1.Reason_REASON_CLOCK_SKEW
-	NotEnoughReplicas  = hengev1.Reason_REASON_NOT_ENOUGH_REPLICAS
-	Unavailable        = hengev1.Reason_REASON_UNAVAILABLE
-	CatalogUnavailable = hengev1.Reason_REASON_CATALOG_UNAVAILABLE
-	StaleCatalog       = hengev1.Reason_REASON_STALE_CATALOG
-	OutcomeUnknown     = hengev1.Reason_REASON_OUTCOME_UNKNOWN
-	Timeout            = hengev1.Reason_REASON_TIMEOUT
-	Overloaded         = hengev1.Reason_REASON_OVERLOADED
-	Corrupt            = hengev1.Reason_REASON_CORRUPT
-	Internal           = hengev1.Reason_REASON_INTERNAL
+	InvalidRequest       = hengev1.Reason_REASON_INVALID_REQUEST
+	WrongType            = hengev1.Reason_REASON_WRONG_TYPE
+	MissingKey           = hengev1.Reason_REASON_MISSING_KEY
+	UnknownColumn        = hengev1.Reason_REASON_UNKNOWN_COLUMN
+	LimitExceeded        = hengev1.Reason_REASON_LIMIT_EXCEEDED
+	InvalidPageToken     = hengev1.Reason_REASON_INVALID_PAGE_TOKEN
+	KeyspaceNotFound     = hengev1.Reason_REASON_KEYSPACE_NOT_FOUND
+	TableNotFound        = hengev1.Reason_REASON_TABLE_NOT_FOUND
+	AlreadyExists        = hengev1.Reason_REASON_ALREADY_EXISTS
+	KeyspaceNotEmpty     = hengev1.Reason_REASON_KEYSPACE_NOT_EMPTY
+	NotEnoughNodes       = hengev1.Reason_REASON_NOT_ENOUGH_NODES
+	ClockSkew            = hengev1.Reason_REASON_CLOCK_SKEW
+	NotEnoughReplicas    = hengev1.Reason_REASON_NOT_ENOUGH_REPLICAS
+	Unavailable          = hengev1.Reason_REASON_UNAVAILABLE
+	CatalogUnavailable   = hengev1.Reason_REASON_CATALOG_UNAVAILABLE
+	StaleCatalog         = hengev1.Reason_REASON_STALE_CATALOG
+	OutcomeUnknown       = hengev1.Reason_REASON_OUTCOME_UNKNOWN
+	Timeout              = hengev1.Reason_REASON_TIMEOUT
+	Overloaded           = hengev1.Reason_REASON_OVERLOADED
+	Corrupt              = hengev1.Reason_REASON_CORRUPT
+	Internal             = hengev1.Reason_REASON_INTERNAL
+	ConditionFailed      = hengev1.Reason_REASON_CONDITION_FAILED
+	TransactionCancelled = hengev1.Reason_REASON_TRANSACTION_CANCELLED
+	Conflict             = hengev1.Reason_REASON_CONFLICT
+	RequestIDReused      = hengev1.Reason_REASON_REQUEST_ID_REUSED
 )
 
 // Error is a failed request. Its message may quote the caller's values, so it goes to the caller

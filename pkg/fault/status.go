@@ -23,18 +23,20 @@ func (e *Error) Name() string {
 // Code is the gRPC code that goes with the reason.
 func (e *Error) Code() codes.Code {
 	switch e.Reason {
-	case InvalidRequest, WrongType, MissingKey, UnknownColumn, LimitExceeded, InvalidPageToken:
+	case InvalidRequest, WrongType, MissingKey, UnknownColumn, LimitExceeded, InvalidPageToken, RequestIDReused:
 		return codes.InvalidArgument
 	case KeyspaceNotFound, TableNotFound:
 		return codes.NotFound
 	case AlreadyExists:
 		return codes.AlreadyExists
-	case KeyspaceNotEmpty, NotEnoughNodes, ClockSkew:
+	case KeyspaceNotEmpty, NotEnoughNodes, ClockSkew, ConditionFailed, TransactionCancelled:
 		return codes.FailedPrecondition
 	case NotEnoughReplicas, Unavailable, CatalogUnavailable, StaleCatalog:
 		return codes.Unavailable
 	case OutcomeUnknown:
 		return codes.Unknown
+	case Conflict:
+		return codes.Aborted
 	case Timeout:
 		return codes.DeadlineExceeded
 	case Overloaded:

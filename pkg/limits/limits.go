@@ -9,8 +9,9 @@ const (
 	// RowBytes bounds what one write puts in a row: its column names and values.
 	RowBytes = 1 << 20
 	// KeyBytes bounds the partition key's values, and separately the clustering key's.
-	KeyBytes  = 8 << 10
-	NameBytes = 255
+	KeyBytes       = 8 << 10
+	NameBytes      = 255
+	RequestIDBytes = 64
 	// ResponseBytes keeps a page or batch under the 4 MiB that gRPC clients accept by default.
 	ResponseBytes = 3 << 20
 )
@@ -34,6 +35,21 @@ const (
 	Columns        = 1024
 	KeyColumns     = 32
 	KeyspaceRanges = 4096
+)
+
+// A transaction. Its writes together are at most RequestBytes.
+const (
+	// TransactionItems bounds its writes and checks, or the gets of a TransactGet.
+	TransactionItems = 100
+	// TransactionReads and TransactionReadBytes bound the gets and pages of an interactive one.
+	TransactionReads     = 1000
+	TransactionReadBytes = 16 << 20
+	// DeletedRows bounds what one range or partition delete removes atomically from an ordered table.
+	DeletedRows = 10_000
+	// An interactive one is abandoned after TransactionIdle without a request, unless it asks
+	// otherwise, and after TransactionTime in all.
+	TransactionIdle = 10 * time.Second
+	TransactionTime = time.Minute
 )
 
 // The work for one page, dead rows included. A page ends once it has reached either.

@@ -9,7 +9,8 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 )
 
-// Done receives the outcome of a request, exactly once, on any goroutine. It must not block.
+// Done receives the outcome of a request, exactly once, on any goroutine. It must not block. An
+// error may come with a response that says more.
 type Done func(*clusterv1.Response, error)
 
 // Handler serves requests.
@@ -17,6 +18,8 @@ type Handler interface {
 	// Start begins a request without blocking. The context gives its deadline, which is required,
 	// and its trace; cancelling it does not recall the request. Neither side changes a request or a
 	// response once it has handed it over.
+	//
+	// Raft's messages are one-way: they have no deadline, may be dropped, and their done is nil.
 	Start(ctx context.Context, request *clusterv1.Request, done Done)
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net"
 	"sync/atomic"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -31,6 +32,8 @@ const (
 	DefaultRack       = "rack1"
 	DefaultCacheBytes = 64 << 20
 	DefaultHintBytes  = 512 << 20
+	DefaultTick       = 100 * time.Millisecond
+	DefaultLogBytes   = 16 << 20
 )
 
 // Config sets up a storage node. From Advertise on, zero values take defaults.
@@ -50,6 +53,10 @@ type Config struct {
 	// HintBytes bounds the hints kept for each other node.
 	HintBytes int64
 	FS        vfs.FS
+	// Tick is Raft's unit of time: a heartbeat each tick, and an election after ten without one.
+	Tick time.Duration
+	// LogBytes is how much log a range keeps for a replica that is down, which past that needs a snapshot.
+	LogBytes int
 }
 
 // Node is a running storage node.

@@ -255,7 +255,8 @@ type Keyspace struct {
 	Name        string            `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Replication map[string]uint32 `protobuf:"bytes,3,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// The token map: in order, and covering every token.
-	Ranges        []*Range `protobuf:"bytes,4,rep,name=ranges,proto3" json:"ranges,omitempty"`
+	Ranges        []*Range     `protobuf:"bytes,4,rep,name=ranges,proto3" json:"ranges,omitempty"`
+	DefaultMode   hengev1.Mode `protobuf:"varint,5,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -318,6 +319,13 @@ func (x *Keyspace) GetRanges() []*Range {
 	return nil
 }
 
+func (x *Keyspace) GetDefaultMode() hengev1.Mode {
+	if x != nil {
+		return x.DefaultMode
+	}
+	return hengev1.Mode(0)
+}
+
 type Range struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique within the keyspace.
@@ -325,7 +333,8 @@ type Range struct {
 	FirstToken int64  `protobuf:"zigzag64,2,opt,name=first_token,json=firstToken,proto3" json:"first_token,omitempty"`
 	LastToken  int64  `protobuf:"zigzag64,3,opt,name=last_token,json=lastToken,proto3" json:"last_token,omitempty"`
 	// Rises with every change to the range's tokens or replicas.
-	Epoch         uint64     `protobuf:"varint,4,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Epoch uint64 `protobuf:"varint,4,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// The first leads whenever it can.
 	Replicas      []*Replica `protobuf:"bytes,5,rep,name=replicas,proto3" json:"replicas,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -451,7 +460,7 @@ func (x *Replica) GetNodeId() uint64 {
 
 type Table struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The revision that created it.
+	// Its keyspace, its mode and the revision that created it: see pkg/keys.
 	Id uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The revision that last changed it.
 	Version    uint64         `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
@@ -569,12 +578,13 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"datacenter\x18\x05 \x01(\tR\n" +
 	"datacenter\x12\x12\n" +
-	"\x04rack\x18\x06 \x01(\tR\x04rack\"\xee\x01\n" +
+	"\x04rack\x18\x06 \x01(\tR\x04rack\"\xa1\x02\n" +
 	"\bKeyspace\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12M\n" +
 	"\vreplication\x18\x03 \x03(\v2+.henge.cluster.v1.Keyspace.ReplicationEntryR\vreplication\x12/\n" +
-	"\x06ranges\x18\x04 \x03(\v2\x17.henge.cluster.v1.RangeR\x06ranges\x1a>\n" +
+	"\x06ranges\x18\x04 \x03(\v2\x17.henge.cluster.v1.RangeR\x06ranges\x121\n" +
+	"\fdefault_mode\x18\x05 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xa4\x01\n" +
@@ -632,7 +642,8 @@ var file_henge_cluster_v1_catalog_proto_goTypes = []any{
 	nil,                   // 7: henge.cluster.v1.Keyspace.ReplicationEntry
 	nil,                   // 8: henge.cluster.v1.Table.ColumnIdsEntry
 	nil,                   // 9: henge.cluster.v1.Table.GenerationsEntry
-	(*hengev1.Table)(nil), // 10: henge.v1.Table
+	(hengev1.Mode)(0),     // 10: henge.v1.Mode
+	(*hengev1.Table)(nil), // 11: henge.v1.Table
 }
 var file_henge_cluster_v1_catalog_proto_depIdxs = []int32{
 	1,  // 0: henge.cluster.v1.Catalog.cluster:type_name -> henge.cluster.v1.Cluster
@@ -641,15 +652,16 @@ var file_henge_cluster_v1_catalog_proto_depIdxs = []int32{
 	6,  // 3: henge.cluster.v1.Catalog.tables:type_name -> henge.cluster.v1.Table
 	7,  // 4: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
 	4,  // 5: henge.cluster.v1.Keyspace.ranges:type_name -> henge.cluster.v1.Range
-	5,  // 6: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
-	10, // 7: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
-	8,  // 8: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
-	9,  // 9: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	10, // 6: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
+	5,  // 7: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
+	11, // 8: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
+	8,  // 9: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
+	9,  // 10: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_catalog_proto_init() }

@@ -44,6 +44,11 @@ const (
 	Op_OP_EXISTS           Op = 15
 	Op_OP_BEGINS_WITH      Op = 16
 	Op_OP_CONTAINS         Op = 17
+	Op_OP_ADD              Op = 18
+	Op_OP_SUBTRACT         Op = 19
+	Op_OP_SIZE             Op = 20
+	Op_OP_IF_ABSENT        Op = 21
+	Op_OP_CONCAT           Op = 22
 )
 
 // Enum value maps for Op.
@@ -67,6 +72,11 @@ var (
 		15: "OP_EXISTS",
 		16: "OP_BEGINS_WITH",
 		17: "OP_CONTAINS",
+		18: "OP_ADD",
+		19: "OP_SUBTRACT",
+		20: "OP_SIZE",
+		21: "OP_IF_ABSENT",
+		22: "OP_CONCAT",
 	}
 	Op_value = map[string]int32{
 		"OP_UNSPECIFIED":      0,
@@ -87,6 +97,11 @@ var (
 		"OP_EXISTS":           15,
 		"OP_BEGINS_WITH":      16,
 		"OP_CONTAINS":         17,
+		"OP_ADD":              18,
+		"OP_SUBTRACT":         19,
+		"OP_SIZE":             20,
+		"OP_IF_ABSENT":        21,
+		"OP_CONCAT":           22,
 	}
 )
 
@@ -835,7 +850,7 @@ func (x *Fetched) GetSameDigest() bool {
 	return false
 }
 
-// Expression is the one tree that every door's filters compile to.
+// Expression is the one tree that every door's conditions, filters and changes compile to.
 type Expression struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Op    Op                     `protobuf:"varint,1,opt,name=op,proto3,enum=henge.cluster.v1.Op" json:"op,omitempty"`
@@ -910,7 +925,7 @@ var File_henge_cluster_v1_data_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/data.proto\x12\x10henge.cluster.v1\x1a\x13henge/v1/data.proto\"^\n" +
+	"\x1bhenge/cluster/v1/data.proto\x12\x10henge.cluster.v1\x1a\x12henge/v1/row.proto\"^\n" +
 	"\x06Target\x12\x19\n" +
 	"\btable_id\x18\x01 \x01(\x04R\atableId\x12#\n" +
 	"\rtable_version\x18\x02 \x01(\x04R\ftableVersion\x12\x14\n" +
@@ -966,7 +981,7 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x02op\x18\x01 \x01(\x0e2\x14.henge.cluster.v1.OpR\x02op\x120\n" +
 	"\x04args\x18\x02 \x03(\v2\x1c.henge.cluster.v1.ExpressionR\x04args\x12\x14\n" +
 	"\x05value\x18\x03 \x01(\fR\x05value\x12\x16\n" +
-	"\x06column\x18\x04 \x01(\tR\x06column*\xa3\x02\n" +
+	"\x06column\x18\x04 \x01(\tR\x06column*\xee\x02\n" +
 	"\x02Op\x12\x12\n" +
 	"\x0eOP_UNSPECIFIED\x10\x00\x12\f\n" +
 	"\bOP_VALUE\x10\x01\x12\r\n" +
@@ -991,7 +1006,13 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x05OP_IN\x10\x0e\x12\r\n" +
 	"\tOP_EXISTS\x10\x0f\x12\x12\n" +
 	"\x0eOP_BEGINS_WITH\x10\x10\x12\x0f\n" +
-	"\vOP_CONTAINS\x10\x11B6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\vOP_CONTAINS\x10\x11\x12\n" +
+	"\n" +
+	"\x06OP_ADD\x10\x12\x12\x0f\n" +
+	"\vOP_SUBTRACT\x10\x13\x12\v\n" +
+	"\aOP_SIZE\x10\x14\x12\x10\n" +
+	"\fOP_IF_ABSENT\x10\x15\x12\r\n" +
+	"\tOP_CONCAT\x10\x16B6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_data_proto_rawDescOnce sync.Once

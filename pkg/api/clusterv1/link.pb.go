@@ -111,9 +111,10 @@ func (x *ExchangeResponse) GetReplies() []*Reply {
 }
 
 type Call struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	TimeoutMicros uint64                 `protobuf:"varint,2,opt,name=timeout_micros,json=timeoutMicros,proto3" json:"timeout_micros,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 0 in a ping, and in a request that gets no reply.
+	Id            uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	TimeoutMicros uint64 `protobuf:"varint,2,opt,name=timeout_micros,json=timeoutMicros,proto3" json:"timeout_micros,omitempty"`
 	// Trace id and span id, only for a sampled request.
 	Trace []byte `protobuf:"bytes,3,opt,name=trace,proto3" json:"trace,omitempty"`
 	// Unset in a ping.
@@ -249,8 +250,12 @@ type Request struct {
 	//	*Request_Apply
 	//	*Request_Fetch
 	//	*Request_Report
+	//	*Request_Lead
+	//	*Request_Raft
+	//	*Request_Snapshot
 	//	*Request_ResolveTable
 	//	*Request_Status
+	//	*Request_Transaction
 	//	*Request_CreateKeyspace
 	//	*Request_DescribeKeyspace
 	//	*Request_ListKeyspaces
@@ -346,6 +351,33 @@ func (x *Request) GetReport() *Report {
 	return nil
 }
 
+func (x *Request) GetLead() *Lead {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Lead); ok {
+			return x.Lead
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetRaft() *Raft {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Raft); ok {
+			return x.Raft
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetSnapshot() *SnapshotChunk {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Snapshot); ok {
+			return x.Snapshot
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetResolveTable() *ResolveTable {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_ResolveTable); ok {
@@ -359,6 +391,15 @@ func (x *Request) GetStatus() *hengev1.StatusRequest {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Status); ok {
 			return x.Status
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetTransaction() *Transaction {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Transaction); ok {
+			return x.Transaction
 		}
 	}
 	return nil
@@ -462,6 +503,18 @@ type Request_Report struct {
 	Report *Report `protobuf:"bytes,5,opt,name=report,proto3,oneof"`
 }
 
+type Request_Lead struct {
+	Lead *Lead `protobuf:"bytes,8,opt,name=lead,proto3,oneof"`
+}
+
+type Request_Raft struct {
+	Raft *Raft `protobuf:"bytes,9,opt,name=raft,proto3,oneof"`
+}
+
+type Request_Snapshot struct {
+	Snapshot *SnapshotChunk `protobuf:"bytes,10,opt,name=snapshot,proto3,oneof"`
+}
+
 type Request_ResolveTable struct {
 	// To a router.
 	ResolveTable *ResolveTable `protobuf:"bytes,6,opt,name=resolve_table,json=resolveTable,proto3,oneof"`
@@ -469,6 +522,10 @@ type Request_ResolveTable struct {
 
 type Request_Status struct {
 	Status *hengev1.StatusRequest `protobuf:"bytes,7,opt,name=status,proto3,oneof"`
+}
+
+type Request_Transaction struct {
+	Transaction *Transaction `protobuf:"bytes,11,opt,name=transaction,proto3,oneof"`
 }
 
 type Request_CreateKeyspace struct {
@@ -513,9 +570,17 @@ func (*Request_Fetch) isRequest_Kind() {}
 
 func (*Request_Report) isRequest_Kind() {}
 
+func (*Request_Lead) isRequest_Kind() {}
+
+func (*Request_Raft) isRequest_Kind() {}
+
+func (*Request_Snapshot) isRequest_Kind() {}
+
 func (*Request_ResolveTable) isRequest_Kind() {}
 
 func (*Request_Status) isRequest_Kind() {}
+
+func (*Request_Transaction) isRequest_Kind() {}
 
 func (*Request_CreateKeyspace) isRequest_Kind() {}
 
@@ -544,6 +609,8 @@ type Response struct {
 	Keyspace      *hengev1.DescribeKeyspaceResponse `protobuf:"bytes,6,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
 	Keyspaces     *hengev1.ListKeyspacesResponse    `protobuf:"bytes,7,opt,name=keyspaces,proto3" json:"keyspaces,omitempty"`
 	Tables        *hengev1.ListTablesResponse       `protobuf:"bytes,8,opt,name=tables,proto3" json:"tables,omitempty"`
+	Outcome       *Outcome                          `protobuf:"bytes,9,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Redirect      *Redirect                         `protobuf:"bytes,10,opt,name=redirect,proto3" json:"redirect,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -634,6 +701,75 @@ func (x *Response) GetTables() *hengev1.ListTablesResponse {
 	return nil
 }
 
+func (x *Response) GetOutcome() *Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *Response) GetRedirect() *Redirect {
+	if x != nil {
+		return x.Redirect
+	}
+	return nil
+}
+
+// Redirect comes with the error of a request that was for another replica, or another epoch.
+type Redirect struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The node that leads the range, if one is known.
+	Leader uint64 `protobuf:"fixed64,1,opt,name=leader,proto3" json:"leader,omitempty"`
+	// The range as its Raft state has it.
+	Range         *Range `protobuf:"bytes,2,opt,name=range,proto3" json:"range,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Redirect) Reset() {
+	*x = Redirect{}
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Redirect) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Redirect) ProtoMessage() {}
+
+func (x *Redirect) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Redirect.ProtoReflect.Descriptor instead.
+func (*Redirect) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Redirect) GetLeader() uint64 {
+	if x != nil {
+		return x.Leader
+	}
+	return 0
+}
+
+func (x *Redirect) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
 // Report asks a storage node how it is. Catalogs travel with it, so that they spread without etcd.
 type Report struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -647,7 +783,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +795,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +808,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{6}
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Report) GetKnownRevision() uint64 {
@@ -700,7 +836,7 @@ type NodeReport struct {
 
 func (x *NodeReport) Reset() {
 	*x = NodeReport{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -712,7 +848,7 @@ func (x *NodeReport) String() string {
 func (*NodeReport) ProtoMessage() {}
 
 func (x *NodeReport) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -725,7 +861,7 @@ func (x *NodeReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
 func (*NodeReport) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{7}
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *NodeReport) GetStatus() *hengev1.NodeStatus {
@@ -753,7 +889,7 @@ type ResolveTable struct {
 
 func (x *ResolveTable) Reset() {
 	*x = ResolveTable{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +901,7 @@ func (x *ResolveTable) String() string {
 func (*ResolveTable) ProtoMessage() {}
 
 func (x *ResolveTable) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +914,7 @@ func (x *ResolveTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveTable.ProtoReflect.Descriptor instead.
 func (*ResolveTable) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{8}
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ResolveTable) GetKeyspace() string {
@@ -805,7 +941,7 @@ type ResolvedTable struct {
 
 func (x *ResolvedTable) Reset() {
 	*x = ResolvedTable{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -817,7 +953,7 @@ func (x *ResolvedTable) String() string {
 func (*ResolvedTable) ProtoMessage() {}
 
 func (x *ResolvedTable) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -830,7 +966,7 @@ func (x *ResolvedTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolvedTable.ProtoReflect.Descriptor instead.
 func (*ResolvedTable) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{9}
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ResolvedTable) GetTable() *Table {
@@ -851,7 +987,7 @@ var File_henge_cluster_v1_link_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x15henge/v1/schema.proto\"?\n" +
+	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x15henge/v1/schema.proto\"?\n" +
 	"\x0fExchangeRequest\x12,\n" +
 	"\x05calls\x18\x01 \x03(\v2\x16.henge.cluster.v1.CallR\x05calls\"E\n" +
 	"\x10ExchangeResponse\x121\n" +
@@ -864,15 +1000,20 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xad\a\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x8b\t\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12/\n" +
 	"\x05apply\x18\x03 \x01(\v2\x17.henge.cluster.v1.ApplyH\x00R\x05apply\x12/\n" +
 	"\x05fetch\x18\x04 \x01(\v2\x17.henge.cluster.v1.FetchH\x00R\x05fetch\x122\n" +
-	"\x06report\x18\x05 \x01(\v2\x18.henge.cluster.v1.ReportH\x00R\x06report\x12E\n" +
+	"\x06report\x18\x05 \x01(\v2\x18.henge.cluster.v1.ReportH\x00R\x06report\x12,\n" +
+	"\x04lead\x18\b \x01(\v2\x16.henge.cluster.v1.LeadH\x00R\x04lead\x12,\n" +
+	"\x04raft\x18\t \x01(\v2\x16.henge.cluster.v1.RaftH\x00R\x04raft\x12=\n" +
+	"\bsnapshot\x18\n" +
+	" \x01(\v2\x1f.henge.cluster.v1.SnapshotChunkH\x00R\bsnapshot\x12E\n" +
 	"\rresolve_table\x18\x06 \x01(\v2\x1e.henge.cluster.v1.ResolveTableH\x00R\fresolveTable\x121\n" +
-	"\x06status\x18\a \x01(\v2\x17.henge.v1.StatusRequestH\x00R\x06status\x12J\n" +
+	"\x06status\x18\a \x01(\v2\x17.henge.v1.StatusRequestH\x00R\x06status\x12A\n" +
+	"\vtransaction\x18\v \x01(\v2\x1d.henge.cluster.v1.TransactionH\x00R\vtransaction\x12J\n" +
 	"\x0fcreate_keyspace\x18\x10 \x01(\v2\x1f.henge.v1.CreateKeyspaceRequestH\x00R\x0ecreateKeyspace\x12P\n" +
 	"\x11describe_keyspace\x18\x11 \x01(\v2!.henge.v1.DescribeKeyspaceRequestH\x00R\x10describeKeyspace\x12G\n" +
 	"\x0elist_keyspaces\x18\x12 \x01(\v2\x1e.henge.v1.ListKeyspacesRequestH\x00R\rlistKeyspaces\x12D\n" +
@@ -884,7 +1025,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"alterTable\x12;\n" +
 	"\n" +
 	"drop_table\x18\x17 \x01(\v2\x1a.henge.v1.DropTableRequestH\x00R\tdropTableB\x06\n" +
-	"\x04kind\"\xbf\x03\n" +
+	"\x04kind\"\xac\x04\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -893,7 +1034,13 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x06status\x18\x05 \x01(\v2\x18.henge.v1.StatusResponseR\x06status\x12>\n" +
 	"\bkeyspace\x18\x06 \x01(\v2\".henge.v1.DescribeKeyspaceResponseR\bkeyspace\x12=\n" +
 	"\tkeyspaces\x18\a \x01(\v2\x1f.henge.v1.ListKeyspacesResponseR\tkeyspaces\x124\n" +
-	"\x06tables\x18\b \x01(\v2\x1c.henge.v1.ListTablesResponseR\x06tables\"d\n" +
+	"\x06tables\x18\b \x01(\v2\x1c.henge.v1.ListTablesResponseR\x06tables\x123\n" +
+	"\aoutcome\x18\t \x01(\v2\x19.henge.cluster.v1.OutcomeR\aoutcome\x126\n" +
+	"\bredirect\x18\n" +
+	" \x01(\v2\x1a.henge.cluster.v1.RedirectR\bredirect\"Q\n" +
+	"\bRedirect\x12\x16\n" +
+	"\x06leader\x18\x01 \x01(\x06R\x06leader\x12-\n" +
+	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"d\n" +
 	"\x06Report\x12%\n" +
 	"\x0eknown_revision\x18\x01 \x01(\x04R\rknownRevision\x123\n" +
 	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\"o\n" +
@@ -922,7 +1069,7 @@ func file_henge_cluster_v1_link_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_link_proto_rawDescData
 }
 
-var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*ExchangeRequest)(nil),                  // 0: henge.cluster.v1.ExchangeRequest
 	(*ExchangeResponse)(nil),                 // 1: henge.cluster.v1.ExchangeResponse
@@ -930,74 +1077,88 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*Reply)(nil),                            // 3: henge.cluster.v1.Reply
 	(*Request)(nil),                          // 4: henge.cluster.v1.Request
 	(*Response)(nil),                         // 5: henge.cluster.v1.Response
-	(*Report)(nil),                           // 6: henge.cluster.v1.Report
-	(*NodeReport)(nil),                       // 7: henge.cluster.v1.NodeReport
-	(*ResolveTable)(nil),                     // 8: henge.cluster.v1.ResolveTable
-	(*ResolvedTable)(nil),                    // 9: henge.cluster.v1.ResolvedTable
-	(*hengev1.Error)(nil),                    // 10: henge.v1.Error
-	(*Write)(nil),                            // 11: henge.cluster.v1.Write
-	(*Read)(nil),                             // 12: henge.cluster.v1.Read
-	(*Apply)(nil),                            // 13: henge.cluster.v1.Apply
-	(*Fetch)(nil),                            // 14: henge.cluster.v1.Fetch
-	(*hengev1.StatusRequest)(nil),            // 15: henge.v1.StatusRequest
-	(*hengev1.CreateKeyspaceRequest)(nil),    // 16: henge.v1.CreateKeyspaceRequest
-	(*hengev1.DescribeKeyspaceRequest)(nil),  // 17: henge.v1.DescribeKeyspaceRequest
-	(*hengev1.ListKeyspacesRequest)(nil),     // 18: henge.v1.ListKeyspacesRequest
-	(*hengev1.DropKeyspaceRequest)(nil),      // 19: henge.v1.DropKeyspaceRequest
-	(*hengev1.CreateTableRequest)(nil),       // 20: henge.v1.CreateTableRequest
-	(*hengev1.ListTablesRequest)(nil),        // 21: henge.v1.ListTablesRequest
-	(*hengev1.AlterTableRequest)(nil),        // 22: henge.v1.AlterTableRequest
-	(*hengev1.DropTableRequest)(nil),         // 23: henge.v1.DropTableRequest
-	(*Page)(nil),                             // 24: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 25: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 26: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 27: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 28: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 29: henge.v1.ListTablesResponse
-	(*Catalog)(nil),                          // 30: henge.cluster.v1.Catalog
-	(*hengev1.NodeStatus)(nil),               // 31: henge.v1.NodeStatus
-	(*Table)(nil),                            // 32: henge.cluster.v1.Table
+	(*Redirect)(nil),                         // 6: henge.cluster.v1.Redirect
+	(*Report)(nil),                           // 7: henge.cluster.v1.Report
+	(*NodeReport)(nil),                       // 8: henge.cluster.v1.NodeReport
+	(*ResolveTable)(nil),                     // 9: henge.cluster.v1.ResolveTable
+	(*ResolvedTable)(nil),                    // 10: henge.cluster.v1.ResolvedTable
+	(*hengev1.Error)(nil),                    // 11: henge.v1.Error
+	(*Write)(nil),                            // 12: henge.cluster.v1.Write
+	(*Read)(nil),                             // 13: henge.cluster.v1.Read
+	(*Apply)(nil),                            // 14: henge.cluster.v1.Apply
+	(*Fetch)(nil),                            // 15: henge.cluster.v1.Fetch
+	(*Lead)(nil),                             // 16: henge.cluster.v1.Lead
+	(*Raft)(nil),                             // 17: henge.cluster.v1.Raft
+	(*SnapshotChunk)(nil),                    // 18: henge.cluster.v1.SnapshotChunk
+	(*hengev1.StatusRequest)(nil),            // 19: henge.v1.StatusRequest
+	(*Transaction)(nil),                      // 20: henge.cluster.v1.Transaction
+	(*hengev1.CreateKeyspaceRequest)(nil),    // 21: henge.v1.CreateKeyspaceRequest
+	(*hengev1.DescribeKeyspaceRequest)(nil),  // 22: henge.v1.DescribeKeyspaceRequest
+	(*hengev1.ListKeyspacesRequest)(nil),     // 23: henge.v1.ListKeyspacesRequest
+	(*hengev1.DropKeyspaceRequest)(nil),      // 24: henge.v1.DropKeyspaceRequest
+	(*hengev1.CreateTableRequest)(nil),       // 25: henge.v1.CreateTableRequest
+	(*hengev1.ListTablesRequest)(nil),        // 26: henge.v1.ListTablesRequest
+	(*hengev1.AlterTableRequest)(nil),        // 27: henge.v1.AlterTableRequest
+	(*hengev1.DropTableRequest)(nil),         // 28: henge.v1.DropTableRequest
+	(*Page)(nil),                             // 29: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 30: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 31: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 32: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 33: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 34: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 35: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 36: henge.cluster.v1.Range
+	(*Catalog)(nil),                          // 37: henge.cluster.v1.Catalog
+	(*hengev1.NodeStatus)(nil),               // 38: henge.v1.NodeStatus
+	(*Table)(nil),                            // 39: henge.cluster.v1.Table
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
 	3,  // 1: henge.cluster.v1.ExchangeResponse.replies:type_name -> henge.cluster.v1.Reply
 	4,  // 2: henge.cluster.v1.Call.request:type_name -> henge.cluster.v1.Request
 	5,  // 3: henge.cluster.v1.Reply.response:type_name -> henge.cluster.v1.Response
-	10, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
-	11, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
-	12, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
-	13, // 7: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
-	14, // 8: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
-	6,  // 9: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
-	8,  // 10: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
-	15, // 11: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
-	16, // 12: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
-	17, // 13: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
-	18, // 14: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
-	19, // 15: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
-	20, // 16: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
-	21, // 17: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
-	22, // 18: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
-	23, // 19: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
-	24, // 20: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	25, // 21: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	7,  // 22: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	9,  // 23: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	26, // 24: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	27, // 25: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	28, // 26: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	29, // 27: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	30, // 28: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	31, // 29: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	30, // 30: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	32, // 31: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	0,  // 32: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 33: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	33, // [33:34] is the sub-list for method output_type
-	32, // [32:33] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	11, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
+	12, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
+	13, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
+	14, // 7: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
+	15, // 8: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
+	7,  // 9: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
+	16, // 10: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
+	17, // 11: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
+	18, // 12: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
+	9,  // 13: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
+	19, // 14: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
+	20, // 15: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
+	21, // 16: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
+	22, // 17: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
+	23, // 18: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
+	24, // 19: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
+	25, // 20: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
+	26, // 21: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
+	27, // 22: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
+	28, // 23: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
+	29, // 24: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	30, // 25: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 26: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 27: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	31, // 28: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	32, // 29: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	33, // 30: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	34, // 31: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	35, // 32: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 33: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	36, // 34: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	37, // 35: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	38, // 36: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	37, // 37: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	39, // 38: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	0,  // 39: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 40: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	40, // [40:41] is the sub-list for method output_type
+	39, // [39:40] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -1007,14 +1168,20 @@ func file_henge_cluster_v1_link_proto_init() {
 	}
 	file_henge_cluster_v1_catalog_proto_init()
 	file_henge_cluster_v1_data_proto_init()
+	file_henge_cluster_v1_raft_proto_init()
+	file_henge_cluster_v1_transaction_proto_init()
 	file_henge_cluster_v1_link_proto_msgTypes[4].OneofWrappers = []any{
 		(*Request_Write)(nil),
 		(*Request_Read)(nil),
 		(*Request_Apply)(nil),
 		(*Request_Fetch)(nil),
 		(*Request_Report)(nil),
+		(*Request_Lead)(nil),
+		(*Request_Raft)(nil),
+		(*Request_Snapshot)(nil),
 		(*Request_ResolveTable)(nil),
 		(*Request_Status)(nil),
+		(*Request_Transaction)(nil),
 		(*Request_CreateKeyspace)(nil),
 		(*Request_DescribeKeyspace)(nil),
 		(*Request_ListKeyspaces)(nil),
@@ -1030,7 +1197,7 @@ func file_henge_cluster_v1_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_link_proto_rawDesc), len(file_henge_cluster_v1_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

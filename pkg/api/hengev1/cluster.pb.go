@@ -137,9 +137,13 @@ type NodeStatus struct {
 	// The storage nodes that gossip tells it are alive, itself included.
 	SeesAlive []string `protobuf:"bytes,10,rep,name=sees_alive,json=seesAlive,proto3" json:"sees_alive,omitempty"`
 	// The storage nodes that it shares a range with but cannot send to.
-	CannotReach   []string `protobuf:"bytes,11,rep,name=cannot_reach,json=cannotReach,proto3" json:"cannot_reach,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	CannotReach []string `protobuf:"bytes,11,rep,name=cannot_reach,json=cannotReach,proto3" json:"cannot_reach,omitempty"`
+	// How many ranges it leads.
+	Leaders uint32 `protobuf:"varint,12,opt,name=leaders,proto3" json:"leaders,omitempty"`
+	// How many of its replicas are not quiet.
+	ActiveReplicas uint32 `protobuf:"varint,13,opt,name=active_replicas,json=activeReplicas,proto3" json:"active_replicas,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *NodeStatus) Reset() {
@@ -249,6 +253,20 @@ func (x *NodeStatus) GetCannotReach() []string {
 	return nil
 }
 
+func (x *NodeStatus) GetLeaders() uint32 {
+	if x != nil {
+		return x.Leaders
+	}
+	return 0
+}
+
+func (x *NodeStatus) GetActiveReplicas() uint32 {
+	if x != nil {
+		return x.ActiveReplicas
+	}
+	return 0
+}
+
 var File_henge_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_henge_v1_cluster_proto_rawDesc = "" +
@@ -259,7 +277,7 @@ const file_henge_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"cluster_id\x18\x01 \x01(\tR\tclusterId\x12\x17\n" +
 	"\aetcd_up\x18\x02 \x01(\bR\x06etcdUp\x12*\n" +
-	"\x05nodes\x18\x03 \x03(\v2\x14.henge.v1.NodeStatusR\x05nodes\"\xb0\x02\n" +
+	"\x05nodes\x18\x03 \x03(\v2\x14.henge.v1.NodeStatusR\x05nodes\"\xf3\x02\n" +
 	"\n" +
 	"NodeStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
@@ -278,7 +296,9 @@ const file_henge_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"sees_alive\x18\n" +
 	" \x03(\tR\tseesAlive\x12!\n" +
-	"\fcannot_reach\x18\v \x03(\tR\vcannotReach2M\n" +
+	"\fcannot_reach\x18\v \x03(\tR\vcannotReach\x12\x18\n" +
+	"\aleaders\x18\f \x01(\rR\aleaders\x12'\n" +
+	"\x0factive_replicas\x18\r \x01(\rR\x0eactiveReplicas2M\n" +
 	"\x0eClusterService\x12;\n" +
 	"\x06Status\x12\x17.henge.v1.StatusRequest\x1a\x18.henge.v1.StatusResponseB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 

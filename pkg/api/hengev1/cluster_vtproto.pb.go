@@ -144,6 +144,16 @@ func (m *NodeStatus) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.ActiveReplicas != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.ActiveReplicas))
+		i--
+		dAtA[i] = 0x68
+	}
+	if m.Leaders != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Leaders))
+		i--
+		dAtA[i] = 0x60
+	}
 	if len(m.CannotReach) > 0 {
 		for iNdEx := len(m.CannotReach) - 1; iNdEx >= 0; iNdEx-- {
 			i -= len(m.CannotReach[iNdEx])
@@ -304,6 +314,12 @@ func (m *NodeStatus) SizeVT() (n int) {
 			l = len(s)
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
+	}
+	if m.Leaders != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.Leaders))
+	}
+	if m.ActiveReplicas != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.ActiveReplicas))
 	}
 	n += len(m.unknownFields)
 	return n
@@ -814,6 +830,44 @@ func (m *NodeStatus) UnmarshalVT(dAtA []byte) error {
 			}
 			m.CannotReach = append(m.CannotReach, string(dAtA[iNdEx:postIndex]))
 			iNdEx = postIndex
+		case 12:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Leaders", wireType)
+			}
+			m.Leaders = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Leaders |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 13:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ActiveReplicas", wireType)
+			}
+			m.ActiveReplicas = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.ActiveReplicas |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -1369,6 +1423,44 @@ func (m *NodeStatus) UnmarshalVTUnsafe(dAtA []byte) error {
 			}
 			m.CannotReach = append(m.CannotReach, stringValue)
 			iNdEx = postIndex
+		case 12:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Leaders", wireType)
+			}
+			m.Leaders = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Leaders |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 13:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ActiveReplicas", wireType)
+			}
+			m.ActiveReplicas = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.ActiveReplicas |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

@@ -102,6 +102,68 @@ func (Operator) EnumDescriptor() ([]byte, []int) {
 	return file_henge_v1_condition_proto_rawDescGZIP(), []int{0}
 }
 
+type Function int32
+
+const (
+	Function_FUNCTION_UNSPECIFIED Function = 0
+	// Of two numbers, exactly: a result that does not fit is an error. Only floats and doubles round.
+	Function_FUNCTION_ADD      Function = 1
+	Function_FUNCTION_SUBTRACT Function = 2
+	// The bytes of text or a blob, or the elements of a collection.
+	Function_FUNCTION_SIZE Function = 3
+	// The first of two operands, or the second if the first is absent.
+	Function_FUNCTION_IF_ABSENT Function = 4
+	// Of two lists.
+	Function_FUNCTION_CONCAT Function = 5
+)
+
+// Enum value maps for Function.
+var (
+	Function_name = map[int32]string{
+		0: "FUNCTION_UNSPECIFIED",
+		1: "FUNCTION_ADD",
+		2: "FUNCTION_SUBTRACT",
+		3: "FUNCTION_SIZE",
+		4: "FUNCTION_IF_ABSENT",
+		5: "FUNCTION_CONCAT",
+	}
+	Function_value = map[string]int32{
+		"FUNCTION_UNSPECIFIED": 0,
+		"FUNCTION_ADD":         1,
+		"FUNCTION_SUBTRACT":    2,
+		"FUNCTION_SIZE":        3,
+		"FUNCTION_IF_ABSENT":   4,
+		"FUNCTION_CONCAT":      5,
+	}
+)
+
+func (x Function) Enum() *Function {
+	p := new(Function)
+	*p = x
+	return p
+}
+
+func (x Function) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Function) Descriptor() protoreflect.EnumDescriptor {
+	return file_henge_v1_condition_proto_enumTypes[1].Descriptor()
+}
+
+func (Function) Type() protoreflect.EnumType {
+	return &file_henge_v1_condition_proto_enumTypes[1]
+}
+
+func (x Function) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Function.Descriptor instead.
+func (Function) EnumDescriptor() ([]byte, []int) {
+	return file_henge_v1_condition_proto_rawDescGZIP(), []int{1}
+}
+
 // Condition is true or false of a row.
 type Condition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -332,6 +394,7 @@ type Operand struct {
 	//
 	//	*Operand_Path
 	//	*Operand_Value
+	//	*Operand_Computed
 	Kind          isOperand_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -392,6 +455,15 @@ func (x *Operand) GetValue() *Value {
 	return nil
 }
 
+func (x *Operand) GetComputed() *Computed {
+	if x != nil {
+		if x, ok := x.Kind.(*Operand_Computed); ok {
+			return x.Computed
+		}
+	}
+	return nil
+}
+
 type isOperand_Kind interface {
 	isOperand_Kind()
 }
@@ -404,9 +476,69 @@ type Operand_Value struct {
 	Value *Value `protobuf:"bytes,2,opt,name=value,proto3,oneof"`
 }
 
+type Operand_Computed struct {
+	Computed *Computed `protobuf:"bytes,3,opt,name=computed,proto3,oneof"`
+}
+
 func (*Operand_Path) isOperand_Kind() {}
 
 func (*Operand_Value) isOperand_Kind() {}
+
+func (*Operand_Computed) isOperand_Kind() {}
+
+// Computed is a function of other operands. Where that has no value, as for the sum of text, it is
+// absent in a condition, and an error in a change.
+type Computed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Function      Function               `protobuf:"varint,1,opt,name=function,proto3,enum=henge.v1.Function" json:"function,omitempty"`
+	Operands      []*Operand             `protobuf:"bytes,2,rep,name=operands,proto3" json:"operands,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Computed) Reset() {
+	*x = Computed{}
+	mi := &file_henge_v1_condition_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Computed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Computed) ProtoMessage() {}
+
+func (x *Computed) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_condition_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Computed.ProtoReflect.Descriptor instead.
+func (*Computed) Descriptor() ([]byte, []int) {
+	return file_henge_v1_condition_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Computed) GetFunction() Function {
+	if x != nil {
+		return x.Function
+	}
+	return Function_FUNCTION_UNSPECIFIED
+}
+
+func (x *Computed) GetOperands() []*Operand {
+	if x != nil {
+		return x.Operands
+	}
+	return nil
+}
 
 // Path names a column, or something nested in it.
 type Path struct {
@@ -419,7 +551,7 @@ type Path struct {
 
 func (x *Path) Reset() {
 	*x = Path{}
-	mi := &file_henge_v1_condition_proto_msgTypes[4]
+	mi := &file_henge_v1_condition_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -431,7 +563,7 @@ func (x *Path) String() string {
 func (*Path) ProtoMessage() {}
 
 func (x *Path) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_condition_proto_msgTypes[4]
+	mi := &file_henge_v1_condition_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -444,7 +576,7 @@ func (x *Path) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Path.ProtoReflect.Descriptor instead.
 func (*Path) Descriptor() ([]byte, []int) {
-	return file_henge_v1_condition_proto_rawDescGZIP(), []int{4}
+	return file_henge_v1_condition_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Path) GetColumn() string {
@@ -474,7 +606,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_henge_v1_condition_proto_msgTypes[5]
+	mi := &file_henge_v1_condition_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -486,7 +618,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_condition_proto_msgTypes[5]
+	mi := &file_henge_v1_condition_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -499,7 +631,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_henge_v1_condition_proto_rawDescGZIP(), []int{5}
+	return file_henge_v1_condition_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Step) GetKind() isStep_Kind {
@@ -567,11 +699,15 @@ const file_henge_v1_condition_proto_rawDesc = "" +
 	"Comparison\x12%\n" +
 	"\x04left\x18\x01 \x01(\v2\x11.henge.v1.OperandR\x04left\x12.\n" +
 	"\boperator\x18\x02 \x01(\x0e2\x12.henge.v1.OperatorR\boperator\x12'\n" +
-	"\x05right\x18\x03 \x03(\v2\x11.henge.v1.OperandR\x05right\"`\n" +
+	"\x05right\x18\x03 \x03(\v2\x11.henge.v1.OperandR\x05right\"\x92\x01\n" +
 	"\aOperand\x12$\n" +
 	"\x04path\x18\x01 \x01(\v2\x0e.henge.v1.PathH\x00R\x04path\x12'\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueH\x00R\x05valueB\x06\n" +
-	"\x04kind\"D\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueH\x00R\x05value\x120\n" +
+	"\bcomputed\x18\x03 \x01(\v2\x12.henge.v1.ComputedH\x00R\bcomputedB\x06\n" +
+	"\x04kind\"i\n" +
+	"\bComputed\x12.\n" +
+	"\bfunction\x18\x01 \x01(\x0e2\x12.henge.v1.FunctionR\bfunction\x12-\n" +
+	"\boperands\x18\x02 \x03(\v2\x11.henge.v1.OperandR\boperands\"D\n" +
 	"\x04Path\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x12$\n" +
 	"\x05steps\x18\x02 \x03(\v2\x0e.henge.v1.StepR\x05steps\">\n" +
@@ -592,7 +728,14 @@ const file_henge_v1_condition_proto_rawDesc = "" +
 	"\x0fOPERATOR_EXISTS\x10\t\x12\x18\n" +
 	"\x14OPERATOR_BEGINS_WITH\x10\n" +
 	"\x12\x15\n" +
-	"\x11OPERATOR_CONTAINS\x10\vB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x11OPERATOR_CONTAINS\x10\v*\x8d\x01\n" +
+	"\bFunction\x12\x18\n" +
+	"\x14FUNCTION_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fFUNCTION_ADD\x10\x01\x12\x15\n" +
+	"\x11FUNCTION_SUBTRACT\x10\x02\x12\x11\n" +
+	"\rFUNCTION_SIZE\x10\x03\x12\x16\n" +
+	"\x12FUNCTION_IF_ABSENT\x10\x04\x12\x13\n" +
+	"\x0fFUNCTION_CONCAT\x10\x05B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_condition_proto_rawDescOnce sync.Once
@@ -606,35 +749,40 @@ func file_henge_v1_condition_proto_rawDescGZIP() []byte {
 	return file_henge_v1_condition_proto_rawDescData
 }
 
-var file_henge_v1_condition_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_henge_v1_condition_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_henge_v1_condition_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_henge_v1_condition_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_henge_v1_condition_proto_goTypes = []any{
 	(Operator)(0),      // 0: henge.v1.Operator
-	(*Condition)(nil),  // 1: henge.v1.Condition
-	(*Conditions)(nil), // 2: henge.v1.Conditions
-	(*Comparison)(nil), // 3: henge.v1.Comparison
-	(*Operand)(nil),    // 4: henge.v1.Operand
-	(*Path)(nil),       // 5: henge.v1.Path
-	(*Step)(nil),       // 6: henge.v1.Step
-	(*Value)(nil),      // 7: henge.v1.Value
+	(Function)(0),      // 1: henge.v1.Function
+	(*Condition)(nil),  // 2: henge.v1.Condition
+	(*Conditions)(nil), // 3: henge.v1.Conditions
+	(*Comparison)(nil), // 4: henge.v1.Comparison
+	(*Operand)(nil),    // 5: henge.v1.Operand
+	(*Computed)(nil),   // 6: henge.v1.Computed
+	(*Path)(nil),       // 7: henge.v1.Path
+	(*Step)(nil),       // 8: henge.v1.Step
+	(*Value)(nil),      // 9: henge.v1.Value
 }
 var file_henge_v1_condition_proto_depIdxs = []int32{
-	3,  // 0: henge.v1.Condition.comparison:type_name -> henge.v1.Comparison
-	2,  // 1: henge.v1.Condition.all:type_name -> henge.v1.Conditions
-	2,  // 2: henge.v1.Condition.any:type_name -> henge.v1.Conditions
-	1,  // 3: henge.v1.Condition.negation:type_name -> henge.v1.Condition
-	1,  // 4: henge.v1.Conditions.conditions:type_name -> henge.v1.Condition
-	4,  // 5: henge.v1.Comparison.left:type_name -> henge.v1.Operand
+	4,  // 0: henge.v1.Condition.comparison:type_name -> henge.v1.Comparison
+	3,  // 1: henge.v1.Condition.all:type_name -> henge.v1.Conditions
+	3,  // 2: henge.v1.Condition.any:type_name -> henge.v1.Conditions
+	2,  // 3: henge.v1.Condition.negation:type_name -> henge.v1.Condition
+	2,  // 4: henge.v1.Conditions.conditions:type_name -> henge.v1.Condition
+	5,  // 5: henge.v1.Comparison.left:type_name -> henge.v1.Operand
 	0,  // 6: henge.v1.Comparison.operator:type_name -> henge.v1.Operator
-	4,  // 7: henge.v1.Comparison.right:type_name -> henge.v1.Operand
-	5,  // 8: henge.v1.Operand.path:type_name -> henge.v1.Path
-	7,  // 9: henge.v1.Operand.value:type_name -> henge.v1.Value
-	6,  // 10: henge.v1.Path.steps:type_name -> henge.v1.Step
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	5,  // 7: henge.v1.Comparison.right:type_name -> henge.v1.Operand
+	7,  // 8: henge.v1.Operand.path:type_name -> henge.v1.Path
+	9,  // 9: henge.v1.Operand.value:type_name -> henge.v1.Value
+	6,  // 10: henge.v1.Operand.computed:type_name -> henge.v1.Computed
+	1,  // 11: henge.v1.Computed.function:type_name -> henge.v1.Function
+	5,  // 12: henge.v1.Computed.operands:type_name -> henge.v1.Operand
+	8,  // 13: henge.v1.Path.steps:type_name -> henge.v1.Step
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_condition_proto_init() }
@@ -652,8 +800,9 @@ func file_henge_v1_condition_proto_init() {
 	file_henge_v1_condition_proto_msgTypes[3].OneofWrappers = []any{
 		(*Operand_Path)(nil),
 		(*Operand_Value)(nil),
+		(*Operand_Computed)(nil),
 	}
-	file_henge_v1_condition_proto_msgTypes[5].OneofWrappers = []any{
+	file_henge_v1_condition_proto_msgTypes[6].OneofWrappers = []any{
 		(*Step_Field)(nil),
 		(*Step_Index)(nil),
 	}
@@ -662,8 +811,8 @@ func file_henge_v1_condition_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_condition_proto_rawDesc), len(file_henge_v1_condition_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   6,
+			NumEnums:      2,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -21,1803 +21,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Consistency is how many replicas must answer.
-type Consistency int32
-
-const (
-	// QUORUM.
-	Consistency_CONSISTENCY_UNSPECIFIED Consistency = 0
-	// Writes only: one replica, or a hint on any node.
-	Consistency_CONSISTENCY_ANY   Consistency = 1
-	Consistency_CONSISTENCY_ONE   Consistency = 2
-	Consistency_CONSISTENCY_TWO   Consistency = 3
-	Consistency_CONSISTENCY_THREE Consistency = 4
-	// A majority.
-	Consistency_CONSISTENCY_QUORUM Consistency = 5
-	Consistency_CONSISTENCY_ALL    Consistency = 6
-)
-
-// Enum value maps for Consistency.
-var (
-	Consistency_name = map[int32]string{
-		0: "CONSISTENCY_UNSPECIFIED",
-		1: "CONSISTENCY_ANY",
-		2: "CONSISTENCY_ONE",
-		3: "CONSISTENCY_TWO",
-		4: "CONSISTENCY_THREE",
-		5: "CONSISTENCY_QUORUM",
-		6: "CONSISTENCY_ALL",
-	}
-	Consistency_value = map[string]int32{
-		"CONSISTENCY_UNSPECIFIED": 0,
-		"CONSISTENCY_ANY":         1,
-		"CONSISTENCY_ONE":         2,
-		"CONSISTENCY_TWO":         3,
-		"CONSISTENCY_THREE":       4,
-		"CONSISTENCY_QUORUM":      5,
-		"CONSISTENCY_ALL":         6,
-	}
-)
-
-func (x Consistency) Enum() *Consistency {
-	p := new(Consistency)
-	*p = x
-	return p
-}
-
-func (x Consistency) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Consistency) Descriptor() protoreflect.EnumDescriptor {
-	return file_henge_v1_data_proto_enumTypes[0].Descriptor()
-}
-
-func (Consistency) Type() protoreflect.EnumType {
-	return &file_henge_v1_data_proto_enumTypes[0]
-}
-
-func (x Consistency) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Consistency.Descriptor instead.
-func (Consistency) EnumDescriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{0}
-}
-
-type Action int32
-
-const (
-	// SET.
-	Action_ACTION_UNSPECIFIED Action = 0
-	Action_ACTION_SET         Action = 1
-	// Takes no value.
-	Action_ACTION_REMOVE Action = 2
-	// Appends to a list, or adds to a set or map. The column must be declared and not frozen.
-	Action_ACTION_ADD Action = 3
-	// Takes a set of members out of a set, or of keys out of a map; likewise.
-	Action_ACTION_DISCARD Action = 4
-)
-
-// Enum value maps for Action.
-var (
-	Action_name = map[int32]string{
-		0: "ACTION_UNSPECIFIED",
-		1: "ACTION_SET",
-		2: "ACTION_REMOVE",
-		3: "ACTION_ADD",
-		4: "ACTION_DISCARD",
-	}
-	Action_value = map[string]int32{
-		"ACTION_UNSPECIFIED": 0,
-		"ACTION_SET":         1,
-		"ACTION_REMOVE":      2,
-		"ACTION_ADD":         3,
-		"ACTION_DISCARD":     4,
-	}
-)
-
-func (x Action) Enum() *Action {
-	p := new(Action)
-	*p = x
-	return p
-}
-
-func (x Action) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Action) Descriptor() protoreflect.EnumDescriptor {
-	return file_henge_v1_data_proto_enumTypes[1].Descriptor()
-}
-
-func (Action) Type() protoreflect.EnumType {
-	return &file_henge_v1_data_proto_enumTypes[1]
-}
-
-func (x Action) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Action.Descriptor instead.
-func (Action) EnumDescriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{1}
-}
-
-// Scope is explicit so that a forgotten key column cannot delete a partition.
-type Scope int32
-
-const (
-	// ROW.
-	Scope_SCOPE_UNSPECIFIED Scope = 0
-	// The key is a whole primary key.
-	Scope_SCOPE_ROW Scope = 1
-	// The key is a partition key and leading clustering columns, which `range` may narrow.
-	Scope_SCOPE_RANGE Scope = 2
-	// The key is a partition key. Static columns go too.
-	Scope_SCOPE_PARTITION Scope = 3
-)
-
-// Enum value maps for Scope.
-var (
-	Scope_name = map[int32]string{
-		0: "SCOPE_UNSPECIFIED",
-		1: "SCOPE_ROW",
-		2: "SCOPE_RANGE",
-		3: "SCOPE_PARTITION",
-	}
-	Scope_value = map[string]int32{
-		"SCOPE_UNSPECIFIED": 0,
-		"SCOPE_ROW":         1,
-		"SCOPE_RANGE":       2,
-		"SCOPE_PARTITION":   3,
-	}
-)
-
-func (x Scope) Enum() *Scope {
-	p := new(Scope)
-	*p = x
-	return p
-}
-
-func (x Scope) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Scope) Descriptor() protoreflect.EnumDescriptor {
-	return file_henge_v1_data_proto_enumTypes[2].Descriptor()
-}
-
-func (Scope) Type() protoreflect.EnumType {
-	return &file_henge_v1_data_proto_enumTypes[2]
-}
-
-func (x Scope) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Scope.Descriptor instead.
-func (Scope) EnumDescriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{2}
-}
-
-// WriteOptions says when a write happened and how long it lasts.
-type WriteOptions struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Microseconds since 1970. Of two writes to a cell, the one with the later timestamp wins.
-	// Without this or default_timestamp, the gateway's clock gives it.
-	Timestamp *int64 `protobuf:"zigzag64,1,opt,name=timestamp,proto3,oneof" json:"timestamp,omitempty"`
-	// The caller's clock, in the same unit, for a write that has no timestamp. A client library sets
-	// it once per write so that retries are harmless. It is refused when it is more than a minute
-	// from the gateway's clock.
-	DefaultTimestamp int64 `protobuf:"varint,2,opt,name=default_timestamp,json=defaultTimestamp,proto3" json:"default_timestamp,omitempty"`
-	// The written cells expire after this long; 0 means never. Unset takes the table's default.
-	TtlSeconds    *uint32 `protobuf:"varint,3,opt,name=ttl_seconds,json=ttlSeconds,proto3,oneof" json:"ttl_seconds,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *WriteOptions) Reset() {
-	*x = WriteOptions{}
-	mi := &file_henge_v1_data_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *WriteOptions) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*WriteOptions) ProtoMessage() {}
-
-func (x *WriteOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use WriteOptions.ProtoReflect.Descriptor instead.
-func (*WriteOptions) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *WriteOptions) GetTimestamp() int64 {
-	if x != nil && x.Timestamp != nil {
-		return *x.Timestamp
-	}
-	return 0
-}
-
-func (x *WriteOptions) GetDefaultTimestamp() int64 {
-	if x != nil {
-		return x.DefaultTimestamp
-	}
-	return 0
-}
-
-func (x *WriteOptions) GetTtlSeconds() uint32 {
-	if x != nil && x.TtlSeconds != nil {
-		return *x.TtlSeconds
-	}
-	return 0
-}
-
-// KeyRange restricts the first clustering column that the request's key leaves out. Lower and upper
-// go by value, whichever way the column is sorted.
-type KeyRange struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Lower *Bound                 `protobuf:"bytes,1,opt,name=lower,proto3" json:"lower,omitempty"`
-	Upper *Bound                 `protobuf:"bytes,2,opt,name=upper,proto3" json:"upper,omitempty"`
-	// For a text or blob column, in place of lower and upper.
-	BeginsWith    *Value `protobuf:"bytes,3,opt,name=begins_with,json=beginsWith,proto3" json:"begins_with,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *KeyRange) Reset() {
-	*x = KeyRange{}
-	mi := &file_henge_v1_data_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *KeyRange) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*KeyRange) ProtoMessage() {}
-
-func (x *KeyRange) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use KeyRange.ProtoReflect.Descriptor instead.
-func (*KeyRange) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *KeyRange) GetLower() *Bound {
-	if x != nil {
-		return x.Lower
-	}
-	return nil
-}
-
-func (x *KeyRange) GetUpper() *Bound {
-	if x != nil {
-		return x.Upper
-	}
-	return nil
-}
-
-func (x *KeyRange) GetBeginsWith() *Value {
-	if x != nil {
-		return x.BeginsWith
-	}
-	return nil
-}
-
-type Bound struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Value         *Value                 `protobuf:"bytes,1,opt,name=value,proto3" json:"value,omitempty"`
-	Exclusive     bool                   `protobuf:"varint,2,opt,name=exclusive,proto3" json:"exclusive,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Bound) Reset() {
-	*x = Bound{}
-	mi := &file_henge_v1_data_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Bound) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Bound) ProtoMessage() {}
-
-func (x *Bound) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Bound.ProtoReflect.Descriptor instead.
-func (*Bound) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Bound) GetValue() *Value {
-	if x != nil {
-		return x.Value
-	}
-	return nil
-}
-
-func (x *Bound) GetExclusive() bool {
-	if x != nil {
-		return x.Exclusive
-	}
-	return false
-}
-
-type PutRequest struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	Table    string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
-	// The whole primary key and any other columns; or the partition key and static columns alone.
-	Row           map[string]*Value `protobuf:"bytes,3,rep,name=row,proto3" json:"row,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Consistency   Consistency       `protobuf:"varint,4,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
-	Options       *WriteOptions     `protobuf:"bytes,5,opt,name=options,proto3" json:"options,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *PutRequest) Reset() {
-	*x = PutRequest{}
-	mi := &file_henge_v1_data_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *PutRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*PutRequest) ProtoMessage() {}
-
-func (x *PutRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use PutRequest.ProtoReflect.Descriptor instead.
-func (*PutRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *PutRequest) GetKeyspace() string {
-	if x != nil {
-		return x.Keyspace
-	}
-	return ""
-}
-
-func (x *PutRequest) GetTable() string {
-	if x != nil {
-		return x.Table
-	}
-	return ""
-}
-
-func (x *PutRequest) GetRow() map[string]*Value {
-	if x != nil {
-		return x.Row
-	}
-	return nil
-}
-
-func (x *PutRequest) GetConsistency() Consistency {
-	if x != nil {
-		return x.Consistency
-	}
-	return Consistency_CONSISTENCY_UNSPECIFIED
-}
-
-func (x *PutRequest) GetOptions() *WriteOptions {
-	if x != nil {
-		return x.Options
-	}
-	return nil
-}
-
-type PutResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *PutResponse) Reset() {
-	*x = PutResponse{}
-	mi := &file_henge_v1_data_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *PutResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*PutResponse) ProtoMessage() {}
-
-func (x *PutResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use PutResponse.ProtoReflect.Descriptor instead.
-func (*PutResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{4}
-}
-
-type GetRequest struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	Keyspace    string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	Table       string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
-	Key         map[string]*Value      `protobuf:"bytes,3,rep,name=key,proto3" json:"key,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Consistency Consistency            `protobuf:"varint,4,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
-	// The columns to return. Empty means all.
-	Columns       []string `protobuf:"bytes,5,rep,name=columns,proto3" json:"columns,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetRequest) Reset() {
-	*x = GetRequest{}
-	mi := &file_henge_v1_data_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetRequest) ProtoMessage() {}
-
-func (x *GetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetRequest.ProtoReflect.Descriptor instead.
-func (*GetRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *GetRequest) GetKeyspace() string {
-	if x != nil {
-		return x.Keyspace
-	}
-	return ""
-}
-
-func (x *GetRequest) GetTable() string {
-	if x != nil {
-		return x.Table
-	}
-	return ""
-}
-
-func (x *GetRequest) GetKey() map[string]*Value {
-	if x != nil {
-		return x.Key
-	}
-	return nil
-}
-
-func (x *GetRequest) GetConsistency() Consistency {
-	if x != nil {
-		return x.Consistency
-	}
-	return Consistency_CONSISTENCY_UNSPECIFIED
-}
-
-func (x *GetRequest) GetColumns() []string {
-	if x != nil {
-		return x.Columns
-	}
-	return nil
-}
-
-type GetResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unset when there is no such row.
-	Row           *Row `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetResponse) Reset() {
-	*x = GetResponse{}
-	mi := &file_henge_v1_data_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetResponse) ProtoMessage() {}
-
-func (x *GetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetResponse.ProtoReflect.Descriptor instead.
-func (*GetResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *GetResponse) GetRow() *Row {
-	if x != nil {
-		return x.Row
-	}
-	return nil
-}
-
-type UpdateRequest struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	Table    string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
-	// The whole primary key; the partition key is enough when only static columns change.
-	Key map[string]*Value `protobuf:"bytes,3,rep,name=key,proto3" json:"key,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// At most one for each column, except that a collection may have both an ADD and a DISCARD.
-	Changes       []*Change     `protobuf:"bytes,4,rep,name=changes,proto3" json:"changes,omitempty"`
-	Consistency   Consistency   `protobuf:"varint,5,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
-	Options       *WriteOptions `protobuf:"bytes,6,opt,name=options,proto3" json:"options,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *UpdateRequest) Reset() {
-	*x = UpdateRequest{}
-	mi := &file_henge_v1_data_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *UpdateRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*UpdateRequest) ProtoMessage() {}
-
-func (x *UpdateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use UpdateRequest.ProtoReflect.Descriptor instead.
-func (*UpdateRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *UpdateRequest) GetKeyspace() string {
-	if x != nil {
-		return x.Keyspace
-	}
-	return ""
-}
-
-func (x *UpdateRequest) GetTable() string {
-	if x != nil {
-		return x.Table
-	}
-	return ""
-}
-
-func (x *UpdateRequest) GetKey() map[string]*Value {
-	if x != nil {
-		return x.Key
-	}
-	return nil
-}
-
-func (x *UpdateRequest) GetChanges() []*Change {
-	if x != nil {
-		return x.Changes
-	}
-	return nil
-}
-
-func (x *UpdateRequest) GetConsistency() Consistency {
-	if x != nil {
-		return x.Consistency
-	}
-	return Consistency_CONSISTENCY_UNSPECIFIED
-}
-
-func (x *UpdateRequest) GetOptions() *WriteOptions {
-	if x != nil {
-		return x.Options
-	}
-	return nil
-}
-
-type Change struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Column        string                 `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
-	Action        Action                 `protobuf:"varint,2,opt,name=action,proto3,enum=henge.v1.Action" json:"action,omitempty"`
-	Value         *Value                 `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Change) Reset() {
-	*x = Change{}
-	mi := &file_henge_v1_data_proto_msgTypes[8]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Change) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Change) ProtoMessage() {}
-
-func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[8]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Change.ProtoReflect.Descriptor instead.
-func (*Change) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{8}
-}
-
-func (x *Change) GetColumn() string {
-	if x != nil {
-		return x.Column
-	}
-	return ""
-}
-
-func (x *Change) GetAction() Action {
-	if x != nil {
-		return x.Action
-	}
-	return Action_ACTION_UNSPECIFIED
-}
-
-func (x *Change) GetValue() *Value {
-	if x != nil {
-		return x.Value
-	}
-	return nil
-}
-
-type UpdateResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *UpdateResponse) Reset() {
-	*x = UpdateResponse{}
-	mi := &file_henge_v1_data_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *UpdateResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*UpdateResponse) ProtoMessage() {}
-
-func (x *UpdateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use UpdateResponse.ProtoReflect.Descriptor instead.
-func (*UpdateResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{9}
-}
-
-type DeleteRequest struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	Table    string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
-	Key      map[string]*Value      `protobuf:"bytes,3,rep,name=key,proto3" json:"key,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Scope    Scope                  `protobuf:"varint,4,opt,name=scope,proto3,enum=henge.v1.Scope" json:"scope,omitempty"`
-	// For SCOPE_RANGE.
-	Range         *KeyRange     `protobuf:"bytes,5,opt,name=range,proto3" json:"range,omitempty"`
-	Consistency   Consistency   `protobuf:"varint,6,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
-	Options       *WriteOptions `protobuf:"bytes,7,opt,name=options,proto3" json:"options,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *DeleteRequest) Reset() {
-	*x = DeleteRequest{}
-	mi := &file_henge_v1_data_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *DeleteRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*DeleteRequest) ProtoMessage() {}
-
-func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use DeleteRequest.ProtoReflect.Descriptor instead.
-func (*DeleteRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *DeleteRequest) GetKeyspace() string {
-	if x != nil {
-		return x.Keyspace
-	}
-	return ""
-}
-
-func (x *DeleteRequest) GetTable() string {
-	if x != nil {
-		return x.Table
-	}
-	return ""
-}
-
-func (x *DeleteRequest) GetKey() map[string]*Value {
-	if x != nil {
-		return x.Key
-	}
-	return nil
-}
-
-func (x *DeleteRequest) GetScope() Scope {
-	if x != nil {
-		return x.Scope
-	}
-	return Scope_SCOPE_UNSPECIFIED
-}
-
-func (x *DeleteRequest) GetRange() *KeyRange {
-	if x != nil {
-		return x.Range
-	}
-	return nil
-}
-
-func (x *DeleteRequest) GetConsistency() Consistency {
-	if x != nil {
-		return x.Consistency
-	}
-	return Consistency_CONSISTENCY_UNSPECIFIED
-}
-
-func (x *DeleteRequest) GetOptions() *WriteOptions {
-	if x != nil {
-		return x.Options
-	}
-	return nil
-}
-
-type DeleteResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *DeleteResponse) Reset() {
-	*x = DeleteResponse{}
-	mi := &file_henge_v1_data_proto_msgTypes[11]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *DeleteResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*DeleteResponse) ProtoMessage() {}
-
-func (x *DeleteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[11]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use DeleteResponse.ProtoReflect.Descriptor instead.
-func (*DeleteResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{11}
-}
-
-type BatchGetRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Gets  []*GetRequest          `protobuf:"bytes,1,rep,name=gets,proto3" json:"gets,omitempty"`
-	// For the gets that name no level.
-	Consistency   Consistency `protobuf:"varint,2,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *BatchGetRequest) Reset() {
-	*x = BatchGetRequest{}
-	mi := &file_henge_v1_data_proto_msgTypes[12]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *BatchGetRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*BatchGetRequest) ProtoMessage() {}
-
-func (x *BatchGetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[12]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use BatchGetRequest.ProtoReflect.Descriptor instead.
-func (*BatchGetRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{12}
-}
-
-func (x *BatchGetRequest) GetGets() []*GetRequest {
-	if x != nil {
-		return x.Gets
-	}
-	return nil
-}
-
-func (x *BatchGetRequest) GetConsistency() Consistency {
-	if x != nil {
-		return x.Consistency
-	}
-	return Consistency_CONSISTENCY_UNSPECIFIED
-}
-
-type BatchGetResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// One for each get, in order.
-	Results       []*GetResult `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *BatchGetResponse) Reset() {
-	*x = BatchGetResponse{}
-	mi := &file_henge_v1_data_proto_msgTypes[13]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *BatchGetResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*BatchGetResponse) ProtoMessage() {}
-
-func (x *BatchGetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[13]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use BatchGetResponse.ProtoReflect.Descriptor instead.
-func (*BatchGetResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{13}
-}
-
-func (x *BatchGetResponse) GetResults() []*GetResult {
-	if x != nil {
-		return x.Results
-	}
-	return nil
-}
-
-type GetResult struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unset when there is no such row, and when one of the other fields is set.
-	Row   *Row   `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
-	Error *Error `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
-	// The response was full: ask for this row again.
-	Unprocessed   bool `protobuf:"varint,3,opt,name=unprocessed,proto3" json:"unprocessed,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetResult) Reset() {
-	*x = GetResult{}
-	mi := &file_henge_v1_data_proto_msgTypes[14]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetResult) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetResult) ProtoMessage() {}
-
-func (x *GetResult) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[14]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetResult.ProtoReflect.Descriptor instead.
-func (*GetResult) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{14}
-}
-
-func (x *GetResult) GetRow() *Row {
-	if x != nil {
-		return x.Row
-	}
-	return nil
-}
-
-func (x *GetResult) GetError() *Error {
-	if x != nil {
-		return x.Error
-	}
-	return nil
-}
-
-func (x *GetResult) GetUnprocessed() bool {
-	if x != nil {
-		return x.Unprocessed
-	}
-	return false
-}
-
-type BatchWriteRequest struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Writes []*Write               `protobuf:"bytes,1,rep,name=writes,proto3" json:"writes,omitempty"`
-	// For the writes that name no level.
-	Consistency   Consistency `protobuf:"varint,2,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *BatchWriteRequest) Reset() {
-	*x = BatchWriteRequest{}
-	mi := &file_henge_v1_data_proto_msgTypes[15]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *BatchWriteRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*BatchWriteRequest) ProtoMessage() {}
-
-func (x *BatchWriteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[15]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use BatchWriteRequest.ProtoReflect.Descriptor instead.
-func (*BatchWriteRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{15}
-}
-
-func (x *BatchWriteRequest) GetWrites() []*Write {
-	if x != nil {
-		return x.Writes
-	}
-	return nil
-}
-
-func (x *BatchWriteRequest) GetConsistency() Consistency {
-	if x != nil {
-		return x.Consistency
-	}
-	return Consistency_CONSISTENCY_UNSPECIFIED
-}
-
-type Write struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Types that are valid to be assigned to Kind:
-	//
-	//	*Write_Put
-	//	*Write_Update
-	//	*Write_Delete
-	Kind          isWrite_Kind `protobuf_oneof:"kind"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Write) Reset() {
-	*x = Write{}
-	mi := &file_henge_v1_data_proto_msgTypes[16]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Write) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Write) ProtoMessage() {}
-
-func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[16]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Write.ProtoReflect.Descriptor instead.
-func (*Write) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{16}
-}
-
-func (x *Write) GetKind() isWrite_Kind {
-	if x != nil {
-		return x.Kind
-	}
-	return nil
-}
-
-func (x *Write) GetPut() *PutRequest {
-	if x != nil {
-		if x, ok := x.Kind.(*Write_Put); ok {
-			return x.Put
-		}
-	}
-	return nil
-}
-
-func (x *Write) GetUpdate() *UpdateRequest {
-	if x != nil {
-		if x, ok := x.Kind.(*Write_Update); ok {
-			return x.Update
-		}
-	}
-	return nil
-}
-
-func (x *Write) GetDelete() *DeleteRequest {
-	if x != nil {
-		if x, ok := x.Kind.(*Write_Delete); ok {
-			return x.Delete
-		}
-	}
-	return nil
-}
-
-type isWrite_Kind interface {
-	isWrite_Kind()
-}
-
-type Write_Put struct {
-	Put *PutRequest `protobuf:"bytes,1,opt,name=put,proto3,oneof"`
-}
-
-type Write_Update struct {
-	Update *UpdateRequest `protobuf:"bytes,2,opt,name=update,proto3,oneof"`
-}
-
-type Write_Delete struct {
-	Delete *DeleteRequest `protobuf:"bytes,3,opt,name=delete,proto3,oneof"`
-}
-
-func (*Write_Put) isWrite_Kind() {}
-
-func (*Write_Update) isWrite_Kind() {}
-
-func (*Write_Delete) isWrite_Kind() {}
-
-type BatchWriteResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The writes that failed, in order. All the others succeeded.
-	Failures      []*WriteFailure `protobuf:"bytes,1,rep,name=failures,proto3" json:"failures,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *BatchWriteResponse) Reset() {
-	*x = BatchWriteResponse{}
-	mi := &file_henge_v1_data_proto_msgTypes[17]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *BatchWriteResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*BatchWriteResponse) ProtoMessage() {}
-
-func (x *BatchWriteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[17]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use BatchWriteResponse.ProtoReflect.Descriptor instead.
-func (*BatchWriteResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{17}
-}
-
-func (x *BatchWriteResponse) GetFailures() []*WriteFailure {
-	if x != nil {
-		return x.Failures
-	}
-	return nil
-}
-
-type WriteFailure struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The write's position in the request, from 0.
-	Index         uint32 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
-	Error         *Error `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *WriteFailure) Reset() {
-	*x = WriteFailure{}
-	mi := &file_henge_v1_data_proto_msgTypes[18]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *WriteFailure) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*WriteFailure) ProtoMessage() {}
-
-func (x *WriteFailure) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[18]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use WriteFailure.ProtoReflect.Descriptor instead.
-func (*WriteFailure) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{18}
-}
-
-func (x *WriteFailure) GetIndex() uint32 {
-	if x != nil {
-		return x.Index
-	}
-	return 0
-}
-
-func (x *WriteFailure) GetError() *Error {
-	if x != nil {
-		return x.Error
-	}
-	return nil
-}
-
-type QueryRequest struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	Table    string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
-	// The partition key, and any leading clustering columns.
-	Key   map[string]*Value `protobuf:"bytes,3,rep,name=key,proto3" json:"key,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Range *KeyRange         `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
-	// Against the table's clustering order.
-	Reverse bool       `protobuf:"varint,5,opt,name=reverse,proto3" json:"reverse,omitempty"`
-	Filter  *Condition `protobuf:"bytes,6,opt,name=filter,proto3" json:"filter,omitempty"`
-	// The columns to return. Empty means all.
-	Columns []string `protobuf:"bytes,7,rep,name=columns,proto3" json:"columns,omitempty"`
-	// The most rows in this page, counted after the filter. 0 means as many as fit.
-	PageSize uint32 `protobuf:"varint,8,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	// From the previous page of a query with the same table, key, range and direction.
-	PageToken     string      `protobuf:"bytes,9,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	Consistency   Consistency `protobuf:"varint,10,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *QueryRequest) Reset() {
-	*x = QueryRequest{}
-	mi := &file_henge_v1_data_proto_msgTypes[19]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *QueryRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*QueryRequest) ProtoMessage() {}
-
-func (x *QueryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[19]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use QueryRequest.ProtoReflect.Descriptor instead.
-func (*QueryRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{19}
-}
-
-func (x *QueryRequest) GetKeyspace() string {
-	if x != nil {
-		return x.Keyspace
-	}
-	return ""
-}
-
-func (x *QueryRequest) GetTable() string {
-	if x != nil {
-		return x.Table
-	}
-	return ""
-}
-
-func (x *QueryRequest) GetKey() map[string]*Value {
-	if x != nil {
-		return x.Key
-	}
-	return nil
-}
-
-func (x *QueryRequest) GetRange() *KeyRange {
-	if x != nil {
-		return x.Range
-	}
-	return nil
-}
-
-func (x *QueryRequest) GetReverse() bool {
-	if x != nil {
-		return x.Reverse
-	}
-	return false
-}
-
-func (x *QueryRequest) GetFilter() *Condition {
-	if x != nil {
-		return x.Filter
-	}
-	return nil
-}
-
-func (x *QueryRequest) GetColumns() []string {
-	if x != nil {
-		return x.Columns
-	}
-	return nil
-}
-
-func (x *QueryRequest) GetPageSize() uint32 {
-	if x != nil {
-		return x.PageSize
-	}
-	return 0
-}
-
-func (x *QueryRequest) GetPageToken() string {
-	if x != nil {
-		return x.PageToken
-	}
-	return ""
-}
-
-func (x *QueryRequest) GetConsistency() Consistency {
-	if x != nil {
-		return x.Consistency
-	}
-	return Consistency_CONSISTENCY_UNSPECIFIED
-}
-
-type QueryResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The work for a page is bounded, so it may be short, or empty, and still not be the last.
-	Rows []*Row `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
-	// Empty on the last page.
-	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *QueryResponse) Reset() {
-	*x = QueryResponse{}
-	mi := &file_henge_v1_data_proto_msgTypes[20]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *QueryResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*QueryResponse) ProtoMessage() {}
-
-func (x *QueryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[20]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use QueryResponse.ProtoReflect.Descriptor instead.
-func (*QueryResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{20}
-}
-
-func (x *QueryResponse) GetRows() []*Row {
-	if x != nil {
-		return x.Rows
-	}
-	return nil
-}
-
-func (x *QueryResponse) GetNextPageToken() string {
-	if x != nil {
-		return x.NextPageToken
-	}
-	return ""
-}
-
-type ScanRequest struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	Table    string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
-	// Unset scans the whole table.
-	//
-	// Types that are valid to be assigned to Part:
-	//
-	//	*ScanRequest_Segment
-	//	*ScanRequest_TokenRange
-	Part   isScanRequest_Part `protobuf_oneof:"part"`
-	Filter *Condition         `protobuf:"bytes,5,opt,name=filter,proto3" json:"filter,omitempty"`
-	// The columns to return. Empty means all.
-	Columns []string `protobuf:"bytes,6,rep,name=columns,proto3" json:"columns,omitempty"`
-	// The most rows in each message. 0 means as many as fit.
-	PageSize uint32 `protobuf:"varint,7,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	// Resumes a scan of the same table and part after the message that carried this token.
-	PageToken     string      `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	Consistency   Consistency `protobuf:"varint,9,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ScanRequest) Reset() {
-	*x = ScanRequest{}
-	mi := &file_henge_v1_data_proto_msgTypes[21]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ScanRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ScanRequest) ProtoMessage() {}
-
-func (x *ScanRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[21]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ScanRequest.ProtoReflect.Descriptor instead.
-func (*ScanRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{21}
-}
-
-func (x *ScanRequest) GetKeyspace() string {
-	if x != nil {
-		return x.Keyspace
-	}
-	return ""
-}
-
-func (x *ScanRequest) GetTable() string {
-	if x != nil {
-		return x.Table
-	}
-	return ""
-}
-
-func (x *ScanRequest) GetPart() isScanRequest_Part {
-	if x != nil {
-		return x.Part
-	}
-	return nil
-}
-
-func (x *ScanRequest) GetSegment() *Segment {
-	if x != nil {
-		if x, ok := x.Part.(*ScanRequest_Segment); ok {
-			return x.Segment
-		}
-	}
-	return nil
-}
-
-func (x *ScanRequest) GetTokenRange() *TokenRange {
-	if x != nil {
-		if x, ok := x.Part.(*ScanRequest_TokenRange); ok {
-			return x.TokenRange
-		}
-	}
-	return nil
-}
-
-func (x *ScanRequest) GetFilter() *Condition {
-	if x != nil {
-		return x.Filter
-	}
-	return nil
-}
-
-func (x *ScanRequest) GetColumns() []string {
-	if x != nil {
-		return x.Columns
-	}
-	return nil
-}
-
-func (x *ScanRequest) GetPageSize() uint32 {
-	if x != nil {
-		return x.PageSize
-	}
-	return 0
-}
-
-func (x *ScanRequest) GetPageToken() string {
-	if x != nil {
-		return x.PageToken
-	}
-	return ""
-}
-
-func (x *ScanRequest) GetConsistency() Consistency {
-	if x != nil {
-		return x.Consistency
-	}
-	return Consistency_CONSISTENCY_UNSPECIFIED
-}
-
-type isScanRequest_Part interface {
-	isScanRequest_Part()
-}
-
-type ScanRequest_Segment struct {
-	Segment *Segment `protobuf:"bytes,3,opt,name=segment,proto3,oneof"`
-}
-
-type ScanRequest_TokenRange struct {
-	TokenRange *TokenRange `protobuf:"bytes,4,opt,name=token_range,json=tokenRange,proto3,oneof"`
-}
-
-func (*ScanRequest_Segment) isScanRequest_Part() {}
-
-func (*ScanRequest_TokenRange) isScanRequest_Part() {}
-
-// Segment is one of `total` equal parts of the ring, for scanning in parallel.
-type Segment struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// From 0.
-	Index         uint32 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
-	Total         uint32 `protobuf:"varint,2,opt,name=total,proto3" json:"total,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Segment) Reset() {
-	*x = Segment{}
-	mi := &file_henge_v1_data_proto_msgTypes[22]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Segment) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Segment) ProtoMessage() {}
-
-func (x *Segment) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[22]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Segment.ProtoReflect.Descriptor instead.
-func (*Segment) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{22}
-}
-
-func (x *Segment) GetIndex() uint32 {
-	if x != nil {
-		return x.Index
-	}
-	return 0
-}
-
-func (x *Segment) GetTotal() uint32 {
-	if x != nil {
-		return x.Total
-	}
-	return 0
-}
-
-// TokenRange holds the partitions whose token is above `after` and at most `through`, as in
-// Cassandra. It does not wrap around.
-type TokenRange struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	After         int64                  `protobuf:"zigzag64,1,opt,name=after,proto3" json:"after,omitempty"`
-	Through       int64                  `protobuf:"zigzag64,2,opt,name=through,proto3" json:"through,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *TokenRange) Reset() {
-	*x = TokenRange{}
-	mi := &file_henge_v1_data_proto_msgTypes[23]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *TokenRange) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*TokenRange) ProtoMessage() {}
-
-func (x *TokenRange) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[23]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use TokenRange.ProtoReflect.Descriptor instead.
-func (*TokenRange) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{23}
-}
-
-func (x *TokenRange) GetAfter() int64 {
-	if x != nil {
-		return x.After
-	}
-	return 0
-}
-
-func (x *TokenRange) GetThrough() int64 {
-	if x != nil {
-		return x.Through
-	}
-	return 0
-}
-
-type ScanResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Rows  []*Row                 `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
-	// Empty in the last message.
-	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ScanResponse) Reset() {
-	*x = ScanResponse{}
-	mi := &file_henge_v1_data_proto_msgTypes[24]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ScanResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ScanResponse) ProtoMessage() {}
-
-func (x *ScanResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[24]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ScanResponse.ProtoReflect.Descriptor instead.
-func (*ScanResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{24}
-}
-
-func (x *ScanResponse) GetRows() []*Row {
-	if x != nil {
-		return x.Rows
-	}
-	return nil
-}
-
-func (x *ScanResponse) GetNextPageToken() string {
-	if x != nil {
-		return x.NextPageToken
-	}
-	return ""
-}
-
 type PipelineRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Calls         []*Call                `protobuf:"bytes,1,rep,name=calls,proto3" json:"calls,omitempty"`
@@ -1827,7 +30,7 @@ type PipelineRequest struct {
 
 func (x *PipelineRequest) Reset() {
 	*x = PipelineRequest{}
-	mi := &file_henge_v1_data_proto_msgTypes[25]
+	mi := &file_henge_v1_data_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1839,7 +42,7 @@ func (x *PipelineRequest) String() string {
 func (*PipelineRequest) ProtoMessage() {}
 
 func (x *PipelineRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[25]
+	mi := &file_henge_v1_data_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1852,7 +55,7 @@ func (x *PipelineRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PipelineRequest.ProtoReflect.Descriptor instead.
 func (*PipelineRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{25}
+	return file_henge_v1_data_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *PipelineRequest) GetCalls() []*Call {
@@ -1877,6 +80,8 @@ type Call struct {
 	//	*Call_Update
 	//	*Call_Delete
 	//	*Call_Query
+	//	*Call_TransactWrite
+	//	*Call_TransactGet
 	Request       isCall_Request `protobuf_oneof:"request"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1884,7 +89,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_henge_v1_data_proto_msgTypes[26]
+	mi := &file_henge_v1_data_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1896,7 +101,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[26]
+	mi := &file_henge_v1_data_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1909,7 +114,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{26}
+	return file_henge_v1_data_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Call) GetId() uint64 {
@@ -1985,6 +190,24 @@ func (x *Call) GetQuery() *QueryRequest {
 	return nil
 }
 
+func (x *Call) GetTransactWrite() *TransactWriteRequest {
+	if x != nil {
+		if x, ok := x.Request.(*Call_TransactWrite); ok {
+			return x.TransactWrite
+		}
+	}
+	return nil
+}
+
+func (x *Call) GetTransactGet() *TransactGetRequest {
+	if x != nil {
+		if x, ok := x.Request.(*Call_TransactGet); ok {
+			return x.TransactGet
+		}
+	}
+	return nil
+}
+
 type isCall_Request interface {
 	isCall_Request()
 }
@@ -2009,6 +232,14 @@ type Call_Query struct {
 	Query *QueryRequest `protobuf:"bytes,8,opt,name=query,proto3,oneof"`
 }
 
+type Call_TransactWrite struct {
+	TransactWrite *TransactWriteRequest `protobuf:"bytes,9,opt,name=transact_write,json=transactWrite,proto3,oneof"`
+}
+
+type Call_TransactGet struct {
+	TransactGet *TransactGetRequest `protobuf:"bytes,10,opt,name=transact_get,json=transactGet,proto3,oneof"`
+}
+
 func (*Call_Put) isCall_Request() {}
 
 func (*Call_Get) isCall_Request() {}
@@ -2019,6 +250,10 @@ func (*Call_Delete) isCall_Request() {}
 
 func (*Call_Query) isCall_Request() {}
 
+func (*Call_TransactWrite) isCall_Request() {}
+
+func (*Call_TransactGet) isCall_Request() {}
+
 type PipelineResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Replies       []*Reply               `protobuf:"bytes,1,rep,name=replies,proto3" json:"replies,omitempty"`
@@ -2028,7 +263,7 @@ type PipelineResponse struct {
 
 func (x *PipelineResponse) Reset() {
 	*x = PipelineResponse{}
-	mi := &file_henge_v1_data_proto_msgTypes[27]
+	mi := &file_henge_v1_data_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2040,7 +275,7 @@ func (x *PipelineResponse) String() string {
 func (*PipelineResponse) ProtoMessage() {}
 
 func (x *PipelineResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[27]
+	mi := &file_henge_v1_data_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2053,7 +288,7 @@ func (x *PipelineResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PipelineResponse.ProtoReflect.Descriptor instead.
 func (*PipelineResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{27}
+	return file_henge_v1_data_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *PipelineResponse) GetReplies() []*Reply {
@@ -2074,6 +309,8 @@ type Reply struct {
 	//	*Reply_Update
 	//	*Reply_Delete
 	//	*Reply_Query
+	//	*Reply_TransactWrite
+	//	*Reply_TransactGet
 	Response      isReply_Response `protobuf_oneof:"response"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2081,7 +318,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_henge_v1_data_proto_msgTypes[28]
+	mi := &file_henge_v1_data_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2093,7 +330,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_data_proto_msgTypes[28]
+	mi := &file_henge_v1_data_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2106,7 +343,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_henge_v1_data_proto_rawDescGZIP(), []int{28}
+	return file_henge_v1_data_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Reply) GetId() uint64 {
@@ -2177,6 +414,24 @@ func (x *Reply) GetQuery() *QueryResponse {
 	return nil
 }
 
+func (x *Reply) GetTransactWrite() *TransactWriteResponse {
+	if x != nil {
+		if x, ok := x.Response.(*Reply_TransactWrite); ok {
+			return x.TransactWrite
+		}
+	}
+	return nil
+}
+
+func (x *Reply) GetTransactGet() *TransactGetResponse {
+	if x != nil {
+		if x, ok := x.Response.(*Reply_TransactGet); ok {
+			return x.TransactGet
+		}
+	}
+	return nil
+}
+
 type isReply_Response interface {
 	isReply_Response()
 }
@@ -2205,6 +460,14 @@ type Reply_Query struct {
 	Query *QueryResponse `protobuf:"bytes,8,opt,name=query,proto3,oneof"`
 }
 
+type Reply_TransactWrite struct {
+	TransactWrite *TransactWriteResponse `protobuf:"bytes,9,opt,name=transact_write,json=transactWrite,proto3,oneof"`
+}
+
+type Reply_TransactGet struct {
+	TransactGet *TransactGetResponse `protobuf:"bytes,10,opt,name=transact_get,json=transactGet,proto3,oneof"`
+}
+
 func (*Reply_Error) isReply_Response() {}
 
 func (*Reply_Put) isReply_Response() {}
@@ -2217,143 +480,17 @@ func (*Reply_Delete) isReply_Response() {}
 
 func (*Reply_Query) isReply_Response() {}
 
+func (*Reply_TransactWrite) isReply_Response() {}
+
+func (*Reply_TransactGet) isReply_Response() {}
+
 var File_henge_v1_data_proto protoreflect.FileDescriptor
 
 const file_henge_v1_data_proto_rawDesc = "" +
 	"\n" +
-	"\x13henge/v1/data.proto\x12\bhenge.v1\x1a\x18henge/v1/condition.proto\x1a\x14henge/v1/error.proto\x1a\x14henge/v1/value.proto\"\xa2\x01\n" +
-	"\fWriteOptions\x12!\n" +
-	"\ttimestamp\x18\x01 \x01(\x12H\x00R\ttimestamp\x88\x01\x01\x12+\n" +
-	"\x11default_timestamp\x18\x02 \x01(\x03R\x10defaultTimestamp\x12$\n" +
-	"\vttl_seconds\x18\x03 \x01(\rH\x01R\n" +
-	"ttlSeconds\x88\x01\x01B\f\n" +
-	"\n" +
-	"_timestampB\x0e\n" +
-	"\f_ttl_seconds\"\x8a\x01\n" +
-	"\bKeyRange\x12%\n" +
-	"\x05lower\x18\x01 \x01(\v2\x0f.henge.v1.BoundR\x05lower\x12%\n" +
-	"\x05upper\x18\x02 \x01(\v2\x0f.henge.v1.BoundR\x05upper\x120\n" +
-	"\vbegins_with\x18\x03 \x01(\v2\x0f.henge.v1.ValueR\n" +
-	"beginsWith\"L\n" +
-	"\x05Bound\x12%\n" +
-	"\x05value\x18\x01 \x01(\v2\x0f.henge.v1.ValueR\x05value\x12\x1c\n" +
-	"\texclusive\x18\x02 \x01(\bR\texclusive\"\xa3\x02\n" +
-	"\n" +
-	"PutRequest\x12\x1a\n" +
-	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05table\x18\x02 \x01(\tR\x05table\x12/\n" +
-	"\x03row\x18\x03 \x03(\v2\x1d.henge.v1.PutRequest.RowEntryR\x03row\x127\n" +
-	"\vconsistency\x18\x04 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x120\n" +
-	"\aoptions\x18\x05 \x01(\v2\x16.henge.v1.WriteOptionsR\aoptions\x1aG\n" +
-	"\bRowEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"\r\n" +
-	"\vPutResponse\"\x8b\x02\n" +
-	"\n" +
-	"GetRequest\x12\x1a\n" +
-	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05table\x18\x02 \x01(\tR\x05table\x12/\n" +
-	"\x03key\x18\x03 \x03(\v2\x1d.henge.v1.GetRequest.KeyEntryR\x03key\x127\n" +
-	"\vconsistency\x18\x04 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x12\x18\n" +
-	"\acolumns\x18\x05 \x03(\tR\acolumns\x1aG\n" +
-	"\bKeyEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\".\n" +
-	"\vGetResponse\x12\x1f\n" +
-	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\"\xd5\x02\n" +
-	"\rUpdateRequest\x12\x1a\n" +
-	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05table\x18\x02 \x01(\tR\x05table\x122\n" +
-	"\x03key\x18\x03 \x03(\v2 .henge.v1.UpdateRequest.KeyEntryR\x03key\x12*\n" +
-	"\achanges\x18\x04 \x03(\v2\x10.henge.v1.ChangeR\achanges\x127\n" +
-	"\vconsistency\x18\x05 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x120\n" +
-	"\aoptions\x18\x06 \x01(\v2\x16.henge.v1.WriteOptionsR\aoptions\x1aG\n" +
-	"\bKeyEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"q\n" +
-	"\x06Change\x12\x16\n" +
-	"\x06column\x18\x01 \x01(\tR\x06column\x12(\n" +
-	"\x06action\x18\x02 \x01(\x0e2\x10.henge.v1.ActionR\x06action\x12%\n" +
-	"\x05value\x18\x03 \x01(\v2\x0f.henge.v1.ValueR\x05value\"\x10\n" +
-	"\x0eUpdateResponse\"\xfa\x02\n" +
-	"\rDeleteRequest\x12\x1a\n" +
-	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05table\x18\x02 \x01(\tR\x05table\x122\n" +
-	"\x03key\x18\x03 \x03(\v2 .henge.v1.DeleteRequest.KeyEntryR\x03key\x12%\n" +
-	"\x05scope\x18\x04 \x01(\x0e2\x0f.henge.v1.ScopeR\x05scope\x12(\n" +
-	"\x05range\x18\x05 \x01(\v2\x12.henge.v1.KeyRangeR\x05range\x127\n" +
-	"\vconsistency\x18\x06 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x120\n" +
-	"\aoptions\x18\a \x01(\v2\x16.henge.v1.WriteOptionsR\aoptions\x1aG\n" +
-	"\bKeyEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"\x10\n" +
-	"\x0eDeleteResponse\"t\n" +
-	"\x0fBatchGetRequest\x12(\n" +
-	"\x04gets\x18\x01 \x03(\v2\x14.henge.v1.GetRequestR\x04gets\x127\n" +
-	"\vconsistency\x18\x02 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\"A\n" +
-	"\x10BatchGetResponse\x12-\n" +
-	"\aresults\x18\x01 \x03(\v2\x13.henge.v1.GetResultR\aresults\"u\n" +
-	"\tGetResult\x12\x1f\n" +
-	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\x12%\n" +
-	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorR\x05error\x12 \n" +
-	"\vunprocessed\x18\x03 \x01(\bR\vunprocessed\"u\n" +
-	"\x11BatchWriteRequest\x12'\n" +
-	"\x06writes\x18\x01 \x03(\v2\x0f.henge.v1.WriteR\x06writes\x127\n" +
-	"\vconsistency\x18\x02 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\"\x9f\x01\n" +
-	"\x05Write\x12(\n" +
-	"\x03put\x18\x01 \x01(\v2\x14.henge.v1.PutRequestH\x00R\x03put\x121\n" +
-	"\x06update\x18\x02 \x01(\v2\x17.henge.v1.UpdateRequestH\x00R\x06update\x121\n" +
-	"\x06delete\x18\x03 \x01(\v2\x17.henge.v1.DeleteRequestH\x00R\x06deleteB\x06\n" +
-	"\x04kind\"H\n" +
-	"\x12BatchWriteResponse\x122\n" +
-	"\bfailures\x18\x01 \x03(\v2\x16.henge.v1.WriteFailureR\bfailures\"K\n" +
-	"\fWriteFailure\x12\x14\n" +
-	"\x05index\x18\x01 \x01(\rR\x05index\x12%\n" +
-	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xbc\x03\n" +
-	"\fQueryRequest\x12\x1a\n" +
-	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05table\x18\x02 \x01(\tR\x05table\x121\n" +
-	"\x03key\x18\x03 \x03(\v2\x1f.henge.v1.QueryRequest.KeyEntryR\x03key\x12(\n" +
-	"\x05range\x18\x04 \x01(\v2\x12.henge.v1.KeyRangeR\x05range\x12\x18\n" +
-	"\areverse\x18\x05 \x01(\bR\areverse\x12+\n" +
-	"\x06filter\x18\x06 \x01(\v2\x13.henge.v1.ConditionR\x06filter\x12\x18\n" +
-	"\acolumns\x18\a \x03(\tR\acolumns\x12\x1b\n" +
-	"\tpage_size\x18\b \x01(\rR\bpageSize\x12\x1d\n" +
-	"\n" +
-	"page_token\x18\t \x01(\tR\tpageToken\x127\n" +
-	"\vconsistency\x18\n" +
-	" \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x1aG\n" +
-	"\bKeyEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"Z\n" +
-	"\rQueryResponse\x12!\n" +
-	"\x04rows\x18\x01 \x03(\v2\r.henge.v1.RowR\x04rows\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xeb\x02\n" +
-	"\vScanRequest\x12\x1a\n" +
-	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05table\x18\x02 \x01(\tR\x05table\x12-\n" +
-	"\asegment\x18\x03 \x01(\v2\x11.henge.v1.SegmentH\x00R\asegment\x127\n" +
-	"\vtoken_range\x18\x04 \x01(\v2\x14.henge.v1.TokenRangeH\x00R\n" +
-	"tokenRange\x12+\n" +
-	"\x06filter\x18\x05 \x01(\v2\x13.henge.v1.ConditionR\x06filter\x12\x18\n" +
-	"\acolumns\x18\x06 \x03(\tR\acolumns\x12\x1b\n" +
-	"\tpage_size\x18\a \x01(\rR\bpageSize\x12\x1d\n" +
-	"\n" +
-	"page_token\x18\b \x01(\tR\tpageToken\x127\n" +
-	"\vconsistency\x18\t \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistencyB\x06\n" +
-	"\x04part\"5\n" +
-	"\aSegment\x12\x14\n" +
-	"\x05index\x18\x01 \x01(\rR\x05index\x12\x14\n" +
-	"\x05total\x18\x02 \x01(\rR\x05total\"<\n" +
-	"\n" +
-	"TokenRange\x12\x14\n" +
-	"\x05after\x18\x01 \x01(\x12R\x05after\x12\x18\n" +
-	"\athrough\x18\x02 \x01(\x12R\athrough\"Y\n" +
-	"\fScanResponse\x12!\n" +
-	"\x04rows\x18\x01 \x03(\v2\r.henge.v1.RowR\x04rows\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"7\n" +
+	"\x13henge/v1/data.proto\x12\bhenge.v1\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\x1a\x1ahenge/v1/transaction.proto\"7\n" +
 	"\x0fPipelineRequest\x12$\n" +
-	"\x05calls\x18\x01 \x03(\v2\x0e.henge.v1.CallR\x05calls\"\xd4\x02\n" +
+	"\x05calls\x18\x01 \x03(\v2\x0e.henge.v1.CallR\x05calls\"\xe0\x03\n" +
 	"\x04Call\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12%\n" +
 	"\x0etimeout_millis\x18\x02 \x01(\rR\rtimeoutMillis\x12 \n" +
@@ -2362,10 +499,13 @@ const file_henge_v1_data_proto_rawDesc = "" +
 	"\x03get\x18\x05 \x01(\v2\x14.henge.v1.GetRequestH\x00R\x03get\x121\n" +
 	"\x06update\x18\x06 \x01(\v2\x17.henge.v1.UpdateRequestH\x00R\x06update\x121\n" +
 	"\x06delete\x18\a \x01(\v2\x17.henge.v1.DeleteRequestH\x00R\x06delete\x12.\n" +
-	"\x05query\x18\b \x01(\v2\x16.henge.v1.QueryRequestH\x00R\x05queryB\t\n" +
+	"\x05query\x18\b \x01(\v2\x16.henge.v1.QueryRequestH\x00R\x05query\x12G\n" +
+	"\x0etransact_write\x18\t \x01(\v2\x1e.henge.v1.TransactWriteRequestH\x00R\rtransactWrite\x12A\n" +
+	"\ftransact_get\x18\n" +
+	" \x01(\v2\x1c.henge.v1.TransactGetRequestH\x00R\vtransactGetB\t\n" +
 	"\arequest\"=\n" +
 	"\x10PipelineResponse\x12)\n" +
-	"\areplies\x18\x01 \x03(\v2\x0f.henge.v1.ReplyR\areplies\"\xbb\x02\n" +
+	"\areplies\x18\x01 \x03(\v2\x0f.henge.v1.ReplyR\areplies\"\xc9\x03\n" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12'\n" +
 	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorH\x00R\x05error\x12)\n" +
@@ -2373,30 +513,12 @@ const file_henge_v1_data_proto_rawDesc = "" +
 	"\x03get\x18\x05 \x01(\v2\x15.henge.v1.GetResponseH\x00R\x03get\x122\n" +
 	"\x06update\x18\x06 \x01(\v2\x18.henge.v1.UpdateResponseH\x00R\x06update\x122\n" +
 	"\x06delete\x18\a \x01(\v2\x18.henge.v1.DeleteResponseH\x00R\x06delete\x12/\n" +
-	"\x05query\x18\b \x01(\v2\x17.henge.v1.QueryResponseH\x00R\x05queryB\n" +
+	"\x05query\x18\b \x01(\v2\x17.henge.v1.QueryResponseH\x00R\x05query\x12H\n" +
+	"\x0etransact_write\x18\t \x01(\v2\x1f.henge.v1.TransactWriteResponseH\x00R\rtransactWrite\x12B\n" +
+	"\ftransact_get\x18\n" +
+	" \x01(\v2\x1d.henge.v1.TransactGetResponseH\x00R\vtransactGetB\n" +
 	"\n" +
-	"\bresponse*\xad\x01\n" +
-	"\vConsistency\x12\x1b\n" +
-	"\x17CONSISTENCY_UNSPECIFIED\x10\x00\x12\x13\n" +
-	"\x0fCONSISTENCY_ANY\x10\x01\x12\x13\n" +
-	"\x0fCONSISTENCY_ONE\x10\x02\x12\x13\n" +
-	"\x0fCONSISTENCY_TWO\x10\x03\x12\x15\n" +
-	"\x11CONSISTENCY_THREE\x10\x04\x12\x16\n" +
-	"\x12CONSISTENCY_QUORUM\x10\x05\x12\x13\n" +
-	"\x0fCONSISTENCY_ALL\x10\x06*g\n" +
-	"\x06Action\x12\x16\n" +
-	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x0e\n" +
-	"\n" +
-	"ACTION_SET\x10\x01\x12\x11\n" +
-	"\rACTION_REMOVE\x10\x02\x12\x0e\n" +
-	"\n" +
-	"ACTION_ADD\x10\x03\x12\x12\n" +
-	"\x0eACTION_DISCARD\x10\x04*S\n" +
-	"\x05Scope\x12\x15\n" +
-	"\x11SCOPE_UNSPECIFIED\x10\x00\x12\r\n" +
-	"\tSCOPE_ROW\x10\x01\x12\x0f\n" +
-	"\vSCOPE_RANGE\x10\x02\x12\x13\n" +
-	"\x0fSCOPE_PARTITION\x10\x032\xb5\x04\n" +
+	"\bresponse2\x9a\x06\n" +
 	"\vDataService\x122\n" +
 	"\x03Put\x12\x14.henge.v1.PutRequest\x1a\x15.henge.v1.PutResponse\x122\n" +
 	"\x03Get\x12\x14.henge.v1.GetRequest\x1a\x15.henge.v1.GetResponse\x12;\n" +
@@ -2406,7 +528,10 @@ const file_henge_v1_data_proto_rawDesc = "" +
 	"\n" +
 	"BatchWrite\x12\x1b.henge.v1.BatchWriteRequest\x1a\x1c.henge.v1.BatchWriteResponse\x128\n" +
 	"\x05Query\x12\x16.henge.v1.QueryRequest\x1a\x17.henge.v1.QueryResponse\x127\n" +
-	"\x04Scan\x12\x15.henge.v1.ScanRequest\x1a\x16.henge.v1.ScanResponse0\x01\x12E\n" +
+	"\x04Scan\x12\x15.henge.v1.ScanRequest\x1a\x16.henge.v1.ScanResponse0\x01\x12P\n" +
+	"\rTransactWrite\x12\x1e.henge.v1.TransactWriteRequest\x1a\x1f.henge.v1.TransactWriteResponse\x12J\n" +
+	"\vTransactGet\x12\x1c.henge.v1.TransactGetRequest\x1a\x1d.henge.v1.TransactGetResponse\x12E\n" +
+	"\bTransact\x12\x19.henge.v1.TransactRequest\x1a\x1a.henge.v1.TransactResponse(\x010\x01\x12E\n" +
 	"\bPipeline\x12\x19.henge.v1.PipelineRequest\x1a\x1a.henge.v1.PipelineResponse(\x010\x01B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
@@ -2421,136 +546,83 @@ func file_henge_v1_data_proto_rawDescGZIP() []byte {
 	return file_henge_v1_data_proto_rawDescData
 }
 
-var file_henge_v1_data_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_henge_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_henge_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_henge_v1_data_proto_goTypes = []any{
-	(Consistency)(0),           // 0: henge.v1.Consistency
-	(Action)(0),                // 1: henge.v1.Action
-	(Scope)(0),                 // 2: henge.v1.Scope
-	(*WriteOptions)(nil),       // 3: henge.v1.WriteOptions
-	(*KeyRange)(nil),           // 4: henge.v1.KeyRange
-	(*Bound)(nil),              // 5: henge.v1.Bound
-	(*PutRequest)(nil),         // 6: henge.v1.PutRequest
-	(*PutResponse)(nil),        // 7: henge.v1.PutResponse
-	(*GetRequest)(nil),         // 8: henge.v1.GetRequest
-	(*GetResponse)(nil),        // 9: henge.v1.GetResponse
-	(*UpdateRequest)(nil),      // 10: henge.v1.UpdateRequest
-	(*Change)(nil),             // 11: henge.v1.Change
-	(*UpdateResponse)(nil),     // 12: henge.v1.UpdateResponse
-	(*DeleteRequest)(nil),      // 13: henge.v1.DeleteRequest
-	(*DeleteResponse)(nil),     // 14: henge.v1.DeleteResponse
-	(*BatchGetRequest)(nil),    // 15: henge.v1.BatchGetRequest
-	(*BatchGetResponse)(nil),   // 16: henge.v1.BatchGetResponse
-	(*GetResult)(nil),          // 17: henge.v1.GetResult
-	(*BatchWriteRequest)(nil),  // 18: henge.v1.BatchWriteRequest
-	(*Write)(nil),              // 19: henge.v1.Write
-	(*BatchWriteResponse)(nil), // 20: henge.v1.BatchWriteResponse
-	(*WriteFailure)(nil),       // 21: henge.v1.WriteFailure
-	(*QueryRequest)(nil),       // 22: henge.v1.QueryRequest
-	(*QueryResponse)(nil),      // 23: henge.v1.QueryResponse
-	(*ScanRequest)(nil),        // 24: henge.v1.ScanRequest
-	(*Segment)(nil),            // 25: henge.v1.Segment
-	(*TokenRange)(nil),         // 26: henge.v1.TokenRange
-	(*ScanResponse)(nil),       // 27: henge.v1.ScanResponse
-	(*PipelineRequest)(nil),    // 28: henge.v1.PipelineRequest
-	(*Call)(nil),               // 29: henge.v1.Call
-	(*PipelineResponse)(nil),   // 30: henge.v1.PipelineResponse
-	(*Reply)(nil),              // 31: henge.v1.Reply
-	nil,                        // 32: henge.v1.PutRequest.RowEntry
-	nil,                        // 33: henge.v1.GetRequest.KeyEntry
-	nil,                        // 34: henge.v1.UpdateRequest.KeyEntry
-	nil,                        // 35: henge.v1.DeleteRequest.KeyEntry
-	nil,                        // 36: henge.v1.QueryRequest.KeyEntry
-	(*Value)(nil),              // 37: henge.v1.Value
-	(*Row)(nil),                // 38: henge.v1.Row
-	(*Error)(nil),              // 39: henge.v1.Error
-	(*Condition)(nil),          // 40: henge.v1.Condition
+	(*PipelineRequest)(nil),       // 0: henge.v1.PipelineRequest
+	(*Call)(nil),                  // 1: henge.v1.Call
+	(*PipelineResponse)(nil),      // 2: henge.v1.PipelineResponse
+	(*Reply)(nil),                 // 3: henge.v1.Reply
+	(*PutRequest)(nil),            // 4: henge.v1.PutRequest
+	(*GetRequest)(nil),            // 5: henge.v1.GetRequest
+	(*UpdateRequest)(nil),         // 6: henge.v1.UpdateRequest
+	(*DeleteRequest)(nil),         // 7: henge.v1.DeleteRequest
+	(*QueryRequest)(nil),          // 8: henge.v1.QueryRequest
+	(*TransactWriteRequest)(nil),  // 9: henge.v1.TransactWriteRequest
+	(*TransactGetRequest)(nil),    // 10: henge.v1.TransactGetRequest
+	(*Error)(nil),                 // 11: henge.v1.Error
+	(*PutResponse)(nil),           // 12: henge.v1.PutResponse
+	(*GetResponse)(nil),           // 13: henge.v1.GetResponse
+	(*UpdateResponse)(nil),        // 14: henge.v1.UpdateResponse
+	(*DeleteResponse)(nil),        // 15: henge.v1.DeleteResponse
+	(*QueryResponse)(nil),         // 16: henge.v1.QueryResponse
+	(*TransactWriteResponse)(nil), // 17: henge.v1.TransactWriteResponse
+	(*TransactGetResponse)(nil),   // 18: henge.v1.TransactGetResponse
+	(*BatchGetRequest)(nil),       // 19: henge.v1.BatchGetRequest
+	(*BatchWriteRequest)(nil),     // 20: henge.v1.BatchWriteRequest
+	(*ScanRequest)(nil),           // 21: henge.v1.ScanRequest
+	(*TransactRequest)(nil),       // 22: henge.v1.TransactRequest
+	(*BatchGetResponse)(nil),      // 23: henge.v1.BatchGetResponse
+	(*BatchWriteResponse)(nil),    // 24: henge.v1.BatchWriteResponse
+	(*ScanResponse)(nil),          // 25: henge.v1.ScanResponse
+	(*TransactResponse)(nil),      // 26: henge.v1.TransactResponse
 }
 var file_henge_v1_data_proto_depIdxs = []int32{
-	5,  // 0: henge.v1.KeyRange.lower:type_name -> henge.v1.Bound
-	5,  // 1: henge.v1.KeyRange.upper:type_name -> henge.v1.Bound
-	37, // 2: henge.v1.KeyRange.begins_with:type_name -> henge.v1.Value
-	37, // 3: henge.v1.Bound.value:type_name -> henge.v1.Value
-	32, // 4: henge.v1.PutRequest.row:type_name -> henge.v1.PutRequest.RowEntry
-	0,  // 5: henge.v1.PutRequest.consistency:type_name -> henge.v1.Consistency
-	3,  // 6: henge.v1.PutRequest.options:type_name -> henge.v1.WriteOptions
-	33, // 7: henge.v1.GetRequest.key:type_name -> henge.v1.GetRequest.KeyEntry
-	0,  // 8: henge.v1.GetRequest.consistency:type_name -> henge.v1.Consistency
-	38, // 9: henge.v1.GetResponse.row:type_name -> henge.v1.Row
-	34, // 10: henge.v1.UpdateRequest.key:type_name -> henge.v1.UpdateRequest.KeyEntry
-	11, // 11: henge.v1.UpdateRequest.changes:type_name -> henge.v1.Change
-	0,  // 12: henge.v1.UpdateRequest.consistency:type_name -> henge.v1.Consistency
-	3,  // 13: henge.v1.UpdateRequest.options:type_name -> henge.v1.WriteOptions
-	1,  // 14: henge.v1.Change.action:type_name -> henge.v1.Action
-	37, // 15: henge.v1.Change.value:type_name -> henge.v1.Value
-	35, // 16: henge.v1.DeleteRequest.key:type_name -> henge.v1.DeleteRequest.KeyEntry
-	2,  // 17: henge.v1.DeleteRequest.scope:type_name -> henge.v1.Scope
-	4,  // 18: henge.v1.DeleteRequest.range:type_name -> henge.v1.KeyRange
-	0,  // 19: henge.v1.DeleteRequest.consistency:type_name -> henge.v1.Consistency
-	3,  // 20: henge.v1.DeleteRequest.options:type_name -> henge.v1.WriteOptions
-	8,  // 21: henge.v1.BatchGetRequest.gets:type_name -> henge.v1.GetRequest
-	0,  // 22: henge.v1.BatchGetRequest.consistency:type_name -> henge.v1.Consistency
-	17, // 23: henge.v1.BatchGetResponse.results:type_name -> henge.v1.GetResult
-	38, // 24: henge.v1.GetResult.row:type_name -> henge.v1.Row
-	39, // 25: henge.v1.GetResult.error:type_name -> henge.v1.Error
-	19, // 26: henge.v1.BatchWriteRequest.writes:type_name -> henge.v1.Write
-	0,  // 27: henge.v1.BatchWriteRequest.consistency:type_name -> henge.v1.Consistency
-	6,  // 28: henge.v1.Write.put:type_name -> henge.v1.PutRequest
-	10, // 29: henge.v1.Write.update:type_name -> henge.v1.UpdateRequest
-	13, // 30: henge.v1.Write.delete:type_name -> henge.v1.DeleteRequest
-	21, // 31: henge.v1.BatchWriteResponse.failures:type_name -> henge.v1.WriteFailure
-	39, // 32: henge.v1.WriteFailure.error:type_name -> henge.v1.Error
-	36, // 33: henge.v1.QueryRequest.key:type_name -> henge.v1.QueryRequest.KeyEntry
-	4,  // 34: henge.v1.QueryRequest.range:type_name -> henge.v1.KeyRange
-	40, // 35: henge.v1.QueryRequest.filter:type_name -> henge.v1.Condition
-	0,  // 36: henge.v1.QueryRequest.consistency:type_name -> henge.v1.Consistency
-	38, // 37: henge.v1.QueryResponse.rows:type_name -> henge.v1.Row
-	25, // 38: henge.v1.ScanRequest.segment:type_name -> henge.v1.Segment
-	26, // 39: henge.v1.ScanRequest.token_range:type_name -> henge.v1.TokenRange
-	40, // 40: henge.v1.ScanRequest.filter:type_name -> henge.v1.Condition
-	0,  // 41: henge.v1.ScanRequest.consistency:type_name -> henge.v1.Consistency
-	38, // 42: henge.v1.ScanResponse.rows:type_name -> henge.v1.Row
-	29, // 43: henge.v1.PipelineRequest.calls:type_name -> henge.v1.Call
-	6,  // 44: henge.v1.Call.put:type_name -> henge.v1.PutRequest
-	8,  // 45: henge.v1.Call.get:type_name -> henge.v1.GetRequest
-	10, // 46: henge.v1.Call.update:type_name -> henge.v1.UpdateRequest
-	13, // 47: henge.v1.Call.delete:type_name -> henge.v1.DeleteRequest
-	22, // 48: henge.v1.Call.query:type_name -> henge.v1.QueryRequest
-	31, // 49: henge.v1.PipelineResponse.replies:type_name -> henge.v1.Reply
-	39, // 50: henge.v1.Reply.error:type_name -> henge.v1.Error
-	7,  // 51: henge.v1.Reply.put:type_name -> henge.v1.PutResponse
-	9,  // 52: henge.v1.Reply.get:type_name -> henge.v1.GetResponse
-	12, // 53: henge.v1.Reply.update:type_name -> henge.v1.UpdateResponse
-	14, // 54: henge.v1.Reply.delete:type_name -> henge.v1.DeleteResponse
-	23, // 55: henge.v1.Reply.query:type_name -> henge.v1.QueryResponse
-	37, // 56: henge.v1.PutRequest.RowEntry.value:type_name -> henge.v1.Value
-	37, // 57: henge.v1.GetRequest.KeyEntry.value:type_name -> henge.v1.Value
-	37, // 58: henge.v1.UpdateRequest.KeyEntry.value:type_name -> henge.v1.Value
-	37, // 59: henge.v1.DeleteRequest.KeyEntry.value:type_name -> henge.v1.Value
-	37, // 60: henge.v1.QueryRequest.KeyEntry.value:type_name -> henge.v1.Value
-	6,  // 61: henge.v1.DataService.Put:input_type -> henge.v1.PutRequest
-	8,  // 62: henge.v1.DataService.Get:input_type -> henge.v1.GetRequest
-	10, // 63: henge.v1.DataService.Update:input_type -> henge.v1.UpdateRequest
-	13, // 64: henge.v1.DataService.Delete:input_type -> henge.v1.DeleteRequest
-	15, // 65: henge.v1.DataService.BatchGet:input_type -> henge.v1.BatchGetRequest
-	18, // 66: henge.v1.DataService.BatchWrite:input_type -> henge.v1.BatchWriteRequest
-	22, // 67: henge.v1.DataService.Query:input_type -> henge.v1.QueryRequest
-	24, // 68: henge.v1.DataService.Scan:input_type -> henge.v1.ScanRequest
-	28, // 69: henge.v1.DataService.Pipeline:input_type -> henge.v1.PipelineRequest
-	7,  // 70: henge.v1.DataService.Put:output_type -> henge.v1.PutResponse
-	9,  // 71: henge.v1.DataService.Get:output_type -> henge.v1.GetResponse
-	12, // 72: henge.v1.DataService.Update:output_type -> henge.v1.UpdateResponse
-	14, // 73: henge.v1.DataService.Delete:output_type -> henge.v1.DeleteResponse
-	16, // 74: henge.v1.DataService.BatchGet:output_type -> henge.v1.BatchGetResponse
-	20, // 75: henge.v1.DataService.BatchWrite:output_type -> henge.v1.BatchWriteResponse
-	23, // 76: henge.v1.DataService.Query:output_type -> henge.v1.QueryResponse
-	27, // 77: henge.v1.DataService.Scan:output_type -> henge.v1.ScanResponse
-	30, // 78: henge.v1.DataService.Pipeline:output_type -> henge.v1.PipelineResponse
-	70, // [70:79] is the sub-list for method output_type
-	61, // [61:70] is the sub-list for method input_type
-	61, // [61:61] is the sub-list for extension type_name
-	61, // [61:61] is the sub-list for extension extendee
-	0,  // [0:61] is the sub-list for field type_name
+	1,  // 0: henge.v1.PipelineRequest.calls:type_name -> henge.v1.Call
+	4,  // 1: henge.v1.Call.put:type_name -> henge.v1.PutRequest
+	5,  // 2: henge.v1.Call.get:type_name -> henge.v1.GetRequest
+	6,  // 3: henge.v1.Call.update:type_name -> henge.v1.UpdateRequest
+	7,  // 4: henge.v1.Call.delete:type_name -> henge.v1.DeleteRequest
+	8,  // 5: henge.v1.Call.query:type_name -> henge.v1.QueryRequest
+	9,  // 6: henge.v1.Call.transact_write:type_name -> henge.v1.TransactWriteRequest
+	10, // 7: henge.v1.Call.transact_get:type_name -> henge.v1.TransactGetRequest
+	3,  // 8: henge.v1.PipelineResponse.replies:type_name -> henge.v1.Reply
+	11, // 9: henge.v1.Reply.error:type_name -> henge.v1.Error
+	12, // 10: henge.v1.Reply.put:type_name -> henge.v1.PutResponse
+	13, // 11: henge.v1.Reply.get:type_name -> henge.v1.GetResponse
+	14, // 12: henge.v1.Reply.update:type_name -> henge.v1.UpdateResponse
+	15, // 13: henge.v1.Reply.delete:type_name -> henge.v1.DeleteResponse
+	16, // 14: henge.v1.Reply.query:type_name -> henge.v1.QueryResponse
+	17, // 15: henge.v1.Reply.transact_write:type_name -> henge.v1.TransactWriteResponse
+	18, // 16: henge.v1.Reply.transact_get:type_name -> henge.v1.TransactGetResponse
+	4,  // 17: henge.v1.DataService.Put:input_type -> henge.v1.PutRequest
+	5,  // 18: henge.v1.DataService.Get:input_type -> henge.v1.GetRequest
+	6,  // 19: henge.v1.DataService.Update:input_type -> henge.v1.UpdateRequest
+	7,  // 20: henge.v1.DataService.Delete:input_type -> henge.v1.DeleteRequest
+	19, // 21: henge.v1.DataService.BatchGet:input_type -> henge.v1.BatchGetRequest
+	20, // 22: henge.v1.DataService.BatchWrite:input_type -> henge.v1.BatchWriteRequest
+	8,  // 23: henge.v1.DataService.Query:input_type -> henge.v1.QueryRequest
+	21, // 24: henge.v1.DataService.Scan:input_type -> henge.v1.ScanRequest
+	9,  // 25: henge.v1.DataService.TransactWrite:input_type -> henge.v1.TransactWriteRequest
+	10, // 26: henge.v1.DataService.TransactGet:input_type -> henge.v1.TransactGetRequest
+	22, // 27: henge.v1.DataService.Transact:input_type -> henge.v1.TransactRequest
+	0,  // 28: henge.v1.DataService.Pipeline:input_type -> henge.v1.PipelineRequest
+	12, // 29: henge.v1.DataService.Put:output_type -> henge.v1.PutResponse
+	13, // 30: henge.v1.DataService.Get:output_type -> henge.v1.GetResponse
+	14, // 31: henge.v1.DataService.Update:output_type -> henge.v1.UpdateResponse
+	15, // 32: henge.v1.DataService.Delete:output_type -> henge.v1.DeleteResponse
+	23, // 33: henge.v1.DataService.BatchGet:output_type -> henge.v1.BatchGetResponse
+	24, // 34: henge.v1.DataService.BatchWrite:output_type -> henge.v1.BatchWriteResponse
+	16, // 35: henge.v1.DataService.Query:output_type -> henge.v1.QueryResponse
+	25, // 36: henge.v1.DataService.Scan:output_type -> henge.v1.ScanResponse
+	17, // 37: henge.v1.DataService.TransactWrite:output_type -> henge.v1.TransactWriteResponse
+	18, // 38: henge.v1.DataService.TransactGet:output_type -> henge.v1.TransactGetResponse
+	26, // 39: henge.v1.DataService.Transact:output_type -> henge.v1.TransactResponse
+	2,  // 40: henge.v1.DataService.Pipeline:output_type -> henge.v1.PipelineResponse
+	29, // [29:41] is the sub-list for method output_type
+	17, // [17:29] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_data_proto_init() }
@@ -2558,47 +630,40 @@ func file_henge_v1_data_proto_init() {
 	if File_henge_v1_data_proto != nil {
 		return
 	}
-	file_henge_v1_condition_proto_init()
 	file_henge_v1_error_proto_init()
-	file_henge_v1_value_proto_init()
-	file_henge_v1_data_proto_msgTypes[0].OneofWrappers = []any{}
-	file_henge_v1_data_proto_msgTypes[16].OneofWrappers = []any{
-		(*Write_Put)(nil),
-		(*Write_Update)(nil),
-		(*Write_Delete)(nil),
-	}
-	file_henge_v1_data_proto_msgTypes[21].OneofWrappers = []any{
-		(*ScanRequest_Segment)(nil),
-		(*ScanRequest_TokenRange)(nil),
-	}
-	file_henge_v1_data_proto_msgTypes[26].OneofWrappers = []any{
+	file_henge_v1_row_proto_init()
+	file_henge_v1_transaction_proto_init()
+	file_henge_v1_data_proto_msgTypes[1].OneofWrappers = []any{
 		(*Call_Put)(nil),
 		(*Call_Get)(nil),
 		(*Call_Update)(nil),
 		(*Call_Delete)(nil),
 		(*Call_Query)(nil),
+		(*Call_TransactWrite)(nil),
+		(*Call_TransactGet)(nil),
 	}
-	file_henge_v1_data_proto_msgTypes[28].OneofWrappers = []any{
+	file_henge_v1_data_proto_msgTypes[3].OneofWrappers = []any{
 		(*Reply_Error)(nil),
 		(*Reply_Put)(nil),
 		(*Reply_Get)(nil),
 		(*Reply_Update)(nil),
 		(*Reply_Delete)(nil),
 		(*Reply_Query)(nil),
+		(*Reply_TransactWrite)(nil),
+		(*Reply_TransactGet)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_data_proto_rawDesc), len(file_henge_v1_data_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   34,
+			NumEnums:      0,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_henge_v1_data_proto_goTypes,
 		DependencyIndexes: file_henge_v1_data_proto_depIdxs,
-		EnumInfos:         file_henge_v1_data_proto_enumTypes,
 		MessageInfos:      file_henge_v1_data_proto_msgTypes,
 	}.Build()
 	File_henge_v1_data_proto = out.File

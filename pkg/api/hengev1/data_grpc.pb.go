@@ -19,15 +19,18 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	DataService_Put_FullMethodName        = "/henge.v1.DataService/Put"
-	DataService_Get_FullMethodName        = "/henge.v1.DataService/Get"
-	DataService_Update_FullMethodName     = "/henge.v1.DataService/Update"
-	DataService_Delete_FullMethodName     = "/henge.v1.DataService/Delete"
-	DataService_BatchGet_FullMethodName   = "/henge.v1.DataService/BatchGet"
-	DataService_BatchWrite_FullMethodName = "/henge.v1.DataService/BatchWrite"
-	DataService_Query_FullMethodName      = "/henge.v1.DataService/Query"
-	DataService_Scan_FullMethodName       = "/henge.v1.DataService/Scan"
-	DataService_Pipeline_FullMethodName   = "/henge.v1.DataService/Pipeline"
+	DataService_Put_FullMethodName           = "/henge.v1.DataService/Put"
+	DataService_Get_FullMethodName           = "/henge.v1.DataService/Get"
+	DataService_Update_FullMethodName        = "/henge.v1.DataService/Update"
+	DataService_Delete_FullMethodName        = "/henge.v1.DataService/Delete"
+	DataService_BatchGet_FullMethodName      = "/henge.v1.DataService/BatchGet"
+	DataService_BatchWrite_FullMethodName    = "/henge.v1.DataService/BatchWrite"
+	DataService_Query_FullMethodName         = "/henge.v1.DataService/Query"
+	DataService_Scan_FullMethodName          = "/henge.v1.DataService/Scan"
+	DataService_TransactWrite_FullMethodName = "/henge.v1.DataService/TransactWrite"
+	DataService_TransactGet_FullMethodName   = "/henge.v1.DataService/TransactGet"
+	DataService_Transact_FullMethodName      = "/henge.v1.DataService/Transact"
+	DataService_Pipeline_FullMethodName      = "/henge.v1.DataService/Pipeline"
 )
 
 // DataServiceClient is the client API for DataService service.
@@ -36,7 +39,9 @@ const (
 //
 // DataService reads and writes rows. An empty `keyspace` means "main".
 //
-// A write that returns without error is synced to disk on as many replicas as its level says.
+// A write that returns without error is synced to disk on as many replicas as its level says. On a
+// tunable table, a write that reads its row (by a condition, `returning` or a computed change) goes
+// through the range's leader, as a SERIAL one does.
 type DataServiceClient interface {
 	// Put replaces a row. Static columns that it does not name keep their values.
 	Put(ctx context.Context, in *PutRequest, opts ...grpc.CallOption) (*PutResponse, error)
@@ -54,6 +59,17 @@ type DataServiceClient interface {
 	Query(ctx context.Context, in *QueryRequest, opts ...grpc.CallOption) (*QueryResponse, error)
 	// Scan streams a table, or a part of it, in token order. It is not a snapshot.
 	Scan(ctx context.Context, in *ScanRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ScanResponse], error)
+	// TransactWrite makes writes to any rows of ordered tables, all or none. It retries conflicts
+	// itself. If an item fails, the reason is TRANSACTION_CANCELLED.
+	TransactWrite(ctx context.Context, in *TransactWriteRequest, opts ...grpc.CallOption) (*TransactWriteResponse, error)
+	// TransactGet reads any rows of ordered tables as they all were at one moment.
+	TransactGet(ctx context.Context, in *TransactGetRequest, opts ...grpc.CallOption) (*TransactGetResponse, error)
+	// Transact is one interactive transaction on ordered tables. Each request gets one response, and
+	// the stream ends after the commit's. An error, or closing the stream first, changes nothing.
+	//
+	// It locks nothing until it commits. Its reads see its own writes, but not one moment: the commit
+	// fails with CONFLICT, and the caller starts again, unless all that they covered is unchanged.
+	Transact(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TransactRequest, TransactResponse], error)
 	// Pipeline carries many calls on one stream. They run concurrently, and their replies come in any
 	// order. Send all the calls that are waiting in one message: that is where the speed comes from.
 	// A gateway that is stopping answers the calls it has begun, then ends the stream UNAVAILABLE.
@@ -157,9 +173,42 @@ func (c *dataServiceClient) Scan(ctx context.Context, in *ScanRequest, opts ...g
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DataService_ScanClient = grpc.ServerStreamingClient[ScanResponse]
 
+func (c *dataServiceClient) TransactWrite(ctx context.Context, in *TransactWriteRequest, opts ...grpc.CallOption) (*TransactWriteResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(TransactWriteResponse)
+	err := c.cc.Invoke(ctx, DataService_TransactWrite_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *dataServiceClient) TransactGet(ctx context.Context, in *TransactGetRequest, opts ...grpc.CallOption) (*TransactGetResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(TransactGetResponse)
+	err := c.cc.Invoke(ctx, DataService_TransactGet_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *dataServiceClient) Transact(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TransactRequest, TransactResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &DataService_ServiceDesc.Streams[1], DataService_Transact_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[TransactRequest, TransactResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DataService_TransactClient = grpc.BidiStreamingClient[TransactRequest, TransactResponse]
+
 func (c *dataServiceClient) Pipeline(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PipelineRequest, PipelineResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &DataService_ServiceDesc.Streams[1], DataService_Pipeline_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &DataService_ServiceDesc.Streams[2], DataService_Pipeline_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -176,7 +225,9 @@ type DataService_PipelineClient = grpc.BidiStreamingClient[PipelineRequest, Pipe
 //
 // DataService reads and writes rows. An empty `keyspace` means "main".
 //
-// A write that returns without error is synced to disk on as many replicas as its level says.
+// A write that returns without error is synced to disk on as many replicas as its level says. On a
+// tunable table, a write that reads its row (by a condition, `returning` or a computed change) goes
+// through the range's leader, as a SERIAL one does.
 type DataServiceServer interface {
 	// Put replaces a row. Static columns that it does not name keep their values.
 	Put(context.Context, *PutRequest) (*PutResponse, error)
@@ -194,6 +245,17 @@ type DataServiceServer interface {
 	Query(context.Context, *QueryRequest) (*QueryResponse, error)
 	// Scan streams a table, or a part of it, in token order. It is not a snapshot.
 	Scan(*ScanRequest, grpc.ServerStreamingServer[ScanResponse]) error
+	// TransactWrite makes writes to any rows of ordered tables, all or none. It retries conflicts
+	// itself. If an item fails, the reason is TRANSACTION_CANCELLED.
+	TransactWrite(context.Context, *TransactWriteRequest) (*TransactWriteResponse, error)
+	// TransactGet reads any rows of ordered tables as they all were at one moment.
+	TransactGet(context.Context, *TransactGetRequest) (*TransactGetResponse, error)
+	// Transact is one interactive transaction on ordered tables. Each request gets one response, and
+	// the stream ends after the commit's. An error, or closing the stream first, changes nothing.
+	//
+	// It locks nothing until it commits. Its reads see its own writes, but not one moment: the commit
+	// fails with CONFLICT, and the caller starts again, unless all that they covered is unchanged.
+	Transact(grpc.BidiStreamingServer[TransactRequest, TransactResponse]) error
 	// Pipeline carries many calls on one stream. They run concurrently, and their replies come in any
 	// order. Send all the calls that are waiting in one message: that is where the speed comes from.
 	// A gateway that is stopping answers the calls it has begun, then ends the stream UNAVAILABLE.
@@ -231,6 +293,15 @@ func (UnimplementedDataServiceServer) Query(context.Context, *QueryRequest) (*Qu
 }
 func (UnimplementedDataServiceServer) Scan(*ScanRequest, grpc.ServerStreamingServer[ScanResponse]) error {
 	return status.Error(codes.Unimplemented, "method Scan not implemented")
+}
+func (UnimplementedDataServiceServer) TransactWrite(context.Context, *TransactWriteRequest) (*TransactWriteResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method TransactWrite not implemented")
+}
+func (UnimplementedDataServiceServer) TransactGet(context.Context, *TransactGetRequest) (*TransactGetResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method TransactGet not implemented")
+}
+func (UnimplementedDataServiceServer) Transact(grpc.BidiStreamingServer[TransactRequest, TransactResponse]) error {
+	return status.Error(codes.Unimplemented, "method Transact not implemented")
 }
 func (UnimplementedDataServiceServer) Pipeline(grpc.BidiStreamingServer[PipelineRequest, PipelineResponse]) error {
 	return status.Error(codes.Unimplemented, "method Pipeline not implemented")
@@ -393,6 +464,49 @@ func _DataService_Scan_Handler(srv interface{}, stream grpc.ServerStream) error 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DataService_ScanServer = grpc.ServerStreamingServer[ScanResponse]
 
+func _DataService_TransactWrite_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TransactWriteRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DataServiceServer).TransactWrite(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DataService_TransactWrite_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DataServiceServer).TransactWrite(ctx, req.(*TransactWriteRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DataService_TransactGet_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TransactGetRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DataServiceServer).TransactGet(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DataService_TransactGet_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DataServiceServer).TransactGet(ctx, req.(*TransactGetRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DataService_Transact_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(DataServiceServer).Transact(&grpc.GenericServerStream[TransactRequest, TransactResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DataService_TransactServer = grpc.BidiStreamingServer[TransactRequest, TransactResponse]
+
 func _DataService_Pipeline_Handler(srv interface{}, stream grpc.ServerStream) error {
 	return srv.(DataServiceServer).Pipeline(&grpc.GenericServerStream[PipelineRequest, PipelineResponse]{ServerStream: stream})
 }
@@ -435,12 +549,26 @@ var DataService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "Query",
 			Handler:    _DataService_Query_Handler,
 		},
+		{
+			MethodName: "TransactWrite",
+			Handler:    _DataService_TransactWrite_Handler,
+		},
+		{
+			MethodName: "TransactGet",
+			Handler:    _DataService_TransactGet_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "Scan",
 			Handler:       _DataService_Scan_Handler,
 			ServerStreams: true,
+		},
+		{
+			StreamName:    "Transact",
+			Handler:       _DataService_Transact_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
 		},
 		{
 			StreamName:    "Pipeline",

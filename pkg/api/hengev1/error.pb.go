@@ -62,7 +62,8 @@ const (
 	Reason_REASON_CATALOG_UNAVAILABLE Reason = 15
 	// UNAVAILABLE. The schema or token map changed under the request.
 	Reason_REASON_STALE_CATALOG Reason = 16
-	// UNKNOWN. The write may or may not take effect. Repeating it with the same timestamp is harmless.
+	// UNKNOWN. The write may or may not take effect. Repeating it with the same timestamp and
+	// request id is harmless.
 	Reason_REASON_OUTCOME_UNKNOWN Reason = 17
 	// DEADLINE_EXCEEDED.
 	Reason_REASON_TIMEOUT Reason = 18
@@ -72,6 +73,15 @@ const (
 	Reason_REASON_CORRUPT Reason = 20
 	// INTERNAL.
 	Reason_REASON_INTERNAL Reason = 21
+	// FAILED_PRECONDITION. The write's condition is false.
+	Reason_REASON_CONDITION_FAILED Reason = 22
+	// FAILED_PRECONDITION. An item of the transaction failed. Metadata "reasons" has one for each
+	// item, in order and separated by commas: NONE, or a reason such as CONDITION_FAILED.
+	Reason_REASON_TRANSACTION_CANCELLED Reason = 23
+	// ABORTED. Another write changed what the transaction read, or kept it from its rows. Start again.
+	Reason_REASON_CONFLICT Reason = 24
+	// INVALID_ARGUMENT. A different write had this request id.
+	Reason_REASON_REQUEST_ID_REUSED Reason = 25
 )
 
 // Enum value maps for Reason.
@@ -99,30 +109,38 @@ var (
 		19: "REASON_OVERLOADED",
 		20: "REASON_CORRUPT",
 		21: "REASON_INTERNAL",
+		22: "REASON_CONDITION_FAILED",
+		23: "REASON_TRANSACTION_CANCELLED",
+		24: "REASON_CONFLICT",
+		25: "REASON_REQUEST_ID_REUSED",
 	}
 	Reason_value = map[string]int32{
-		"REASON_UNSPECIFIED":         0,
-		"REASON_INVALID_REQUEST":     1,
-		"REASON_WRONG_TYPE":          2,
-		"REASON_MISSING_KEY":         3,
-		"REASON_UNKNOWN_COLUMN":      4,
-		"REASON_LIMIT_EXCEEDED":      5,
-		"REASON_INVALID_PAGE_TOKEN":  6,
-		"REASON_KEYSPACE_NOT_FOUND":  7,
-		"REASON_TABLE_NOT_FOUND":     8,
-		"REASON_ALREADY_EXISTS":      9,
-		"REASON_KEYSPACE_NOT_EMPTY":  10,
-		"REASON_NOT_ENOUGH_NODES":    11,
-		"REASON_CLOCK_SKEW":          12,
-		"REASON_NOT_ENOUGH_REPLICAS": 13,
-		"REASON_UNAVAILABLE":         14,
-		"REASON_CATALOG_UNAVAILABLE": 15,
-		"REASON_STALE_CATALOG":       16,
-		"REASON_OUTCOME_UNKNOWN":     17,
-		"REASON_TIMEOUT":             18,
-		"REASON_OVERLOADED":          19,
-		"REASON_CORRUPT":             20,
-		"REASON_INTERNAL":            21,
+		"REASON_UNSPECIFIED":           0,
+		"REASON_INVALID_REQUEST":       1,
+		"REASON_WRONG_TYPE":            2,
+		"REASON_MISSING_KEY":           3,
+		"REASON_UNKNOWN_COLUMN":        4,
+		"REASON_LIMIT_EXCEEDED":        5,
+		"REASON_INVALID_PAGE_TOKEN":    6,
+		"REASON_KEYSPACE_NOT_FOUND":    7,
+		"REASON_TABLE_NOT_FOUND":       8,
+		"REASON_ALREADY_EXISTS":        9,
+		"REASON_KEYSPACE_NOT_EMPTY":    10,
+		"REASON_NOT_ENOUGH_NODES":      11,
+		"REASON_CLOCK_SKEW":            12,
+		"REASON_NOT_ENOUGH_REPLICAS":   13,
+		"REASON_UNAVAILABLE":           14,
+		"REASON_CATALOG_UNAVAILABLE":   15,
+		"REASON_STALE_CATALOG":         16,
+		"REASON_OUTCOME_UNKNOWN":       17,
+		"REASON_TIMEOUT":               18,
+		"REASON_OVERLOADED":            19,
+		"REASON_CORRUPT":               20,
+		"REASON_INTERNAL":              21,
+		"REASON_CONDITION_FAILED":      22,
+		"REASON_TRANSACTION_CANCELLED": 23,
+		"REASON_CONFLICT":              24,
+		"REASON_REQUEST_ID_REUSED":     25,
 	}
 )
 
@@ -235,7 +253,7 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\bmetadata\x18\x04 \x03(\v2\x1d.henge.v1.Error.MetadataEntryR\bmetadata\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xcb\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xbd\x05\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REASON_INVALID_REQUEST\x10\x01\x12\x15\n" +
@@ -259,7 +277,11 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\x0eREASON_TIMEOUT\x10\x12\x12\x15\n" +
 	"\x11REASON_OVERLOADED\x10\x13\x12\x12\n" +
 	"\x0eREASON_CORRUPT\x10\x14\x12\x13\n" +
-	"\x0fREASON_INTERNAL\x10\x15B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x0fREASON_INTERNAL\x10\x15\x12\x1b\n" +
+	"\x17REASON_CONDITION_FAILED\x10\x16\x12 \n" +
+	"\x1cREASON_TRANSACTION_CANCELLED\x10\x17\x12\x13\n" +
+	"\x0fREASON_CONFLICT\x10\x18\x12\x1c\n" +
+	"\x18REASON_REQUEST_ID_REUSED\x10\x19B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_error_proto_rawDescOnce sync.Once

@@ -25,10 +25,12 @@ const (
 type Mode int32
 
 const (
-	// The default mode, which is tunable.
+	// The keyspace's default mode.
 	Mode_MODE_UNSPECIFIED Mode = 0
 	// Last write wins, cell by cell, at the consistency level that each request names.
 	Mode_MODE_TUNABLE Mode = 1
+	// One order of writes, by consensus: linearizable, with transactions.
+	Mode_MODE_ORDERED Mode = 2
 )
 
 // Enum value maps for Mode.
@@ -36,10 +38,12 @@ var (
 	Mode_name = map[int32]string{
 		0: "MODE_UNSPECIFIED",
 		1: "MODE_TUNABLE",
+		2: "MODE_ORDERED",
 	}
 	Mode_value = map[string]int32{
 		"MODE_UNSPECIFIED": 0,
 		"MODE_TUNABLE":     1,
+		"MODE_ORDERED":     2,
 	}
 )
 
@@ -76,6 +80,7 @@ type Keyspace struct {
 	// Replicas of each range, by datacenter.
 	Replication   map[string]uint32 `protobuf:"bytes,2,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	RangeCount    uint32            `protobuf:"varint,3,opt,name=range_count,json=rangeCount,proto3" json:"range_count,omitempty"`
+	DefaultMode   Mode              `protobuf:"varint,4,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -129,6 +134,13 @@ func (x *Keyspace) GetRangeCount() uint32 {
 		return x.RangeCount
 	}
 	return 0
+}
+
+func (x *Keyspace) GetDefaultMode() Mode {
+	if x != nil {
+		return x.DefaultMode
+	}
+	return Mode_MODE_UNSPECIFIED
 }
 
 // Range is a span of tokens, both ends included, and the nodes that hold it.
@@ -429,7 +441,9 @@ type CreateKeyspaceRequest struct {
 	// Replicas by datacenter, in place of replication_factor.
 	Replication map[string]uint32 `protobuf:"bytes,3,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// The default is 16.
-	RangeCount    uint32 `protobuf:"varint,4,opt,name=range_count,json=rangeCount,proto3" json:"range_count,omitempty"`
+	RangeCount uint32 `protobuf:"varint,4,opt,name=range_count,json=rangeCount,proto3" json:"range_count,omitempty"`
+	// The mode of tables that name none. The default is ordered.
+	DefaultMode   Mode `protobuf:"varint,5,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -490,6 +504,13 @@ func (x *CreateKeyspaceRequest) GetRangeCount() uint32 {
 		return x.RangeCount
 	}
 	return 0
+}
+
+func (x *CreateKeyspaceRequest) GetDefaultMode() Mode {
+	if x != nil {
+		return x.DefaultMode
+	}
+	return Mode_MODE_UNSPECIFIED
 }
 
 type CreateKeyspaceResponse struct {
@@ -1282,12 +1303,13 @@ var File_henge_v1_schema_proto protoreflect.FileDescriptor
 
 const file_henge_v1_schema_proto_rawDesc = "" +
 	"\n" +
-	"\x15henge/v1/schema.proto\x12\bhenge.v1\"\xc6\x01\n" +
+	"\x15henge/v1/schema.proto\x12\bhenge.v1\"\xf9\x01\n" +
 	"\bKeyspace\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12E\n" +
 	"\vreplication\x18\x02 \x03(\v2#.henge.v1.Keyspace.ReplicationEntryR\vreplication\x12\x1f\n" +
 	"\vrange_count\x18\x03 \x01(\rR\n" +
-	"rangeCount\x1a>\n" +
+	"rangeCount\x121\n" +
+	"\fdefault_mode\x18\x04 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"s\n" +
@@ -1315,13 +1337,14 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1e\n" +
 	"\n" +
 	"descending\x18\x02 \x01(\bR\n" +
-	"descending\"\x8f\x02\n" +
+	"descending\"\xc2\x02\n" +
 	"\x15CreateKeyspaceRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12-\n" +
 	"\x12replication_factor\x18\x02 \x01(\rR\x11replicationFactor\x12R\n" +
 	"\vreplication\x18\x03 \x03(\v20.henge.v1.CreateKeyspaceRequest.ReplicationEntryR\vreplication\x12\x1f\n" +
 	"\vrange_count\x18\x04 \x01(\rR\n" +
-	"rangeCount\x1a>\n" +
+	"rangeCount\x121\n" +
+	"\fdefault_mode\x18\x05 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"H\n" +
@@ -1364,10 +1387,11 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x10DropTableRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\"\x13\n" +
-	"\x11DropTableResponse*.\n" +
+	"\x11DropTableResponse*@\n" +
 	"\x04Mode\x12\x14\n" +
 	"\x10MODE_UNSPECIFIED\x10\x00\x12\x10\n" +
-	"\fMODE_TUNABLE\x10\x012\xd6\x05\n" +
+	"\fMODE_TUNABLE\x10\x01\x12\x10\n" +
+	"\fMODE_ORDERED\x10\x022\xd6\x05\n" +
 	"\rSchemaService\x12S\n" +
 	"\x0eCreateKeyspace\x12\x1f.henge.v1.CreateKeyspaceRequest\x1a .henge.v1.CreateKeyspaceResponse\x12Y\n" +
 	"\x10DescribeKeyspace\x12!.henge.v1.DescribeKeyspaceRequest\x1a\".henge.v1.DescribeKeyspaceResponse\x12P\n" +
@@ -1425,42 +1449,44 @@ var file_henge_v1_schema_proto_goTypes = []any{
 }
 var file_henge_v1_schema_proto_depIdxs = []int32{
 	24, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
-	4,  // 1: henge.v1.Table.columns:type_name -> henge.v1.Column
-	5,  // 2: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
-	0,  // 3: henge.v1.Table.mode:type_name -> henge.v1.Mode
-	25, // 4: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
-	1,  // 5: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	1,  // 6: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	2,  // 7: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
-	1,  // 8: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
-	3,  // 9: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
-	3,  // 10: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
-	3,  // 11: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
-	4,  // 12: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
-	3,  // 13: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
-	6,  // 14: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
-	8,  // 15: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
-	10, // 16: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
-	12, // 17: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
-	14, // 18: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
-	16, // 19: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
-	18, // 20: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
-	20, // 21: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
-	22, // 22: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
-	7,  // 23: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
-	9,  // 24: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
-	11, // 25: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
-	13, // 26: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
-	15, // 27: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
-	17, // 28: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
-	19, // 29: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
-	21, // 30: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
-	23, // 31: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
-	23, // [23:32] is the sub-list for method output_type
-	14, // [14:23] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	0,  // 1: henge.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
+	4,  // 2: henge.v1.Table.columns:type_name -> henge.v1.Column
+	5,  // 3: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
+	0,  // 4: henge.v1.Table.mode:type_name -> henge.v1.Mode
+	25, // 5: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	0,  // 6: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
+	1,  // 7: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	1,  // 8: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	2,  // 9: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
+	1,  // 10: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
+	3,  // 11: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
+	3,  // 12: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
+	3,  // 13: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
+	4,  // 14: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
+	3,  // 15: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
+	6,  // 16: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
+	8,  // 17: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
+	10, // 18: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
+	12, // 19: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
+	14, // 20: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
+	16, // 21: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
+	18, // 22: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
+	20, // 23: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
+	22, // 24: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
+	7,  // 25: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
+	9,  // 26: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
+	11, // 27: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
+	13, // 28: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
+	15, // 29: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
+	17, // 30: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
+	19, // 31: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
+	21, // 32: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
+	23, // 33: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
+	25, // [25:34] is the sub-list for method output_type
+	16, // [16:25] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_schema_proto_init() }

@@ -49,6 +49,11 @@ func (m *Keyspace) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.DefaultMode != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.DefaultMode))
+		i--
+		dAtA[i] = 0x20
+	}
 	if m.RangeCount != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.RangeCount))
 		i--
@@ -374,6 +379,11 @@ func (m *CreateKeyspaceRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error)
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.DefaultMode != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.DefaultMode))
+		i--
+		dAtA[i] = 0x28
 	}
 	if m.RangeCount != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.RangeCount))
@@ -1181,6 +1191,9 @@ func (m *Keyspace) SizeVT() (n int) {
 	if m.RangeCount != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.RangeCount))
 	}
+	if m.DefaultMode != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.DefaultMode))
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -1316,6 +1329,9 @@ func (m *CreateKeyspaceRequest) SizeVT() (n int) {
 	}
 	if m.RangeCount != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.RangeCount))
+	}
+	if m.DefaultMode != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.DefaultMode))
 	}
 	n += len(m.unknownFields)
 	return n
@@ -1773,6 +1789,25 @@ func (m *Keyspace) UnmarshalVT(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.RangeCount |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DefaultMode", wireType)
+			}
+			m.DefaultMode = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.DefaultMode |= Mode(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}
@@ -2662,6 +2697,25 @@ func (m *CreateKeyspaceRequest) UnmarshalVT(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.RangeCount |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DefaultMode", wireType)
+			}
+			m.DefaultMode = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.DefaultMode |= Mode(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}
@@ -4446,6 +4500,25 @@ func (m *Keyspace) UnmarshalVTUnsafe(dAtA []byte) error {
 					break
 				}
 			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DefaultMode", wireType)
+			}
+			m.DefaultMode = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.DefaultMode |= Mode(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -5367,6 +5440,25 @@ func (m *CreateKeyspaceRequest) UnmarshalVTUnsafe(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.RangeCount |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DefaultMode", wireType)
+			}
+			m.DefaultMode = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.DefaultMode |= Mode(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}
