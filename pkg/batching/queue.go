@@ -15,6 +15,7 @@ type Queue[T any] struct {
 	filled sync.Cond
 	items  []T
 	sizes  []int
+	size   int
 	closed bool
 }
 
@@ -34,6 +35,7 @@ func (q *Queue[T]) Push(item T, size int) bool {
 	}
 	q.items = append(q.items, item)
 	q.sizes = append(q.sizes, size)
+	q.size += size
 	q.filled.Signal()
 	return true
 }
@@ -58,9 +60,17 @@ func (q *Queue[T]) Take(limit int) (batch []T, size int) {
 		size += q.sizes[count]
 		count++
 	}
+	q.size -= size
 	batch = slices.Clone(q.items[:count])
 	q.items, q.sizes = slices.Delete(q.items, 0, count), slices.Delete(q.sizes, 0, count)
 	return batch, size
+}
+
+// Size is the sum of the queued items' sizes.
+func (q *Queue[T]) Size() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.size
 }
 
 // Close refuses further items. Those already queued can still be taken.

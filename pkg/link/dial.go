@@ -36,7 +36,7 @@ func (l *tcpLink) Start(ctx context.Context, request *clusterv1.Request, done Do
 	if s := l.current.Load(); s != nil {
 		err = s.start(ctx, request, done)
 	}
-	if err != nil {
+	if err != nil && done != nil {
 		done(nil, err)
 	}
 }

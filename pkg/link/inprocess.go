@@ -49,6 +49,7 @@ type port struct {
 }
 
 func (p *port) Start(ctx context.Context, request *clusterv1.Request, done Done) {
+	done = done.OrIgnore()
 	if g := p.gate.Load(); g != nil {
 		g.Start(ctx, request, done)
 	} else {

@@ -13,6 +13,14 @@ import (
 // error may come with a response that says more.
 type Done func(*clusterv1.Response, error)
 
+// OrIgnore returns d or, for a one-way request, a Done that does nothing.
+func (d Done) OrIgnore() Done {
+	if d == nil {
+		return func(*clusterv1.Response, error) {}
+	}
+	return d
+}
+
 // Handler serves requests.
 type Handler interface {
 	// Start begins a request without blocking. The context gives its deadline, which is required,

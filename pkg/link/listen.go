@@ -26,6 +26,8 @@ import (
 // hangUpGrace is how long a drained listener waits for its callers to take their last replies.
 const hangUpGrace = time.Second
 
+var ignore = Done(nil).OrIgnore()
+
 // Listen implements Network.
 func (TCP) Listen(endpoint Endpoint, handler Handler) (Listener, error) {
 	socket, err := net.Listen("tcp", endpoint.Address)
@@ -97,6 +99,10 @@ func (l *tcpListener) Exchange(stream clusterv1.LinkService_ExchangeServer) erro
 			return err
 		}
 		for _, call := range request.Calls {
+			if call.Id == pingID && call.Request != nil {
+				l.gate.Start(context.Background(), call.Request, ignore)
+				continue
+			}
 			unanswered.Add(1)
 			l.serve(call, func(reply *clusterv1.Reply) {
 				outbox.Push(reply, reply.SizeVT())

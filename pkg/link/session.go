@@ -38,13 +38,19 @@ func newSession() *session {
 
 // start queues a request. If it returns an error, it will not call done.
 func (s *session) start(ctx context.Context, request *clusterv1.Request, done Done) error {
+	size := request.SizeVT()
+	if done == nil {
+		if s.outbox.Size() < maxPendingBytes {
+			s.outbox.Push(&clusterv1.Call{Request: request}, size)
+		}
+		return nil
+	}
 	deadline, _ := ctx.Deadline()
 	call := &clusterv1.Call{
 		TimeoutMicros: uint64(max(time.Until(deadline).Microseconds(), 0)),
 		Trace:         encodeTrace(ctx),
 		Request:       request,
 	}
-	size := request.SizeVT()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -105,7 +111,7 @@ func (s *session) deliver(reply *clusterv1.Reply) {
 	switch {
 	case call.done == nil:
 	case reply.Error != nil:
-		call.done(nil, fault.FromProto(reply.Error))
+		call.done(reply.Response, fault.FromProto(reply.Error))
 	default:
 		call.done(reply.Response, nil)
 	}

@@ -31,7 +31,7 @@ const (
 	windowBytes = 8 << 20
 	bufferBytes = 128 << 10
 
-	// pingID is the id of pings and their replies. A reply to it with an error means "draining".
+	// pingID is the id of pings, their replies and one-way requests. A reply to it with an error means "draining".
 	pingID = 0
 
 	identityHeader = "henge-endpoint"

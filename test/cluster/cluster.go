@@ -35,6 +35,9 @@ type Options struct {
 	TCP bool
 	// HintBytes and RequestBytes are passed to the storage nodes and the gateways.
 	HintBytes, RequestBytes int64
+	// Tick and LogBytes are passed to the storage nodes.
+	Tick     time.Duration
+	LogBytes int
 }
 
 // Cluster has a keyspace "main", and stops when its test ends.

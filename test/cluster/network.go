@@ -30,9 +30,9 @@ type Network struct {
 type Message struct {
 	From, To string
 	Request  *clusterv1.Request
-	// Done answers the sender, and is called once.
+	// Done answers the sender, and is called once. For a one-way request it does nothing.
 	Done link.Done
-	// Deliver hands the request to its receiver, any number of times, and passes on the answer.
+	// Deliver hands the request to its receiver, any number of times, and passes on any answer.
 	Deliver func(link.Done)
 }
 
@@ -95,6 +95,7 @@ type mortal struct {
 }
 
 func (m mortal) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
+	done = done.OrIgnore()
 	if m.host.dead.Load() {
 		done(nil, ErrRefused)
 		return
@@ -129,10 +130,16 @@ func (w *wire) Up() bool {
 func (w *wire) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
 	switch to, open, interceptor := w.route(); {
 	case !open:
-		done(nil, ErrRefused)
+		done.OrIgnore()(nil, ErrRefused)
 	case interceptor == nil:
 		w.Link.Start(ctx, request, done)
 	default:
-		interceptor(Message{w.from.name, to, request, done, func(done link.Done) { w.Link.Start(ctx, request, done) }})
+		interceptor(Message{w.from.name, to, request, done.OrIgnore(), func(answer link.Done) {
+			if done == nil {
+				w.Link.Start(ctx, request, nil)
+				return
+			}
+			w.Link.Start(ctx, request, answer)
+		}})
 	}
 }

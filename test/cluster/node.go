@@ -42,6 +42,7 @@ func (n *Node) Start() (err error) {
 	n.running, err = storage.Start(c.context(), storage.Config{
 		Env: c.env(n.Name), Network: n.host, Etcd: c.etcdClient, Name: n.Name, Rack: n.Rack,
 		FS: n.Disk, Dir: Dir, Listen: c.listen(n.Name), GossipListen: "127.0.0.1:0", HintBytes: c.options.HintBytes,
+		Tick: c.options.Tick, LogBytes: c.options.LogBytes,
 	})
 	return err
 }
