@@ -69,7 +69,7 @@ func sortResults(results []*hengev1.GetResult, asked []int, rows []*hengev1.Row)
 func (c *Client) BatchWrite(ctx context.Context, request *hengev1.BatchWriteRequest) ([]*hengev1.WriteFailure, error) {
 	whole := &hengev1.BatchWriteRequest{Consistency: request.GetConsistency()}
 	for _, write := range request.GetWrites() {
-		whole.Writes = append(whole.Writes, c.clock.stampWrite(write))
+		whole.Writes = append(whole.Writes, c.stamper.stampWrite(write))
 	}
 	if failure := checkWhole(whole); failure != nil {
 		return nil, failure

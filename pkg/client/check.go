@@ -39,10 +39,10 @@ func checkSize(size int) *fault.Error {
 
 // checker walks a message. Its methods report whether to go on.
 type checker struct {
-	// How many values, and how many conditions, enclose the message in hand.
-	values, conditions int
-	valuesSeen         int
-	failure            *fault.Error
+	// How many of each enclose the message in hand.
+	values, conditions, computations int
+	valuesSeen                       int
+	failure                          *fault.Error
 }
 
 func (c *checker) message(m protoreflect.Message) bool {
@@ -55,6 +55,8 @@ func (c *checker) message(m protoreflect.Message) bool {
 		return c.nested(m, "value", &c.values)
 	case *hengev1.Condition:
 		return c.nested(m, "condition", &c.conditions)
+	case *hengev1.Computed:
+		return c.nested(m, "computation", &c.computations)
 	}
 	m.Range(c.field)
 	return c.failure == nil

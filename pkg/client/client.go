@@ -1,12 +1,13 @@
 // Package client is the Go client for Henge's gRPC API. It balances over several gateways, fails
 // over between them, and retries what is safe to retry.
 //
-// Every error is a *fault.Error. A write that fails changed nothing, unless its reason is
+// Every error of its own is a *fault.Error. A write that fails changed nothing, unless its reason is
 // fault.OutcomeUnknown. The client never changes a request, and keeps none after its call returns.
 package client
 
 import (
 	"context"
+	"crypto/rand"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -18,7 +19,7 @@ import (
 // Client is safe for concurrent use, and is fastest when a program shares one.
 type Client struct {
 	patience patience
-	clock    clock
+	stamper  stamper
 	gateways []*gateway
 	turn     atomic.Uint64
 
@@ -50,7 +51,7 @@ func Dial(addresses []string, options ...Option) (*Client, error) {
 	if len(addresses) == 0 {
 		return nil, fault.New(fault.InvalidRequest, "no address was given; name a gateway, such as 127.0.0.1:7400")
 	}
-	c := &Client{patience: defaultPatience, connected: make(chan struct{})}
+	c := &Client{patience: defaultPatience, stamper: stamper{idPrefix: rand.Text()}, connected: make(chan struct{})}
 	for _, option := range options {
 		option(c)
 	}

@@ -30,7 +30,7 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	err = c.Put(ctx, &hengev1.PutRequest{Table: "stones", Row: client.Columns{
+	_, err = c.Put(ctx, &hengev1.PutRequest{Table: "stones", Row: client.Columns{
 		"site": client.Text("Stonehenge"), "number": client.Bigint(96), "name": client.Text("Heel Stone"),
 	}})
 	if err != nil {

@@ -25,7 +25,7 @@ func TestWritesSurviveAGatewayThatDiesAndUseItWhenItReturns(t *testing.T) {
 	for range 8 {
 		writers.Go(func() error {
 			for len(returned.received()) == 0 {
-				if err := c.Put(t.Context(), put("t")); err != nil {
+				if err := errorOf(c.Put(t.Context(), put("t"))); err != nil {
 					return err
 				}
 			}
@@ -43,7 +43,7 @@ func TestCallsLeaveAPausedGateway(t *testing.T) {
 	c := dial(t, []*fake{paused, steady}, quickToNoticeSilence)
 	paused.paused.Store(true)
 	for range 4 {
-		require.NoError(t, c.Put(t.Context(), put("t")))
+		require.NoError(t, errorOf(c.Put(t.Context(), put("t"))))
 	}
 	eventually(t, func() bool { return c.gateways[0].session.Load() == nil })
 
@@ -57,7 +57,7 @@ func TestASlowCallIsNotSilence(t *testing.T) {
 		return &hengev1.Reply{}, nil
 	}}).start(t)
 	c := dial(t, []*fake{f}, WithRetryBudget(0), func(c *Client) { c.patience.quiet = time.Millisecond })
-	require.NoError(t, c.Put(t.Context(), put("t")))
+	require.NoError(t, errorOf(c.Put(t.Context(), put("t"))))
 }
 
 func TestARetryPrefersAnotherGateway(t *testing.T) {
@@ -65,7 +65,7 @@ func TestARetryPrefersAnotherGateway(t *testing.T) {
 	c := dial(t, []*fake{refusing, steady})
 	// A gateway that refuses at once looks the least busy.
 	c.gateways[1].session.Load().calls.Add(100)
-	require.NoError(t, c.Put(t.Context(), put("t")))
+	require.NoError(t, errorOf(c.Put(t.Context(), put("t"))))
 	require.Len(t, refusing.received(), 1)
 }
 
@@ -88,7 +88,7 @@ func TestAStoppingGatewayFinishesItsUnaryCalls(t *testing.T) {
 		return err
 	})
 	<-begun
-	requireReason(t, fault.Unavailable, c.Put(t.Context(), put("t")))
+	requireReason(t, fault.Unavailable, errorOf(c.Put(t.Context(), put("t"))))
 	eventually(t, func() bool { return c.gateways[0].session.Load() != first })
 	close(finish)
 	require.NoError(t, change.Wait())

@@ -190,6 +190,8 @@ func requireReason(t testing.TB, want fault.Reason, err error) {
 	require.Equal(t, want.String(), fault.From(err).Reason.String(), err.Error())
 }
 
+func errorOf(_ *hengev1.Row, err error) error { return err }
+
 func put(table string) *hengev1.PutRequest {
 	return &hengev1.PutRequest{Table: table, Row: Columns{"id": Bigint(1)}}
 }

@@ -13,6 +13,10 @@ import (
 // Query yields the rows of every page, from the request's page token on. An error is the last thing
 // that it yields.
 func (c *Client) Query(ctx context.Context, request *hengev1.QueryRequest) iter.Seq2[*hengev1.Row, error] {
+	return queryRows(request, func(rest *hengev1.QueryRequest) (*hengev1.QueryResponse, error) { return c.QueryPage(ctx, rest) })
+}
+
+func queryRows(request *hengev1.QueryRequest, readPage func(*hengev1.QueryRequest) (*hengev1.QueryResponse, error)) iter.Seq2[*hengev1.Row, error] {
 	return func(yield func(*hengev1.Row, error) bool) {
 		if failure := check(request); failure != nil {
 			yield(nil, failure)
@@ -21,7 +25,7 @@ func (c *Client) Query(ctx context.Context, request *hengev1.QueryRequest) iter.
 		rest := &hengev1.QueryRequest{}
 		proto.Merge(rest, request)
 		for {
-			page, err := c.QueryPage(ctx, rest)
+			page, err := readPage(rest)
 			if err != nil {
 				yield(nil, err)
 				return

@@ -71,7 +71,7 @@ func TestBadRequestsFailAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			request := &hengev1.PutRequest{Row: bad.row}
-			requireReason(t, bad.want, c.Put(t.Context(), request))
+			requireReason(t, bad.want, errorOf(c.Put(t.Context(), request)))
 			_, err := c.BatchWrite(t.Context(), &hengev1.BatchWriteRequest{Writes: []*hengev1.Write{{Kind: &hengev1.Write_Put{Put: request}}}})
 			requireReason(t, bad.want, err)
 		})
@@ -83,7 +83,7 @@ func TestBadRequestsFailAlone(t *testing.T) {
 	_, err = collect(c.Scan(t.Context(), &hengev1.ScanRequest{Filter: endless}))
 	requireReason(t, fault.LimitExceeded, err)
 
-	require.NoError(t, c.Put(t.Context(), &hengev1.PutRequest{Row: Columns{"v": nested(limits.Nesting), "unset": nil}}))
+	require.NoError(t, errorOf(c.Put(t.Context(), &hengev1.PutRequest{Row: Columns{"v": nested(limits.Nesting), "unset": nil}})))
 	require.Len(t, f.received(), 1)
 	require.EqualValues(t, 1, f.streams.Load())
 }
@@ -94,7 +94,7 @@ func TestLargeCallsNeverShareAMessagePastTheLimit(t *testing.T) {
 	large := &hengev1.PutRequest{Row: Columns{"v": Blob(make([]byte, limits.RequestBytes-100))}}
 	var callers errgroup.Group
 	for range 8 {
-		callers.Go(func() error { return c.Put(t.Context(), large) })
+		callers.Go(func() error { return errorOf(c.Put(t.Context(), large)) })
 	}
 	require.NoError(t, callers.Wait())
 }
@@ -113,8 +113,8 @@ func TestCallsCarryTheirDeadlineAndTrace(t *testing.T) {
 	}))
 	want := "00-" + strings.Repeat("0", 31) + "1-" + strings.Repeat("0", 15) + "2-01"
 
-	require.NoError(t, c.Put(ctx, put("t")))
-	require.NoError(t, c.Put(t.Context(), put("t")))
+	require.NoError(t, errorOf(c.Put(ctx, put("t"))))
+	require.NoError(t, errorOf(c.Put(t.Context(), put("t"))))
 	traced, plain := f.received()[0], f.received()[1]
 	require.Equal(t, want, traced.GetTraceparent())
 	require.Empty(t, plain.GetTraceparent())
@@ -140,8 +140,8 @@ func TestGivingUpIsUnknownOnlyForAWriteThatWasSent(t *testing.T) {
 	}
 
 	ctx := cancelledOnArrival()
-	requireReason(t, fault.OutcomeUnknown, c.Put(ctx, put("t")))
-	requireReason(t, fault.Timeout, c.Put(ctx, put("t")))
+	requireReason(t, fault.OutcomeUnknown, errorOf(c.Put(ctx, put("t"))))
+	requireReason(t, fault.Timeout, errorOf(c.Put(ctx, put("t"))))
 	_, err := c.Get(cancelledOnArrival(), &hengev1.GetRequest{})
 	requireReason(t, fault.Timeout, err)
 
@@ -155,12 +155,12 @@ func TestCloseFailsCallsInFlightAndLater(t *testing.T) {
 	f := (&fake{onCall: func(*hengev1.Call) (*hengev1.Reply, error) { return nil, nil }}).start(t)
 	c := dial(t, []*fake{f})
 	outcome := make(chan error)
-	go func() { outcome <- c.Put(t.Context(), put("t")) }()
+	go func() { outcome <- errorOf(c.Put(t.Context(), put("t"))) }()
 	eventually(t, func() bool { return len(f.received()) == 1 })
 
 	require.NoError(t, c.Close())
 	requireReason(t, fault.OutcomeUnknown, <-outcome)
-	require.ErrorContains(t, c.Put(t.Context(), put("t")), "closed")
+	require.ErrorContains(t, errorOf(c.Put(t.Context(), put("t"))), "closed")
 }
 
 func TestTheShortCheckKnowsEveryField(t *testing.T) {
@@ -172,7 +172,7 @@ func TestTheShortCheckKnowsEveryField(t *testing.T) {
 
 func BenchmarkCheck(b *testing.B) {
 	request := &hengev1.PutRequest{Table: "t", Row: Columns{"part": Bigint(1), "id": Bigint(1), "data": Blob(make([]byte, 1024))}}
-	call := &hengev1.Call{Request: &hengev1.Call_Put{Put: new(clock).stampPut(request)}}
+	call := &hengev1.Call{Request: &hengev1.Call_Put{Put: new(stamper).stampPut(request)}}
 	b.ReportAllocs()
 	for b.Loop() {
 		if failure := checkCall(call); failure != nil {

@@ -39,10 +39,12 @@ type effect int
 const (
 	// harmless is a read, or anything that never left.
 	harmless effect = iota
-	// rowWrite can be repeated, thanks to its timestamp.
+	// rowWrite can be repeated, thanks to its timestamp and request id.
 	rowWrite
 	// schemaChange cannot: repeated, it could drop a table that someone has just created.
 	schemaChange
+	// commit cannot either: an interactive transaction has no request id.
+	commit
 )
 
 // attempts follows one call through its retries.
@@ -92,7 +94,10 @@ func (a *attempts) next(ctx context.Context, attempt func(context.Context, *sess
 }
 
 func (a *attempts) worthRepeating(failure *fault.Error) bool {
-	if !fault.Transient(failure) || a.effect == schemaChange && failure.Reason == fault.OutcomeUnknown {
+	switch {
+	case failure.Reason == fault.OutcomeUnknown && (a.effect == schemaChange || a.effect == commit):
+		return false
+	case failure.Reason != fault.Conflict && !fault.Transient(failure):
 		return false
 	}
 	budget := a.client.patience.budget
@@ -117,9 +122,10 @@ func (a *attempts) progressed() {
 }
 
 // conclude returns what to report after another failure. No later refusal undoes an attempt that
-// may have taken effect.
+// may have taken effect, except the verdict on a condition, which all tries of a request id share.
 func conclude(earlier, latest *fault.Error) *fault.Error {
-	if earlier == nil || earlier.Reason != fault.OutcomeUnknown || latest.Reason == fault.OutcomeUnknown {
+	if earlier == nil || earlier.Reason != fault.OutcomeUnknown ||
+		fault.Is(latest, fault.OutcomeUnknown, fault.ConditionFailed, fault.TransactionCancelled) {
 		return latest
 	}
 	return &fault.Error{
@@ -140,9 +146,11 @@ func unanswered(ctx context.Context, address string, effect effect) *fault.Error
 	}
 	switch effect {
 	case rowWrite:
-		return fault.New(fault.OutcomeUnknown, "%s; the write may have taken effect, so read the row or write it again", failure.Message)
+		return fault.New(fault.OutcomeUnknown, "%s; the write may have taken effect, so read the row before repeating it", failure.Message)
 	case schemaChange:
 		return fault.New(fault.OutcomeUnknown, "%s; the change may have taken effect, so look at the schema before repeating it", failure.Message)
+	case commit:
+		return fault.New(fault.OutcomeUnknown, "%s; the transaction may have committed, so read its rows before repeating it", failure.Message)
 	default:
 		return failure
 	}

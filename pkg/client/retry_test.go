@@ -41,7 +41,7 @@ func TestWriteRetries(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := (&fake{onCall: answering(scenario.answers...)}).start(t)
 			request := put("t")
-			err := dial(t, []*fake{f}, scenario.options...).Put(t.Context(), request)
+			err := errorOf(dial(t, []*fake{f}, scenario.options...).Put(t.Context(), request))
 			if scenario.want == succeed {
 				require.NoError(t, err)
 			} else {
@@ -80,7 +80,7 @@ func TestAStreamsEndIsDefiniteOnlyWhenTheGatewayDrained(t *testing.T) {
 		fault.Unavailable:    refusal(fault.Unavailable),
 	} {
 		f := (&fake{onCall: func(*hengev1.Call) (*hengev1.Reply, error) { return nil, end }}).start(t)
-		requireReason(t, want, dial(t, []*fake{f}, WithRetryBudget(0)).Put(t.Context(), put("t")))
+		requireReason(t, want, errorOf(dial(t, []*fake{f}, WithRetryBudget(0)).Put(t.Context(), put("t"))))
 	}
 }
 

@@ -7,22 +7,22 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 )
 
-// Put replaces a row.
-func (c *Client) Put(ctx context.Context, request *hengev1.PutRequest) error {
-	_, err := c.call(ctx, rowWrite, &hengev1.Call{Request: &hengev1.Call_Put{Put: c.clock.stampPut(request)}})
-	return err
+// Put replaces a row. It returns the row that the request's Returning asks for, or nil.
+func (c *Client) Put(ctx context.Context, request *hengev1.PutRequest) (*hengev1.Row, error) {
+	reply, err := c.call(ctx, rowWrite, &hengev1.Call{Request: &hengev1.Call_Put{Put: c.stamper.stampPut(request)}})
+	return reply.GetPut().GetRow(), err
 }
 
-// Update changes some columns of a row, which need not exist.
-func (c *Client) Update(ctx context.Context, request *hengev1.UpdateRequest) error {
-	_, err := c.call(ctx, rowWrite, &hengev1.Call{Request: &hengev1.Call_Update{Update: c.clock.stampUpdate(request)}})
-	return err
+// Update changes some columns of a row, which need not exist. It returns what Put does.
+func (c *Client) Update(ctx context.Context, request *hengev1.UpdateRequest) (*hengev1.Row, error) {
+	reply, err := c.call(ctx, rowWrite, &hengev1.Call{Request: &hengev1.Call_Update{Update: c.stamper.stampUpdate(request)}})
+	return reply.GetUpdate().GetRow(), err
 }
 
-// Delete removes a row, a range of rows or a partition.
-func (c *Client) Delete(ctx context.Context, request *hengev1.DeleteRequest) error {
-	_, err := c.call(ctx, rowWrite, &hengev1.Call{Request: &hengev1.Call_Delete{Delete: c.clock.stampDelete(request)}})
-	return err
+// Delete removes a row, a range of rows or a partition. It returns what Put does.
+func (c *Client) Delete(ctx context.Context, request *hengev1.DeleteRequest) (*hengev1.Row, error) {
+	reply, err := c.call(ctx, rowWrite, &hengev1.Call{Request: &hengev1.Call_Delete{Delete: c.stamper.stampDelete(request)}})
+	return reply.GetDelete().GetRow(), err
 }
 
 // Get returns a row, or nil if there is none.

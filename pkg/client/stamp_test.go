@@ -12,16 +12,16 @@ import (
 )
 
 func TestTimestampsRiseWhenTheClockFallsBack(t *testing.T) {
-	var c clock
+	var c stamper
 	ahead := time.Now().Add(time.Hour).UnixMicro()
-	c.last.Store(ahead)
-	require.Equal(t, ahead+1, c.next())
-	require.Equal(t, ahead+2, c.next())
+	c.lastTime.Store(ahead)
+	require.Equal(t, ahead+1, c.timestamp())
+	require.Equal(t, ahead+2, c.timestamp())
 }
 
 // The copies are written out by hand, so this fails when the API gains a field that they miss.
 func TestStampingKeepsEveryField(t *testing.T) {
-	var c clock
+	var c stamper
 	requireCopied(t, &hengev1.PutRequest{}, c.stampPut)
 	requireCopied(t, &hengev1.UpdateRequest{}, c.stampUpdate)
 	requireCopied(t, &hengev1.DeleteRequest{}, c.stampDelete)

@@ -88,10 +88,15 @@ func (s *session) explain(ctx context.Context, err error, effect effect) *fault.
 		return fault.New(fault.InvalidRequest, "the server at %s does not know this call; check that it is a Henge gateway, and no older than this client", s.address)
 	case codes.DeadlineExceeded:
 		// The gateway's copy of the deadline can pass a moment before ours.
-		expired, cancel := context.WithTimeout(ctx, 0)
-		defer cancel()
-		return unanswered(expired, s.address, effect)
+		return s.late(effect)
 	default:
 		return unanswered(ctx, s.address, effect)
 	}
+}
+
+// late describes an attempt that ran out of time.
+func (s *session) late(effect effect) *fault.Error {
+	expired, cancel := context.WithTimeout(context.Background(), 0)
+	defer cancel()
+	return unanswered(expired, s.address, effect)
 }

@@ -73,7 +73,8 @@ func (t *Table) Drop(ctx context.Context) error {
 func (t *Table) Write(ctx context.Context, key uint64, row []byte) error {
 	columns := t.primaryKey(key)
 	columns[rowColumn] = client.Blob(row)
-	return t.client.Put(ctx, &hengev1.PutRequest{Keyspace: t.keyspace, Table: t.name, Row: columns, Consistency: t.writes})
+	_, err := t.client.Put(ctx, &hengev1.PutRequest{Keyspace: t.keyspace, Table: t.name, Row: columns, Consistency: t.writes})
+	return err
 }
 
 // Read gets a row.

@@ -36,7 +36,8 @@ func deleteCommand(flags *connection.Flags) *cobra.Command {
 			if request.Scope, err = deleteScope(table, key, request.GetRange(), prefix, partition); err != nil {
 				return err
 			}
-			return c.client.Delete(c.ctx, request)
+			_, err = c.client.Delete(c.ctx, request)
+			return err
 		}),
 	}
 	write.registerTimestamp(cmd)

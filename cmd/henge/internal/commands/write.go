@@ -26,9 +26,10 @@ func putCommand(flags *connection.Flags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.client.Put(c.ctx, &hengev1.PutRequest{
+			_, err = c.client.Put(c.ctx, &hengev1.PutRequest{
 				Keyspace: c.Keyspace, Table: table.GetName(), Row: row.Proto(), Consistency: c.Consistency(), Options: write.options(),
 			})
+			return err
 		}),
 	}
 	write.register(cmd)
@@ -53,9 +54,10 @@ func updateCommand(flags *connection.Flags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.client.Update(c.ctx, &hengev1.UpdateRequest{
+			_, err = c.client.Update(c.ctx, &hengev1.UpdateRequest{
 				Keyspace: c.Keyspace, Table: table.GetName(), Key: key.Proto(), Changes: changes, Consistency: c.Consistency(), Options: write.options(),
 			})
+			return err
 		}),
 	}
 	write.register(cmd)

@@ -18,7 +18,7 @@ import (
 // Database is the part of a client that an import needs.
 type Database interface {
 	Schema() hengev1.SchemaServiceClient
-	Put(context.Context, *hengev1.PutRequest) error
+	Put(context.Context, *hengev1.PutRequest) (*hengev1.Row, error)
 }
 
 // Options says what to import and how.

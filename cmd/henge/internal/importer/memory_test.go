@@ -47,13 +47,13 @@ func (m *memory) CreateTable(_ context.Context, request *hengev1.CreateTableRequ
 	return &hengev1.CreateTableResponse{Table: request.GetTable()}, err
 }
 
-func (m *memory) Put(_ context.Context, request *hengev1.PutRequest) error {
+func (m *memory) Put(_ context.Context, request *hengev1.PutRequest) (*hengev1.Row, error) {
 	row, err := tabledef.RowFromProto(&hengev1.Row{Columns: request.GetRow()})
 	if err == nil && m.beforePut != nil {
 		err = m.beforePut(row)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var key []byte
 	for _, name := range m.table.Key {
@@ -65,7 +65,7 @@ func (m *memory) Put(_ context.Context, request *hengev1.PutRequest) error {
 		m.rows = map[string]tabledef.Row{}
 	}
 	m.rows[string(key)] = row
-	return nil
+	return nil, nil
 }
 
 func (m *memory) Scan(context.Context, *hengev1.ScanRequest) iter.Seq2[*hengev1.Row, error] {

@@ -51,7 +51,8 @@ func drawTable(t *rapid.T) *memory {
 				row[name], _ = value.Parse(columns[name], texts[columns[name]].Draw(t, "cell"))
 			}
 		}
-		require.NoError(t, db.Put(context.Background(), &hengev1.PutRequest{Row: row.Proto()}))
+		_, err := db.Put(context.Background(), &hengev1.PutRequest{Row: row.Proto()})
+		require.NoError(t, err)
 	}
 	return db
 }

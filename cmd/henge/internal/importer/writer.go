@@ -75,7 +75,7 @@ func (w *writer) add(ctx context.Context, next entry) error {
 			return fmt.Errorf("keeping track of the file's keys: %w", err)
 		}
 	}
-	// A row waits for an earlier one with its key, so that it is certain to win.
+	// Concurrent writes to a key have no order, so a row waits until the earlier one is acknowledged.
 	for len(w.window) >= windowRows || w.bytes > windowBytes || p.err == nil && w.inFlight[p.key] {
 		w.settleOldest()
 	}
@@ -93,7 +93,7 @@ func (w *writer) add(ctx context.Context, next entry) error {
 	request := &hengev1.PutRequest{Keyspace: w.options.Keyspace, Table: w.options.Table, Row: next.row.Proto(), Consistency: w.options.Consistency}
 	go func() {
 		defer close(p.done)
-		p.err = w.db.Put(ctx, request)
+		_, p.err = w.db.Put(ctx, request)
 	}()
 	return nil
 }
