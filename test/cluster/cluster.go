@@ -5,12 +5,14 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"io"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
@@ -38,19 +40,37 @@ type Options struct {
 	// Tick and LogBytes are passed to the storage nodes.
 	Tick     time.Duration
 	LogBytes int
+	// Ranges is how many the keyspace has.
+	Ranges int
+	// SyncTime is the longest that a disk takes to sync.
+	SyncTime time.Duration
+	// Seed decides how long each sync takes, and which unsynced data survives a crash.
+	Seed uint64
+	// Relays puts each gateway behind an address that outlives it, which KillGateway needs.
+	Relays bool
+	// Log takes the services' warnings, in place of the test's output.
+	Log io.Writer
 }
 
 // Cluster has a keyspace "main", and stops when its test ends.
 type Cluster struct {
-	Network  *Network
-	Nodes    []*Node
+	Network *Network
+	Nodes   []*Node
+	// A router or gateway is nil from when it is killed until it is started again.
 	Routers  []*router.Router
 	Gateways []*gateway.Gateway
 
 	t       testing.TB
 	options Options
 	// skew is how far the services' clock is ahead of the real one.
-	skew       atomic.Int64
+	skew atomic.Int64
+	// offsets holds an *atomic.Int64 by service name: how far that one's clock is from the others'.
+	offsets sync.Map
+	// The hosts and relays are in the order of Routers and Gateways.
+	routerHosts, gatewayHosts []*host
+	relays                    []*relay
+	dying                     sync.WaitGroup
+
 	etcdConfig localetcd.Config
 	etcd       *localetcd.Server
 	etcdClient *clientv3.Client
@@ -71,6 +91,7 @@ func Start(t testing.TB, options Options) *Cluster {
 	c.etcdClient, err = localetcd.Client([]string{c.etcd.Address()}, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = c.etcdClient.Close() })
+	t.Cleanup(c.dying.Wait)
 
 	for range cmp.Or(options.Routers, 1) {
 		c.AddRouter()
@@ -81,37 +102,11 @@ func Start(t testing.TB, options Options) *Cluster {
 	for range cmp.Or(options.Gateways, 1) {
 		c.AddGateway()
 	}
-	_, err = c.Client().Schema().CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "main", ReplicationFactor: uint32(min(3, len(c.Nodes)))})
+	_, err = c.Client().Schema().CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{
+		Name: "main", ReplicationFactor: uint32(min(3, len(c.Nodes))), RangeCount: uint32(options.Ranges),
+	})
 	require.NoError(t, err)
 	return c
-}
-
-// AddRouter starts another router, named like "router-2".
-func (c *Cluster) AddRouter() {
-	name := fmt.Sprintf("router-%d", len(c.Routers)+1)
-	r, err := router.Start(c.context(), router.Config{Env: c.env(name), Network: c.Network.join(name), Etcd: c.etcdClient, Listen: c.listen(name)})
-	require.NoError(c.t, err)
-	c.Routers = append(c.Routers, r)
-	c.t.Cleanup(func() { require.NoError(c.t, r.Stop(c.context())) })
-}
-
-// AddGateway starts another gateway, named like "gateway-2".
-func (c *Cluster) AddGateway() {
-	name := fmt.Sprintf("gateway-%d", len(c.Gateways)+1)
-	g, err := gateway.Start(c.context(), gateway.Config{
-		Env: c.env(name), Network: c.Network.join(name), Etcd: c.etcdClient, Listen: "127.0.0.1:0", RequestBytes: c.options.RequestBytes,
-	})
-	require.NoError(c.t, err)
-	c.Gateways = append(c.Gateways, g)
-	c.t.Cleanup(func() { require.NoError(c.t, g.Stop(c.context())) })
-}
-
-// Addresses returns where the gateways listen.
-func (c *Cluster) Addresses() (addresses []string) {
-	for _, g := range c.Gateways {
-		addresses = append(addresses, g.Address())
-	}
-	return addresses
 }
 
 // Client returns a new client of all the gateways.
@@ -132,17 +127,17 @@ func (c *Cluster) StartEtcd() {
 // StopEtcd stops etcd.
 func (c *Cluster) StopEtcd() { c.etcd.Stop() }
 
-// Now is the time on the services' clock.
-func (c *Cluster) Now() time.Time { return time.Now().Add(time.Duration(c.skew.Load())) }
-
-// Advance moves the services' clock on.
-func (c *Cluster) Advance(by time.Duration) { c.skew.Add(int64(by)) }
-
 func (c *Cluster) env(name string) environment.Env {
-	env := environment.Silent()
-	env.Now = c.Now
-	env.Log = slog.New(slog.NewTextHandler(c.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})).With("service", name)
+	env, offset := environment.Silent(), c.clockOffset(name)
+	env.Now = func() time.Time { return c.Now().Add(time.Duration(offset.Load())) }
+	env.Log = slog.New(slog.NewTextHandler(cmp.Or(c.options.Log, c.t.Output()), &slog.HandlerOptions{Level: slog.LevelWarn})).With("service", name)
 	return env
+}
+
+// bury silences a service at once, and stops what is left of it in the background.
+func (c *Cluster) bury(h *host, stop func(context.Context) error) {
+	h.die()
+	c.dying.Go(func() { assert.NoError(c.t, stop(c.context()), "stopping the remains of %s", h.name) })
 }
 
 func (c *Cluster) listen(name string) string {

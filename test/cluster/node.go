@@ -2,6 +2,8 @@ package cluster
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/require"
@@ -22,11 +24,15 @@ type Node struct {
 	cluster *Cluster
 	running *storage.Node
 	host    *host
+	syncs   syncTimes
+	crashes *rand.Rand
 }
 
 // NewNode returns a machine with an empty disk. Its node is not started.
 func (c *Cluster) NewNode() *Node {
 	n := &Node{Name: fmt.Sprintf("storage-%d", len(c.Nodes)+1), Disk: vfs.NewCrashableMem(), cluster: c}
+	n.crashes = rand.New(rand.NewPCG(c.options.Seed, uint64(len(c.Nodes))))
+	n.syncs.longest, n.syncs.random = c.options.SyncTime, rand.New(rand.NewPCG(n.crashes.Uint64(), 0))
 	if len(c.Nodes) < len(c.options.Racks) {
 		n.Rack = c.options.Racks[len(c.Nodes)]
 	}
@@ -41,7 +47,7 @@ func (n *Node) Start() (err error) {
 	n.host = c.Network.join(n.Name)
 	n.running, err = storage.Start(c.context(), storage.Config{
 		Env: c.env(n.Name), Network: n.host, Etcd: c.etcdClient, Name: n.Name, Rack: n.Rack,
-		FS: n.Disk, Dir: Dir, Listen: c.listen(n.Name), GossipListen: "127.0.0.1:0", HintBytes: c.options.HintBytes,
+		FS: slowFS{n.Disk, &n.syncs}, Dir: Dir, Listen: c.listen(n.Name), GossipListen: "127.0.0.1:0", HintBytes: c.options.HintBytes,
 		Tick: c.options.Tick, LogBytes: c.options.LogBytes,
 	})
 	return err
@@ -58,15 +64,29 @@ func (n *Node) Stop() {
 	}
 }
 
+// SlowDisk makes each sync that begins from now on take this much longer.
+func (n *Node) SlowDisk(by time.Duration) { n.syncs.extra.Store(int64(by)) }
+
+// Kill ends the nodes' processes at one instant. Their disks keep all that was written.
+func Kill(nodes ...*Node) { Crash(100, nodes...) }
+
 // LosePower stops machines at one instant. Their disks keep only what was synced.
-func LosePower(nodes ...*Node) {
+func LosePower(nodes ...*Node) { Crash(0, nodes...) }
+
+// Crash stops machines at one instant. Their disks keep what was synced, and about this percentage
+// of the other blocks.
+func Crash(survivingPercent int, nodes ...*Node) {
+	// Silence comes first, so that nothing which the copy lacks can have been acknowledged.
 	for _, n := range nodes {
-		n.host.dead.Store(true)
+		n.host.die()
 	}
 	for _, n := range nodes {
-		n.Disk = n.Disk.CrashClone(vfs.CrashCloneCfg{})
+		n.Disk = n.Disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: survivingPercent, RNG: n.crashes})
 	}
 	for _, n := range nodes {
-		n.Stop()
+		if n.running != nil {
+			n.cluster.bury(n.host, n.running.Stop)
+			n.running = nil
+		}
 	}
 }
