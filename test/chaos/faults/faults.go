@@ -1,0 +1,55 @@
+// Package faults holds what goes wrong during a fault run, and the schedule that makes it happen.
+package faults
+
+// Lane is faults that take turns, because they need the same thing. Faults of different lanes overlap.
+type Lane int
+
+// The lanes.
+const (
+	// Machines stops and starts storage nodes.
+	Machines Lane = iota
+	// Front stops and starts routers and gateways.
+	Front
+	Partitions
+	Messages
+	Clocks
+	lanes
+)
+
+// Fault is one kind of thing that goes wrong.
+type Fault struct {
+	Kind string
+	Lane Lane
+	// Inject causes the fault, lets it last, and undoes it.
+	Inject func(*Scene) error
+}
+
+// All is every fault. Those of one lane are equally likely.
+var All = []Fault{
+	{"kill-node", Machines, killNode},
+	{"pause-node", Machines, pauseNode},
+	{"power-loss-one", Machines, losePower(func(int) int { return 1 })},
+	{"power-loss-majority", Machines, losePower(func(nodes int) int { return nodes/2 + 1 })},
+	{"power-loss-all", Machines, losePower(func(nodes int) int { return nodes })},
+	{"power-loss-torn", Machines, tearWrites},
+
+	{"kill-router", Front, killRouter},
+	{"kill-router-before-decision", Front, killRouterInCommit(false)},
+	{"kill-router-after-decision", Front, killRouterInCommit(true)},
+	{"kill-gateway", Front, killGateway},
+
+	{"partition-two-way", Partitions, partition},
+	{"partition-one-way", Partitions, partitionOneWay},
+	{"partition-from-peers", Partitions, partitionFromPeers},
+	{"partition-silent", Partitions, partitionSilently},
+	{"partition-split-brain", Partitions, splitBrain},
+
+	{"delay", Messages, delayMessages},
+	{"reorder", Messages, reorderMessages},
+	{"repeat", Messages, repeatMessages},
+	{"lose-requests", Messages, loseRequests},
+	{"lose-replies", Messages, loseReplies},
+
+	{"clock-jump-one", Clocks, jumpOneClock},
+	{"clock-jump-several", Clocks, jumpSeveralClocks},
+}

@@ -1,0 +1,68 @@
+package workloads
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/test/chaos/history"
+	"github.com/hengedb/henge/test/cluster"
+)
+
+// deadlines are in ticks. The short ones end during an election, and the long ones retry through it.
+var deadlines = []time.Duration{5, 15, 40, 80}
+
+// Worker makes one call at a time.
+type Worker struct {
+	ID      int
+	Client  *client.Client
+	Random  *rand.Rand
+	History *history.History
+	Tick    time.Duration
+}
+
+// call makes an operation's request, and fills in its results.
+type call func(context.Context, *history.Op) error
+
+// do records one operation with a short deadline.
+func (w *Worker) do(op history.Op, request call) history.Op {
+	return w.within(pick(w, deadlines)*w.Tick, op, request)
+}
+
+// insist repeats an operation until it is acknowledged. Every try is recorded.
+func (w *Worker) insist(op func() history.Op, request call) (history.Op, error) {
+	for began := time.Now(); ; time.Sleep(w.Tick) {
+		done := w.within(cluster.Patience, op(), request)
+		if done.Outcome == history.Acknowledged {
+			return done, nil
+		}
+		if done.Outcome == history.Unexpected || time.Since(began) > cluster.Patience {
+			return done, fmt.Errorf("with no fault in force, %v still fails: %s", done, done.Error)
+		}
+	}
+}
+
+// must is insist for an operation whose tries may all be alike.
+func (w *Worker) must(op history.Op, request call) error {
+	_, err := w.insist(func() history.Op { return op }, request)
+	return err
+}
+
+func (w *Worker) within(limit time.Duration, op history.Op, request call) history.Op {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	op.Client = w.ID
+	return w.History.Record(op, func(op *history.Op) error { return request(ctx, op) })
+}
+
+func pick[T any](w *Worker, choices []T) T { return choices[w.Random.IntN(len(choices))] }
+
+// clients returns count clients that all take the same step.
+func clients(count int, step func(*Worker)) (all []func(*Worker)) {
+	for range count {
+		all = append(all, step)
+	}
+	return all
+}
