@@ -32,6 +32,7 @@ type fake struct {
 	onBatchGet   func(*hengev1.BatchGetRequest) (*hengev1.BatchGetResponse, error)
 	onBatchWrite func(*hengev1.BatchWriteRequest) (*hengev1.BatchWriteResponse, error)
 	onScan       func(*hengev1.ScanRequest, grpc.ServerStreamingServer[hengev1.ScanResponse]) error
+	onTransact   func(*hengev1.TransactRequest) error
 	onSchema     func(context.Context) error
 
 	address string
@@ -110,6 +111,21 @@ func (f *fake) BatchWrite(_ context.Context, request *hengev1.BatchWriteRequest)
 
 func (f *fake) Scan(request *hengev1.ScanRequest, stream grpc.ServerStreamingServer[hengev1.ScanResponse]) error {
 	return f.onScan(request, stream)
+}
+
+func (f *fake) Transact(stream hengev1.DataService_TransactServer) error {
+	for {
+		request, err := stream.Recv()
+		if err == nil {
+			err = f.onTransact(request)
+		}
+		if err == nil {
+			err = stream.Send(&hengev1.TransactResponse{})
+		}
+		if err != nil || request.GetCommit() != nil {
+			return err
+		}
+	}
 }
 
 func (f *fake) DropTable(ctx context.Context, _ *hengev1.DropTableRequest) (*hengev1.DropTableResponse, error) {

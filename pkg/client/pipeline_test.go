@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
@@ -82,6 +83,13 @@ func TestBadRequestsFailAlone(t *testing.T) {
 	requireReason(t, fault.LimitExceeded, err)
 	_, err = collect(c.Scan(t.Context(), &hengev1.ScanRequest{Filter: endless}))
 	requireReason(t, fault.LimitExceeded, err)
+	requireReason(t, fault.LimitExceeded, errorOf(c.Put(t.Context(), &hengev1.PutRequest{Condition: endless})))
+	sum := &hengev1.Computed{}
+	sum.Operands = []*hengev1.Operand{{Kind: &hengev1.Operand_Computed{Computed: sum}}}
+	update := &hengev1.UpdateRequest{Changes: []*hengev1.Change{{Operand: sum.GetOperands()[0]}}}
+	requireReason(t, fault.LimitExceeded, errorOf(c.Update(t.Context(), update)))
+	requireReason(t, fault.LimitExceeded, c.TransactWrite(t.Context(), &hengev1.TransactWriteRequest{Items: []*hengev1.TransactItem{UpdateItem(update)}}))
+	requireReason(t, fault.InvalidRequest, errorOf(c.Put(t.Context(), &hengev1.PutRequest{Options: &hengev1.WriteOptions{RequestId: "\xff"}})))
 
 	require.NoError(t, errorOf(c.Put(t.Context(), &hengev1.PutRequest{Row: Columns{"v": nested(limits.Nesting), "unset": nil}})))
 	require.Len(t, f.received(), 1)
@@ -165,9 +173,12 @@ func TestCloseFailsCallsInFlightAndLater(t *testing.T) {
 
 func TestTheShortCheckKnowsEveryField(t *testing.T) {
 	const hint = "a new field that holds text or nests needs a place in checkCall"
-	require.Equal(t, 5, new(hengev1.PutRequest).ProtoReflect().Descriptor().Fields().Len(), hint)
-	require.Equal(t, 5, new(hengev1.GetRequest).ProtoReflect().Descriptor().Fields().Len(), hint)
-	require.Equal(t, 3, new(hengev1.WriteOptions).ProtoReflect().Descriptor().Fields().Len(), hint)
+	for message, fields := range map[proto.Message]int{
+		&hengev1.PutRequest{}: 7, &hengev1.GetRequest{}: 5, &hengev1.UpdateRequest{}: 8, &hengev1.Change{}: 5,
+		&hengev1.WriteOptions{}: 4, &hengev1.TransactWriteRequest{}: 2,
+	} {
+		require.Equal(t, fields, message.ProtoReflect().Descriptor().Fields().Len(), hint)
+	}
 }
 
 func BenchmarkCheck(b *testing.B) {

@@ -30,6 +30,9 @@ func TestWriteRetries(t *testing.T) {
 		"an unknown outcome outlasts refusals": {
 			answers: []fault.Reason{fault.OutcomeUnknown, fault.Overloaded, fault.TableNotFound}, want: fault.OutcomeUnknown, attempts: 3,
 		},
+		"a false condition settles an unknown outcome": {
+			answers: []fault.Reason{fault.OutcomeUnknown, fault.ConditionFailed}, want: fault.ConditionFailed, attempts: 2,
+		},
 		"retries can be turned off": {
 			answers: []fault.Reason{fault.Overloaded, succeed}, options: []Option{WithRetryBudget(0)}, want: fault.Overloaded, attempts: 1,
 		},
@@ -49,10 +52,11 @@ func TestWriteRetries(t *testing.T) {
 			}
 
 			require.Len(t, f.received(), scenario.attempts)
-			stamp := f.received()[0].GetPut().GetOptions().GetDefaultTimestamp()
-			require.NotZero(t, stamp)
+			first := f.received()[0].GetPut().GetOptions()
+			require.NotZero(t, first.GetDefaultTimestamp())
+			require.NotEmpty(t, first.GetRequestId())
 			for _, call := range f.received() {
-				require.Equal(t, stamp, call.GetPut().GetOptions().GetDefaultTimestamp())
+				require.EqualExportedValues(t, first, call.GetPut().GetOptions())
 			}
 			require.Nil(t, request.GetOptions())
 		})

@@ -19,6 +19,29 @@ func TestTimestampsRiseWhenTheClockFallsBack(t *testing.T) {
 	require.Equal(t, ahead+2, c.timestamp())
 }
 
+func TestRequestIDsAreUniqueUnlessGiven(t *testing.T) {
+	f := (&fake{}).start(t)
+	own := &hengev1.PutRequest{Options: &hengev1.WriteOptions{RequestId: "own"}}
+	transaction := &hengev1.TransactWriteRequest{Items: []*hengev1.TransactItem{PutItem(put("t"))}}
+	for range 2 {
+		c := dial(t, []*fake{f})
+		require.NoError(t, errorOf(c.Put(t.Context(), own)))
+		require.NoError(t, errorOf(c.Put(t.Context(), put("t"))))
+		require.NoError(t, c.TransactWrite(t.Context(), transaction))
+	}
+
+	uses := map[string]int{}
+	for _, call := range f.received() {
+		uses[call.GetPut().GetOptions().GetRequestId()+call.GetTransactWrite().GetRequestId()]++
+		for _, item := range call.GetTransactWrite().GetItems() {
+			require.Nil(t, item.GetPut().GetOptions())
+		}
+	}
+	require.Len(t, uses, 5)
+	require.Equal(t, 2, uses["own"])
+	require.Empty(t, transaction.GetRequestId())
+}
+
 // The copies are written out by hand, so this fails when the API gains a field that they miss.
 func TestStampingKeepsEveryField(t *testing.T) {
 	var c stamper
