@@ -17,6 +17,8 @@ const (
 	Zipfian Distribution = "zipfian"
 	// Latest is Zipfian by age: the newest key is the hottest.
 	Latest Distribution = "latest"
+	// Single always chooses the first key.
+	Single Distribution = "single"
 )
 
 // scatter is a prime above any number of records, so multiplying by it permutes them.
@@ -50,6 +52,8 @@ func (k *keys) choose(random *rand.Rand) uint64 {
 		return bits.Rem64(high, low, k.ranks.count)
 	case Latest:
 		return k.present.Load() - 1 - k.ranks.draw(random)
+	case Single:
+		return 0
 	default:
 		return random.Uint64N(k.present.Load())
 	}

@@ -16,6 +16,9 @@ const (
 	Insert          Operation = "insert"
 	Scan            Operation = "scan"
 	ReadModifyWrite Operation = "read-modify-write"
+	Increment       Operation = "increment"
+	Transfer        Operation = "transfer"
+	ReadAndTransfer Operation = "read-and-transfer"
 )
 
 // Mix is a workload: which operations, how often, and on which keys.
@@ -31,18 +34,25 @@ type share struct {
 	percent   int
 }
 
-// WriteOnly updates keys that need not exist, so it needs no load phase.
-var WriteOnly = Mix{"write", Uniform, []share{{Update, 100}}}
+// The mixes of one operation. Only ReadOnly needs a load phase.
+var (
+	ReadOnly             = Mix{"c", Zipfian, []share{{Read, 100}}}
+	WriteOnly            = Mix{"write", Uniform, []share{{Update, 100}}}
+	Increments           = Mix{"increment", Uniform, []share{{Increment, 100}}}
+	HotIncrements        = Mix{"hot", Single, []share{{Increment, 100}}}
+	Transfers            = Mix{"transfer", Uniform, []share{{Transfer, 100}}}
+	InteractiveTransfers = Mix{"interactive", Uniform, []share{{ReadAndTransfer, 100}}}
+)
 
-// Mixes are YCSB's core workloads, and WriteOnly.
+// Mixes are YCSB's core workloads, then the others.
 var Mixes = []Mix{
 	{"a", Zipfian, []share{{Read, 50}, {Update, 50}}},
 	{"b", Zipfian, []share{{Read, 95}, {Update, 5}}},
-	{"c", Zipfian, []share{{Read, 100}}},
+	ReadOnly,
 	{"d", Latest, []share{{Read, 95}, {Insert, 5}}},
 	{"e", Zipfian, []share{{Scan, 95}, {Insert, 5}}},
 	{"f", Zipfian, []share{{Read, 50}, {ReadModifyWrite, 50}}},
-	WriteOnly,
+	WriteOnly, Increments, HotIncrements, Transfers, InteractiveTransfers,
 }
 
 // MixNamed finds one of Mixes, by its name in any case.
@@ -80,6 +90,12 @@ func (m Mix) Has(operation Operation) bool {
 func (m Mix) NeedsLoad() bool {
 	return m.Has(Read) || m.Has(Scan) || m.Has(ReadModifyWrite)
 }
+
+// NeedsTransactions reports whether the mix changes two counters at once.
+func (m Mix) NeedsTransactions() bool { return m.Has(Transfer) || m.Has(ReadAndTransfer) }
+
+// NeedsCounters reports whether the mix needs Counters, all of them at zero.
+func (m Mix) NeedsCounters() bool { return m.Has(Increment) || m.NeedsTransactions() }
 
 func (m Mix) choose(random *rand.Rand) Operation {
 	roll, i := random.IntN(100), 0

@@ -16,12 +16,14 @@ const stragglerTime = 30 * time.Second
 
 // phase is what the workers of one Load or Run share.
 type phase struct {
-	config  Config
-	target  Target
-	scanner Scanner
-	keys    *keys
-	tally   *tally
-	workers []*worker
+	config   Config
+	target   Target
+	scanner  Scanner
+	counters Counters
+	ledger   *ledger
+	keys     *keys
+	tally    *tally
+	workers  []*worker
 	// issued numbers the operations.
 	issued atomic.Uint64
 }
@@ -35,9 +37,13 @@ func newPhase(target Target, config Config) (*phase, error) {
 		target: target,
 		keys:   newKeys(cmp.Or(config.Distribution, config.Mix.Keys), config.Records),
 		tally:  newTally(),
+		ledger: &ledger{expected: map[uint64]bounds{}},
 	}
 	if p.scanner, _ = target.(Scanner); p.scanner == nil && config.Mix.Has(Scan) {
 		return nil, fmt.Errorf("workload %s scans, and this target cannot", config.Mix.Name)
+	}
+	if p.counters, _ = target.(Counters); p.counters == nil && config.Mix.NeedsCounters() {
+		return nil, fmt.Errorf("workload %s needs counters, and this target has none", config.Mix.Name)
 	}
 	for i := range uint64(config.Concurrency) {
 		p.workers = append(p.workers, &worker{
@@ -108,12 +114,16 @@ func Run(ctx context.Context, target Target, config Config) (Result, error) {
 			p.tally.record(operation, time.Since(due), err)
 		}
 	})
+	if config.OnEnd != nil {
+		config.OnEnd()
+	}
 	// Without this, a run that only writes would check nothing.
 	p.each(func(w *worker) {
 		if w.hasWritten {
 			p.tally.recordFailure(w.read(bounded, w.lastWritten))
 		}
 	})
+	p.audit(ctx)
 
 	result := p.tally.result(max(elapsed, config.Duration))
 	if offered := uint64(config.Rate * config.Duration.Seconds()); offered > p.issued.Load() {

@@ -57,6 +57,8 @@ func (m *memory) row(key uint64) []byte {
 	return row
 }
 
+var mixesOfRows = slices.DeleteFunc(slices.Clone(Mixes), Mix.NeedsCounters)
+
 func configOf(mix Mix) Config {
 	return Config{Mix: mix, Records: 200, RowBytes: 43, Concurrency: 4, Duration: time.Second, Seed: 1}
 }
@@ -76,7 +78,7 @@ func loadAndRun(t *testing.T, target Target, config Config) (result Result) {
 }
 
 func TestMixesKeepTheirShares(t *testing.T) {
-	for _, mix := range Mixes {
+	for _, mix := range mixesOfRows {
 		result := loadAndRun(t, &memory{}, configOf(mix))
 		require.Empty(t, result.Errors, mix.Name)
 		require.Len(t, result.Operations, len(mix.shares))
@@ -94,7 +96,7 @@ func TestWrongRepliesAreCaught(t *testing.T) {
 		"flipped":   func(_ uint64, row []byte) []byte { row[len(row)-1]++; return row },
 		"misplaced": func(key uint64, row []byte) []byte { fillRow(row, key+1, 0); return row },
 	} {
-		for _, mix := range Mixes {
+		for _, mix := range mixesOfRows {
 			config := configOf(mix)
 			config.Duration = 10 * time.Millisecond
 			require.NotZero(t, loadAndRun(t, &memory{distort: distort}, config).Errors[WrongReply].Count, "%s in %s", name, mix.Name)

@@ -34,6 +34,12 @@ func (w *worker) perform(ctx context.Context, operation Operation) error {
 		return w.read(ctx, key)
 	case Scan:
 		return w.scan(ctx, key, min(key+w.random.Uint64N(longestScan), w.keys.present.Load()-1))
+	case Increment:
+		return w.increment(ctx, key)
+	case Transfer:
+		return w.transfer(ctx, key, w.counters.Transfer)
+	case ReadAndTransfer:
+		return w.transfer(ctx, key, w.counters.ReadAndTransfer)
 	case ReadModifyWrite:
 		if err := w.read(ctx, key); err != nil {
 			return err

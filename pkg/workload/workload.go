@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hengedb/henge/pkg/limits"
@@ -26,6 +27,19 @@ type Scanner interface {
 	Scan(ctx context.Context, first, last uint64) ([][]byte, error)
 }
 
+// Counters is a Target that can also run the mixes of increments and transfers. An operation that
+// fails changed nothing, unless its reason is fault.OutcomeUnknown.
+type Counters interface {
+	// Increment adds one.
+	Increment(ctx context.Context, key uint64) error
+	// Transfer takes one from a counter and adds it to another, atomically.
+	Transfer(ctx context.Context, from, to uint64) error
+	// ReadAndTransfer does the same by reading both and writing both, in one transaction.
+	ReadAndTransfer(ctx context.Context, from, to uint64) error
+	// Count sees every acknowledged change, and is 0 before the first.
+	Count(ctx context.Context, key uint64) (int64, error)
+}
+
 // Config describes a run.
 type Config struct {
 	Mix Mix
@@ -42,6 +56,8 @@ type Config struct {
 	Seed uint64
 	// WeakReads says that a read may miss an acknowledged write, so that it is not an error.
 	WeakReads bool
+	// OnEnd, if set, is called when the measured work has ended, before the final checks.
+	OnEnd func()
 }
 
 const (
@@ -55,10 +71,12 @@ func (c Config) Check() error {
 	switch {
 	case len(c.Mix.shares) == 0:
 		return errors.New("choose a workload")
-	case c.Distribution != "" && c.Distribution != Uniform && c.Distribution != Zipfian && c.Distribution != Latest:
-		return fmt.Errorf("there is no distribution %q; use %s, %s or %s", c.Distribution, Uniform, Zipfian, Latest)
+	case !slices.Contains([]Distribution{"", Uniform, Zipfian, Latest, Single}, c.Distribution):
+		return fmt.Errorf("there is no distribution %q; use %s, %s, %s or %s", c.Distribution, Uniform, Zipfian, Latest, Single)
 	case c.Records < 1 || c.Records > maxRecords:
 		return fmt.Errorf("the number of records must be from 1 to %d", uint64(maxRecords))
+	case c.Records < 2 && c.Mix.NeedsTransactions():
+		return errors.New("a transfer needs at least 2 records")
 	case c.RowBytes < headerBytes || c.RowBytes > limits.RowBytes:
 		return fmt.Errorf("the row size must be from %d to %d bytes", headerBytes, limits.RowBytes)
 	case c.Concurrency < 1 || c.Concurrency > maxConcurrency:

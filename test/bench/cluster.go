@@ -15,6 +15,8 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/workload"
 )
 
@@ -22,11 +24,17 @@ const stopTime = 30 * time.Second
 
 // cluster is a system while it runs.
 type cluster struct {
-	dir    string
-	target workload.Target
-	client io.Closer
-	// pids holds every server process, the children's children too.
+	dir string
+	// round counts from 0.
+	round int
+	// newTarget returns a place for rows. Only Henge's has a mode, and is new each time.
+	newTarget func(context.Context, hengev1.Mode) (workload.Target, error)
+	client    io.Closer
+	// henge is the client, if the system is Henge.
+	henge *client.Client
+	// pids holds every server process, the children's children too. services names the latter.
 	pids       []int
+	services   map[string]int
 	children   []*child
 	readyAfter time.Duration
 }

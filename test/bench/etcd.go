@@ -15,6 +15,9 @@ import (
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/workload"
 )
 
 const (
@@ -57,7 +60,8 @@ func startEtcd(ctx context.Context, s settings, c *cluster) error {
 	if err != nil {
 		return err
 	}
-	c.client, c.target = etcd, etcdTarget{etcd}
+	c.client = etcd
+	c.newTarget = func(context.Context, hengev1.Mode) (workload.Target, error) { return etcdTarget{etcd}, nil }
 	return nil
 }
 
@@ -101,6 +105,7 @@ func (t etcdTarget) Write(ctx context.Context, key uint64, row []byte) error {
 	return err
 }
 
+// Read is linearizable, which is etcd's default.
 func (t etcdTarget) Read(ctx context.Context, key uint64) ([]byte, error) {
 	response, err := t.kv.Get(ctx, etcdKey(key))
 	if err != nil || len(response.Kvs) == 0 {

@@ -23,6 +23,9 @@ const (
 	grpcPort    = 7400
 	httpPort    = 7401
 	replication = 3
+	// `henge up` creates it, with a replica on each of its three nodes.
+	keyspace = "main"
+	quorum   = hengev1.Consistency_CONSISTENCY_QUORUM
 )
 
 func startHenge(flags ...string) func(context.Context, settings, *cluster) error {
@@ -48,14 +51,21 @@ func startHenge(flags ...string) func(context.Context, settings, *cluster) error
 		if err != nil {
 			return err
 		}
-		c.client = henge
-		keyspace := &hengev1.CreateKeyspaceRequest{Name: "bench", ReplicationFactor: replication}
-		if _, err := henge.Schema().CreateKeyspace(ctx, keyspace); err != nil {
-			return err
+		c.client, c.henge = henge, henge
+		c.newTarget = func(ctx context.Context, mode hengev1.Mode) (workload.Target, error) {
+			return newTable(ctx, henge, mode)
 		}
-		c.target, err = scratch.Create(ctx, henge, keyspace.GetName(), hengev1.Consistency_CONSISTENCY_QUORUM, workload.WriteOnly)
-		return err
+		return nil
 	}
+}
+
+// newTable returns once its ranges have the leaders that they should.
+func newTable(ctx context.Context, henge *client.Client, mode hengev1.Mode) (*scratch.Table, error) {
+	table, err := scratch.Create(ctx, henge, keyspace, mode, quorum, workload.WriteOnly)
+	if err != nil {
+		return nil, err
+	}
+	return table, awaitLeaders(ctx, henge, false)
 }
 
 // addServices counts the processes of `henge up --processes` as the cluster's.
@@ -64,6 +74,7 @@ func (c *cluster) addServices(runDir string) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	c.services = map[string]int{}
 	for _, file := range files {
 		if filepath.Ext(file.Name()) != ".pid" {
 			continue
@@ -76,6 +87,7 @@ func (c *cluster) addServices(runDir string) error {
 		if err != nil {
 			return err
 		}
+		c.services[strings.TrimSuffix(file.Name(), ".pid")] = pid
 		if !slices.Contains(c.pids, pid) {
 			c.pids = append(c.pids, pid)
 		}

@@ -1,5 +1,6 @@
-// Command bench compares Henge's writes with those of a three-member etcd, on this machine and in
-// one run. docs/performance.md gives the method. It reads /proc, so it needs Linux.
+// Command bench measures Henge against its targets, some of them beside a three-member etcd, on this
+// machine and in one run.
+// docs/performance.md gives the method. It reads /proc, so it needs Linux.
 package main
 
 import (
@@ -10,28 +11,32 @@ import (
 	"net/netip"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
 
 type settings struct {
 	henge, dir, out        string
+	parts                  []string
 	host                   netip.Addr
 	rounds, concurrency    int
-	idle, warmUp, duration time.Duration
+	rest, warmUp, duration time.Duration
 }
 
 func main() {
-	var s settings
+	s := settings{parts: allParts}
+	flag.Func("parts", "what to measure, separated by commas (default "+strings.Join(allParts, ",")+")", s.setParts)
 	flag.StringVar(&s.henge, "henge", "build/henge", "the binary to measure")
 	flag.StringVar(&s.dir, "dir", "build", "where to keep data while running; not a RAM disk, on which fsync is free")
 	flag.StringVar(&s.out, "out", "build/bench.json", "where to write the ratios")
 	flag.TextVar(&s.host, "host", netip.MustParseAddr("127.0.0.20"), "the loopback address that every server binds")
-	flag.IntVar(&s.rounds, "rounds", 5, "how many times to measure each system")
-	flag.IntVar(&s.concurrency, "concurrency", 64, "writes in flight")
-	flag.DurationVar(&s.idle, "idle", 2*time.Second, "how long a new cluster rests before its memory is read")
-	flag.DurationVar(&s.warmUp, "warm-up", 2*time.Second, "how long to write before measuring")
-	flag.DurationVar(&s.duration, "duration", 10*time.Second, "how long each measurement lasts")
+	flag.IntVar(&s.rounds, "rounds", 5, "how many times to take each measurement")
+	flag.IntVar(&s.concurrency, "concurrency", 64, "requests in flight")
+	flag.DurationVar(&s.rest, "rest", 2*time.Second, "how long a new cluster rests before its memory is read")
+	flag.DurationVar(&s.warmUp, "warm-up", time.Second, "how long to run before measuring")
+	flag.DurationVar(&s.duration, "duration", 4*time.Second, "how long each measurement lasts")
 	member := flag.Int(memberFlag, -1, "run as this etcd member; the program starts these itself")
 	flag.Parse()
 
@@ -42,6 +47,8 @@ func main() {
 		err = errors.New("-host must be a loopback address")
 	case s.rounds < 1:
 		err = errors.New("-rounds must be at least 1")
+	case s.duration <= 0:
+		err = errors.New("-duration must be above zero")
 	case *member >= 0:
 		err = runMember(ctx, s, *member)
 	default:
@@ -54,31 +61,40 @@ func main() {
 	}
 }
 
-func compare(ctx context.Context, s settings) error {
-	one := &system{name: "henge up", start: startHenge()}
-	several := &system{name: "henge up --processes", start: startHenge("--processes")}
-	etcd := &system{name: "etcd, 3 members", start: startEtcd}
-	systems := []*system{one, several, etcd}
+func (s *settings) setParts(list string) error {
+	s.parts = strings.Split(list, ",")
+	for _, part := range s.parts {
+		if !slices.Contains(allParts, part) {
+			return fmt.Errorf("there is no part %q", part)
+		}
+	}
+	return nil
+}
 
+func compare(ctx context.Context, s settings) error {
+	trials, targets := plan()
+	trials = slices.DeleteFunc(trials, func(t *trial) bool {
+		return !slices.ContainsFunc(t.parts, func(part string) bool { return slices.Contains(s.parts, part) })
+	})
 	if err := os.MkdirAll(s.dir, 0o750); err != nil {
 		return err
 	}
+	order := slices.Clone(trials)
 	for round := range s.rounds {
-		// The order rotates, so that no system always follows the same one.
-		for turn := range systems {
-			system := systems[(round+turn)%len(systems)]
-			sample, err := system.measure(ctx, s)
-			if err != nil {
-				return fmt.Errorf("%s: %w", system.name, err)
+		for _, t := range order {
+			if err := t.run(ctx, s); err != nil {
+				return fmt.Errorf("%s: %w", t, err)
 			}
-			system.samples = append(system.samples, sample)
-			fmt.Fprintf(os.Stderr, "round %d of %d: %-22s %6.0f writes/s\n", round+1, s.rounds, system.name, sample.perSecond)
+			first := t.rounds[round][0]
+			fmt.Fprintf(os.Stderr, "round %d of %d: %s: %.*f %s\n", round+1, s.rounds, t, first.figure.decimals, first.value, first.figure.name)
 		}
+		// So no trial always runs before the one that it is compared with.
+		slices.Reverse(order)
 	}
 
-	ratios := compareWithTargets(one, several, etcd)
-	if err := writeReport(os.Stdout, s, systems, ratios); err != nil {
+	measured := slices.DeleteFunc(targets(), func(t target) bool { return len(t.rounds) == 0 })
+	if err := writeReport(os.Stdout, s, trials, measured); err != nil {
 		return err
 	}
-	return saveRatios(s.out, ratios)
+	return saveRatios(s.out, measured)
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/pkg/workload"
 )
 
@@ -16,11 +18,12 @@ const (
 	partitionColumn = "part"
 	keyColumn       = "id"
 	rowColumn       = "data"
+	countColumn     = "count"
 	// Henge orders rows only within a partition, so a mix that scans gets wide ones.
 	scannedPartitionRows = 1000
 )
 
-// Table implements workload.Target and workload.Scanner.
+// Table implements workload.Target, workload.Scanner and workload.Counters.
 type Table struct {
 	client         *client.Client
 	keyspace, name string
@@ -30,7 +33,7 @@ type Table struct {
 
 // Create makes a table that suits the mix. Its name is random, and creating one never takes over an
 // existing table, so no one's rows are written over or dropped.
-func Create(ctx context.Context, c *client.Client, keyspace string, level hengev1.Consistency, mix workload.Mix) (*Table, error) {
+func Create(ctx context.Context, c *client.Client, keyspace string, mode hengev1.Mode, level hengev1.Consistency, mix workload.Mix) (*Table, error) {
 	t := &Table{
 		client: c, keyspace: keyspace, name: "bench_" + strings.ToLower(rand.Text()[:12]),
 		writes: level, reads: level, partitionRows: 1,
@@ -44,9 +47,10 @@ func Create(ctx context.Context, c *client.Client, keyspace string, level hengev
 	_, err := c.Schema().CreateTable(ctx, &hengev1.CreateTableRequest{Table: &hengev1.Table{
 		Keyspace: keyspace,
 		Name:     t.name,
-		Mode:     hengev1.Mode_MODE_TUNABLE,
+		Mode:     mode,
 		Columns: []*hengev1.Column{
-			{Name: partitionColumn, Type: "bigint"}, {Name: keyColumn, Type: "bigint"}, {Name: rowColumn, Type: "blob"},
+			{Name: partitionColumn, Type: "bigint"}, {Name: keyColumn, Type: "bigint"},
+			{Name: rowColumn, Type: "blob"}, {Name: countColumn, Type: "bigint"},
 		},
 		PartitionKey:  []string{partitionColumn},
 		ClusteringKey: []*hengev1.ClusteringColumn{{Name: keyColumn}},
@@ -69,12 +73,34 @@ func (t *Table) Drop(ctx context.Context) error {
 	return nil
 }
 
+// Token is the token of a key's partition.
+func (t *Table) Token(key uint64) int64 {
+	// A bigint holds every int64.
+	partition, _ := value.NewInteger(value.Bigint, int64(key/t.partitionRows))
+	return keys.Token([]value.Value{partition})
+}
+
 // Write puts a row.
 func (t *Table) Write(ctx context.Context, key uint64, row []byte) error {
+	request := t.put(key, row)
+	request.Consistency = t.writes
+	_, err := t.client.Put(ctx, request)
+	return err
+}
+
+// WriteTogether puts the row under each key, in one transaction.
+func (t *Table) WriteTogether(ctx context.Context, rowKeys []uint64, row []byte) error {
+	request := &hengev1.TransactWriteRequest{}
+	for _, key := range rowKeys {
+		request.Items = append(request.Items, client.PutItem(t.put(key, row)))
+	}
+	return t.client.TransactWrite(ctx, request)
+}
+
+func (t *Table) put(key uint64, row []byte) *hengev1.PutRequest {
 	columns := t.primaryKey(key)
 	columns[rowColumn] = client.Blob(row)
-	_, err := t.client.Put(ctx, &hengev1.PutRequest{Keyspace: t.keyspace, Table: t.name, Row: columns, Consistency: t.writes})
-	return err
+	return &hengev1.PutRequest{Keyspace: t.keyspace, Table: t.name, Row: columns}
 }
 
 // Read gets a row.

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/workload"
 	"github.com/hengedb/henge/pkg/workload/scratch"
@@ -25,30 +26,35 @@ import (
 func Command(flags *connection.Flags) *cobra.Command {
 	var config workload.Config
 	var mix, distribution string
+	mode := hengev1.Mode_MODE_ORDERED
 	cmd := &cobra.Command{
 		Use:   "bench",
 		Short: "Measure a cluster under a YCSB-style load",
 		Long:  description(),
 		Example: `  henge bench --workload write --duration 30s
-  henge bench --workload b --rate 5000 --consistency one --json`,
+  henge bench --workload b --mode tunable --rate 5000 --consistency one --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if config.Mix, err = workload.MixNamed(mix); err != nil {
 				return err
 			}
 			config.Distribution = cmp.Or(workload.Distribution(strings.ToLower(distribution)), config.Mix.Keys)
-			config.WeakReads = flags.Consistency() < hengev1.Consistency_CONSISTENCY_QUORUM
+			config.WeakReads = readsAreWeak(mode, flags.Consistency())
+			if config.Mix.NeedsTransactions() && mode != hengev1.Mode_MODE_ORDERED {
+				return fmt.Errorf("workload %s runs transactions, which need --mode ordered", config.Mix.Name)
+			}
 			if err := config.Check(); err != nil {
 				return err
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			return run(ctx, flags, config, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return run(ctx, flags, mode, config, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
 	own := cmd.Flags()
 	own.StringVar(&mix, "workload", "a", "the mix of operations, from the list above")
-	own.StringVar(&distribution, "distribution", "", "how keys are chosen: uniform, zipfian or latest (default: the workload's)")
+	own.Var((*tabledef.ModeFlag)(&mode), "mode", "the table's mode: ordered or tunable")
+	own.StringVar(&distribution, "distribution", "", "how keys are chosen: uniform, zipfian, latest or single (default: the workload's)")
 	own.Uint64Var(&config.Records, "records", 10_000, "how many keys to choose from; workloads that read load them first")
 	own.IntVar(&config.RowBytes, "row-size", 1024, "bytes in each row")
 	own.IntVar(&config.Concurrency, "concurrency", 64, "requests in flight")
@@ -58,29 +64,37 @@ func Command(flags *connection.Flags) *cobra.Command {
 	return cmd
 }
 
+// readsAreWeak reports whether a read at the level may miss a write acknowledged at it.
+func readsAreWeak(mode hengev1.Mode, level hengev1.Consistency) bool {
+	if mode == hengev1.Mode_MODE_ORDERED {
+		return level <= hengev1.Consistency_CONSISTENCY_ONE
+	}
+	return level < hengev1.Consistency_CONSISTENCY_QUORUM
+}
+
 func description() string {
 	var text strings.Builder
 	text.WriteString("Measure a cluster under a YCSB-style load, on a new table that is dropped afterwards.\n")
-	text.WriteString("Every reply is checked, and any error makes the exit status non-zero.\n\nWorkloads:")
+	text.WriteString("Every reply and every final count is checked, and any error makes the exit status non-zero.\n\nWorkloads:")
 	for _, mix := range workload.Mixes {
-		fmt.Fprintf(&text, "\n  %-6s %s; %s keys", mix.Name, mix, mix.Keys)
+		fmt.Fprintf(&text, "\n  %-12s %s; %s keys", mix.Name, mix, mix.Keys)
 	}
 	return text.String()
 }
 
-func run(ctx context.Context, flags *connection.Flags, config workload.Config, out, progress io.Writer) (err error) {
+func run(ctx context.Context, flags *connection.Flags, mode hengev1.Mode, config workload.Config, out, progress io.Writer) (err error) {
 	c, err := flags.Dial()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, c.Close()) }()
-	table, err := scratch.Create(ctx, c, flags.Keyspace, flags.Consistency(), config.Mix)
+	table, err := scratch.Create(ctx, c, flags.Keyspace, mode, flags.Consistency(), config.Mix)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, table.Drop(ctx)) }()
 
-	report := newReport(config, flags.Consistency())
+	report := newReport(config, mode, flags.Consistency())
 	if config.Mix.NeedsLoad() {
 		fmt.Fprintf(progress, "Loading %d rows into %s\n", config.Records, table.Name())
 		loaded, err := workload.Load(ctx, table, config)

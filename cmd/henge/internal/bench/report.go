@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/workload"
 )
@@ -17,20 +18,28 @@ type report struct {
 	Workload     string                `json:"workload"`
 	Mix          string                `json:"mix"`
 	Distribution workload.Distribution `json:"distribution"`
+	Mode         string                `json:"mode"`
 	Consistency  string                `json:"consistency"`
 	Records      uint64                `json:"records"`
-	RowBytes     int                   `json:"row_bytes"`
+	RowBytes     int                   `json:"row_bytes,omitempty"`
 	Concurrency  int                   `json:"concurrency"`
 	Rate         float64               `json:"rate,omitempty"`
 	Load         *workload.Result      `json:"load,omitempty"`
 	Run          workload.Result       `json:"run"`
 }
 
-func newReport(config workload.Config, level hengev1.Consistency) report {
+func newReport(config workload.Config, mode hengev1.Mode, level hengev1.Consistency) report {
+	if config.Distribution == workload.Single && config.Mix.Has(workload.Increment) {
+		config.Records = 1
+	}
+	if config.Mix.NeedsCounters() {
+		config.RowBytes = 0
+	}
 	return report{
 		Workload:     config.Mix.Name,
 		Mix:          config.Mix.String(),
 		Distribution: config.Distribution,
+		Mode:         tabledef.ModeName(mode),
 		Consistency:  strings.TrimPrefix(level.String(), "CONSISTENCY_"),
 		Records:      config.Records,
 		RowBytes:     config.RowBytes,
@@ -48,7 +57,11 @@ func (r report) writeJSON(out io.Writer) error {
 func (r report) writeText(out io.Writer) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Workload %s: %s\n", r.Workload, r.Mix)
-	fmt.Fprintf(&text, "%d %s keys, rows of %d bytes, %s, concurrency %d\n\n", r.Records, r.Distribution, r.RowBytes, r.Consistency, r.Concurrency)
+	fmt.Fprintf(&text, "Keys: %d, %s; ", r.Records, r.Distribution)
+	if r.RowBytes > 0 {
+		fmt.Fprintf(&text, "rows of %d bytes; ", r.RowBytes)
+	}
+	fmt.Fprintf(&text, "%s table at %s; concurrency %d\n\n", r.Mode, r.Consistency, r.Concurrency)
 
 	fmt.Fprintf(&text, "%-17s %10s %10s %9s %9s %9s %9s %9s\n", "OPERATION", "COUNT", "OPS/S", "P50 MS", "P95 MS", "P99 MS", "P99.9 MS", "MAX MS")
 	row := func(name string, o workload.OperationResult) {

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/workload"
+)
+
+const (
+	ordered = hengev1.Mode_MODE_ORDERED
+	tunable = hengev1.Mode_MODE_TUNABLE
+)
+
+var allParts = []string{"tunable", "puts", "gets", "increments", "transactions", "idle", "failover"}
+
+// plan returns the trials, with those that are compared side by side, and what is asked of them.
+func plan() (trials []*trial, targets func() []target) {
+	one := system{"henge up", startHenge()}
+	several := system{"henge up --processes", startHenge("--processes")}
+	mortal := system{several.name, startHenge("--processes", "--no-restart")}
+	etcd := system{"etcd, 3 members", startEtcd}
+
+	add := func(what string, sys system, measure measurement, parts ...string) *trial {
+		trials = append(trials, &trial{what: what, system: sys, measure: measure, parts: parts})
+		return trials[len(trials)-1]
+	}
+	var (
+		tunableInOne = add("Tunable puts", one, afterRest(load(tunable, workload.WriteOnly, manyKeys)), "tunable")
+		tunablePuts  = add("Tunable puts", several, afterRest(load(tunable, workload.WriteOnly, manyKeys)), "tunable")
+		etcdPuts     = add("Puts", etcd, afterRest(load(ordered, workload.WriteOnly, manyKeys)), "tunable", "puts")
+		orderedPuts  = add("Ordered puts", several, load(ordered, workload.WriteOnly, manyKeys), "puts")
+		gets         = add("Linearizable gets", several, load(ordered, workload.ReadOnly, fewKeys), "gets")
+		etcdGets     = add("Linearizable gets", etcd, load(ordered, workload.ReadOnly, fewKeys), "gets")
+		spread       = add("Increments of many keys", several, load(ordered, workload.Increments, fewKeys), "increments")
+		hot          = add("Increments of one key", several, load(ordered, workload.Increments, 1), "increments")
+		latencies    = add("One write at a time", several, measureTransactions, "transactions")
+		idle         = add("1,000 idle ranges", several, measureIdleRanges, "idle")
+		failover     = add("Increments through kill -9 of their leader", mortal, measureFailover, "failover")
+	)
+	return trials, func() []target {
+		rate := func(t *trial) series { return t.series(perSecond) }
+		put := latencies.series(putLatency)
+		return []target{
+			atLeast(3, one.name, "writes / etcd's", rate(tunableInOne).over(rate(etcdPuts))),
+			atLeast(1.5, several.name, "writes / etcd's", rate(tunablePuts).over(rate(etcdPuts))),
+			atMost(2, "s", one.name, "time to ready", tunableInOne.series(readySeconds)),
+			atMost(150, "MB", one.name, "idle memory", tunableInOne.series(idleMegabytes)),
+			atLeast(1.5, "ordered", "puts / etcd's", rate(orderedPuts).over(rate(etcdPuts))),
+			atLeast(1, "ordered", "linearizable gets / etcd's", rate(gets).over(rate(etcdGets))),
+			atLeast(0.5, "ordered", "increments of one key / of many", rate(hot).over(rate(spread))),
+			atMost(1.5, "puts", "ordered", "latency of a one-range transaction", latencies.series(oneRangeLatency).over(put)),
+			atMost(3, "puts", "ordered", "latency of a two-range transaction", latencies.series(twoRangeLatency).over(put)),
+			atMost(2, "% of a core", "ordered", "CPU of 1,000 idle ranges", idle.series(idleCPU)),
+			atMost(2, "s", "ordered", "longest gap after a leader's death", failover.series(longestGap)).inEveryRound(),
+		}
+	}
+}
