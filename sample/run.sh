@@ -13,7 +13,7 @@ load_when_ready() {
 	[[ $ready ]] || return 0
 
 	echo
-	"$henge" import moons "$(dirname "$0")/moons.csv" --key planet --sort moon --mode tunable --addr "$host:7400"
+	"$henge" import moons "$(dirname "$0")/moons.csv" --key planet --sort moon --addr "$host:7400"
 	local addr=
 	[[ $host == 127.0.0.1 && -z ${HENGE_ADDR:-} ]] || addr=" --addr $host:7400"
 	printf '\nTry this in another terminal:\n\n  %s query moons planet=Saturn%s\n\n' "$henge" "$addr"

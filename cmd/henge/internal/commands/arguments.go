@@ -45,16 +45,16 @@ func (c *call) parseArgument(table *tabledef.Table, form rowjson.Form, argument 
 	if strings.HasPrefix(strings.TrimSpace(argument), "{") {
 		return form.DecodeRow([]byte(argument), table)
 	}
-	name, v, err := parseAssignment(argument, table.TypeOf)
+	name, v, err := parseAssignment(argument, table)
 	return tabledef.Row{name: v}, err
 }
 
-func parseAssignment(assignment string, typeOf func(column string) (value.Type, error)) (string, value.Value, error) {
+func parseAssignment(assignment string, table *tabledef.Table) (string, value.Value, error) {
 	name, text, found := strings.Cut(assignment, "=")
 	if !found {
 		return "", nil, fmt.Errorf("%.80q is not COLUMN=VALUE; quote a value that has spaces", assignment)
 	}
-	t, err := typeOf(name)
+	t, err := table.TypeOf(name)
 	if err != nil {
 		return "", nil, err
 	}

@@ -23,7 +23,7 @@ import (
 func All(flags *connection.Flags) []*cobra.Command {
 	return []*cobra.Command{
 		statusCommand(flags), keyspaceCommand(flags), tableCommand(flags),
-		getCommand(flags), putCommand(flags), updateCommand(flags), deleteCommand(flags),
+		getCommand(flags), newPut().command(flags), newUpdate().command(flags), newDelete().command(flags), transactCommand(flags),
 		queryCommand(flags), scanCommand(flags), importCommand(flags), exportCommand(flags),
 	}
 }

@@ -14,8 +14,8 @@ func TestSchemaCommands(t *testing.T) {
 	require.Equal(t, 3, strings.Count(s.run("status --json"), `"up":true`))
 	require.Contains(t, s.words("status"), "etcd up")
 
-	s.run("keyspace create shop --replication 2 --ranges 4")
-	require.Regexp(t, `main \S+=3 16 shop \S+=2 4`, s.words("keyspace list"))
+	s.run("keyspace create shop --replication 2 --ranges 4 --mode tunable")
+	require.Regexp(t, `main \S+=3 16 ordered shop \S+=2 4 tunable`, s.words("keyspace list"))
 	require.Equal(t, 4, strings.Count(s.run("keyspace describe shop --json"), "first_token"))
 
 	s.run("table create a.b id:text at:int owner:text old:int --key id --sort at --descending at --static owner --ttl 2d --keyspace shop")
@@ -33,19 +33,19 @@ func TestSchemaCommands(t *testing.T) {
 	s.fails("--key", "table create t id:text")
 	s.fails("not declared", "table create t --key id")
 	s.fails("not a type", "table create t id:string --key id")
-	s.fails("the only mode is tunable", "table create t id:text --key id --mode ordered")
+	s.fails("use ordered or tunable", "table create t id:text --key id --mode sorted")
 	s.fails("whole seconds", "table create t id:text --key id --ttl 500ms")
 	s.fails("a count from 1", "keyspace create k --replication 0")
 }
 
 func TestRowCommands(t *testing.T) {
 	s := newShell(t)
-	s.run("table create t id:text day:date tags:set<text> --key id --open")
+	s.run("table create t id:text day:date tags:set<text> --key id --open --mode tunable")
 	s.run(`put t id=007 day=2024-01-31 n=5.0 zip=02134 quoted="5" {"doc":{"a":[1,null]}}`)
 	require.Equal(t, `{"id":"007","day":"2024-01-31","doc":{"a":[1,null]},"n":5,"quoted":"5","zip":"02134"}`+"\n", s.run("get t id=007 --json"))
 
-	s.run(`update t id=007 --set n=6 --remove doc,quoted,zip,day --add tags=["a","b"]`)
-	s.run(`update t id=007 --discard tags=["a"]`)
+	s.run("update t id=007", "SET n = 6 REMOVE doc, quoted, zip, day ADD tags ['a', 'b']")
+	s.run("update t id=007", "DISCARD tags ['a']")
 	require.Equal(t, `id 007 tags ["b"] n 6`, s.words("get t id=007"))
 	require.Equal(t, `{"n":{"number":"6"}}`+"\n", s.run("get t id=007 --columns n --typed"))
 
@@ -62,7 +62,7 @@ func TestRowCommands(t *testing.T) {
 	s.fails("not a valid date", "put t id=1 day=today")
 	s.fails("given twice", "put t id=1 id=2")
 	s.fails("not COLUMN=VALUE", "get t 007")
-	s.fails("needs a declared set or map", "update t id=1 --discard n=[1]")
+	s.fails("DISCARD needs a set or a map", "update t id=1", "DISCARD day [1]")
 }
 
 func TestQueryScanAndDelete(t *testing.T) {
@@ -101,7 +101,7 @@ func TestImportReportsRejectedRows(t *testing.T) {
 	s := newShell(t)
 	const file = "v,id\na,1\nb,2\nc,1.0\n"
 	var out, errOut strings.Builder
-	err := s.execute(file, &out, &errOut, "import t - --key id --mode tunable")
+	err := s.execute(file, &out, &errOut, "import t - --key id")
 	require.ErrorContains(t, err, "rejected 1 row, 1 for a duplicate key")
 	require.Equal(t, "created table t (v:text, id:number)\nwrote 2 rows to t\n", out.String())
 	require.Equal(t, "line 4: duplicate key: line 2 already has id=\"1\"\n", errOut.String())
@@ -111,6 +111,7 @@ func TestImportReportsRejectedRows(t *testing.T) {
 
 	require.Contains(t, s.pipe(`{"id":[1,2]}`, "import lists - --key id"), "id:frozen<list<number>>")
 
+	s.fails("exists and is ordered", "import t - --mode tunable")
 	s.fails("not a format", "export t --format xml")
 	require.ErrorIs(t, s.execute("", fullDisk{}, io.Discard, "export t"), errFull)
 }
@@ -123,7 +124,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestTypedExportRestoresATable(t *testing.T) {
 	s := newShell(t)
-	s.run("table create t id:tuple<int,text> at:decimal owner:text m:map<date,blob> --key id --sort at --descending at --static owner --open")
+	s.run("table create t id:tuple<int,text> at:decimal owner:text m:map<date,blob> --key id --sort at --descending at --static owner --open --mode tunable")
 	s.run(`put t id=[1,"a"] at=1.10 m={"2024-01-31":"AP8="} --typed {"x":{"set":[{"double":"NaN"}]},"n":{"null":true}}`)
 	s.run(`put t id=[2,"b"] owner=static-only`)
 
@@ -131,4 +132,7 @@ func TestTypedExportRestoresATable(t *testing.T) {
 	require.Contains(t, file, `"at":{"decimal":"1.10"}`)
 	require.Contains(t, s.pipe(file, "import copy -"), "wrote 2 rows")
 	require.Equal(t, file, s.run("export copy --format typed"))
+
+	s.pipe(file, "import ordered - --mode ordered")
+	require.Equal(t, strings.Replace(file, "MODE_TUNABLE", "MODE_ORDERED", 1), s.run("export ordered --format typed"))
 }

@@ -7,47 +7,49 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/client"
 )
 
-func deleteCommand(flags *connection.Flags) *cobra.Command {
-	var write writeFlags
+func newDelete() *write {
 	var bounds rangeFlags
 	var prefix, partition bool
 	cmd := &cobra.Command{
 		Use:   "delete TABLE KEY=VALUE...",
 		Short: "Delete a row, a range of rows or a partition",
-		Example: "  henge delete movies year=2013 title=Rush\n" +
+		Example: "  henge delete movies year=2013 title=Rush --if 'rating < 9' --return old\n" +
 			"  henge delete weather location=Seattle --before 2013-01-01\n" +
 			"  henge delete movies year=2013 --partition",
 		Args: takes(2, -1),
-		RunE: onTable(flags, func(c *call, table *tabledef.Table, args []string) error {
-			key, err := c.parseRow(table, rowjson.Plain, args)
-			if err != nil {
-				return err
-			}
-			request := &hengev1.DeleteRequest{Keyspace: c.Keyspace, Table: table.GetName(), Key: key.Proto(), Consistency: c.Consistency(), Options: write.options()}
-			if request.Range, err = bounds.parse(table, key); err != nil {
-				return err
-			}
-			if request.Scope, err = deleteScope(table, key, request.GetRange(), prefix, partition); err != nil {
-				return err
-			}
-			_, err = c.client.Delete(c.ctx, request)
-			return err
-		}),
 	}
-	write.registerTimestamp(cmd)
+	w := newWrite(cmd)
+	w.build = func(c *call, table *tabledef.Table, args []string) (*hengev1.TransactItem, error) {
+		key, err := c.parseRow(table, rowjson.Plain, args)
+		if err != nil {
+			return nil, err
+		}
+		request := &hengev1.DeleteRequest{
+			Keyspace: table.GetKeyspace(), Table: table.GetName(), Key: key.Proto(),
+			Consistency: w.level, Returning: w.returning, Options: w.options(),
+		}
+		if request.Range, err = bounds.parse(table, key); err != nil {
+			return nil, err
+		}
+		if request.Scope, err = deleteScope(table, key, request.GetRange(), prefix, partition); err != nil {
+			return nil, err
+		}
+		request.Condition, err = parseCondition("if", w.condition, table)
+		return client.DeleteItem(request), err
+	}
 	bounds.register(cmd)
 	cmd.Flags().BoolVar(&prefix, "range", false, "delete every row under the key, which has some of the sort columns")
 	cmd.Flags().BoolVar(&partition, "partition", false, "delete the whole partition, static columns included")
 	for _, name := range append(rangeFlagNames, "range") {
 		cmd.MarkFlagsMutuallyExclusive("partition", name)
 	}
-	return cmd
+	return w
 }
 
 // deleteScope never widens a delete because something was left out, or a shell variable was empty.

@@ -7,31 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
+	"github.com/hengedb/henge/cmd/henge/internal/syntax"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/limits"
 )
-
-// modeFlag is a table's mode.
-type modeFlag hengev1.Mode
-
-func (*modeFlag) Type() string { return "mode" }
-
-func (m *modeFlag) String() string {
-	if *m == 0 {
-		return ""
-	}
-	return strings.ToLower(strings.TrimPrefix(hengev1.Mode(*m).String(), "MODE_"))
-}
-
-func (m *modeFlag) Set(name string) error {
-	if name != "tunable" {
-		return errors.New("the only mode is tunable")
-	}
-	*m = modeFlag(hengev1.Mode_MODE_TUNABLE)
-	return nil
-}
 
 // ttlFlag is a time to live. Its seconds are nil until it is set.
 type ttlFlag struct{ seconds *uint32 }
@@ -80,28 +60,14 @@ func (o *optionalFlag) Set(text string) error {
 	return nil
 }
 
-// writeFlags says when a write happened and how long it lasts.
-type writeFlags struct {
-	ttl       ttlFlag
-	timestamp *int64
-}
-
-func (w *writeFlags) registerTimestamp(cmd *cobra.Command) {
-	cmd.Flags().Func("timestamp", "the write's time, in `microseconds` since 1970; the latest write wins (default now)", func(text string) error {
-		micros, err := strconv.ParseInt(text, 10, 64)
-		if err != nil {
-			return errors.New("use microseconds since 1970")
-		}
-		w.timestamp = &micros
-		return nil
-	})
-}
-
-func (w *writeFlags) register(cmd *cobra.Command) {
-	w.registerTimestamp(cmd)
-	cmd.Flags().Var(&w.ttl, "ttl", "how long the values last, such as 90s, 12h or 30d; 0 means for ever (default the table's)")
-}
-
-func (w *writeFlags) options() *hengev1.WriteOptions {
-	return &hengev1.WriteOptions{Timestamp: w.timestamp, TtlSeconds: w.ttl.seconds}
+// parseCondition returns nil if the flag, which has that name, was left out.
+func parseCondition(name string, flag optionalFlag, table *tabledef.Table) (*hengev1.Condition, error) {
+	if !flag.set {
+		return nil, nil
+	}
+	condition, err := syntax.ParseCondition(flag.text, table)
+	if err != nil {
+		return nil, fmt.Errorf("--%s, %w", name, err)
+	}
+	return condition, nil
 }

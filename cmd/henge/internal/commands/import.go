@@ -17,6 +17,7 @@ import (
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/cmd/henge/internal/importer"
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/cmd/henge/internal/terminal"
 )
 
@@ -47,7 +48,7 @@ func importCommand(flags *connection.Flags) *cobra.Command {
 	}
 	cmd.Flags().StringSliceVar(&options.Key, "key", nil, "for a new table, the `columns` that choose a row's partition")
 	cmd.Flags().StringSliceVar(&options.Sort, "sort", nil, "for a new table, the `columns` that order a partition's rows")
-	cmd.Flags().Var((*modeFlag)(&options.Mode), "mode", "for a new table, how rows change: tunable")
+	cmd.Flags().Var((*tabledef.ModeFlag)(&options.Mode), "mode", "for a new table, ordered or tunable (default a typed file's, or the keyspace's)")
 	cmd.Flags().StringVar((*string)(&options.Format), "format", "", "csv, tsv, json, jsonl or typed (default by the file's name or content)")
 	cmd.Flags().BoolVar(&options.LastWins, "last-wins", false, "of the rows that share a key, keep the last, where the later ones would be rejected")
 	cmd.Flags().BoolVar(&options.Trim, "trim", false, "remove the spaces around unquoted CSV and TSV cells")

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 )
@@ -27,6 +28,7 @@ func keyspaceCommand(flags *connection.Flags) *cobra.Command {
 func createKeyspaceCommand(flags *connection.Flags) *cobra.Command {
 	var replication string
 	var ranges uint32
+	mode := hengev1.Mode_MODE_ORDERED
 	cmd := &cobra.Command{
 		Use:     "create NAME",
 		Short:   "Create a keyspace",
@@ -36,7 +38,7 @@ func createKeyspaceCommand(flags *connection.Flags) *cobra.Command {
 			if ranges == 0 {
 				return errors.New("--ranges must be at least 1")
 			}
-			request := &hengev1.CreateKeyspaceRequest{Name: args[0], RangeCount: ranges}
+			request := &hengev1.CreateKeyspaceRequest{Name: args[0], RangeCount: ranges, DefaultMode: mode}
 			if err := parseReplication(replication, request); err != nil {
 				return err
 			}
@@ -49,6 +51,7 @@ func createKeyspaceCommand(flags *connection.Flags) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&replication, "replication", "3", "replicas in every datacenter, or by datacenter as `N|DC=N,...`")
 	cmd.Flags().Uint32Var(&ranges, "ranges", 16, "how many ranges it starts with")
+	cmd.Flags().Var((*tabledef.ModeFlag)(&mode), "mode", "the mode of its tables that name none: ordered or tunable")
 	return cmd
 }
 
@@ -90,13 +93,15 @@ func listKeyspaces(c *call, _ []string) error {
 }
 
 func keyspaceGrid(keyspaces ...*hengev1.Keyspace) [][]string {
-	grid := [][]string{{"KEYSPACE", "REPLICATION", "RANGES"}}
+	grid := [][]string{{"KEYSPACE", "REPLICATION", "RANGES", "DEFAULT MODE"}}
 	for _, keyspace := range keyspaces {
 		var factors []string
 		for _, datacenter := range slices.Sorted(maps.Keys(keyspace.GetReplication())) {
 			factors = append(factors, fmt.Sprintf("%s=%d", datacenter, keyspace.GetReplication()[datacenter]))
 		}
-		grid = append(grid, []string{keyspace.GetName(), strings.Join(factors, ","), fmt.Sprint(keyspace.GetRangeCount())})
+		grid = append(grid, []string{
+			keyspace.GetName(), strings.Join(factors, ","), fmt.Sprint(keyspace.GetRangeCount()), tabledef.ModeName(keyspace.GetDefaultMode()),
+		})
 	}
 	return grid
 }

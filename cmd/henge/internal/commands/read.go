@@ -70,7 +70,7 @@ func queryCommand(flags *connection.Flags) *cobra.Command {
 			if request.Range, err = bounds.parse(table, key); err != nil {
 				return err
 			}
-			if request.Filter, err = list.parseFilter(table); err != nil {
+			if request.Filter, err = parseCondition("filter", list.filter, table); err != nil {
 				return err
 			}
 			return list.printRows(c, table, c.client.Query(c.ctx, request))
@@ -93,7 +93,7 @@ func scanCommand(flags *connection.Flags) *cobra.Command {
 		RunE: onTable(flags, func(c *call, table *tabledef.Table, _ []string) (err error) {
 			request.Keyspace, request.Table, request.Consistency = c.Keyspace, table.GetName(), c.Consistency()
 			request.Columns, request.PageSize = list.columns, list.limit
-			if request.Filter, err = list.parseFilter(table); err != nil {
+			if request.Filter, err = parseCondition("filter", list.filter, table); err != nil {
 				return err
 			}
 			return list.printRows(c, table, c.client.Scan(c.ctx, request))

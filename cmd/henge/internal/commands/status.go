@@ -24,15 +24,15 @@ func statusCommand(flags *connection.Flags) *cobra.Command {
 			if !status.GetEtcdUp() {
 				etcd = "down: reads and writes go on, and schema changes wait"
 			}
-			nodes := [][]string{{"NODE", "STATE", "ADDRESS", "DATACENTER", "RACK", "REPLICAS", "DISK", "HINTS", "CANNOT REACH"}}
+			nodes := [][]string{{"NODE", "STATE", "ADDRESS", "DATACENTER", "RACK", "REPLICAS", "LEADERS", "DISK", "HINTS", "CANNOT REACH"}}
 			for _, node := range status.GetNodes() {
-				state, disk, hints := "down", "", ""
+				state, leaders, disk, hints := "down", "", "", ""
 				if node.GetUp() {
-					state, disk, hints = "up", humanize.IBytes(node.GetDiskBytes()), fmt.Sprint(node.GetHints())
+					state, leaders, disk, hints = "up", fmt.Sprint(node.GetLeaders()), humanize.IBytes(node.GetDiskBytes()), fmt.Sprint(node.GetHints())
 				}
 				nodes = append(nodes, []string{
 					node.GetName(), state, node.GetAddress(), node.GetDatacenter(), node.GetRack(),
-					fmt.Sprint(node.GetReplicas()), disk, hints, strings.Join(node.GetCannotReach(), ", "),
+					fmt.Sprint(node.GetReplicas()), leaders, disk, hints, strings.Join(node.GetCannotReach(), ", "),
 				})
 			}
 			return c.report(status, [][]string{{"cluster", status.GetClusterId()}, {"etcd", etcd}}, nodes)

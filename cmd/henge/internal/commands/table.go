@@ -3,7 +3,6 @@ package commands
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,7 @@ import (
 func tableCommand(flags *connection.Flags) *cobra.Command {
 	return group("table", "Create, describe, list, alter and drop tables",
 		createTableCommand(flags),
-		&cobra.Command{Use: "describe TABLE", Short: "Show a table's columns and key", Args: takes(1, 1), RunE: onTable(flags, describeTable)},
+		&cobra.Command{Use: "describe TABLE", Short: "Show a table's mode, columns and key", Args: takes(1, 1), RunE: onTable(flags, describeTable)},
 		&cobra.Command{Use: "list", Short: "List the keyspace's tables", Args: takes(0, 0), RunE: connected(flags, listTables)},
 		alterTableCommand(flags),
 		&cobra.Command{Use: "drop TABLE", Short: "Delete a table and all its rows", Args: takes(1, 1), RunE: connected(flags, dropTable)},
@@ -31,7 +30,7 @@ func describeTable(c *call, table *tabledef.Table, _ []string) error {
 	facts := [][]string{
 		{"table", table.GetName()},
 		{"keyspace", table.GetKeyspace()},
-		{"mode", strings.ToLower(strings.TrimPrefix(table.GetMode().String(), "MODE_"))},
+		{"mode", tabledef.ModeName(table.GetMode())},
 		{"open", fmt.Sprint(table.GetOpen())},
 		{"default ttl", ttl},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
@@ -46,7 +47,7 @@ func createTableCommand(flags *connection.Flags) *cobra.Command {
 	cmd.Flags().StringSliceVar(&static, "static", nil, "the `columns` that have one value for a whole partition")
 	cmd.Flags().BoolVar(&table.Open, "open", false, "let rows carry undeclared attributes")
 	cmd.Flags().Var(&ttl, "ttl", "how long written values last by default, such as 90s, 12h or 30d")
-	cmd.Flags().Var((*modeFlag)(&table.Mode), "mode", "how rows change: tunable")
+	cmd.Flags().Var((*tabledef.ModeFlag)(&table.Mode), "mode", "how rows change: ordered or tunable (default the keyspace's)")
 	return cmd
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
-	"github.com/hengedb/henge/cmd/henge/internal/syntax"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/cmd/henge/internal/terminal"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -98,17 +97,6 @@ func (l *listFlags) register(cmd *cobra.Command) {
 	l.viewFlags.register(cmd)
 	cmd.Flags().Var(&l.filter, "filter", "keep the rows that meet a `condition`, such as \"rating >= 8 AND genre = 'Drama'\"")
 	cmd.Flags().Uint32Var(&l.limit, "limit", 0, "the most rows to show (default all)")
-}
-
-func (l *listFlags) parseFilter(table *tabledef.Table) (*hengev1.Condition, error) {
-	if !l.filter.set {
-		return nil, nil
-	}
-	condition, err := syntax.ParseCondition(l.filter.text, table)
-	if err != nil {
-		return nil, fmt.Errorf("--filter, %w", err)
-	}
-	return condition, nil
 }
 
 // Rows are held back until they fill a page, whose columns are then aligned under one heading.

@@ -1,110 +1,98 @@
 package commands
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
-	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
-	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/pkg/fault"
 )
 
-func putCommand(flags *connection.Flags) *cobra.Command {
-	var write writeFlags
-	var typed bool
-	cmd := &cobra.Command{
-		Use:   "put TABLE {COLUMN=VALUE | JSON | -}...",
-		Short: "Write a row, replacing any with its key",
-		Example: "  henge put movies year=2013 title=Rush rating=8.3\n" +
-			`  henge put movies '{"year": 2013, "title": "Rush", "info": {"rank": 2}}'`,
-		Args: takes(2, -1),
-		RunE: onTable(flags, func(c *call, table *tabledef.Table, args []string) error {
-			row, err := c.parseRow(table, jsonForm(typed), args)
-			if err != nil {
-				return err
-			}
-			_, err = c.client.Put(c.ctx, &hengev1.PutRequest{
-				Keyspace: c.Keyspace, Table: table.GetName(), Row: row.Proto(), Consistency: c.Consistency(), Options: write.options(),
-			})
-			return err
-		}),
-	}
-	write.register(cmd)
-	cmd.Flags().BoolVar(&typed, "typed", false, "the JSON names the kind of every value")
-	return cmd
+// write is a put, update, delete or check: a command of its own, or a line of a transaction.
+type write struct {
+	cmd *cobra.Command
+	// build makes the request from the arguments after the table's name.
+	build func(c *call, table *tabledef.Table, args []string) (*hengev1.TransactItem, error)
+
+	condition optionalFlag
+	ttl       ttlFlag
+	// A line of a transaction leaves the rest unset.
+	level     hengev1.Consistency
+	returning hengev1.Returning
+	timestamp *int64
+	requestID string
 }
 
-func updateCommand(flags *connection.Flags) *cobra.Command {
-	var write writeFlags
-	var edits changeFlags
-	cmd := &cobra.Command{
-		Use:     "update TABLE KEY=VALUE...",
-		Short:   "Change some columns of a row, which need not exist",
-		Example: `  henge update users id=ada --set city=London --remove fax --add 'tags=["admin"]'`,
-		Args:    takes(2, -1),
-		RunE: onTable(flags, func(c *call, table *tabledef.Table, args []string) error {
-			key, err := c.parseRow(table, rowjson.Plain, args)
-			if err != nil {
-				return err
-			}
-			changes, err := edits.parse(table)
-			if err != nil {
-				return err
-			}
-			_, err = c.client.Update(c.ctx, &hengev1.UpdateRequest{
-				Keyspace: c.Keyspace, Table: table.GetName(), Key: key.Proto(), Changes: changes, Consistency: c.Consistency(), Options: write.options(),
-			})
-			return err
-		}),
-	}
-	write.register(cmd)
-	cmd.Flags().StringArrayVar(&edits.set, "set", nil, "set a column: `COLUMN=VALUE`")
-	cmd.Flags().StringSliceVar(&edits.remove, "remove", nil, "remove the values of `columns`")
-	cmd.Flags().StringArrayVar(&edits.add, "add", nil, "append to a list, or add to a set or map: `COLUMN=JSON`")
-	cmd.Flags().StringArrayVar(&edits.discard, "discard", nil, "take members out of a set, or keys out of a map: `COLUMN=[JSON,...]`")
-	cmd.MarkFlagsOneRequired("set", "remove", "add", "discard")
-	return cmd
+func newWrite(cmd *cobra.Command) *write {
+	w := &write{cmd: cmd}
+	cmd.Flags().Var(&w.condition, "if", "write only if the row meets a `condition`, such as \"NOT id EXISTS\" or \"stock >= 2\"")
+	return w
 }
 
-type changeFlags struct {
-	set, remove, add, discard []string
+func (w *write) registerTTL() {
+	w.cmd.Flags().Var(&w.ttl, "ttl", "how long the values last, such as 90s, 12h or 30d; 0 means for ever (default the table's)")
 }
 
-func (f *changeFlags) parse(table *tabledef.Table) ([]*hengev1.Change, error) {
-	discardType := func(column string) (value.Type, error) {
-		t, err := table.TypeOf(column)
-		if err == nil && t.Kind != value.Set && t.Kind != value.Map {
-			err = fmt.Errorf("--discard needs a declared set or map, and column %.80q is of type %s", column, t)
+func (w *write) options() *hengev1.WriteOptions {
+	return &hengev1.WriteOptions{Timestamp: w.timestamp, TtlSeconds: w.ttl.seconds, RequestId: w.requestID}
+}
+
+// command adds the flags and the action of a write that stands alone.
+func (w *write) command(flags *connection.Flags) *cobra.Command {
+	own := w.cmd.Flags()
+	own.Func("return", "print the row as it was or as it is now: `old|new`", func(text string) error {
+		w.returning = map[string]hengev1.Returning{"old": hengev1.Returning_RETURNING_OLD, "new": hengev1.Returning_RETURNING_NEW}[text]
+		if w.returning == hengev1.Returning_RETURNING_UNSPECIFIED {
+			return errors.New("use old or new")
 		}
+		return nil
+	})
+	own.Func("timestamp", "on a tunable table, the write's time in `microseconds` since 1970; the latest wins (default now)", func(text string) error {
+		micros, err := strconv.ParseInt(text, 10, 64)
 		if err != nil {
-			return t, err
+			return errors.New("use microseconds since 1970")
 		}
-		return value.Type{Kind: value.Set, Elements: t.Elements[:1]}, nil
-	}
+		w.timestamp = &micros
+		return nil
+	})
+	registerRequestID(w.cmd, &w.requestID)
+	w.cmd.RunE = onTable(flags, w.run)
+	return w.cmd
+}
 
-	var changes []*hengev1.Change
-	for _, column := range f.remove {
-		changes = append(changes, &hengev1.Change{Column: column, Action: hengev1.Action_ACTION_REMOVE})
+func registerRequestID(cmd *cobra.Command, id *string) {
+	cmd.Flags().StringVar(id, "request-id", "", "an `id` under which the command can be repeated for 10 minutes, and apply once")
+}
+
+func (w *write) run(c *call, table *tabledef.Table, args []string) error {
+	w.level = c.Consistency()
+	item, err := w.build(c, table, args)
+	if err != nil {
+		return err
 	}
-	for _, edit := range []struct {
-		action      hengev1.Action
-		assignments []string
-		typeOf      func(string) (value.Type, error)
-	}{
-		{hengev1.Action_ACTION_SET, f.set, table.TypeOf},
-		{hengev1.Action_ACTION_ADD, f.add, table.TypeOf},
-		{hengev1.Action_ACTION_DISCARD, f.discard, discardType},
-	} {
-		for _, assignment := range edit.assignments {
-			column, v, err := parseAssignment(assignment, edit.typeOf)
-			if err != nil {
-				return nil, err
-			}
-			changes = append(changes, &hengev1.Change{Column: column, Action: edit.action, Value: v.Proto()})
-		}
+	var returned *hengev1.Row
+	switch kind := item.GetKind().(type) {
+	case *hengev1.TransactItem_Put:
+		returned, err = c.client.Put(c.ctx, kind.Put)
+	case *hengev1.TransactItem_Update:
+		returned, err = c.client.Update(c.ctx, kind.Update)
+	case *hengev1.TransactItem_Delete:
+		returned, err = c.client.Delete(c.ctx, kind.Delete)
 	}
-	return changes, nil
+	if fault.Is(err, fault.ConditionFailed) {
+		return fmt.Errorf("the condition is false, so nothing changed: %.200s", w.condition.text)
+	}
+	if err != nil || returned == nil {
+		return err
+	}
+	row, err := tabledef.RowFromProto(returned)
+	if err != nil {
+		return err
+	}
+	return new(viewFlags).printRow(c, table, row)
 }

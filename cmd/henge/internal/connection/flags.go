@@ -68,7 +68,7 @@ func withPort(address string) string {
 }
 
 const (
-	levelNames  = "any, one, two, three, quorum or all"
+	levelNames  = "any, one, two, three, quorum, all or serial"
 	levelPrefix = "CONSISTENCY_"
 )
 

@@ -26,7 +26,7 @@ func existingTable(ctx context.Context, db Database, options *Options) (*tablede
 			options.Table, tabledef.List(table.GetPartitionKey()), tabledef.List(table.Sort()))
 	}
 	if options.Mode != hengev1.Mode_MODE_UNSPECIFIED && options.Mode != table.GetMode() {
-		return nil, fmt.Errorf("table %s exists in another mode; leave out --mode, or import into another table", options.Table)
+		return nil, fmt.Errorf("table %s exists and is %s; leave out --mode, or import into another table", options.Table, tabledef.ModeName(table.GetMode()))
 	}
 	return table, nil
 }

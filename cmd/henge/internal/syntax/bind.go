@@ -8,11 +8,13 @@ import (
 	"github.com/hengedb/henge/pkg/value"
 )
 
-// bind gives each literal the type of the column that it is compared with. It refuses the slips
-// that would otherwise match no row and say nothing.
-func (p *parser) bind(left operand, operator hengev1.Operator, right []operand) (*hengev1.Comparison, error) {
+var setOfAny = value.Type{Kind: value.Set, Elements: []value.Type{{}}}
+
+// bindComparison gives each literal the type of the column that it is compared with. It refuses
+// the slips that would otherwise match no row and say nothing.
+func (p *parser) bindComparison(left operand, operator hengev1.Operator, right []operand) (*hengev1.Comparison, error) {
 	operands := append([]operand{left}, right...)
-	subject := slices.IndexFunc(operands, func(o operand) bool { return o.path != nil })
+	subject := slices.IndexFunc(operands, operand.namesColumn)
 	if subject < 0 {
 		return nil, errorAt(p.source, left.start, "this comparison names no column; quotes make text, so put a column's name in backticks")
 	}
@@ -26,63 +28,66 @@ func (p *parser) bind(left operand, operator hengev1.Operator, right []operand) 
 
 	bound := make([]*hengev1.Operand, len(operands))
 	for i, o := range operands {
-		if o.path == nil {
-			v, err := literalOf(t, o.literal)
-			if err != nil {
-				return nil, errorAt(p.source, o.start, "%v", err)
-			}
-			bound[i] = &hengev1.Operand{Kind: &hengev1.Operand_Value{Value: v.Proto()}}
-			continue
-		}
-		if i > subject && o.start.kind == wordToken && len(o.path.GetSteps()) == 0 && !p.table.Declares(o.path.GetColumn()) {
-			return nil, errorAt(p.source, o.start, "put text in quotes, or an undeclared attribute's name in backticks")
-		}
-		if _, err := p.typeOf(o); err != nil {
+		if err := p.refuseBareWord(o); err != nil && i > subject {
 			return nil, err
 		}
-		bound[i] = &hengev1.Operand{Kind: &hengev1.Operand_Path{Path: o.path}}
+		if bound[i], err = p.bind(o, asWritten(o, t)); err != nil {
+			return nil, err
+		}
 	}
 	return &hengev1.Comparison{Left: bound[0], Operator: operator, Right: bound[1:]}, nil
 }
 
-// literalOf leaves a number as it is written: an int column may be compared with 2.5.
-func literalOf(t value.Type, literal []byte) (value.Value, error) {
-	if t.Kind.Numeric() && rowjson.IsNumber(string(literal)) {
-		t = value.Type{}
+// refuseBareWord catches text without its quotes, which would name an absent attribute.
+func (p *parser) refuseBareWord(o operand) error {
+	if o.path != nil && o.start.kind == wordToken && len(o.path.GetSteps()) == 0 && !p.table.Declares(o.path.GetColumn()) {
+		return errorAt(p.source, o.start, "put text in quotes, or an undeclared attribute's name in backticks")
 	}
-	return rowjson.Plain.Decode(literal, t)
+	return nil
 }
 
-func (p *parser) typeOf(o operand) (value.Type, error) {
-	t, err := p.table.TypeOf(o.path.GetColumn())
-	if err != nil {
-		return t, errorAt(p.source, o.start, "%v", err)
-	}
-	for _, step := range o.path.GetSteps() {
-		_, byField := step.GetKind().(*hengev1.Step_Field)
-		switch {
-		case t.Kind == value.Any:
-		case byField && t.Kind == value.Map:
-			t = t.Elements[1]
-		case !byField && t.Kind == value.List:
-			t = t.Elements[0]
-		case !byField && t.Kind == value.Tuple && int(step.GetIndex()) < len(t.Elements):
-			t = t.Elements[step.GetIndex()]
-		default:
-			return t, errorAt(p.source, o.start, "a %s has no such part", t)
-		}
-	}
-	return t, nil
-}
-
-// containedType is the type of the literal in a CONTAINS whose path is of type t.
-func containedType(t value.Type, pathContains bool) value.Type {
-	switch {
-	case !pathContains, t.Kind == value.Tuple:
+// asWritten frees a number from a numeric type: an int column may be compared with 2.5.
+func asWritten(o operand, t value.Type) value.Type {
+	if t.Kind.Numeric() && rowjson.IsNumber(string(o.literal)) {
 		return value.Type{}
-	case t.Collection():
-		return t.Elements[len(t.Elements)-1]
-	default:
-		return t
 	}
+	return t
+}
+
+// bind compiles an operand that stands where a value of type t is wanted.
+func (p *parser) bind(o operand, t value.Type) (*hengev1.Operand, error) {
+	switch {
+	case o.path != nil:
+		_, err := p.typeOf(o)
+		return &hengev1.Operand{Kind: &hengev1.Operand_Path{Path: o.path}}, err
+	case o.literal != nil:
+		return p.bindLiteral(o, t)
+	}
+	computed := &hengev1.Computed{Function: o.function}
+	for _, argument := range o.arguments {
+		wanted, err := p.argumentType(o, argument, t)
+		if err != nil {
+			return nil, err
+		}
+		bound, err := p.bind(argument, wanted)
+		if err != nil {
+			return nil, err
+		}
+		computed.Operands = append(computed.Operands, bound)
+	}
+	return &hengev1.Operand{Kind: &hengev1.Operand_Computed{Computed: computed}}, nil
+}
+
+func (p *parser) bindLiteral(o operand, t value.Type) (*hengev1.Operand, error) {
+	switch {
+	case o.isSet && t.Kind == value.Any:
+		t = setOfAny
+	case o.isSet && t.Kind != value.Set:
+		return nil, errorAt(p.source, o.start, "expected %s, got a set", t)
+	}
+	v, err := rowjson.Plain.Decode(o.literal, t)
+	if err != nil {
+		return nil, errorAt(p.source, o.start, "%v", err)
+	}
+	return &hengev1.Operand{Kind: &hengev1.Operand_Value{Value: v.Proto()}}, nil
 }

@@ -85,7 +85,7 @@ func (p *parser) comparison() (*hengev1.Condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	comparison, err := p.bind(left, operator, right)
+	comparison, err := p.bindComparison(left, operator, right)
 	condition := &hengev1.Condition{Kind: &hengev1.Condition_Comparison{Comparison: comparison}}
 	if negated {
 		return negate(condition), err
@@ -109,10 +109,8 @@ var operators = map[string]hengev1.Operator{
 }
 
 func (p *parser) operator() (hengev1.Operator, error) {
-	for text, operator := range operators {
-		if p.accept(text) {
-			return operator, nil
-		}
+	if operator, found := acceptOneOf(p, operators); found {
+		return operator, nil
 	}
 	if p.accept("BEGINS") {
 		return hengev1.Operator_OPERATOR_BEGINS_WITH, p.expect("WITH")

@@ -49,6 +49,13 @@ func renderOperand(o *hengev1.Operand) string {
 	if v, err := value.FromProto(o.GetValue()); err == nil {
 		return fmt.Sprintf("%s:%s", v.Kind(), v)
 	}
+	if computed := o.GetComputed(); computed != nil {
+		var arguments []string
+		for _, argument := range computed.GetOperands() {
+			arguments = append(arguments, renderOperand(argument))
+		}
+		return strings.TrimPrefix(computed.GetFunction().String(), "FUNCTION_") + "(" + strings.Join(arguments, " ") + ")"
+	}
 	text := o.GetPath().GetColumn()
 	for _, step := range o.GetPath().GetSteps() {
 		text += "/" + cmp.Or(step.GetField(), fmt.Sprint(step.GetIndex()))
@@ -58,6 +65,9 @@ func renderOperand(o *hengev1.Operand) string {
 
 func TestConditions(t *testing.T) {
 	for source, want := range map[string]string{
+		"size(days) < n + 1": "(LESS SIZE(days) ADD(n number:1))",
+		"size = set(1)":      "(EQUAL size set:set(1))",
+		"if_absent(day, '2024-01-31') < '2025-01-31'": "(LESS IF_ABSENT(day date:2024-01-31) date:2025-01-31)",
 		"n<2.5":                                "(LESS n number:2.5)",
 		"-1 <= n":                              "(LESS_OR_EQUAL number:-1 n)",
 		"a = 1 or b = true AND not c <> NULL":  "(any (EQUAL a number:1) (all (EQUAL b boolean:true) (not (NOT_EQUAL c null:null))))",
@@ -90,6 +100,7 @@ func TestMistakesAreLocatedAndExplained(t *testing.T) {
 		"a = 007":                        "no leading zeros",
 		"day = '31.01.2024'":             "not a valid date",
 		"title.x = 1":                    "a text has no such part",
+		"size(title) = 'x'":              "not a valid number",
 		"n in ()":                        "at least one value",
 		"n = 1 && n = 2":                 "unexpected character",
 		strings.Repeat("(", 100):         "nests at most",

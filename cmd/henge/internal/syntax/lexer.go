@@ -27,6 +27,13 @@ type token struct {
 	text string
 	// offset is in bytes.
 	offset int
+	// spaced is whether white space comes before it.
+	spaced bool
+}
+
+// is reports whether the token is the symbol, or the keyword in any letter case.
+func (t token) is(text string) bool {
+	return (t.kind == wordToken || t.kind == symbolToken) && strings.EqualFold(t.text, text)
 }
 
 var unquotedTokens = []struct {
@@ -35,7 +42,7 @@ var unquotedTokens = []struct {
 }{
 	{wordToken, regexp.MustCompile(`^[\pL_][\pL\pM\pN_]*`)},
 	{numberToken, regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?`)},
-	{symbolToken, regexp.MustCompile(`^(<=|>=|<>|!=|==|[=<>()\[\]{},.:])`)},
+	{symbolToken, regexp.MustCompile(`^(<=|>=|<>|!=|==|[-+=<>()\[\]{},.:])`)},
 }
 
 // lex returns the tokens of source. The last is an endToken.
@@ -45,8 +52,9 @@ func lex(source string) ([]token, error) {
 	}
 	var tokens []token
 	for rest := source; ; {
+		before := len(rest)
 		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
-		next := token{offset: len(source) - len(rest)}
+		next := token{offset: len(source) - len(rest), spaced: len(rest) < before}
 		if rest == "" {
 			return append(tokens, next), nil
 		}

@@ -6,14 +6,15 @@
 //	comparison = operand ("=" | "!=" | "<" | "<=" | ">" | ">=") operand | operand [NOT] test
 //	test       = BETWEEN operand AND operand | IN "(" operand {"," operand} ")" | EXISTS
 //	           | BEGINS WITH operand | CONTAINS operand
-//	operand    = path | literal
+//	update     = clause {clause}
+//	clause     = SET path "=" operand, ... | REMOVE path, ... | (ADD | DISCARD) path operand, ...
+//	operand    = term {("+" | "-") term}
+//	term       = path | literal | SET "(" literals ")" | function "(" operand, ... ")"
 //	path       = name {"." name | "[" index "]"}
 //	literal    = text | number | TRUE | FALSE | NULL | "[" literals "]" | "{" text ":" literal, ... "}"
 package syntax
 
 import (
-	"strings"
-
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/limits"
 )
@@ -41,14 +42,23 @@ func (p *parser) next() token {
 	return current
 }
 
-// accept takes the next token if it is the symbol, or the keyword in any letter case.
+// accept takes the next token if it is the symbol or keyword.
 func (p *parser) accept(text string) bool {
-	current := p.peek()
-	matches := (current.kind == wordToken || current.kind == symbolToken) && strings.EqualFold(current.text, text)
+	matches := p.peek().is(text)
 	if matches {
 		p.next()
 	}
 	return matches
+}
+
+// acceptOneOf takes the next token if it has a meaning in the map, and returns that.
+func acceptOneOf[T any](p *parser, meanings map[string]T) (meaning T, found bool) {
+	for text, meaning := range meanings {
+		if p.accept(text) {
+			return meaning, true
+		}
+	}
+	return meaning, false
 }
 
 func (p *parser) expect(text string) error {
