@@ -1,10 +1,12 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/link"
 )
 
@@ -24,7 +26,7 @@ type catchingUp struct {
 }
 
 func (c catchingUp) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
-	version := targetOf(request).GetTableVersion()
+	version := revisionFor(request)
 	if version <= c.cache.Current().Revision() {
 		c.next.Start(ctx, request, done)
 		return
@@ -69,17 +71,17 @@ func (c *Cache) Pull(ctx context.Context, node link.Handler) {
 	}
 }
 
-func targetOf(request *clusterv1.Request) *clusterv1.Target {
-	switch kind := request.Kind.(type) {
-	case *clusterv1.Request_Write:
-		return kind.Write.Target
-	case *clusterv1.Request_Read:
-		return kind.Read.Target
-	case *clusterv1.Request_Apply:
-		return kind.Apply.Target
-	case *clusterv1.Request_Fetch:
-		return kind.Fetch.Target
-	default:
-		return nil
+// revisionFor returns a revision that the request's sender is known to have had.
+func revisionFor(request *clusterv1.Request) uint64 {
+	lead := request.GetLead()
+	revision := keys.Keyspace(lead.GetKey())
+	for _, target := range []*clusterv1.Target{
+		request.GetWrite().GetTarget(), request.GetRead().GetTarget(), request.GetApply().GetTarget(), request.GetFetch().GetTarget(), lead.GetRead().GetTarget(),
+	} {
+		revision = max(revision, target.GetTableVersion())
 	}
+	for _, step := range cmp.Or(request.GetTransaction(), lead.GetEvaluate().GetTransaction()).GetSteps() {
+		revision = max(revision, step.Target.GetTableVersion())
+	}
+	return revision
 }

@@ -34,9 +34,19 @@ func (s *Snapshot) Locate(target *clusterv1.Target, key []byte) (Site, error) {
 	if table == nil {
 		return Site{}, ErrStale
 	}
-	ranges := s.keyspaces[table.KeyspaceId].Ranges
-	i := sort.Search(len(ranges), func(i int) bool { return ranges[i].LastToken >= token })
-	return Site{Snapshot: s, Table: table, Token: token, Range: ranges[i]}, nil
+	_, held := s.RangeOf(key)
+	return Site{Snapshot: s, Table: table, Token: token, Range: held}, nil
+}
+
+// RangeOf returns the keyspace of any key, and the range that holds it: nil if the keyspace is unknown.
+func (s *Snapshot) RangeOf(key []byte) (keyspace uint64, held *clusterv1.Range) {
+	_, token, _ := keys.Locate(key)
+	keyspace = keys.Keyspace(key)
+	ranges := s.keyspaces[keyspace].GetRanges()
+	if len(ranges) == 0 {
+		return keyspace, nil
+	}
+	return keyspace, ranges[sort.Search(len(ranges), func(i int) bool { return ranges[i].LastToken >= token })]
 }
 
 // Quorum returns what a new request needs at the site. It refuses one that was made for an earlier

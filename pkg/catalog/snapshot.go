@@ -9,6 +9,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
 )
@@ -74,6 +75,21 @@ func (s *Snapshot) Endpoint(node uint64) link.Endpoint {
 
 // Table returns the table with that id, or nil.
 func (s *Snapshot) Table(id uint64) *schema.Table { return s.tables[id] }
+
+// KeyspaceDropped reports whether a keyspace is gone. Its id is the revision that created it, so a
+// later one than the snapshot's is not dropped but unknown.
+func (s *Snapshot) KeyspaceDropped(id uint64) bool {
+	return id <= s.Revision() && s.keyspaces[id] == nil
+}
+
+// TableDropped is KeyspaceDropped for any table that keys can be of.
+func (s *Snapshot) TableDropped(id uint64) bool {
+	keyspace, kind, created := keys.SplitTableID(id)
+	if kind == keys.RangeState {
+		return s.KeyspaceDropped(keyspace)
+	}
+	return created <= s.Revision() && s.tables[id] == nil
+}
 
 // FindKeyspace returns the keyspace with that name, or the default one for "".
 func (s *Snapshot) FindKeyspace(name string) (*clusterv1.Keyspace, error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/hengedb/henge/pkg/value"
 )
 
-// Holds reports whether a condition is true of a row. The gateway has checked the tree's shape.
+// Holds reports whether a condition is true of a row. The tree must have passed a Check.
 func Holds(condition *clusterv1.Expression, row schema.Row) bool {
 	args := condition.Args
 	switch condition.Op {
@@ -49,36 +49,8 @@ func Holds(condition *clusterv1.Expression, row schema.Row) bool {
 	}
 }
 
-// evaluate returns an operand's value, which is absent if its path leads nowhere.
+// evaluate is Evaluate within a condition, where what cannot be computed is absent.
 func evaluate(operand *clusterv1.Expression, row schema.Row) value.Value {
-	switch operand.Op {
-	case clusterv1.Op_OP_VALUE:
-		return operand.Value
-	case clusterv1.Op_OP_COLUMN:
-		return row.Get(operand.Column)
-	case clusterv1.Op_OP_ELEMENT:
-		return element(evaluate(operand.Args[0], row), evaluate(operand.Args[1], row))
-	default:
-		return nil
-	}
-}
-
-func element(container, key value.Value) value.Value {
-	switch container.Kind() {
-	case value.Map:
-		for candidate, v := range container.Entries() {
-			if value.Equal(candidate, key) {
-				return v
-			}
-		}
-	case value.List, value.Tuple:
-		position := int64(0)
-		for v := range container.Elements() {
-			if key.Kind() == value.Bigint && position == key.Integer() {
-				return v
-			}
-			position++
-		}
-	}
-	return nil
+	v, _ := Evaluate(operand, row)
+	return v
 }

@@ -92,6 +92,11 @@ func Next(key []byte) []byte {
 	return append(slices.Clip(key), 0)
 }
 
+// IsNext reports whether end is Next(key), so that the two bound one key.
+func IsNext(key, end []byte) bool {
+	return len(end) == len(key)+1 && end[len(key)] == 0 && bytes.HasPrefix(end, key)
+}
+
 // PrefixEnd returns the least key after all that begin with prefix, which is not all 0xff.
 func PrefixEnd(prefix []byte) []byte {
 	last := len(prefix) - 1

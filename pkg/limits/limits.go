@@ -44,8 +44,9 @@ const (
 	// TransactionReads and TransactionReadBytes bound the gets and pages of an interactive one.
 	TransactionReads     = 1000
 	TransactionReadBytes = 16 << 20
-	// DeletedRows bounds what one range or partition delete removes atomically from an ordered table.
-	DeletedRows = 10_000
+	// DeletedRows and DeletedBytes bound what one range or partition delete removes atomically from an ordered table.
+	DeletedRows  = 10_000
+	DeletedBytes = 8 << 20
 	// An interactive one is abandoned after TransactionIdle without a request, unless it asks
 	// otherwise, and after TransactionTime in all.
 	TransactionIdle = 10 * time.Second
@@ -62,6 +63,8 @@ const (
 const (
 	// RequestTime is the longest that a gateway works on a request or a page.
 	RequestTime = 10 * time.Second
+	// RequestIDTime is how long a request id is remembered at least.
+	RequestIDTime = 10 * time.Minute
 	// ClockSkew is how far a caller's default timestamp may be from the gateway's clock.
 	ClockSkew = time.Minute
 	TTL       = 20 * 365 * 24 * time.Hour

@@ -2,10 +2,14 @@
 package paging
 
 import (
+	"bytes"
+
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/schema"
 )
 
 // Resume returns what is left of a span at a cursor's key.
@@ -43,4 +47,30 @@ func Lane(read *clusterv1.Read) link.Lane {
 		return link.Quick
 	}
 	return link.Bulk
+}
+
+// Row returns the span of one key.
+func Row(key []byte) *clusterv1.Span { return &clusterv1.Span{Start: key, End: keys.Next(key)} }
+
+// Covered returns the part of a span that a page has passed, given its cursor, which may be nil.
+func Covered(span *clusterv1.Span, next *clusterv1.Cursor) *clusterv1.Span {
+	switch {
+	case next == nil:
+		return &clusterv1.Span{Start: span.Start, End: span.End}
+	case span.Reverse:
+		return &clusterv1.Span{Start: next.Key, End: span.End}
+	default:
+		return &clusterv1.Span{Start: span.Start, End: next.Key}
+	}
+}
+
+// Partition returns the partition that a span lies within, if it does.
+func Partition(span *clusterv1.Span) ([]byte, bool) {
+	partition, ok := keys.PartitionOf(span.Start)
+	return partition, ok && bytes.HasPrefix(span.End, partition)
+}
+
+// ThroughLeader reports whether a read of the table at that level is linearizable.
+func ThroughLeader(table *schema.Table, level hengev1.Consistency) bool {
+	return level == hengev1.Consistency_CONSISTENCY_SERIAL || table.Ordered() && level != hengev1.Consistency_CONSISTENCY_ONE
 }

@@ -27,7 +27,7 @@ func Of(level hengev1.Consistency, replicas int) (Quorum, error) {
 		q.Need = 2
 	case hengev1.Consistency_CONSISTENCY_THREE:
 		q.Need = 3
-	case hengev1.Consistency_CONSISTENCY_QUORUM:
+	case hengev1.Consistency_CONSISTENCY_QUORUM, hengev1.Consistency_CONSISTENCY_SERIAL:
 		q.Need = replicas/2 + 1
 	default:
 		q.Need = replicas
@@ -36,6 +36,11 @@ func Of(level hengev1.Consistency, replicas int) (Quorum, error) {
 		return q, fault.New(fault.NotEnoughNodes, "%s needs %d replicas, but the keyspace has %d; use a lower level", q.name(), q.Need, replicas)
 	}
 	return q, nil
+}
+
+// Majority returns the quorum that a Raft group of that many replicas needs.
+func Majority(replicas int) Quorum {
+	return Quorum{Level: hengev1.Consistency_CONSISTENCY_QUORUM, Need: replicas/2 + 1, Replicas: replicas}
 }
 
 // TakesHints reports whether a durable hint counts as a replica.
@@ -48,7 +53,7 @@ func (q Quorum) Unavailable(answered int) error {
 
 // Unknown is the error of a write that was begun.
 func (q Quorum) Unknown(answered int) error {
-	return q.missed(fault.OutcomeUnknown, answered, "the write may still take effect. Repeat it with the same timestamp")
+	return q.missed(fault.OutcomeUnknown, answered, "the write may still take effect. Repeat it with the same timestamp and request id")
 }
 
 func (q Quorum) missed(reason fault.Reason, answered int, advice string) error {

@@ -24,6 +24,22 @@ func Merge(a, b Record) Record {
 	return merged
 }
 
+// MergeStored is Merge on stored forms.
+func MergeStored(a, b []byte) ([]byte, error) {
+	if bytes.Equal(a, b) {
+		return a, nil
+	}
+	left, err := Decode(a)
+	if err != nil {
+		return nil, err
+	}
+	right, err := Decode(b)
+	if err != nil {
+		return nil, err
+	}
+	return Merge(left, right).Encode(), nil
+}
+
 func mergeCells(a, b []Cell) []Cell {
 	merged := make([]Cell, 0, max(len(a), len(b)))
 	for len(a) > 0 && len(b) > 0 {

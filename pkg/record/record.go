@@ -74,6 +74,15 @@ func (r Record) Live(deleted Timestamp, now int64) []Cell {
 	})
 }
 
+// Latest returns the time of the record's last write or delete.
+func (r Record) Latest() Timestamp {
+	latest := max(r.Deleted, r.RangesDeleted)
+	for i := range r.Cells {
+		latest = max(latest, r.Cells[i].Time)
+	}
+	return latest
+}
+
 func comparePlace(a, b *Cell) int {
 	return cmp.Or(bytes.Compare(a.Column, b.Column), bytes.Compare(a.Path, b.Path))
 }

@@ -28,7 +28,7 @@ func (c *Column) Set(cells []record.Cell, v value.Value, stamp Stamp) ([]record.
 	if v.Kind() == value.Null && c.Type.Kind != value.Any {
 		return c.Remove(cells, stamp), nil
 	}
-	if c.elementwise() {
+	if c.Elementwise() {
 		// The old elements go just before the new ones come, or the tombstone would hide those too.
 		return c.Add(c.Remove(cells, Stamp{Time: stamp.Time - 1}), v, stamp)
 	}
@@ -41,11 +41,8 @@ func (c *Column) Remove(cells []record.Cell, stamp Stamp) []record.Cell {
 	return append(cells, record.Cell{Column: c.Cell, Time: stamp.Time})
 }
 
-// Add appends the cells that add the elements of v to a collection.
+// Add appends the cells that add the elements of v to an Elementwise column.
 func (c *Column) Add(cells []record.Cell, v value.Value, stamp Stamp) ([]record.Cell, error) {
-	if !c.elementwise() {
-		return nil, fault.New(fault.InvalidRequest, "column %q is not a declared list, set or map that is not frozen, so nothing can be added to it; set it whole", c.Name)
-	}
 	v, err := c.Conform(v)
 	if err != nil {
 		return nil, err
@@ -83,14 +80,15 @@ func keyed(cell record.Cell, key, element value.Value) record.Cell {
 	return cell
 }
 
-// Discard appends the cells that take a set of members out of a set, or of keys out of a map.
+// Discard appends the cells that take a set of members out of an Elementwise set, or of keys
+// out of such a map.
 func (c *Column) Discard(cells []record.Cell, members value.Value, stamp Stamp) ([]record.Cell, error) {
-	if !c.elementwise() || c.Type.Kind == value.List {
-		return nil, fault.New(fault.InvalidRequest, "column %q is not a declared set or map that is not frozen, so nothing can be discarded from it; set it whole", c.Name)
+	if c.Type.Kind == value.List {
+		return nil, fault.New(fault.WrongType, "column %q is a list, and only sets and maps have members to discard; remove a position", c.Name)
 	}
 	members, err := value.Type{Kind: value.Set, Elements: c.Type.Elements[:1]}.Conform(members)
 	if err != nil {
-		return nil, c.blame(err)
+		return nil, c.Blame(err)
 	}
 	for member := range members.Elements() {
 		cells = append(cells, record.Cell{Column: c.Cell, Path: value.AppendSortKey(nil, member), Time: stamp.Time})

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"time"
@@ -28,15 +29,21 @@ func Define(definition *hengev1.Table) (*clusterv1.Table, error) {
 		return nil, fault.New(fault.InvalidRequest, "a table needs a partition key of one column or more")
 	case len(definition.PartitionKey)+len(definition.ClusteringKey) > limits.KeyColumns:
 		return nil, fault.New(fault.LimitExceeded, "a primary key has at most %d columns", limits.KeyColumns)
-	case definition.Mode != hengev1.Mode_MODE_UNSPECIFIED && definition.Mode != hengev1.Mode_MODE_TUNABLE:
-		return nil, fault.New(fault.InvalidRequest, "mode %d is unknown; use tunable", definition.Mode)
 	}
-	if err := CheckTTL(definition.DefaultTtlSeconds); err != nil {
+	if err := cmp.Or(CheckMode(definition.Mode), CheckTTL(definition.DefaultTtlSeconds)); err != nil {
 		return nil, err
 	}
 	stored := &clusterv1.Table{Definition: proto.CloneOf(definition)}
-	stored.Definition.Mode, stored.Definition.Columns = hengev1.Mode_MODE_TUNABLE, nil
+	stored.Definition.Columns = nil
 	return withColumns(stored, definition.Columns, false)
+}
+
+// CheckMode refuses a mode that does not exist.
+func CheckMode(mode hengev1.Mode) error {
+	if _, ok := hengev1.Mode_name[int32(mode)]; !ok {
+		return fault.New(fault.InvalidRequest, "mode %d is unknown; use ordered or tunable", mode)
+	}
+	return nil
 }
 
 // CheckTTL refuses a time to live that is past the limit.
@@ -84,7 +91,7 @@ func withColumns(stored *clusterv1.Table, add []*hengev1.Column, heldByName bool
 		columnType, err := value.ParseType(column.GetType())
 		switch {
 		case err != nil:
-			return nil, (&Column{Name: column.GetName()}).blame(err)
+			return nil, (&Column{Name: column.GetName()}).Blame(err)
 		case column.IsStatic && len(definition.ClusteringKey) == 0:
 			return nil, fault.New(fault.InvalidRequest, "static column %.80q needs a table with clustering columns", column.Name)
 		case column.IsStatic && heldByName:

@@ -53,7 +53,7 @@ func (t *Table) Row(key []byte, live record.Record) Row {
 		case column == nil:
 			_, name := splitAttribute(first.Column)
 			row = append(row, Field{string(name), first.Value})
-		case column.elementwise():
+		case column.Elementwise():
 			row = append(row, Field{column.Name, column.collect(cells[:count])})
 		default:
 			row = append(row, Field{column.Name, first.Value})

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/value"
@@ -19,6 +20,9 @@ const DefaultKeyspace = "main"
 type Table struct {
 	*clusterv1.Table
 	Partition, Clustering []*Column
+
+	// HasStatics is set if the table has a static column.
+	HasStatics bool
 
 	descending []bool
 	byName     map[string]*Column
@@ -63,13 +67,13 @@ func Compile(stored *clusterv1.Table) (*Table, error) {
 			return nil, err
 		}
 		if column.Type, err = value.ParseType(declared.Type); err != nil {
-			return nil, column.blame(err)
+			return nil, column.Blame(err)
 		}
 		if id, ok := stored.ColumnIds[declared.Name]; ok {
 			column.Cell = binary.AppendUvarint([]byte{cellByID}, uint64(id))
 		}
 		if declared.IsStatic {
-			column.Role = Static
+			column.Role, t.HasStatics = Static, true
 		}
 		t.byName[column.Name], t.byCell[string(column.Cell)] = column, column
 	}
@@ -97,7 +101,7 @@ func (t *Table) claimForKey(name string) (*Column, error) {
 		return nil, fault.New(fault.InvalidRequest, "key column %.80q is not declared; add it to the columns, with a type", name)
 	case column.Role != Regular:
 		return nil, fault.New(fault.InvalidRequest, "key column %q cannot be static, or in the key twice", name)
-	case column.Type.Holds(value.Any) || column.Type.Holds(value.Duration) || column.elementwise():
+	case column.Type.Holds(value.Any) || column.Type.Holds(value.Duration) || column.Elementwise():
 		return nil, fault.New(fault.InvalidRequest, "key column %q cannot be of type %s: a key needs a definite type with an order, and a collection must be frozen", name, column.Type)
 	default:
 		column.Role = Key
@@ -109,6 +113,9 @@ func (t *Table) claimForKey(name string) (*Column, error) {
 func (t *Table) FullName() string {
 	return t.Definition.Keyspace + "." + t.Definition.Name
 }
+
+// Ordered reports whether the table's rows change through Raft, rather than by last write wins.
+func (t *Table) Ordered() bool { return t.Definition.Mode == hengev1.Mode_MODE_ORDERED }
 
 // Column returns the column with that name, which in an open table need not be declared.
 func (t *Table) Column(name string) (*Column, error) {
@@ -150,18 +157,19 @@ func splitAttribute(cell []byte) (generation uint64, name []byte) {
 	return generation, cell[1+size:]
 }
 
-// elementwise reports whether each element of the column is a cell of its own.
-func (c *Column) elementwise() bool {
+// Elementwise reports whether each element of the column is a cell of its own.
+func (c *Column) Elementwise() bool {
 	return c.Type.Collection() && !c.Type.Frozen
 }
 
 // Conform returns v as a value of the column's type.
 func (c *Column) Conform(v value.Value) (value.Value, error) {
 	v, err := c.Type.Conform(v)
-	return v, c.blame(err)
+	return v, c.Blame(err)
 }
 
-func (c *Column) blame(err error) error {
+// Blame names the column in an error about it, which may be nil.
+func (c *Column) Blame(err error) error {
 	if err == nil {
 		return nil
 	}

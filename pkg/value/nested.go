@@ -121,3 +121,14 @@ func (v Value) Len() int {
 func Equal(a, b Value) bool {
 	return bytes.Equal(a, b) || Compare(a, b) == 0
 }
+
+// Depth returns how many levels of nested values v has: 0 for a scalar.
+func (v Value) Depth() (depth int) {
+	if !v.Kind().Nested() {
+		return 0
+	}
+	for element := range v.Elements() {
+		depth = max(depth, element.Depth())
+	}
+	return depth + 1
+}

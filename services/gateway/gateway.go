@@ -55,13 +55,17 @@ func Start(ctx context.Context, config Config) (*Gateway, error) {
 		return nil, errors.Join(err, g.Stop(ctx))
 	}
 
+	requests, err := core.New(config.Env, g.routers)
+	if err != nil {
+		return nil, errors.Join(err, g.Stop(ctx))
+	}
 	socket, err := net.Listen("tcp", config.Listen)
 	if err != nil {
 		return nil, errors.Join(err, g.Stop(ctx))
 	}
 	g.address = socket.Addr().String()
 	budget := admission.NewBudget(config.Env, config.RequestBytes)
-	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, core.New(config.Env, g.routers), budget).Drain)
+	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, requests, budget).Drain)
 	g.serving.Store(true)
 	return g, nil
 }

@@ -9,11 +9,13 @@ import (
 	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/router/internal/admin"
 	"github.com/hengedb/henge/services/router/internal/dispatch"
+	"github.com/hengedb/henge/services/router/internal/transact"
 )
 
 // handler is the router as gateways call it.
 type handler struct {
 	dispatcher *dispatch.Dispatcher
+	transact   *transact.Coordinator
 	admin      *admin.Admin
 	workers    *workers.Pool
 }
@@ -33,6 +35,8 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 	switch kind := request.Kind.(type) {
 	case *clusterv1.Request_Read:
 		response.Page, err = h.dispatcher.Read(ctx, kind.Read)
+	case *clusterv1.Request_Transaction:
+		response.Outcome, err = h.transact.Run(ctx, kind.Transaction)
 	case *clusterv1.Request_ResolveTable:
 		response.Table, err = h.admin.ResolveTable(ctx, kind.ResolveTable)
 	case *clusterv1.Request_Status:

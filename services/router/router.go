@@ -14,11 +14,13 @@ import (
 
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/leaders"
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/router/internal/admin"
 	"github.com/hengedb/henge/services/router/internal/dispatch"
+	"github.com/hengedb/henge/services/router/internal/transact"
 )
 
 // Config sets up a router.
@@ -63,9 +65,11 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 	)
 	env.Gauge("henge.router.catalog_revision", "Revision of the schema and token maps in use.", func() int64 { return int64(cache.Current().Revision()) })
 
+	caller := leaders.New(cache, nodes)
 	self := link.Endpoint{Address: config.Listen, Cluster: cache.Current().Cluster.Id}
 	listener, err := config.Network.Listen(self, cache.CatchingUp(nodes, handler{
-		dispatcher: dispatch.New(env, cache, nodes),
+		dispatcher: dispatch.New(env, cache, nodes, caller),
+		transact:   transact.New(env, cache, caller),
 		admin:      &admin.Admin{Env: env, Store: store, Cache: cache, Nodes: nodes},
 		workers:    &r.workers,
 	}))

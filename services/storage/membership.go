@@ -11,6 +11,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 )
 
 var validLabel = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,128}$`)
@@ -65,12 +66,15 @@ func announce(ctx context.Context, store *catalog.Store, self *clusterv1.Node) e
 	}
 }
 
-// obey drops the links to old addresses, and the data of dropped tables.
+// obey starts the groups of new ranges, and drops the links to old addresses and the data of dropped
+// tables.
 func (n *Node) obey(snapshot *catalog.Snapshot) {
 	n.ring.Links.Retain(n.ring.Catalog.Knows)
-	// A table's id is the revision that created it, so a later one is not dropped but unknown.
-	err := n.engine.DropTables(func(table uint64) bool { return table <= snapshot.Revision() && snapshot.Table(table) == nil })
-	if err != nil {
+	// A dropped keyspace's groups stop first, or they could write to it again.
+	if err := n.groups.Reconcile(); err != nil {
+		n.env.Log.Error("starting or stopping Raft groups failed", "error", err)
+	}
+	if err := n.engine.Drop(keys.DataTag, snapshot.TableDropped); err != nil {
 		n.env.Log.Error("deleting the rows of dropped tables failed", "error", err)
 	}
 }

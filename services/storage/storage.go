@@ -16,12 +16,16 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/leaders"
 	"github.com/hengedb/henge/pkg/lifecycle"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/workers"
+	"github.com/hengedb/henge/services/storage/internal/consensus"
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/gossip"
 	"github.com/hengedb/henge/services/storage/internal/hints"
+	"github.com/hengedb/henge/services/storage/internal/ordered"
 	"github.com/hengedb/henge/services/storage/internal/peers"
 	"github.com/hengedb/henge/services/storage/internal/tunable"
 )
@@ -57,6 +61,8 @@ type Config struct {
 	Tick time.Duration
 	// LogBytes is how much log a range keeps for a replica that is down, which past that needs a snapshot.
 	LogBytes int
+	// RequestIDTime is how long a request id is remembered at least.
+	RequestIDTime time.Duration
 }
 
 // Node is a running storage node.
@@ -67,6 +73,8 @@ type Node struct {
 	hints   *hints.Store
 	gossip  *gossip.Member
 	tunable *tunable.Service
+	ordered *ordered.Service
+	groups  *consensus.Host
 	workers workers.Pool
 
 	ready atomic.Bool
@@ -78,6 +86,8 @@ type Node struct {
 func Start(ctx context.Context, config Config) (*Node, error) {
 	config.Datacenter, config.Rack = cmp.Or(config.Datacenter, DefaultDatacenter), cmp.Or(config.Rack, DefaultRack)
 	config.CacheBytes, config.HintBytes = cmp.Or(config.CacheBytes, DefaultCacheBytes), cmp.Or(config.HintBytes, DefaultHintBytes)
+	config.Tick, config.LogBytes = cmp.Or(config.Tick, DefaultTick), cmp.Or(config.LogBytes, DefaultLogBytes)
+	config.RequestIDTime = cmp.Or(config.RequestIDTime, limits.RequestIDTime)
 	if config.FS == nil {
 		config.FS = vfs.Default
 	}
@@ -118,6 +128,10 @@ func (n *Node) start(ctx context.Context, config Config) error {
 		n.ring.Links.Close() // What is still unanswered becomes hints.
 	})
 
+	if err := n.startGroups(config); err != nil {
+		return err
+	}
+
 	advertiseHost, _, err := net.SplitHostPort(cmp.Or(config.Advertise, config.GossipListen))
 	if err != nil {
 		return err
@@ -134,6 +148,7 @@ func (n *Node) start(ctx context.Context, config Config) error {
 		func(ctx context.Context) { n.gossip.KeepJoined(ctx, cache) },
 		func(ctx context.Context) { cache.Each(ctx, n.obey) },
 		n.hints.Deliver,
+		n.groups.Run,
 	)
 
 	listener, err := config.Network.Listen(link.Endpoint{Address: config.Listen, Cluster: id.Cluster, Node: id.Node}, cache.CatchingUp(n.ring.Links, handler{n}))
@@ -141,10 +156,24 @@ func (n *Node) start(ctx context.Context, config Config) error {
 		return err
 	}
 	n.parts.OnStop(listener.Drain)
+	// A draining node hears no more from Raft, so what waits on that could only time out.
+	n.parts.OnStop(func(context.Context) { n.groups.Close() })
 	return n.register(ctx, store, etcdUp, &clusterv1.Node{
 		Id: id.Node, Name: config.Name, Datacenter: config.Datacenter, Rack: config.Rack,
 		Address: cmp.Or(config.Advertise, listener.Address()), GossipAddress: n.gossip.Address(),
 	})
+}
+
+func (n *Node) startGroups(config Config) error {
+	n.ordered = &ordered.Service{
+		Env: n.env, Engine: n.engine, Catalog: n.ring.Catalog, Leaders: leaders.New(n.ring.Catalog, n.ring.Links), Tunable: n.tunable, Workers: &n.workers,
+	}
+	n.groups = consensus.New(consensus.Config{
+		Env: n.env, Engine: n.engine, Ring: n.ring, Workers: &n.workers,
+		Tick: config.Tick, LogBytes: config.LogBytes, Generation: config.RequestIDTime, Lead: n.ordered.Begin,
+	})
+	n.parts.OnStop(func(context.Context) { n.groups.Close() })
+	return n.groups.Reconcile()
 }
 
 // Ready reports whether the node serves requests.

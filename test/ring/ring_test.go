@@ -2,6 +2,7 @@
 package ring_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -76,7 +77,9 @@ func declare(specs ...string) (declared []*hengev1.Column) {
 	return declared
 }
 
+// create makes a table, which is tunable unless it says otherwise.
 func (r *ring) create(table *hengev1.Table) {
+	table.Mode = cmp.Or(table.Mode, hengev1.Mode_MODE_TUNABLE)
 	_, err := r.CreateTable(r.t.Context(), &hengev1.CreateTableRequest{Table: table})
 	require.NoError(r.t, err)
 }

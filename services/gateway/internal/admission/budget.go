@@ -65,9 +65,14 @@ func (t *Ticket) Read(ctx context.Context, read func() (bytes int, err error)) e
 		return ErrOverloaded
 	}
 	bytes, err := read()
-	t.held += int64(bytes)
-	b.used.Add(int64(bytes))
+	t.Grow(bytes)
 	return err
+}
+
+// Grow holds more, for memory that is already in use.
+func (t *Ticket) Grow(bytes int) {
+	t.held += int64(bytes)
+	t.budget.used.Add(int64(bytes))
 }
 
 // Release returns what the ticket holds.

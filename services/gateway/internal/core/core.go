@@ -4,6 +4,7 @@ package core
 
 import (
 	"context"
+	"io"
 	"sync/atomic"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -21,11 +22,16 @@ type Core struct {
 	tables  *tables
 	// lastTimestamp keeps the timestamps that this gateway gives strictly rising.
 	lastTimestamp atomic.Int64
+	// The request ids that this gateway gives are a random prefix and a count.
+	idPrefix [12]byte
+	lastID   atomic.Uint64
 }
 
 // New returns a core that sends its requests through the balancer.
-func New(env environment.Env, balancer *routers.Balancer) *Core {
-	return &Core{env: env, routers: balancer, tables: newTables(balancer)}
+func New(env environment.Env, balancer *routers.Balancer) (*Core, error) {
+	c := &Core{env: env, routers: balancer, tables: newTables(balancer)}
+	_, err := io.ReadFull(env.Random, c.idPrefix[:])
+	return c, err
 }
 
 // Describe passes a request that only reads the schema or the cluster's state to a router.
@@ -42,8 +48,8 @@ func levelOf(level hengev1.Consistency) (hengev1.Consistency, error) {
 	switch {
 	case level == hengev1.Consistency_CONSISTENCY_UNSPECIFIED:
 		return hengev1.Consistency_CONSISTENCY_QUORUM, nil
-	case level < 0 || level > hengev1.Consistency_CONSISTENCY_ALL:
-		return 0, fault.New(fault.InvalidRequest, "consistency level %d is unknown; use ANY, ONE, TWO, THREE, QUORUM or ALL", level)
+	case level < 0 || level > hengev1.Consistency_CONSISTENCY_SERIAL:
+		return 0, fault.New(fault.InvalidRequest, "consistency level %d is unknown; use ANY, ONE, TWO, THREE, QUORUM, ALL or SERIAL", level)
 	default:
 		return level, nil
 	}

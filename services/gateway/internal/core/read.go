@@ -8,6 +8,8 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/edit"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/limits"
@@ -24,7 +26,7 @@ type Read struct {
 
 	// Key is the whole key for OneRow, and a leading part of it for OnePartition.
 	Key     schema.Row
-	Range   schema.KeyRange
+	Range   *clusterv1.KeyRange
 	Reverse bool
 	// FirstToken and LastToken bound Tokens, both included.
 	FirstToken, LastToken int64
@@ -85,10 +87,8 @@ func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
 	if err := locate(t, read, request); err != nil {
 		return nil, nil, err
 	}
-	if read.Filter != nil {
-		if err := checkCondition(t.Table, read.Filter); err != nil {
-			return nil, nil, err
-		}
+	if err := (&expr.Check{Table: t.Table}).Add(read.Filter); err != nil {
+		return nil, nil, err
 	}
 	page := &Page{table: t, span: request.Span}
 	if page.columns, err = project(t, read.Columns, request); err != nil {
@@ -116,12 +116,13 @@ func locate(t *table, read *Read, request *clusterv1.Read) error {
 		return err
 	}
 	if read.Extent == OneRow {
-		request.Span, request.Limit = &clusterv1.Span{Start: place.Key, End: keys.Next(place.Key)}, 1
+		request.Span, request.Limit = paging.Row(place.Key), 1
 		return place.RequireWhole()
 	}
 	request.Span = &clusterv1.Span{Reverse: read.Reverse}
-	request.Span.Start, request.Span.End, err = place.Span(read.Range)
-	request.StaticsAlone = len(place.Clustering) == 0 && read.Range.Open()
+	bounds := edit.RangeOf(read.Range)
+	request.Span.Start, request.Span.End, err = place.Span(bounds)
+	request.StaticsAlone = len(place.Clustering) == 0 && bounds.Open()
 	return err
 }
 

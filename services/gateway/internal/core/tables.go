@@ -50,14 +50,20 @@ func newTables(balancer *routers.Balancer) *tables {
 // maxSchemaRaces is how many times a table may change under one request.
 const maxSchemaRaces = 3
 
-// with runs work with the table's definition. If that fails in a way that a newer definition could
-// explain, and there is one, it runs work again. Such failures change nothing.
-func (t *tables) with(ctx context.Context, name TableName, work func(*table) error) (err error) {
-	name.Keyspace = cmp.Or(name.Keyspace, schema.DefaultKeyspace)
-	known := t.cached(name)
-	if known == nil {
-		if known, err = t.refresh(ctx, name); err != nil {
-			return err
+// with is withAll for one table.
+func (t *tables) with(ctx context.Context, name TableName, work func(*table) error) error {
+	return t.withAll(ctx, []TableName{name}, func(known []*table) error { return work(known[0]) })
+}
+
+// withAll runs work with the tables' definitions. If that fails in a way that a newer definition
+// could explain, and there is one, it runs work again. Such failures change nothing.
+func (t *tables) withAll(ctx context.Context, names []TableName, work func([]*table) error) (err error) {
+	known := make([]*table, len(names))
+	for i, name := range names {
+		if known[i] = t.cached(name); known[i] == nil {
+			if known[i], err = t.refresh(ctx, name, time.Now()); err != nil {
+				return err
+			}
 		}
 	}
 	for race := 0; ; race++ {
@@ -65,27 +71,36 @@ func (t *tables) with(ctx context.Context, name TableName, work func(*table) err
 		if race == maxSchemaRaces || !fault.Is(err, fault.StaleCatalog, fault.UnknownColumn, fault.WrongType, fault.MissingKey, fault.InvalidRequest, fault.InvalidPageToken) {
 			return err
 		}
-		latest, refreshErr := t.refresh(ctx, name)
-		if refreshErr != nil {
-			return refreshErr
+		again, failed := fault.Is(err, fault.StaleCatalog), time.Now()
+		for i, name := range names {
+			latest, err := t.refresh(ctx, name, failed)
+			if err != nil {
+				return err
+			}
+			again, known[i] = again || latest.Version != known[i].Version, latest
 		}
-		if latest.Version == known.Version && !fault.Is(err, fault.StaleCatalog) {
+		if !again {
 			return err
 		}
-		known = latest
 	}
 }
 
+func (n TableName) full() TableName {
+	return TableName{cmp.Or(n.Keyspace, schema.DefaultKeyspace), n.Table}
+}
+
+func (t *tables) forget(name TableName) { t.byName.Delete(name.full()) }
+
 func (t *tables) cached(name TableName) *table {
-	if known, ok := t.byName.Load(name); ok {
+	if known, ok := t.byName.Load(name.full()); ok {
 		return known.(*table)
 	}
 	return nil
 }
 
-// refresh returns a definition that a router gave after the call began.
-func (t *tables) refresh(ctx context.Context, name TableName) (*table, error) {
-	began := time.Now()
+// refresh returns a definition that a router gave after a given time.
+func (t *tables) refresh(ctx context.Context, name TableName, after time.Time) (*table, error) {
+	name = name.full()
 	turn := t.turns[xxhash.Sum64String(name.Table)%uint64(len(t.turns))]
 	select {
 	case turn <- struct{}{}:
@@ -93,7 +108,7 @@ func (t *tables) refresh(ctx context.Context, name TableName) (*table, error) {
 	case <-ctx.Done():
 		return nil, fault.From(ctx.Err())
 	}
-	if known := t.cached(name); known != nil && known.asked.After(began) {
+	if known := t.cached(name); known != nil && known.asked.After(after) {
 		return known, nil
 	}
 
@@ -101,7 +116,7 @@ func (t *tables) refresh(ctx context.Context, name TableName) (*table, error) {
 	resolve := &clusterv1.ResolveTable{Keyspace: name.Keyspace, Table: name.Table}
 	response, err := t.routers.Call(ctx, link.Quick, routers.Reads, &clusterv1.Request{Kind: &clusterv1.Request_ResolveTable{ResolveTable: resolve}})
 	if fault.Is(err, fault.TableNotFound, fault.KeyspaceNotFound) {
-		t.byName.Delete(name)
+		t.forget(name)
 	}
 	if err != nil {
 		return nil, err

@@ -2,14 +2,17 @@ package core
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/routers"
 )
@@ -18,60 +21,74 @@ import (
 type Write struct {
 	Table       TableName
 	Consistency hengev1.Consistency
-	Operation   Operation
-	// Row is the whole row for Put, and the key for the others.
-	Row     schema.Row
-	Changes []Change
-	Range   schema.KeyRange
+	Edit        *clusterv1.Edit
 
 	// Timestamp is the user's own choice, and DefaultTimestamp a client library's, in microseconds.
 	Timestamp        *int64
 	DefaultTimestamp int64
-	// TTL is in seconds. Without one, the table's default applies.
-	TTL *uint32
+	RequestID        string
 }
 
-// Operation is what a Write does.
-type Operation int
+// prepared is a Write made ready for one version of its table. It has a blind write for a tunable
+// table's replicas, or else a step for a leader, or neither if there is nothing to do.
+type prepared struct {
+	table *table
+	plan  *edit.Plan
+	level hengev1.Consistency
+	blind *clusterv1.Write
+	step  *clusterv1.Step
+}
 
-// The operations.
-const (
-	Put Operation = iota
-	Update
-	DeleteRow
-	DeleteRange
-	DeletePartition
-)
+func prepare(t *table, write *Write, now int64) (p prepared, err error) {
+	p.table = t
+	if p.level, err = levelOf(write.Consistency); err != nil {
+		return p, err
+	}
+	if p.plan, err = edit.New(t.Table, write.Edit); err != nil {
+		return p, err
+	}
+	if t.Ordered() || !p.plan.Blind() || p.level == hengev1.Consistency_CONSISTENCY_SERIAL {
+		p.step, err = stepOf(t, write, p.plan)
+		return p, err
+	}
+
+	timestamp, err := write.timestamp(now)
+	if err != nil {
+		return p, err
+	}
+	records, err := p.plan.Records(p.plan.Stamp(record.At(timestamp), now), nil)
+	if len(records) > 0 {
+		p.blind = &clusterv1.Write{Target: t.target, Consistency: p.level, Entries: edit.Entries(records)}
+	}
+	return p, err
+}
+
+// Write returns once the write's level is met, with the row that the edit asked for, if any.
+func (c *Core) Write(ctx context.Context, write *Write) (schema.Row, error) {
+	return c.write(ctx, write, c.now(), prepared{})
+}
 
 // batchWidth is how many of a batch's writes are in flight at once.
 const batchWidth = 128
 
-// Write returns once the write's level is met.
-func (c *Core) Write(ctx context.Context, write *Write) error {
-	return c.write(ctx, write, c.now(), mutation{})
-}
-
-// WriteAll checks every write, and refuses them all if one is invalid. Otherwise it makes each on
-// its own, and returns their errors by position.
+// WriteAll checks every write, and refuses them all if one is invalid or two touch the same row.
+// Otherwise it makes each on its own, in no order, and returns their errors by position.
 func (c *Core) WriteAll(ctx context.Context, writes []*Write) ([]error, error) {
 	now := c.now()
-	mutations := make([]mutation, len(writes))
-	rows := make(map[string]int, len(writes))
+	ready := make([]prepared, len(writes))
+	spans := make([]*clusterv1.Span, len(writes))
 	for i, write := range writes {
 		err := c.tables.with(ctx, write.Table, func(t *table) (err error) {
-			mutations[i], err = encode(t, write, now)
+			ready[i], err = prepare(t, write, now)
 			return err
 		})
 		if err != nil {
 			return nil, fmt.Errorf("write %d: %w", i, err)
 		}
-		// They would share a timestamp, so the later need not win.
-		if row := string(mutations[i].row); row != "" {
-			if earlier, ok := rows[row]; ok {
-				return nil, fault.New(fault.InvalidRequest, "writes %d and %d are to the same row; send them one after the other", earlier, i)
-			}
-			rows[row] = i
-		}
+		spans[i] = ready[i].plan.Span
+	}
+	if err := checkApart(spans); err != nil {
+		return nil, err
 	}
 
 	failures := make([]error, len(writes))
@@ -79,25 +96,60 @@ func (c *Core) WriteAll(ctx context.Context, writes []*Write) ([]error, error) {
 	writing.SetLimit(batchWidth)
 	for i, write := range writes {
 		writing.Go(func() error {
-			failures[i] = c.write(ctx, write, now, mutations[i])
+			_, failures[i] = c.write(ctx, write, now, ready[i])
 			return nil
 		})
 	}
 	return failures, writing.Wait()
 }
 
-// write sends encoded, or encodes the write anew if that is not for the table's definition.
-func (c *Core) write(ctx context.Context, write *Write, now int64, encoded mutation) error {
-	return c.tables.with(ctx, write.Table, func(t *table) (err error) {
-		if encoded.GetTarget() != t.target {
-			if encoded, err = encode(t, write, now); err != nil {
+// write sends p, or prepares the write anew if that is not for the table's definition.
+func (c *Core) write(ctx context.Context, write *Write, now int64, p prepared) (row schema.Row, err error) {
+	id, err := c.requestID(write.RequestID)
+	if err != nil {
+		return nil, err
+	}
+	err = c.tables.with(ctx, write.Table, func(t *table) (err error) {
+		if p.table != t {
+			if p, err = prepare(t, write, now); err != nil {
 				return err
 			}
 		}
-		if len(encoded.Entries) == 0 {
-			return nil
+		switch {
+		case p.blind != nil:
+			_, err = c.routers.Call(ctx, link.Quick, routers.Idempotent, &clusterv1.Request{Kind: &clusterv1.Request_Write{Write: p.blind}})
+		case p.step != nil:
+			row, err = c.writeThroughLeader(ctx, p, id)
 		}
-		_, err = c.routers.Call(ctx, link.Quick, routers.Idempotent, &clusterv1.Request{Kind: &clusterv1.Request_Write{Write: encoded.Write}})
 		return err
 	})
+	return row, err
+}
+
+// writeThroughLeader makes a write as a transaction of one step or, for a delete of more rows than
+// one may touch, as several.
+func (c *Core) writeThroughLeader(ctx context.Context, p prepared, id []byte) (schema.Row, error) {
+	step := &clusterv1.Step{Target: p.step.Target, Span: p.step.Span, Kind: p.step.Kind, MayStopShort: true}
+	for part, partID := uint32(1), id; ; part++ {
+		results, err := c.transact(ctx, &clusterv1.Transaction{Steps: []*clusterv1.Step{step}, RequestId: partID, Consistency: p.level})
+		if err == nil && results[0].GetError() != nil {
+			err = fault.FromProto(results[0].Error)
+		}
+		if err != nil && part > 1 {
+			return nil, fault.New(fault.OutcomeUnknown, "some of the rows were deleted, and then: %v; repeat the delete", err)
+		}
+		stored := results[0].GetPage()
+		if err != nil || stored.GetNext() == nil {
+			return firstRow(&Page{table: p.table, stored: stored}, err)
+		}
+		step = &clusterv1.Step{Target: step.Target, Span: &clusterv1.Span{Start: stored.Next.Key, End: step.Span.End}, Kind: step.Kind, MayStopShort: true}
+		partID = binary.BigEndian.AppendUint32(append([]byte{idOfPart}, id...), part)
+	}
+}
+
+func firstRow(page *Page, err error) (schema.Row, error) {
+	if err != nil || page.Len() == 0 {
+		return nil, err
+	}
+	return page.Row(0)
 }

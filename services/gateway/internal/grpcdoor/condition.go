@@ -22,7 +22,15 @@ var operators = map[hengev1.Operator]clusterv1.Op{
 	hengev1.Operator_OPERATOR_CONTAINS:         clusterv1.Op_OP_CONTAINS,
 }
 
-func (t *translation) filter(condition *hengev1.Condition) *clusterv1.Expression {
+var functions = map[hengev1.Function]clusterv1.Op{
+	hengev1.Function_FUNCTION_ADD:       clusterv1.Op_OP_ADD,
+	hengev1.Function_FUNCTION_SUBTRACT:  clusterv1.Op_OP_SUBTRACT,
+	hengev1.Function_FUNCTION_SIZE:      clusterv1.Op_OP_SIZE,
+	hengev1.Function_FUNCTION_IF_ABSENT: clusterv1.Op_OP_IF_ABSENT,
+	hengev1.Function_FUNCTION_CONCAT:    clusterv1.Op_OP_CONCAT,
+}
+
+func (t *translation) optionalCondition(condition *hengev1.Condition) *clusterv1.Expression {
 	if condition == nil {
 		return nil
 	}
@@ -50,44 +58,70 @@ func (t *translation) condition(condition *hengev1.Condition, depth int) *cluste
 	case *hengev1.Condition_Negation:
 		return joined(clusterv1.Op_OP_NOT, kind.Negation)
 	case *hengev1.Condition_Comparison:
-		return t.comparison(kind.Comparison)
+		return t.comparison(kind.Comparison, depth)
 	default:
 		t.fail(fault.New(fault.InvalidRequest, "a condition needs one of comparison, all, any and negation"))
 		return nil
 	}
 }
 
-func (t *translation) comparison(comparison *hengev1.Comparison) *clusterv1.Expression {
+func (t *translation) comparison(comparison *hengev1.Comparison, depth int) *clusterv1.Expression {
 	op, ok := operators[comparison.Operator]
 	if !ok {
 		t.fail(fault.New(fault.InvalidRequest, "a comparison needs an operator, such as OPERATOR_EQUAL"))
 	}
-	e := &clusterv1.Expression{Op: op, Args: []*clusterv1.Expression{t.operand(comparison.Left)}}
+	e := &clusterv1.Expression{Op: op, Args: []*clusterv1.Expression{t.operand(comparison.Left, depth)}}
 	for _, operand := range comparison.Right {
-		e.Args = append(e.Args, t.operand(operand))
+		e.Args = append(e.Args, t.operand(operand, depth))
 	}
 	return e
 }
 
-func (t *translation) operand(operand *hengev1.Operand) *clusterv1.Expression {
+func (t *translation) operand(operand *hengev1.Operand, depth int) *clusterv1.Expression {
 	switch kind := operand.GetKind().(type) {
 	case *hengev1.Operand_Value:
 		return literal(t.value(kind.Value, ""))
 	case *hengev1.Operand_Path:
 		return t.path(kind.Path)
+	case *hengev1.Operand_Computed:
+		return t.computed(kind.Computed, depth+1)
 	default:
-		t.fail(fault.New(fault.InvalidRequest, "an operand needs a path or a value"))
+		t.fail(fault.New(fault.InvalidRequest, "an operand needs one of path, value and computed"))
 		return nil
 	}
 }
 
-func (t *translation) path(path *hengev1.Path) *clusterv1.Expression {
-	if len(path.Steps) > limits.Nesting {
+func (t *translation) computed(computed *hengev1.Computed, depth int) *clusterv1.Expression {
+	if depth > limits.Nesting {
 		t.fail(errTooDeep)
 		return nil
 	}
+	op, ok := functions[computed.Function]
+	if !ok {
+		t.fail(fault.New(fault.InvalidRequest, "a computed operand needs a function, such as FUNCTION_ADD"))
+	}
+	e := &clusterv1.Expression{Op: op}
+	for _, operand := range computed.Operands {
+		e.Args = append(e.Args, t.operand(operand, depth))
+	}
+	return e
+}
+
+func (t *translation) path(path *hengev1.Path) *clusterv1.Expression {
 	e := &clusterv1.Expression{Op: clusterv1.Op_OP_COLUMN, Column: path.Column}
-	for _, step := range path.Steps {
+	for _, key := range t.steps(path.Steps) {
+		e = &clusterv1.Expression{Op: clusterv1.Op_OP_ELEMENT, Args: []*clusterv1.Expression{e, literal(key)}}
+	}
+	return e
+}
+
+// steps returns the map keys and list positions of a path.
+func (t *translation) steps(steps []*hengev1.Step) (path [][]byte) {
+	if len(steps) > limits.Nesting {
+		t.fail(errTooDeep)
+		return nil
+	}
+	for _, step := range steps {
 		var key value.Value
 		var err error
 		switch kind := step.Kind.(type) {
@@ -99,9 +133,9 @@ func (t *translation) path(path *hengev1.Path) *clusterv1.Expression {
 			err = fault.New(fault.InvalidRequest, "a path's step needs a field or an index")
 		}
 		t.fail(err)
-		e = &clusterv1.Expression{Op: clusterv1.Op_OP_ELEMENT, Args: []*clusterv1.Expression{e, literal(key)}}
+		path = append(path, key)
 	}
-	return e
+	return path
 }
 
 func literal(v value.Value) *clusterv1.Expression {

@@ -62,7 +62,7 @@ func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 	}
 	for i, method := range service.Streams {
 		operation := d.observer.operation(method.StreamName)
-		if method.ClientStreams {
+		if method.StreamName == "Pipeline" {
 			operation = nil // Its calls are observed one by one.
 		}
 		service.Streams[i].Handler = func(server any, stream grpc.ServerStream) error {
@@ -96,14 +96,20 @@ func (d *Door) receive(ctx context.Context, read func(any) error, request any) e
 	if err != nil {
 		return err
 	}
+	c.ticket, err = d.admit(arrived, request)
+	return err
+}
+
+// admit decodes a request if the budget has room. The ticket is to be released even after an error.
+func (d *Door) admit(arrived undecoded, request any) (ticket admission.Ticket, err error) {
 	cost, err := arrived.measure(request)
-	if err != nil {
-		return err
+	if err == nil {
+		ticket, err = d.budget.Admit(cost)
 	}
-	if c.ticket, err = d.budget.Admit(cost); err != nil {
-		return err
+	if err == nil {
+		err = arrived.decode(request)
 	}
-	return arrived.decode(request)
+	return ticket, err
 }
 
 type guardedStream struct {

@@ -146,6 +146,10 @@ func methodOf(c *hengev1.Call) string {
 		return "Delete"
 	case *hengev1.Call_Query:
 		return "Query"
+	case *hengev1.Call_TransactWrite:
+		return "TransactWrite"
+	case *hengev1.Call_TransactGet:
+		return "TransactGet"
 	default:
 		return "Pipeline"
 	}
@@ -173,8 +177,16 @@ func (d *Door) dispatch(ctx context.Context, c *hengev1.Call, reply *hengev1.Rep
 		response, err := d.Query(ctx, request.Query)
 		reply.Response = &hengev1.Reply_Query{Query: response}
 		return err
+	case *hengev1.Call_TransactWrite:
+		response, err := d.TransactWrite(ctx, request.TransactWrite)
+		reply.Response = &hengev1.Reply_TransactWrite{TransactWrite: response}
+		return err
+	case *hengev1.Call_TransactGet:
+		response, err := d.TransactGet(ctx, request.TransactGet)
+		reply.Response = &hengev1.Reply_TransactGet{TransactGet: response}
+		return err
 	default:
-		return fault.New(fault.InvalidRequest, "a call needs one of put, get, update, delete and query")
+		return fault.New(fault.InvalidRequest, "a call needs a request, such as put or get")
 	}
 }
 

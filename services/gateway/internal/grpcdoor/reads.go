@@ -11,6 +11,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 )
@@ -25,7 +26,7 @@ func (d *Door) Get(ctx context.Context, request *hengev1.GetRequest) (*hengev1.G
 	if t.err != nil {
 		return nil, t.err
 	}
-	p, err := d.read(ctx, &callOf(ctx).ticket, read)
+	p, err := d.read(ctx, &callOf(ctx).ticket, d.core, read)
 	return &hengev1.GetResponse{Row: p.only()}, err
 }
 
@@ -36,7 +37,7 @@ func (d *Door) Query(ctx context.Context, request *hengev1.QueryRequest) (*henge
 	if t.err != nil {
 		return nil, t.err
 	}
-	p, err := d.read(ctx, &callOf(ctx).ticket, read)
+	p, err := d.read(ctx, &callOf(ctx).ticket, d.core, read)
 	return &hengev1.QueryResponse{Rows: p.rows, NextPageToken: p.next}, err
 }
 
@@ -126,16 +127,21 @@ func (d *Door) readAlone(ctx context.Context, read *core.Read, use func(page) er
 	defer ticket.Release()
 	ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
 	defer cancel()
-	p, err := d.read(ctx, &ticket, read)
+	p, err := d.read(ctx, &ticket, d.core, read)
 	if err != nil {
 		return err
 	}
 	return use(p)
 }
 
-func (d *Door) read(ctx context.Context, ticket *admission.Ticket, read *core.Read) (p page, err error) {
+// reader is the core, or a transaction.
+type reader interface {
+	Read(context.Context, *core.Read) (*core.Page, error)
+}
+
+func (d *Door) read(ctx context.Context, ticket *admission.Ticket, from reader, read *core.Read) (p page, err error) {
 	err = ticket.Read(ctx, func() (int, error) {
-		stored, err := d.core.Read(ctx, read)
+		stored, err := from.Read(ctx, read)
 		if err == nil {
 			p, err = render(stored)
 		}
@@ -152,10 +158,7 @@ func render(stored *core.Page) (page, error) {
 		if err != nil {
 			return page{}, err
 		}
-		row := &hengev1.Row{Columns: make(map[string]*hengev1.Value, len(fields))}
-		for _, field := range fields {
-			row.Columns[field.Name] = field.Value.Proto()
-		}
+		row := renderRow(fields)
 		size := row.SizeVT()
 		if i > 0 && p.size+size > limits.ResponseBytes {
 			break
@@ -164,4 +167,12 @@ func render(stored *core.Page) (page, error) {
 	}
 	p.next = stored.Token(len(p.rows))
 	return p, nil
+}
+
+func renderRow(fields schema.Row) *hengev1.Row {
+	row := &hengev1.Row{Columns: make(map[string]*hengev1.Value, len(fields))}
+	for _, field := range fields {
+		row.Columns[field.Name] = field.Value.Proto()
+	}
+	return row
 }

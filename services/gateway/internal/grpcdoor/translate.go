@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
@@ -49,77 +50,27 @@ func (t *translation) row(columns map[string]*hengev1.Value) schema.Row {
 	return row
 }
 
-func (t *translation) keyRange(r *hengev1.KeyRange) schema.KeyRange {
-	bound := func(b *hengev1.Bound) schema.Bound {
-		if b == nil {
-			return schema.Bound{}
-		}
-		return schema.Bound{Value: t.value(b.Value, ""), Exclusive: b.Exclusive}
+func (t *translation) keyRange(r *hengev1.KeyRange) *clusterv1.KeyRange {
+	if r == nil {
+		return nil
 	}
-	return schema.KeyRange{Lower: bound(r.GetLower()), Upper: bound(r.GetUpper()), BeginsWith: t.optionalValue(r.GetBeginsWith(), "")}
+	bounds := &clusterv1.KeyRange{LowerExclusive: r.Lower.GetExclusive(), UpperExclusive: r.Upper.GetExclusive(), BeginsWith: t.optionalValue(r.BeginsWith, "")}
+	if r.Lower != nil {
+		bounds.Lower = t.value(r.Lower.Value, "")
+	}
+	if r.Upper != nil {
+		bounds.Upper = t.value(r.Upper.Value, "")
+	}
+	return bounds
 }
 
 type addressed interface {
 	GetKeyspace() string
 	GetTable() string
-	GetConsistency() hengev1.Consistency
 }
 
 func tableOf(request addressed) core.TableName {
 	return core.TableName{Keyspace: request.GetKeyspace(), Table: request.GetTable()}
-}
-
-func (t *translation) newWrite(request addressed, operation core.Operation, row map[string]*hengev1.Value, options *hengev1.WriteOptions) *core.Write {
-	write := &core.Write{Table: tableOf(request), Consistency: request.GetConsistency(), Operation: operation, Row: t.row(row)}
-	if options != nil {
-		write.Timestamp, write.DefaultTimestamp, write.TTL = options.Timestamp, options.DefaultTimestamp, options.TtlSeconds
-	}
-	return write
-}
-
-func (t *translation) put(request *hengev1.PutRequest) *core.Write {
-	return t.newWrite(request, core.Put, request.Row, request.Options)
-}
-
-func (t *translation) update(request *hengev1.UpdateRequest) *core.Write {
-	write := t.newWrite(request, core.Update, request.Key, request.Options)
-	for _, change := range request.Changes {
-		write.Changes = append(write.Changes, core.Change{Column: change.Column, Action: change.Action, Value: t.optionalValue(change.Value, change.Column)})
-	}
-	return write
-}
-
-func (t *translation) delete(request *hengev1.DeleteRequest) *core.Write {
-	write := t.newWrite(request, core.DeleteRow, request.Key, request.Options)
-	write.Range = t.keyRange(request.Range)
-	switch request.Scope {
-	case hengev1.Scope_SCOPE_RANGE:
-		write.Operation = core.DeleteRange
-		return write
-	case hengev1.Scope_SCOPE_PARTITION:
-		write.Operation = core.DeletePartition
-	case hengev1.Scope_SCOPE_UNSPECIFIED, hengev1.Scope_SCOPE_ROW:
-	default:
-		t.fail(fault.New(fault.InvalidRequest, "scope %d is unknown; use ROW, RANGE or PARTITION", request.Scope))
-	}
-	if !write.Range.Open() {
-		t.fail(fault.New(fault.InvalidRequest, "a delete with a range needs scope RANGE"))
-	}
-	return write
-}
-
-func (t *translation) write(write *hengev1.Write) *core.Write {
-	switch kind := write.Kind.(type) {
-	case *hengev1.Write_Put:
-		return t.put(kind.Put)
-	case *hengev1.Write_Update:
-		return t.update(kind.Update)
-	case *hengev1.Write_Delete:
-		return t.delete(kind.Delete)
-	default:
-		t.fail(fault.New(fault.InvalidRequest, "a write needs one of put, update and delete"))
-		return nil
-	}
 }
 
 func (t *translation) get(request *hengev1.GetRequest) *core.Read {
@@ -130,14 +81,14 @@ func (t *translation) query(request *hengev1.QueryRequest) *core.Read {
 	return &core.Read{
 		Table: tableOf(request), Consistency: request.Consistency, Extent: core.OnePartition,
 		Key: t.row(request.Key), Range: t.keyRange(request.Range), Reverse: request.Reverse,
-		Filter: t.filter(request.Filter), Columns: request.Columns, Limit: request.PageSize, PageToken: request.PageToken,
+		Filter: t.optionalCondition(request.Filter), Columns: request.Columns, Limit: request.PageSize, PageToken: request.PageToken,
 	}
 }
 
 func (t *translation) scan(request *hengev1.ScanRequest) *core.Read {
 	read := &core.Read{
 		Table: tableOf(request), Consistency: request.Consistency, Extent: core.Tokens, FirstToken: math.MinInt64, LastToken: math.MaxInt64,
-		Filter: t.filter(request.Filter), Columns: request.Columns, Limit: request.PageSize, PageToken: request.PageToken,
+		Filter: t.optionalCondition(request.Filter), Columns: request.Columns, Limit: request.PageSize, PageToken: request.PageToken,
 	}
 	switch segment, tokens := request.GetSegment(), request.GetTokenRange(); {
 	case segment != nil && segment.Total > limits.ScanSegments:

@@ -14,26 +14,33 @@ import (
 // Put implements DataService.
 func (d *Door) Put(ctx context.Context, request *hengev1.PutRequest) (*hengev1.PutResponse, error) {
 	var t translation
-	return &hengev1.PutResponse{}, d.write(ctx, t.put(request), &t)
+	row, err := d.write(ctx, t.put(request), &t)
+	return &hengev1.PutResponse{Row: row}, err
 }
 
 // Update implements DataService.
 func (d *Door) Update(ctx context.Context, request *hengev1.UpdateRequest) (*hengev1.UpdateResponse, error) {
 	var t translation
-	return &hengev1.UpdateResponse{}, d.write(ctx, t.update(request), &t)
+	row, err := d.write(ctx, t.update(request), &t)
+	return &hengev1.UpdateResponse{Row: row}, err
 }
 
 // Delete implements DataService.
 func (d *Door) Delete(ctx context.Context, request *hengev1.DeleteRequest) (*hengev1.DeleteResponse, error) {
 	var t translation
-	return &hengev1.DeleteResponse{}, d.write(ctx, t.delete(request), &t)
+	row, err := d.write(ctx, t.delete(request), &t)
+	return &hengev1.DeleteResponse{Row: row}, err
 }
 
-func (d *Door) write(ctx context.Context, write *core.Write, t *translation) error {
+func (d *Door) write(ctx context.Context, write *core.Write, t *translation) (*hengev1.Row, error) {
 	if t.err != nil {
-		return t.err
+		return nil, t.err
 	}
-	return d.core.Write(ctx, write)
+	row, err := d.core.Write(ctx, write)
+	if row == nil {
+		return nil, err
+	}
+	return renderRow(row), nil
 }
 
 // BatchWrite implements DataService.
@@ -44,7 +51,10 @@ func (d *Door) BatchWrite(ctx context.Context, request *hengev1.BatchWriteReques
 	var t translation
 	writes := make([]*core.Write, len(request.Writes))
 	for i, write := range request.Writes {
-		if writes[i] = t.write(write); t.err != nil {
+		if writes[i] = t.write(write); t.err == nil && writes[i].Edit.Returning != hengev1.Returning_RETURNING_UNSPECIFIED {
+			t.fail(fault.New(fault.InvalidRequest, "a batch returns no rows; leave out `returning`"))
+		}
+		if t.err != nil {
 			return nil, fmt.Errorf("write %d: %w", i, t.err)
 		}
 		writes[i].Consistency = cmp.Or(writes[i].Consistency, request.Consistency)

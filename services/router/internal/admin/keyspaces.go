@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/router/internal/placement"
 )
 
@@ -24,6 +25,9 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 		return nil, fault.New(fault.InvalidRequest, "a keyspace's name is 1 to 48 letters, digits and underscores, not %.80q", request.Name)
 	case request.RangeCount > limits.KeyspaceRanges:
 		return nil, fault.New(fault.LimitExceeded, "a keyspace starts with at most %d ranges", limits.KeyspaceRanges)
+	}
+	if err := schema.CheckMode(request.DefaultMode); err != nil {
+		return nil, err
 	}
 	err = a.change(ctx, "router.create_keyspace", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		if _, err := snapshot.FindKeyspace(request.Name); err == nil {
@@ -42,7 +46,7 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 		if err != nil {
 			return err
 		}
-		keyspace := &clusterv1.Keyspace{Id: change.Revision, Name: request.Name, Replication: replication, Ranges: ranges}
+		keyspace := &clusterv1.Keyspace{Id: change.Revision, Name: request.Name, Replication: replication, Ranges: ranges, DefaultMode: cmp.Or(request.DefaultMode, hengev1.Mode_MODE_ORDERED)}
 		change.PutKeyspace(keyspace)
 		response = describe(snapshot, keyspace)
 		return nil
@@ -108,7 +112,7 @@ func (a *Admin) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceR
 }
 
 func summarize(keyspace *clusterv1.Keyspace) *hengev1.Keyspace {
-	return &hengev1.Keyspace{Name: keyspace.Name, Replication: keyspace.Replication, RangeCount: uint32(len(keyspace.Ranges))}
+	return &hengev1.Keyspace{Name: keyspace.Name, Replication: keyspace.Replication, RangeCount: uint32(len(keyspace.Ranges)), DefaultMode: keyspace.DefaultMode}
 }
 
 func describe(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) *hengev1.DescribeKeyspaceResponse {

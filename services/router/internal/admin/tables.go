@@ -1,12 +1,14 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/schema"
 )
 
@@ -24,7 +26,12 @@ func (a *Admin) CreateTable(ctx context.Context, request *hengev1.CreateTableReq
 		if existing, err := snapshot.FindTable(keyspace.Name, table.Definition.Name); err == nil {
 			return fault.New(fault.AlreadyExists, "table %s already exists", existing.FullName())
 		}
-		table.Id, table.Version = change.Revision, change.Revision
+		table.Definition.Mode = cmp.Or(request.Table.Mode, keyspace.DefaultMode)
+		kind := keys.TunableRows
+		if table.Definition.Mode == hengev1.Mode_MODE_ORDERED {
+			kind = keys.OrderedRows
+		}
+		table.Id, table.Version = keys.TableID(keyspace.Id, kind, change.Revision), change.Revision
 		table.KeyspaceId, table.Definition.Keyspace = keyspace.Id, keyspace.Name
 		change.PutTable(table)
 		return nil

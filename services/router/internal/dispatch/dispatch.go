@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/leaders"
 	"github.com/hengedb/henge/pkg/link"
 )
 
@@ -17,18 +18,19 @@ const pullPatience = time.Second
 
 // Dispatcher is safe for concurrent use.
 type Dispatcher struct {
-	env    environment.Env
-	cache  *catalog.Cache
-	nodes  *link.Pool
-	hedges [2]link.Hedge // By lane.
+	env     environment.Env
+	cache   *catalog.Cache
+	nodes   *link.Pool
+	leaders *leaders.Caller
+	hedges  [2]link.Hedge // By lane.
 
 	reads, writes, failovers metric.Int64Counter
 }
 
 // New returns a dispatcher that reaches storage nodes through nodes.
-func New(env environment.Env, cache *catalog.Cache, nodes *link.Pool) *Dispatcher {
+func New(env environment.Env, cache *catalog.Cache, nodes *link.Pool, caller *leaders.Caller) *Dispatcher {
 	return &Dispatcher{
-		env: env, cache: cache, nodes: nodes,
+		env: env, cache: cache, nodes: nodes, leaders: caller,
 		reads:     env.Counter("henge.router.reads", "Reads of one range sent to storage."),
 		writes:    env.Counter("henge.router.writes", "Writes sent to storage."),
 		failovers: env.Counter("henge.router.failovers", "Writes sent again through another coordinator."),
@@ -49,8 +51,8 @@ func (d *Dispatcher) coordinators(site catalog.Site, lane link.Lane) []link.Link
 	return links
 }
 
-func targetAt(site catalog.Site) *clusterv1.Target {
-	return &clusterv1.Target{TableId: site.Table.Id, TableVersion: site.Table.Version, Epoch: site.Range.Epoch}
+func targetAt(target *clusterv1.Target, site catalog.Site) *clusterv1.Target {
+	return &clusterv1.Target{TableId: target.TableId, TableVersion: target.TableVersion, Epoch: site.Range.Epoch}
 }
 
 // learn takes the newer catalog for which a node refused a request, in case etcd does not bring it.

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/paging"
@@ -43,15 +44,11 @@ func (d *Dispatcher) readRange(ctx context.Context, read *clusterv1.Read, soFar 
 	if err != nil {
 		return nil, nil, err
 	}
-	q, err := site.Quorum(read.Target, read.Consistency)
-	if err != nil {
-		return nil, nil, err
-	}
 	if end = keys.TokenEnd(site.Table.Id, site.Range.LastToken); bytes.Compare(read.Span.End, end) < 0 {
 		end = read.Span.End
 	}
-	request := &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: &clusterv1.Read{
-		Target:       targetAt(site),
+	request := &clusterv1.Read{
+		Target:       targetAt(read.Target, site),
 		Consistency:  read.Consistency,
 		Span:         &clusterv1.Span{Start: soFar.Next.Key, End: end, Reverse: read.Span.Reverse},
 		Filter:       read.Filter,
@@ -61,21 +58,43 @@ func (d *Dispatcher) readRange(ctx context.Context, read *clusterv1.Read, soFar 
 		StaticsAlone: read.StaticsAlone,
 		RowSeen:      soFar.Next.RowSeen,
 		Spent:        soFar.Spent,
-	}}}
+	}
 
 	d.reads.Add(ctx, 1)
+	if paging.ThroughLeader(site.Table, read.Consistency) {
+		part, err = d.readLeader(ctx, request)
+	} else {
+		part, err = d.readReplicas(ctx, site, request)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = fault.From(ctx.Err())
+	}
+	return part, end, err
+}
+
+func (d *Dispatcher) readLeader(ctx context.Context, read *clusterv1.Read) (*clusterv1.Page, error) {
+	response, err := d.leaders.Call(ctx, paging.Lane(read), &clusterv1.Lead{Key: read.Span.Start, Kind: &clusterv1.Lead_Read{Read: read}})
+	if fault.Is(err, fault.OutcomeUnknown) {
+		err = fault.New(fault.Unavailable, "the range's leader did not answer; retry")
+	}
+	return response.GetPage(), err
+}
+
+func (d *Dispatcher) readReplicas(ctx context.Context, site catalog.Site, read *clusterv1.Read) (*clusterv1.Page, error) {
+	q, err := site.Quorum(read.Target, read.Consistency)
+	if err != nil {
+		return nil, err
+	}
 	lane := paging.Lane(read)
 	coordinators := d.coordinators(site, lane)
-	answers, err := d.hedges[lane].Gather(ctx, coordinators, 1, request)
+	answers, err := d.hedges[lane].Gather(ctx, coordinators, 1, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: read}})
 	switch {
 	case err == nil:
-		return answers[0].Response.Page, end, nil
-	case ctx.Err() != nil:
-		err = fault.From(ctx.Err())
+		return answers[0].Response.Page, nil
 	case fault.Is(err, fault.Unavailable, fault.OutcomeUnknown):
 		err = q.Unavailable(0)
 	case fault.Is(err, fault.StaleCatalog):
 		d.learn(ctx, site, coordinators...)
 	}
-	return nil, nil, err
+	return nil, err
 }

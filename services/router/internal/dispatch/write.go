@@ -28,7 +28,7 @@ func (d *Dispatcher) Write(ctx context.Context, write *clusterv1.Write, done lin
 	d.writes.Add(ctx, 1)
 
 	w.request = &clusterv1.Request{Kind: &clusterv1.Request_Write{Write: &clusterv1.Write{
-		Target: targetAt(w.site), Consistency: write.Consistency, Entries: write.Entries,
+		Target: targetAt(write.Target, w.site), Consistency: write.Consistency, Entries: write.Entries,
 	}}}
 	w.untried = d.coordinators(w.site, link.Quick)
 	if w.quorum.TakesHints() {

@@ -49,7 +49,19 @@ func Plan(candidates []Candidate, replication map[string]uint32, count int) ([]*
 			}
 		}
 	}
+	spreadLeaders(ranges)
 	return ranges, nil
+}
+
+// spreadLeaders puts first, in each range, the replica whose node leads the fewest so far.
+func spreadLeaders(ranges []*clusterv1.Range) {
+	leads := map[uint64]int{}
+	for _, r := range ranges {
+		leader := slices.MinFunc(r.Replicas, func(a, b *clusterv1.Replica) int { return leads[a.NodeId] - leads[b.NodeId] })
+		leads[leader.NodeId]++
+		i := slices.Index(r.Replicas, leader)
+		r.Replicas[0], r.Replicas[i] = leader, r.Replicas[0]
+	}
 }
 
 func choose(nodes []*load, count int) (chosen []*load) {

@@ -31,6 +31,8 @@ type Write struct {
 	Merges  []*clusterv1.Entry
 	Sets    []*clusterv1.Entry
 	Deletes [][]byte
+	// Unrefusable is for a writer that bounds itself, and cannot take a refusal: a Raft log.
+	Unrefusable bool
 }
 
 func (w Write) size() int {
@@ -46,6 +48,14 @@ func (w Write) size() int {
 	return size
 }
 
+// Backlog returns an error while the disk is too far behind to take more.
+func (e *Engine) Backlog() error {
+	if e.commits.queuedBytes.Load() >= maxQueuedBytes {
+		return errBacklog
+	}
+	return nil
+}
+
 // Commit queues a write, and calls done from the commit loop once it is synced to disk. If Commit
 // returns an error, nothing was written and done is not called.
 func (e *Engine) Commit(ctx context.Context, write Write, done func(error)) error {
@@ -56,8 +66,8 @@ func (e *Engine) Commit(ctx context.Context, write Write, done func(error)) erro
 		}
 	}
 	c, size := e.commits, write.size()
-	if c.queuedBytes.Load() >= maxQueuedBytes {
-		return errBacklog
+	if err := e.Backlog(); err != nil && !write.Unrefusable {
+		return err
 	}
 	_, span := e.env.StartSpan(ctx, "pebble.commit")
 	c.queuedBytes.Add(int64(size))

@@ -1,36 +1,35 @@
 package engine
 
 import (
-	"github.com/cockroachdb/pebble/v2"
+	"math"
+	"slices"
 
-	"github.com/hengedb/henge/pkg/keys"
+	"github.com/cockroachdb/pebble/v2"
 )
 
-// DropTables deletes the rows of every stored table for which dropped is true. It needs no sync,
-// since it runs again when the node starts.
-func (e *Engine) DropTables(dropped func(table uint64) bool) error {
-	var tables []uint64
-	err := e.iterate(keys.Table(0), keys.PrefixEnd([]byte{keys.DataTag}), func(iter *pebble.Iterator) error {
-		for valid := iter.First(); valid; {
-			table, _, _ := keys.Locate(iter.Key())
-			if dropped(table) {
-				tables = append(tables, table)
-			}
-			valid = iter.SeekGE(keys.Table(table + 1))
+// Drop deletes the keys under a tag of every id for which dropped is true: see View.IDs. It needs
+// no sync, since it runs again when the node starts.
+func (e *Engine) Drop(tag byte, dropped func(id uint64) bool) error {
+	var ids []uint64
+	err := e.viewing(func(v *View) (err error) {
+		ids, err = v.IDs(tag, 0, math.MaxUint64)
+		return err
+	})
+	if ids = slices.DeleteFunc(ids, func(id uint64) bool { return !dropped(id) }); err != nil || len(ids) == 0 {
+		return err
+	}
+	err = e.ApplyUnsynced(func(b *Batch) {
+		b.merged = allStripes // A rewrite in progress would bring its row back.
+		for _, id := range ids {
+			b.Clear(tagged(tag, id), tagged(tag, id+1))
 		}
-		return nil
 	})
 	if err != nil {
 		return err
 	}
+	// So that the space returns even if nothing more is written.
 	return e.use(func(db *pebble.DB) error {
-		return e.stripes.shared(allStripes, func() error {
-			for _, table := range tables {
-				if err := db.DeleteRange(keys.Table(table), keys.Table(table+1), pebble.NoSync); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		_, err := db.AsyncFlush()
+		return err
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -21,6 +22,7 @@ import (
 const (
 	CatalogTag = 'c'
 	HintTag    = 'h'
+	RaftTag    = 'r'
 )
 
 var errClosed = fault.New(fault.Unavailable, "a storage node is stopping; retry")
@@ -43,19 +45,29 @@ type Engine struct {
 	loops     sync.WaitGroup
 	stripes   stripes
 
-	// Pebble panics if it is used once closed, so whatever is not one of the loops holds this shared.
-	mu sync.RWMutex
-	db *pebble.DB
+	db      *pebble.DB
+	options *pebble.Options
+	staging string
+	stages  atomic.Uint64
+
+	// Pebble panics if it is used once closed, so whatever is not one of the loops counts as a user.
+	mu     sync.RWMutex
+	closed bool
+	users  sync.WaitGroup
 }
 
 // Open opens or creates the database, and recovers what its log holds.
 func Open(config Config) (*Engine, error) {
 	e := &Engine{env: config.Env, commits: newCommitter(config.Env), collapser: newCollapser(config.Env)}
-	db, err := pebble.Open(config.Dir, options(config, newMerger(e.collapser.nominate)))
+	e.options, e.staging = options(config, newMerger(e.collapser.nominate)), config.FS.PathJoin(config.FS.PathDir(config.Dir), stagingDir)
+	db, err := pebble.Open(config.Dir, e.options)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", config.Dir, err)
 	}
 	e.db = db
+	if err := e.clearStaging(); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	e.loops.Go(func() { e.commits.run(db, &e.stripes) })
 	e.loops.Go(func() { e.collapser.run(db, &e.stripes) })
 	config.Env.Gauge("henge.storage.disk_bytes", "Disk space that the node's database takes.", func() int64 { return int64(e.DiskBytes()) })
@@ -68,19 +80,31 @@ func (e *Engine) Close() error {
 	e.collapser.queue.Close()
 	e.loops.Wait()
 	e.mu.Lock()
-	defer e.mu.Unlock()
-	db := e.db
-	e.db = nil
-	return db.Close()
+	e.closed = true
+	e.mu.Unlock()
+	e.users.Wait()
+	return e.db.Close()
+}
+
+// enter counts a new user, unless the database is closed.
+func (e *Engine) enter() bool {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	if !e.closed {
+		e.users.Add(1)
+	}
+	return !e.closed
 }
 
 func (e *Engine) use(work func(*pebble.DB) error) error {
-	e.mu.RLock()
-	defer e.mu.RUnlock()
-	if e.db == nil {
+	if !e.enter() {
 		return errClosed
 	}
-	err := work(e.db)
+	defer e.users.Done()
+	return classify(work(e.db))
+}
+
+func classify(err error) error {
 	if err != nil && pebble.IsCorruptionError(err) {
 		return fault.New(fault.Corrupt, "a storage node's files are damaged; its log names them")
 	}
@@ -106,31 +130,6 @@ func get(db *pebble.DB, key []byte) ([]byte, error) {
 	}
 	stored = bytes.Clone(stored)
 	return stored, closer.Close()
-}
-
-// Each visits the keys from start up to end, until visit returns false. What it is given is valid
-// only during the call.
-func (e *Engine) Each(start, end []byte, visit func(key, stored []byte) bool) error {
-	return e.iterate(start, end, func(iter *pebble.Iterator) error {
-		for valid := iter.First(); valid; valid = iter.Next() {
-			stored, err := iter.ValueAndErr()
-			if err != nil || !visit(iter.Key(), stored) {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// iterate lends work an iterator, and returns any error that the iterator ended with.
-func (e *Engine) iterate(start, end []byte, work func(*pebble.Iterator) error) error {
-	return e.use(func(db *pebble.DB) error {
-		iter, err := db.NewIter(&pebble.IterOptions{LowerBound: start, UpperBound: end, UseL6Filters: true})
-		if err != nil {
-			return err
-		}
-		return errors.Join(work(iter), iter.Close())
-	})
 }
 
 // DiskBytes returns the space that the database's files take.

@@ -147,7 +147,7 @@ func TestDropTablesLeavesTheOthers(t *testing.T) {
 	for table := range uint64(4) {
 		require.NoError(t, e.CommitAndWait(t.Context(), element(head(254+table), 0, nil)))
 	}
-	require.NoError(t, e.DropTables(func(table uint64) bool { return table == 255 || table == 257 }))
+	require.NoError(t, e.Drop(keys.DataTag, func(table uint64) bool { return table == 255 || table == 257 }))
 	for table, want := range map[uint64]int{254: 1, 255: 0, 256: 1, 257: 0} {
 		require.Equal(t, want, countElements(t, e, head(table)), table)
 	}

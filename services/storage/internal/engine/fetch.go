@@ -12,21 +12,31 @@ import (
 	"github.com/hengedb/henge/pkg/record"
 )
 
-// Fetch returns the entries of a span, dead or alive, from one consistent view. It stops once it
-// has reached either figure of the limit, but always returns one if there is one.
+// Fetch is View.Fetch on the database as it is now.
+func (e *Engine) Fetch(ctx context.Context, span *clusterv1.Span, limit *clusterv1.Work) (fetched *clusterv1.Fetched, err error) {
+	err = e.viewing(func(v *View) error {
+		fetched, err = v.Fetch(ctx, span, limit)
+		return err
+	})
+	return fetched, err
+}
+
+// Fetch returns the entries of a span, dead or alive. It stops once it has reached either figure of
+// the limit, but always returns one if there is one.
 //
 // If the entries begin inside a partition, those that bear on them come first: the partition's
 // head, and the keys that may hold a range tombstone over them. Those are the prefixes of the first
 // key, since a range tombstone is stored under the longest prefix that its bounds share.
-func (e *Engine) Fetch(ctx context.Context, span *clusterv1.Span, limit *clusterv1.Work) (*clusterv1.Fetched, error) {
-	_, trace := e.env.StartSpan(ctx, "pebble.read")
+func (v *View) Fetch(ctx context.Context, span *clusterv1.Span, limit *clusterv1.Work) (*clusterv1.Fetched, error) {
+	_, trace := v.engine.env.StartSpan(ctx, "pebble.read")
 	f := fetch{span: span, limit: limit, result: &clusterv1.Fetched{}}
 	lower := span.Start
 	if partition, ok := keys.PartitionOf(span.Start); ok && len(partition) < len(span.Start) {
 		f.head, lower = partition, partition
 		f.onePartition = bytes.HasPrefix(span.End, partition)
 	}
-	err := e.iterate(lower, span.End, f.run)
+	v.iter.SetBounds(lower, span.End)
+	err := classify(f.run(v.iter))
 	trace.Count("entries", len(f.result.Entries))
 	trace.End(err)
 	return f.result, err
@@ -86,7 +96,7 @@ func (f *fetch) forward() (entries []*clusterv1.Entry) {
 		entry := f.entry()
 		entries, size = append(entries, entry), size+len(entry.Key)+len(entry.Record)
 		// Stepping past a hot row would walk all its old versions.
-		if rest, ok := bytes.CutPrefix(f.span.End, entry.Key); ok && string(rest) == "\x00" {
+		if keys.IsNext(entry.Key, f.span.End) {
 			break
 		}
 	}

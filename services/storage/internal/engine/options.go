@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"log/slog"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -53,8 +52,6 @@ func options(config Config, merger *pebble.Merger) *pebble.Options {
 		L0StopWritesThreshold:       40,
 		LBaseMaxBytes:               256 << 20,
 		CompactionConcurrencyRange:  func() (int, int) { return 1, 3 },
-		// So that a dropped table's space returns even if nothing more is written.
-		FlushDelayDeleteRange: 10 * time.Second,
 
 		EventListener: &pebble.EventListener{
 			BackgroundError: func(err error) { log.Error("pebble failed in the background", "error", err) },
@@ -70,6 +67,7 @@ func options(config Config, merger *pebble.Merger) *pebble.Options {
 		o.Levels[i] = pebble.LevelOptions{BlockSize: 16 << 10, IndexBlockSize: 256 << 10, FilterPolicy: bloom.FilterPolicy(10)}
 	}
 	o.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionFastest })
+	o.EnsureDefaults()
 	return o
 }
 

@@ -16,17 +16,8 @@ type Ring struct {
 
 // Replica returns the site of a key, if this node is one of its replicas.
 func (r *Ring) Replica(target *clusterv1.Target, key []byte) (catalog.Site, error) {
-	site, err := r.Site(target, key)
-	if err == nil && !catalog.Holds(site.Range, r.Self) {
-		return site, catalog.ErrStale
-	}
-	return site, err
-}
-
-// Site returns the site of a key, if the target has its range's epoch.
-func (r *Ring) Site(target *clusterv1.Target, key []byte) (catalog.Site, error) {
 	site, err := r.Catalog.Current().Locate(target, key)
-	if err == nil && site.Range.Epoch != target.Epoch {
+	if err == nil && !catalog.Holds(site.Range, r.Self) {
 		return site, catalog.ErrStale
 	}
 	return site, err

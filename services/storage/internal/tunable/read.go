@@ -4,19 +4,20 @@ import (
 	"context"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
-	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/paging"
 	"github.com/hengedb/henge/pkg/quorum"
+	"github.com/hengedb/henge/services/storage/internal/page"
 )
 
 // digestBytes is the size from which hashing an answer is cheaper than sending it.
 const digestBytes = 512
 
 // Read returns one page of a span within one range, as the replicas that the level needs have it.
-func (s *Service) Read(ctx context.Context, read *clusterv1.Read) (page *clusterv1.Page, err error) {
+func (s *Service) Read(ctx context.Context, read *clusterv1.Read) (result *clusterv1.Page, err error) {
 	ctx, trace := s.env.StartSpan(ctx, "coordinator.read")
 	defer func() { trace.End(err) }()
 	site, err := s.ring.Replica(read.Target, read.Span.GetStart())
@@ -28,35 +29,22 @@ func (s *Service) Read(ctx context.Context, read *clusterv1.Read) (page *cluster
 		return nil, err
 	}
 
-	// Any number of the entries may prove dead or filtered out, so ask for more each round.
-	builder := newPageBuilder(site.Table, read, s.env.Now().UnixMicro())
-	for span, ask := read.Span, read.Limit+1; ; ask = min(4*ask, limits.PageEntries) {
-		spent := builder.page.Spent
-		merged, err := s.agree(ctx, site, q, paging.Lane(read), &clusterv1.Fetch{
-			Target: read.Target,
-			Span:   span,
-			Limit:  &clusterv1.Work{Entries: min(ask, limits.PageEntries-spent.Entries), Bytes: limits.PageBytes - spent.Bytes},
-		})
-		if err != nil {
-			return nil, err
-		}
-		if more, err := builder.add(merged); !more || err != nil {
-			return builder.page, err
-		}
-		span = paging.Resume(span, merged.stop)
-	}
+	result, _, err = page.Build(site.Table, read, s.env.Now().UnixMicro(), func(span *clusterv1.Span, limit *clusterv1.Work) (*page.View, error) {
+		return s.agree(ctx, site, q, paging.Lane(read), &clusterv1.Fetch{Target: read.Target, Span: span, Limit: limit})
+	})
+	return result, err
 }
 
 // agree fetches a span from enough replicas, and brings those that were stale up to date. A later
 // read at the same level therefore cannot return anything older.
-func (s *Service) agree(ctx context.Context, site catalog.Site, q quorum.Quorum, lane link.Lane, fetch *clusterv1.Fetch) (*view, error) {
+func (s *Service) agree(ctx context.Context, site catalog.Site, q quorum.Quorum, lane link.Lane, fetch *clusterv1.Fetch) (*page.View, error) {
 	// This replica goes first, so that the others need only say whether they have the same.
 	local, err := s.fetch(ctx, fetch)
 	if err != nil {
 		return nil, err
 	}
 	if q.Need == 1 {
-		return reconcile(fetch.Span, local)
+		return page.ViewOf(fetch.Span, local), nil
 	}
 	if local.SizeVT() >= digestBytes {
 		fetch.Digest = digest(local)
@@ -82,8 +70,8 @@ func (s *Service) agree(ctx context.Context, site catalog.Site, q quorum.Quorum,
 			copies = append(copies, fetched)
 		}
 	}
-	merged, err := reconcile(fetch.Span, copies...)
-	if err != nil || merged.unanimous {
+	merged, unanimous, err := reconcile(fetch.Span, copies)
+	if err != nil || unanimous {
 		return merged, err
 	}
 
@@ -94,5 +82,26 @@ func (s *Service) agree(ctx context.Context, site catalog.Site, q quorum.Quorum,
 	if failed := s.repair(ctx, fetch.Target, merged, replicas, copies); failed > 0 {
 		return nil, q.Unavailable(q.Need - failed)
 	}
+	if q.Level == hengev1.Consistency_CONSISTENCY_SERIAL {
+		return s.reread(ctx, fetch, merged)
+	}
 	return merged, nil
+}
+
+// reread returns this replica's entries for as much of a span as has been repaired. On a leader
+// those hold a prefix of its log, whereas another replica's may have a write without the one before.
+func (s *Service) reread(ctx context.Context, fetch *clusterv1.Fetch, repaired *page.View) (*page.View, error) {
+	span := fetch.Span
+	if len(repaired.Stop) > 0 {
+		span = paging.Covered(span, &clusterv1.Cursor{Key: repaired.Stop})
+		span.Reverse = fetch.Span.Reverse
+	}
+	local, err := s.fetch(ctx, &clusterv1.Fetch{Span: span, Limit: fetch.Limit})
+	if err != nil {
+		return nil, err
+	}
+	if len(local.Stop) == 0 {
+		local.Stop = repaired.Stop
+	}
+	return page.ViewOf(fetch.Span, local), nil
 }

@@ -6,51 +6,35 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/services/storage/internal/page"
 )
-
-// view is a stretch of keys of which everything that the asked replicas hold is known.
-type view struct {
-	// entries are in key order. Those before start are prefixes of it: see engine.Fetch.
-	entries []*clusterv1.Entry
-	start   []byte
-	// stop is where the span goes on, or empty if the view reaches its end.
-	stop []byte
-	// unanimous is set if the replicas gave the same answer.
-	unanimous bool
-}
 
 // reconcile merges replicas' answers, as far as the one that stopped first: beyond that, it may
 // hold a row, or a tombstone, that the others lack.
-func reconcile(span *clusterv1.Span, copies ...*clusterv1.Fetched) (*view, error) {
-	v := &view{entries: copies[0].Entries, start: span.Start, stop: copies[0].Stop, unanimous: true}
+func reconcile(span *clusterv1.Span, copies []*clusterv1.Fetched) (v *page.View, unanimous bool, err error) {
+	merged, unanimous := &clusterv1.Fetched{Entries: copies[0].Entries, Stop: copies[0].Stop}, true
 	for _, other := range copies[1:] {
 		if same(copies[0], other) {
 			continue
 		}
-		v.unanimous = false
-		if len(v.stop) == 0 || len(other.Stop) > 0 && bytes.Compare(other.Stop, v.stop) < 0 != span.Reverse {
-			v.stop = other.Stop
+		unanimous = false
+		if len(merged.Stop) == 0 || len(other.Stop) > 0 && bytes.Compare(other.Stop, merged.Stop) < 0 != span.Reverse {
+			merged.Stop = other.Stop
 		}
-		var err error
-		if v.entries, err = union(v.entries, other.Entries); err != nil {
-			return nil, err
+		if merged.Entries, err = union(merged.Entries, other.Entries); err != nil {
+			return nil, false, err
 		}
 	}
-	if len(v.stop) == 0 {
-		return v, nil
-	}
-	if span.Reverse {
-		v.start = v.stop
-	}
-	if !v.unanimous {
-		v.entries = slices.DeleteFunc(v.entries, func(entry *clusterv1.Entry) bool {
+	v = page.ViewOf(span, merged)
+	if !unanimous && len(v.Stop) > 0 {
+		v.Entries = slices.DeleteFunc(v.Entries, func(entry *clusterv1.Entry) bool {
 			if span.Reverse {
-				return bytes.Compare(entry.Key, v.start) < 0 && !bytes.HasPrefix(v.start, entry.Key)
+				return bytes.Compare(entry.Key, v.Start) < 0 && !bytes.HasPrefix(v.Start, entry.Key)
 			}
-			return bytes.Compare(entry.Key, v.stop) >= 0
+			return bytes.Compare(entry.Key, v.Stop) >= 0
 		})
 	}
-	return v, nil
+	return v, unanimous, nil
 }
 
 func same(a, b *clusterv1.Fetched) bool {
@@ -69,38 +53,23 @@ func union(a, b []*clusterv1.Entry) ([]*clusterv1.Entry, error) {
 		case order > 0:
 			merged, b = append(merged, b[0]), b[1:]
 		default:
-			entry, err := mergeEntries(a[0], b[0])
+			stored, err := record.MergeStored(a[0].Record, b[0].Record)
 			if err != nil {
 				return nil, err
 			}
-			merged, a, b = append(merged, entry), a[1:], b[1:]
+			merged, a, b = append(merged, &clusterv1.Entry{Key: a[0].Key, Record: stored}), a[1:], b[1:]
 		}
 	}
 	return append(append(merged, a...), b...), nil
 }
 
-func mergeEntries(a, b *clusterv1.Entry) (*clusterv1.Entry, error) {
-	if bytes.Equal(a.Record, b.Record) {
-		return a, nil
-	}
-	left, err := record.Decode(a.Record)
-	if err != nil {
-		return nil, err
-	}
-	right, err := record.Decode(b.Record)
-	if err != nil {
-		return nil, err
-	}
-	return &clusterv1.Entry{Key: a.Key, Record: record.Merge(left, right).Encode()}, nil
-}
-
-// lackedBy returns the view's entries that a replica's answer lacks, or has an older form of.
-func (v *view) lackedBy(answer *clusterv1.Fetched) (lacking []*clusterv1.Entry) {
-	for _, entry := range v.entries {
+// lacking returns the view's entries that a replica's answer lacks, or has an older form of.
+func lacking(answer *clusterv1.Fetched, v *page.View) (lacked []*clusterv1.Entry) {
+	for _, entry := range v.Entries {
 		i, found := slices.BinarySearchFunc(answer.Entries, entry.Key, func(e *clusterv1.Entry, key []byte) int { return bytes.Compare(e.Key, key) })
 		if !found || !bytes.Equal(answer.Entries[i].Record, entry.Record) {
-			lacking = append(lacking, entry)
+			lacked = append(lacked, entry)
 		}
 	}
-	return lacking
+	return lacked
 }

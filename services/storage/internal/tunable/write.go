@@ -25,7 +25,7 @@ func (s *Service) Write(ctx context.Context, write *clusterv1.Write, done link.D
 
 // replicate returns an error only if it has written nothing.
 func (s *Service) replicate(ctx context.Context, write *clusterv1.Write, answer func(error)) error {
-	site, err := s.ring.Site(write.Target, write.Entries[0].Key)
+	site, err := s.ring.Catalog.Current().Locate(write.Target, write.Entries[0].Key)
 	if err != nil {
 		return err
 	}

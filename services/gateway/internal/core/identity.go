@@ -1,14 +1,15 @@
 package core
 
 import (
+	"encoding/binary"
 	"math"
 	"time"
 
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
-	"github.com/hengedb/henge/pkg/record"
-	"github.com/hengedb/henge/pkg/schema"
 )
+
+// What makes repeating a write harmless is its timestamp or, if a leader stamps it, its request id.
 
 // now returns the time in microseconds, later than any that it has returned before.
 func (c *Core) now() int64 {
@@ -37,17 +38,21 @@ func (w *Write) timestamp(now int64) (int64, error) {
 	}
 }
 
-func stampOf(t *table, write *Write, now int64) (schema.Stamp, error) {
-	micros, err := write.timestamp(now)
-	if err != nil {
-		return schema.Stamp{}, err
+// The first byte of a request id says who chose it, so that no caller's can be mistaken for another.
+const (
+	idOfCaller = iota
+	idOfGateway
+	idOfPart
+)
+
+// requestID returns the caller's id or, so that the cluster's own retries are harmless too, a new one.
+func (c *Core) requestID(callers string) ([]byte, error) {
+	switch {
+	case len(callers) > limits.RequestIDBytes:
+		return nil, fault.New(fault.LimitExceeded, "a request id is at most %d bytes", limits.RequestIDBytes)
+	case callers != "":
+		return append([]byte{idOfCaller}, callers...), nil
+	default:
+		return binary.AppendUvarint(append(append(make([]byte, 0, 24), idOfGateway), c.idPrefix[:]...), c.lastID.Add(1)), nil
 	}
-	stamp, ttl := schema.Stamp{Time: record.At(micros)}, t.Definition.DefaultTtlSeconds
-	if write.TTL != nil {
-		ttl = *write.TTL
-	}
-	if ttl > 0 {
-		stamp.Expiry = now + (time.Duration(ttl) * time.Second).Microseconds()
-	}
-	return stamp, schema.CheckTTL(ttl)
 }

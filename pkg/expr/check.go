@@ -1,4 +1,4 @@
-package core
+package expr
 
 import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -8,21 +8,25 @@ import (
 	"github.com/hengedb/henge/pkg/value"
 )
 
-// checkCondition refuses a tree that is too large or malformed, that names a column the table cannot
-// have, or that compares a column with a value it can never hold.
-func checkCondition(table *schema.Table, condition *clusterv1.Expression) error {
-	return (&conditionCheck{table: table}).walk(condition, 1)
-}
-
-type conditionCheck struct {
-	table *schema.Table
+// Check refuses trees that are too large together, or malformed, that name a column the table cannot
+// have, or that compare a column with a value it can never hold.
+type Check struct {
+	Table *schema.Table
 	terms int
 }
 
-func (c *conditionCheck) walk(e *clusterv1.Expression, depth int) error {
+// Add checks one more tree, which may be nil.
+func (c *Check) Add(tree *clusterv1.Expression) error {
+	if tree == nil {
+		return nil
+	}
+	return c.walk(tree, 1)
+}
+
+func (c *Check) walk(e *clusterv1.Expression, depth int) error {
 	// A path may go as deep as a value, below a condition that nests as deep as it may.
 	if c.terms++; c.terms > limits.ConditionTerms || depth > 2*limits.Nesting+2 {
-		return fault.New(fault.LimitExceeded, "a condition has at most %d operators and operands, and nests at most %d levels deep", limits.ConditionTerms, limits.Nesting)
+		return fault.New(fault.LimitExceeded, "a request's expressions have at most %d operators and operands, and nest at most %d levels deep", limits.ConditionTerms, limits.Nesting)
 	}
 	if least, most := arity(e.Op); len(e.Args) < least || len(e.Args) > most {
 		return fault.New(fault.InvalidRequest, "%s cannot take %d operands", e.Op.String()[len("OP_"):], len(e.Args))
@@ -34,7 +38,7 @@ func (c *conditionCheck) walk(e *clusterv1.Expression, depth int) error {
 	}
 	switch {
 	case e.Op == clusterv1.Op_OP_COLUMN:
-		_, err := c.table.Column(e.Column)
+		_, err := c.Table.Column(e.Column)
 		return err
 	case e.Op >= clusterv1.Op_OP_EQUAL && e.Op <= clusterv1.Op_OP_IN && e.Args[0].Op == clusterv1.Op_OP_COLUMN:
 		return c.checkComparable(e.Args[0].Column, e.Args[1:])
@@ -43,8 +47,8 @@ func (c *conditionCheck) walk(e *clusterv1.Expression, depth int) error {
 	}
 }
 
-func (c *conditionCheck) checkComparable(name string, operands []*clusterv1.Expression) error {
-	column, err := c.table.Column(name)
+func (c *Check) checkComparable(name string, operands []*clusterv1.Expression) error {
+	column, err := c.Table.Column(name)
 	for _, operand := range operands {
 		if v := value.Value(operand.Value); err == nil && v != nil && (!v.Kind().Numeric() || !column.Type.Kind.Numeric()) {
 			_, err = column.Conform(v)
@@ -57,7 +61,7 @@ func arity(op clusterv1.Op) (least, most int) {
 	switch op {
 	case clusterv1.Op_OP_VALUE, clusterv1.Op_OP_COLUMN:
 		return 0, 0
-	case clusterv1.Op_OP_NOT, clusterv1.Op_OP_EXISTS:
+	case clusterv1.Op_OP_NOT, clusterv1.Op_OP_EXISTS, clusterv1.Op_OP_SIZE:
 		return 1, 1
 	case clusterv1.Op_OP_AND, clusterv1.Op_OP_OR:
 		return 1, limits.ConditionTerms

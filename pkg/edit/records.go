@@ -1,0 +1,118 @@
+package edit
+
+import (
+	"bytes"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/pkg/schema"
+)
+
+// Record is what to merge into one key.
+type Record struct {
+	Key []byte
+	record.Record
+}
+
+// Records returns the records that make the edit, given its row as it is. It ignores the condition.
+func (p *Plan) Records(stamp schema.Stamp, current schema.Row) ([]Record, error) {
+	deleted := record.Record{Deleted: stamp.Time}
+	switch p.Operation {
+	case clusterv1.Operation_OPERATION_PUT:
+		return p.put(stamp)
+	case clusterv1.Operation_OPERATION_UPDATE:
+		return p.update(stamp, current, p.columns)
+	case clusterv1.Operation_OPERATION_DELETE_ROW:
+		return []Record{{p.Place.Key, deleted}}, nil
+	case clusterv1.Operation_OPERATION_DELETE_RANGE:
+		return p.deleteRange(stamp.Time), nil
+	case clusterv1.Operation_OPERATION_DELETE_PARTITION:
+		if p.Place.Whole() {
+			return []Record{{p.Place.Key, deleted}}, nil // The row is the partition.
+		}
+		return []Record{{p.Place.Head, deleted}}, nil
+	default:
+		return nil, nil
+	}
+}
+
+// CheckValues returns the error that Records would give whatever the row held.
+func (p *Plan) CheckValues() (err error) {
+	stamp := schema.Stamp{Time: record.At(0)}
+	if p.Operation == clusterv1.Operation_OPERATION_PUT {
+		_, err = p.put(stamp)
+	}
+	for i, changes := range p.columns {
+		if err == nil && !changes.computed {
+			_, err = p.update(stamp, nil, p.columns[i:i+1])
+		}
+	}
+	return err
+}
+
+// cellsByRole has the cells of regular columns, and those of static ones.
+type cellsByRole [schema.Static + 1][]record.Cell
+
+func (p *Plan) put(stamp schema.Stamp) ([]Record, error) {
+	cells := cellsByRole{schema.Regular: make([]record.Cell, 0, len(p.row))}
+	for _, field := range p.row {
+		column, err := p.Table.Column(field.Name)
+		if err != nil {
+			return nil, err
+		}
+		if column.Role != schema.Key {
+			if cells[column.Role], err = column.Set(cells[column.Role], field.Value, stamp); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if p.Place.Whole() {
+		cells[schema.Regular] = append(cells[schema.Regular], stamp.Marker())
+	}
+	// The old row goes just before the new one comes.
+	return p.gather(cells, stamp.Time-1), nil
+}
+
+func (p *Plan) update(stamp schema.Stamp, current schema.Row, columns []columnChanges) (_ []Record, err error) {
+	var cells cellsByRole
+	for _, changes := range columns {
+		role := changes.column.Role
+		if cells[role], err = changes.appendCells(cells[role], stamp, current); err != nil {
+			return nil, err
+		}
+	}
+	return p.gather(cells, 0), nil
+}
+
+func (p *Plan) gather(cells cellsByRole, rowDeleted record.Timestamp) (records []Record) {
+	if statics := cells[schema.Static]; len(statics) > 0 {
+		records = append(records, Record{p.Place.Head, record.New(0, statics)})
+	}
+	if regular := cells[schema.Regular]; len(regular) > 0 {
+		row := record.New(rowDeleted, regular)
+		row.ExactKey = p.Place.ExactKey()
+		records = append(records, Record{p.Place.Key, row})
+	}
+	return records
+}
+
+func (p *Plan) deleteRange(time record.Timestamp) []Record {
+	head, start, end := p.Place.Head, p.Span.Start, p.Span.End
+	if bytes.Equal(start, end) {
+		return nil
+	}
+	return []Record{
+		{head, record.Record{RangesDeleted: time}},
+		{keys.SharedPrefix(start, end), record.Record{Ranges: record.Ranges{{Start: start[len(head):], End: end[len(head):], Time: time}}}},
+	}
+}
+
+// Entries returns records in their stored form.
+func Entries(records []Record) []*clusterv1.Entry {
+	entries := make([]*clusterv1.Entry, len(records))
+	for i, r := range records {
+		entries[i] = &clusterv1.Entry{Key: r.Key, Record: r.Encode()}
+	}
+	return entries
+}

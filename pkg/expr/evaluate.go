@@ -1,0 +1,124 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/pkg/value"
+)
+
+// Evaluate returns an operand's value, which is absent if its path leads nowhere.
+func Evaluate(operand *clusterv1.Expression, row schema.Row) (value.Value, error) {
+	switch operand.Op {
+	case clusterv1.Op_OP_VALUE:
+		return operand.Value, nil
+	case clusterv1.Op_OP_COLUMN:
+		return row.Get(operand.Column), nil
+	}
+	first, err := Evaluate(operand.Args[0], row)
+	switch {
+	case err != nil, operand.Op == clusterv1.Op_OP_IF_ABSENT && first != nil:
+		return first, err
+	case operand.Op == clusterv1.Op_OP_SIZE:
+		return size(first)
+	}
+	second, err := Evaluate(operand.Args[1], row)
+	if err != nil {
+		return nil, err
+	}
+	switch operand.Op {
+	case clusterv1.Op_OP_ELEMENT:
+		return Element(first, second), nil
+	case clusterv1.Op_OP_ADD, clusterv1.Op_OP_SUBTRACT:
+		return Sum(first, second, operand.Op == clusterv1.Op_OP_SUBTRACT)
+	case clusterv1.Op_OP_CONCAT:
+		return Concat(first, second)
+	default:
+		return second, nil
+	}
+}
+
+// Element returns a map's value by key, or a list's or tuple's by position, which may be absent.
+func Element(container, key value.Value) value.Value {
+	switch container.Kind() {
+	case value.Map:
+		for candidate, v := range container.Entries() {
+			if value.Equal(candidate, key) {
+				return v
+			}
+		}
+	case value.List, value.Tuple:
+		position := int64(0)
+		for v := range container.Elements() {
+			if key.Kind() == value.Bigint && position == key.Integer() {
+				return v
+			}
+			position++
+		}
+	}
+	return nil
+}
+
+func size(v value.Value) (value.Value, error) {
+	switch {
+	case isString(v):
+		return value.FromDecimal(value.Number, apd.New(int64(len(v.Bytes())), 0))
+	case v.Kind().Nested():
+		return value.FromDecimal(value.Number, apd.New(int64(v.Len()), 0))
+	default:
+		return nil, fault.New(fault.WrongType, "size needs text, a blob or a collection, not %s", describe(v))
+	}
+}
+
+// widening lists the numeric kinds; a sum has the later kind of its two terms. Number comes first,
+// since that is the kind of a literal that names none.
+var widening = []value.Kind{value.Number, value.Tinyint, value.Smallint, value.Int, value.Bigint, value.Varint, value.Decimal, value.Float, value.Double}
+
+// Sum adds or subtracts two numbers. Unless one is a float or double, it is exact or an error.
+func Sum(a, b value.Value, subtract bool) (value.Value, error) {
+	if !a.Kind().Numeric() || !b.Kind().Numeric() {
+		return nil, fault.New(fault.WrongType, "arithmetic needs two numbers, not %s and %s", describe(a), describe(b))
+	}
+	kind := widening[max(slices.Index(widening, a.Kind()), slices.Index(widening, b.Kind()))]
+	x, y := a.Decimal(), b.Decimal()
+	if subtract {
+		y.Neg(y)
+	}
+	if kind == value.Float || kind == value.Double {
+		// Out of range gives an infinity, as floating-point arithmetic does.
+		left, _ := x.Float64()
+		right, _ := y.Float64()
+		if kind == value.Float {
+			return value.NewFloat(float32(left) + float32(right)), nil
+		}
+		return value.NewDouble(left + right), nil
+	}
+	// The base context has no precision, and so never rounds.
+	if _, err := apd.BaseContext.Add(x, x, y); err != nil {
+		return nil, fault.New(fault.LimitExceeded, "the sum is out of range: %v", err)
+	}
+	return value.FromDecimal(kind, x)
+}
+
+// Concat joins two lists.
+func Concat(a, b value.Value) (value.Value, error) {
+	if a.Kind() != value.List || b.Kind() != value.List {
+		return nil, fault.New(fault.WrongType, "only two lists can be joined, not %s and %s", describe(a), describe(b))
+	}
+	if len(a)+len(b) > limits.RowBytes {
+		return nil, fault.New(fault.LimitExceeded, "the joined list would pass the limit of %d bytes for a row", limits.RowBytes)
+	}
+	return slices.Concat(a, b.Bytes()), nil
+}
+
+func describe(v value.Value) string {
+	if v == nil {
+		return "something absent"
+	}
+	return v.Kind().String()
+}

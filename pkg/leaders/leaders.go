@@ -1,0 +1,156 @@
+// Package leaders sends requests to the leaders of ranges, and finds them again when they change.
+package leaders
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/quorum"
+)
+
+const (
+	// patience is how long a range may be without a leader that answers before a call gives up.
+	patience             = 5 * time.Second
+	firstPause, maxPause = time.Millisecond, 50 * time.Millisecond
+)
+
+var errNoLeader = fault.New(fault.Unavailable, "the range has no leader that can be reached; retry, and check `henge status`")
+
+// Caller is safe for concurrent use.
+type Caller struct {
+	cache *catalog.Cache
+	nodes *link.Pool
+
+	mu sync.RWMutex
+	// moved holds the last leader seen of each range where that was not its first replica.
+	moved map[rangeID]uint64
+}
+
+type rangeID struct {
+	keyspace, id uint64
+}
+
+// New returns a caller that reaches storage nodes through nodes.
+func New(cache *catalog.Cache, nodes *link.Pool) *Caller {
+	return &Caller{cache: cache, nodes: nodes, moved: map[rangeID]uint64{}}
+}
+
+// Call sends a request to the leader of its key's range. It may send it many times: every kind of
+// Lead is a read, or is carried out once for its id.
+func (c *Caller) Call(ctx context.Context, lane link.Lane, lead *clusterv1.Lead) (*clusterv1.Response, error) {
+	s := search{Caller: c, lane: lane, lead: lead, snapshot: c.cache.Current()}
+	if s.id.keyspace, s.held = s.snapshot.RangeOf(lead.Key); s.held == nil {
+		if s.snapshot.KeyspaceDropped(s.id.keyspace) {
+			return nil, catalog.ErrStale
+		}
+		return nil, errNoLeader
+	}
+	s.id.id = s.held.Id
+
+	began := time.Now()
+	for pause := firstPause; ; pause = min(2*pause, maxPause) {
+		response, err := s.round(ctx)
+		if err == nil {
+			return response, nil
+		}
+		if !fault.Is(err, fault.Unavailable) || time.Since(began) > patience {
+			return nil, cmp.Or(s.unknown, err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, cmp.Or(s.unknown, err)
+		case <-time.After(pause):
+		}
+	}
+}
+
+// search is one call.
+type search struct {
+	*Caller
+	lane     link.Lane
+	lead     *clusterv1.Lead
+	snapshot *catalog.Snapshot
+	id       rangeID
+	held     *clusterv1.Range
+	// unknown is the error of a try that may have taken effect. No later refusal can undo that.
+	unknown error
+}
+
+// round asks each replica at most once, the likeliest first. It fails as Unavailable if another
+// round may do better.
+func (s *search) round(ctx context.Context) (*clusterv1.Response, error) {
+	untried := make([]uint64, 0, 8)
+	for _, replica := range s.held.Replicas {
+		untried = append(untried, replica.NodeId)
+	}
+	s.mu.RLock()
+	guess := cmp.Or(s.moved[s.id], untried[0])
+	s.mu.RUnlock()
+
+	var verdict error
+	for next := guess; len(untried) > 0 && ctx.Err() == nil; {
+		i := max(slices.Index(untried, next), 0)
+		node := untried[i]
+		untried = slices.Delete(untried, i, i+1)
+		to := s.nodes.Get(s.snapshot.Endpoint(node), s.lane)
+		if !to.Up() {
+			continue
+		}
+		response, err := link.Call(ctx, to, &clusterv1.Request{Kind: &clusterv1.Request_Lead{Lead: &clusterv1.Lead{Key: s.lead.Key, Epoch: s.held.Epoch, Kind: s.lead.Kind}}})
+		switch {
+		case err == nil:
+			if node != guess {
+				s.remember(node)
+			}
+			return response, nil
+		case fault.Is(err, fault.NotEnoughReplicas):
+			// This one cannot reach enough of the others, but another may.
+			verdict = cmp.Or(verdict, err)
+		case fault.Is(err, fault.OutcomeUnknown):
+			s.unknown, verdict = err, errNoLeader
+		case fault.Is(err, fault.Unavailable), s.adopt(response.GetRedirect().GetRange()):
+			verdict, next = errNoLeader, response.GetRedirect().GetLeader()
+		default:
+			if fault.Is(err, fault.StaleCatalog) {
+				s.cache.Pull(ctx, to)
+			}
+			return nil, err
+		}
+	}
+	switch {
+	case verdict != nil:
+		return nil, verdict
+	case ctx.Err() != nil:
+		return nil, fault.From(ctx.Err())
+	default:
+		return nil, quorum.Majority(len(s.held.Replicas)).Unavailable(0)
+	}
+}
+
+// adopt takes a descriptor from a range's Raft state, if it is newer and still holds the key.
+func (s *search) adopt(current *clusterv1.Range) bool {
+	_, token, _ := keys.Locate(s.lead.Key)
+	newer := current.GetEpoch() > s.held.Epoch && current.FirstToken <= token && token <= current.LastToken
+	if newer {
+		s.held = current
+	}
+	return newer
+}
+
+func (s *search) remember(node uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if node == s.held.Replicas[0].NodeId {
+		delete(s.moved, s.id)
+	} else {
+		s.moved[s.id] = node
+	}
+}

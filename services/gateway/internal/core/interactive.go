@@ -1,0 +1,105 @@
+package core
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/limits"
+)
+
+var errAltered = fault.New(fault.Conflict, "a table was altered during the transaction, and nothing was written; run it again")
+
+// Interactive is a transaction that reads optimistically. Until it commits, it is only this memory.
+// One goroutine uses it, and none after an error.
+type Interactive struct {
+	core *Core
+	// validations has a digest of what each read covered.
+	validations []*clusterv1.Step
+	writes      []*clusterv1.Step
+	tables      []TableName
+
+	readBytes, size int
+}
+
+// Begin returns a transaction that has done nothing.
+func (c *Core) Begin() *Interactive { return &Interactive{core: c} }
+
+// Size is how many bytes the transaction holds.
+func (x *Interactive) Size() int { return x.size }
+
+// Read returns a page as it would be if the transaction's writes so far were made.
+func (x *Interactive) Read(ctx context.Context, read *Read) (page *Page, err error) {
+	if len(x.validations) == limits.TransactionReads || x.readBytes >= limits.TransactionReadBytes {
+		return nil, fault.New(fault.LimitExceeded, "a transaction makes at most %d reads, of %d bytes in all; split it", limits.TransactionReads, limits.TransactionReadBytes)
+	}
+	err = x.core.tables.with(ctx, read.Table, func(t *table) error {
+		var step *clusterv1.Step
+		if step, page, err = readStep(t, read); err != nil || bytes.Compare(step.Span.Start, step.Span.End) >= 0 {
+			return err
+		}
+		partition, _ := keys.PartitionOf(step.Span.Start)
+		steps := slices.DeleteFunc(slices.Clone(x.writes), func(write *clusterv1.Step) bool { return !bytes.HasPrefix(write.Span.Start, partition) })
+		results, err := x.core.transact(ctx, &clusterv1.Transaction{Steps: append(steps, step), Rehearsal: true})
+		if err = cmp.Or(err, firstError(results)); err != nil {
+			return err
+		}
+		result := results[len(steps)]
+		page.stored, x.readBytes = result.Page, x.readBytes+int(result.Page.Spent.GetBytes())
+		// Copies, so that the transaction does not keep the page alive.
+		covered := &clusterv1.Span{Start: bytes.Clone(result.Covered.Start), End: bytes.Clone(result.Covered.End)}
+		return x.keep(&x.validations, read.Table, &clusterv1.Step{Target: t.target, Span: covered, Kind: &clusterv1.Step_Digest{Digest: bytes.Clone(result.Digest)}})
+	})
+	if fault.Is(err, fault.StaleCatalog) {
+		err = errAltered
+	}
+	return page, err
+}
+
+// Write keeps a write, or a check, for the commit.
+func (x *Interactive) Write(ctx context.Context, write *Write) error {
+	if err := checkItemCount(len(x.writes) + 1); err != nil {
+		return err
+	}
+	return x.core.tables.with(ctx, write.Table, func(t *table) error {
+		step, err := itemStep(t, write)
+		if err != nil {
+			return err
+		}
+		return x.keep(&x.writes, write.Table, step)
+	})
+}
+
+func (x *Interactive) keep(steps *[]*clusterv1.Step, name TableName, step *clusterv1.Step) error {
+	if x.size += step.SizeVT(); x.size > limits.RequestBytes {
+		return fault.New(fault.LimitExceeded, "a transaction's writes, and the keys of its reads, take at most %d bytes; split it", limits.RequestBytes)
+	}
+	if *steps = append(*steps, step); !slices.Contains(x.tables, name) {
+		x.tables = append(x.tables, name)
+	}
+	return nil
+}
+
+// Commit makes the writes, unless readsOnly, if all that was read is unchanged.
+func (x *Interactive) Commit(ctx context.Context, readsOnly bool) error {
+	transaction := &clusterv1.Transaction{Steps: x.validations}
+	if !readsOnly && len(x.writes) > 0 {
+		transaction.Steps = slices.Concat(x.validations, x.writes)
+		transaction.RequestId, _ = x.core.requestID("") // Only a caller's id can be refused.
+	}
+	results, err := x.core.transact(ctx, transaction)
+	if fault.Is(err, fault.StaleCatalog) {
+		for _, name := range x.tables {
+			x.core.tables.forget(name)
+		}
+		return errAltered
+	}
+	if err != nil {
+		return err
+	}
+	return cmp.Or(firstError(results[:len(x.validations)]), cancellation(results[len(x.validations):]))
+}

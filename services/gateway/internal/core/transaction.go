@@ -1,0 +1,153 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/edit"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+)
+
+// TransactWrite makes all the writes, or none.
+func (c *Core) TransactWrite(ctx context.Context, writes []*Write, requestID string) error {
+	if err := checkItemCount(len(writes)); err != nil {
+		return err
+	}
+	id, err := c.requestID(requestID)
+	if err != nil {
+		return err
+	}
+	names := make([]TableName, len(writes))
+	for i, write := range writes {
+		names[i] = write.Table
+	}
+	return c.tables.withAll(ctx, names, func(tables []*table) error {
+		steps, spans := make([]*clusterv1.Step, len(writes)), make([]*clusterv1.Span, len(writes))
+		for i, write := range writes {
+			if steps[i], err = itemStep(tables[i], write); err != nil {
+				return fmt.Errorf("item %d: %w", i, err)
+			}
+			spans[i] = steps[i].Span
+		}
+		if err := checkApart(spans); err != nil {
+			return err
+		}
+		results, err := c.transact(ctx, &clusterv1.Transaction{Steps: steps, RequestId: id})
+		if err != nil {
+			return err
+		}
+		return cancellation(results)
+	})
+}
+
+// TransactGet returns a page for each read, all as of one moment.
+func (c *Core) TransactGet(ctx context.Context, reads []*Read) ([]*Page, error) {
+	if err := checkItemCount(len(reads)); err != nil {
+		return nil, err
+	}
+	names, pages := make([]TableName, len(reads)), make([]*Page, len(reads))
+	for i, read := range reads {
+		names[i] = read.Table
+	}
+	return pages, c.tables.withAll(ctx, names, func(tables []*table) (err error) {
+		steps := make([]*clusterv1.Step, len(reads))
+		for i, read := range reads {
+			if steps[i], pages[i], err = readStep(tables[i], read); err != nil {
+				return fmt.Errorf("item %d: %w", i, err)
+			}
+		}
+		results, err := c.transact(ctx, &clusterv1.Transaction{Steps: steps})
+		if err = cmp.Or(err, firstError(results)); err != nil {
+			return err
+		}
+		for i, result := range results {
+			pages[i].stored = result.Page
+		}
+		return nil
+	})
+}
+
+func checkItemCount(count int) error {
+	switch {
+	case count == 0:
+		return fault.New(fault.InvalidRequest, "a transaction needs at least one item")
+	case count > limits.TransactionItems:
+		return fault.New(fault.LimitExceeded, "a transaction has at most %d items; split it", limits.TransactionItems)
+	default:
+		return nil
+	}
+}
+
+func requireOrdered(t *table, level hengev1.Consistency) error {
+	switch {
+	case !t.Ordered():
+		return fault.New(fault.InvalidRequest, "table %s is tunable, and transactions are for ordered tables; create it with mode ordered", t.FullName())
+	case level != hengev1.Consistency_CONSISTENCY_UNSPECIFIED:
+		return fault.New(fault.InvalidRequest, "a transaction is serializable, and its items take no consistency level; leave that out")
+	default:
+		return nil
+	}
+}
+
+// itemStep returns the step for a transaction's write or check.
+func itemStep(t *table, write *Write) (*clusterv1.Step, error) {
+	if err := requireOrdered(t, write.Consistency); err != nil {
+		return nil, err
+	}
+	if write.RequestID != "" || write.Edit.Returning != hengev1.Returning_RETURNING_UNSPECIFIED {
+		return nil, fault.New(fault.InvalidRequest, "an item of a transaction takes no request id and no `returning`; leave those out")
+	}
+	plan, err := edit.New(t.Table, write.Edit)
+	if err != nil {
+		return nil, err
+	}
+	step, err := stepOf(t, write, plan)
+	if step == nil && err == nil {
+		return &clusterv1.Step{Target: t.target, Span: plan.Span}, nil // It does nothing, but keeps its position.
+	}
+	return step, err
+}
+
+func readStep(t *table, read *Read) (*clusterv1.Step, *Page, error) {
+	if err := requireOrdered(t, read.Consistency); err != nil {
+		return nil, nil, err
+	}
+	request, page, err := plan(t, read)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &clusterv1.Step{Target: t.target, Span: request.Span, Kind: &clusterv1.Step_Read{Read: request}}, page, nil
+}
+
+func firstError(results []*clusterv1.Result) error {
+	for _, result := range results {
+		if result.GetError() != nil {
+			return fault.FromProto(result.Error)
+		}
+	}
+	return nil
+}
+
+// cancellation returns the error of a transaction whose items have these results, if one failed.
+func cancellation(results []*clusterv1.Result) error {
+	var cancelled *fault.Error
+	reasons := make([]string, len(results))
+	for i, result := range results {
+		if reasons[i] = "NONE"; result.GetError() == nil {
+			continue
+		}
+		if reasons[i] = fault.FromProto(result.Error).Name(); cancelled == nil {
+			cancelled = fault.New(fault.TransactionCancelled, "the transaction was cancelled by item %d: %s", i, result.Error.Message)
+		}
+	}
+	if cancelled == nil {
+		return nil
+	}
+	cancelled.Metadata = map[string]string{"reasons": strings.Join(reasons, ",")}
+	return cancelled
+}

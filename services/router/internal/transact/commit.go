@@ -1,0 +1,78 @@
+package transact
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+)
+
+// releasePatience bounds the wait for a release. Locks that it misses run out by themselves.
+const releasePatience = 500 * time.Millisecond
+
+var errNotPrepared = fault.New(fault.Unavailable, "a range of the transaction did not answer, and nothing was changed; retry")
+
+// commit makes one attempt. parts[0] is the anchor's.
+func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, parts []*clusterv1.Transaction) (*clusterv1.Outcome, error) {
+	decide := &clusterv1.Evaluate{Transaction: parts[0], Attempt: attempt, HoldsLocks: true}
+	for _, part := range parts[1:] {
+		for _, step := range part.Steps {
+			decide.Prepared = append(decide.Prepared, step.Span.Start)
+		}
+	}
+	release := func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releasePatience)
+		defer cancel()
+		_ = c.leaders.Finish(ctx, &clusterv1.Finish{Attempt: attempt.Id, Keys: decide.Prepared})
+	}
+
+	prepared, err := c.prepare(ctx, attempt, parts[1:])
+	if err != nil || prepared.Abandoned {
+		release()
+		return prepared, err
+	}
+	// The anchor hears even of a failure: it knows whether an earlier try committed, and it has the
+	// reasons of its own steps to add.
+	decide.Failures = slices.DeleteFunc(slices.Clone(prepared.Results), func(r *clusterv1.Result) bool { return r.Error == nil })
+	decided, err := c.evaluate(ctx, attempt.Anchor, decide)
+	if err != nil {
+		// A copy of the request may yet commit, so only the anchor can now release the locks.
+		return nil, err
+	}
+	if failed(decided) || !bytes.Equal(decided.Attempt, attempt.Id) {
+		release()
+		return decided, nil
+	}
+	return &clusterv1.Outcome{Results: slices.Concat(decided.Results, prepared.Results)}, nil
+}
+
+// prepare asks the ranges at once, and joins their outcomes.
+func (c *Coordinator) prepare(ctx context.Context, attempt *clusterv1.Attempt, parts []*clusterv1.Transaction) (*clusterv1.Outcome, error) {
+	outcomes := make([]*clusterv1.Outcome, len(parts))
+	var preparing errgroup.Group
+	for i, part := range parts {
+		preparing.Go(func() (err error) {
+			outcomes[i], err = c.evaluate(ctx, part.Steps[0].Span.Start, &clusterv1.Evaluate{Transaction: part, Attempt: attempt, Prepare: true, HoldsLocks: len(parts) > 1})
+			return err
+		})
+	}
+	if err := preparing.Wait(); fault.Is(err, fault.OutcomeUnknown) {
+		return nil, errNotPrepared
+	} else if err != nil {
+		return nil, err
+	}
+	joined := &clusterv1.Outcome{}
+	for _, outcome := range outcomes {
+		joined.Results, joined.Abandoned = append(joined.Results, outcome.Results...), joined.Abandoned || outcome.Abandoned
+	}
+	return joined, nil
+}
+
+func failed(outcome *clusterv1.Outcome) bool {
+	return outcome.Abandoned || slices.ContainsFunc(outcome.Results, func(r *clusterv1.Result) bool { return r.Error != nil })
+}

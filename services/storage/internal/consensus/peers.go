@@ -1,0 +1,105 @@
+package consensus
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/link"
+)
+
+// A node tells each peer that it is alive every beatTicks, once for all the groups that they share.
+// That is what lets idle groups go quiet.
+const beatTicks, deadTicks = 2, 8
+
+const unknownClock = math.MinInt64
+
+// peer is a node that shares a range with this one.
+type peer struct {
+	// silence counts ticks rather than time, so that a pause of this node does not look like the peer's.
+	silence atomic.Int32
+	// clock is the peer's wall clock less this node's monotonic one.
+	clock atomic.Int64
+	// aliveTicks is how long it has been alive without a break, and 0 while it is not.
+	aliveTicks atomic.Int32
+}
+
+func (p *peer) heard(clock int64) {
+	p.silence.Store(0)
+	p.clock.Store(clock)
+}
+
+// meet replaces the set of peers. A new one counts as alive until it has been silent for long.
+func (h *Host) meet(nodes map[uint64]bool) {
+	old, met := *h.peers.Load(), map[uint64]*peer{}
+	for node := range nodes {
+		if met[node] = old[node]; met[node] == nil {
+			met[node] = &peer{}
+			met[node].clock.Store(unknownClock)
+			met[node].aliveTicks.Store(1)
+		}
+	}
+	h.peers.Store(&met)
+}
+
+// watchPeers sends the beats that are due, and reports whether any peer has died or come back.
+func (h *Host) watchPeers(tick int) (changed bool) {
+	for node, p := range *h.peers.Load() {
+		if tick%beatTicks == 0 {
+			h.send(node, &clusterv1.Raft{})
+		}
+		was := p.aliveTicks.Load()
+		if p.silence.Store(min(p.silence.Load()+1, deadTicks)); h.alive(node) {
+			p.aliveTicks.Store(min(was+1, steadyTicks))
+		} else {
+			p.aliveTicks.Store(0)
+		}
+		changed = changed || (was == 0) != (p.aliveTicks.Load() == 0)
+	}
+	return changed
+}
+
+// alive reports whether a node can be heard and reached.
+func (h *Host) alive(node uint64) bool {
+	if node == h.Ring.Self {
+		return true
+	}
+	p := (*h.peers.Load())[node]
+	return p != nil && p.silence.Load() < deadTicks && h.link(node, link.Quick).Up()
+}
+
+// steady reports whether a peer has been alive for long enough to be given the lead.
+func (h *Host) steady(node uint64) bool {
+	p := (*h.peers.Load())[node]
+	return p != nil && p.aliveTicks.Load() >= steadyTicks
+}
+
+func (h *Host) link(node uint64, lane link.Lane) link.Link {
+	return h.Ring.Link(h.Ring.Catalog.Current(), node, lane)
+}
+
+func (h *Host) send(node uint64, message *clusterv1.Raft) {
+	message.From, message.Clock = h.Ring.Self, h.Env.Now().UnixMicro()
+	h.link(node, link.Quick).Start(context.Background(), &clusterv1.Request{Kind: &clusterv1.Request_Raft{Raft: message}}, nil)
+}
+
+// Clock returns the latest time that a majority of the replicas' clocks have reached, in
+// microseconds. A clock that is not known counts as the earliest, so a wrong one is never believed
+// for want of others.
+func (g *Group) Clock() int64 {
+	h := g.host
+	clocks, known, elapsed := make([]int64, 0, 8), *h.peers.Load(), h.elapsed()
+	for _, replica := range g.Range().Replicas {
+		clock := int64(unknownClock)
+		if p := known[replica.NodeId]; replica.NodeId == h.Ring.Self {
+			clock = h.Env.Now().UnixMicro()
+		} else if p != nil && p.silence.Load() < deadTicks && p.clock.Load() != unknownClock {
+			clock = p.clock.Load() + elapsed
+		}
+		clocks = append(clocks, clock)
+	}
+	slices.Sort(clocks)
+	return clocks[(len(clocks)-1)/2]
+}

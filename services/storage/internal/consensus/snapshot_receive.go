@@ -1,0 +1,125 @@
+package consensus
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/services/storage/internal/engine"
+)
+
+var errBrokenSnapshot = fault.New(fault.Unavailable, "a snapshot's chunk came out of turn, or for a range that is not here")
+
+// staged is a snapshot in a file, waiting for its other chunks or for Raft to accept it.
+type staged struct {
+	*engine.Stage
+	transfer, sequence uint64
+	// last is its last chunk, once that has come.
+	last *clusterv1.SnapshotChunk
+}
+
+// incoming is the one snapshot that a group is being sent.
+type incoming struct {
+	mu      sync.Mutex
+	current *staged
+	closed  bool
+}
+
+// ReceiveSnapshot takes a chunk. After the last it returns once Raft has installed the snapshot, or
+// found that it has no need of it.
+func (h *Host) ReceiveSnapshot(chunk *clusterv1.SnapshotChunk) error {
+	g := h.find(groupID{chunk.Group.GetKeyspace(), chunk.Group.GetRange()})
+	if g == nil {
+		return errBrokenSnapshot
+	}
+	whole, err := g.incoming.add(h.Engine, chunk)
+	if whole == nil {
+		return err
+	}
+	defer whole.Discard()
+	g.wait(func() {
+		if g.stopped {
+			err = errBrokenSnapshot
+			return
+		}
+		m := fromWire(chunk.Message)
+		m.Snapshot, g.staged = snapshotAt(chunk.State, chunk.Range), whole
+		g.Wake()
+		err = g.raw.Step(m)
+		g.flush()
+		g.staged = nil
+	})
+	return err
+}
+
+// add returns the snapshot once it is whole.
+func (in *incoming) add(e *engine.Engine, chunk *clusterv1.SnapshotChunk) (*staged, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if chunk.Sequence == 0 && !in.closed {
+		in.discard()
+		stage, err := e.Stage()
+		if err != nil {
+			return nil, err
+		}
+		in.current = &staged{Stage: stage, transfer: chunk.Transfer}
+	}
+	s := in.current
+	if s == nil || s.transfer != chunk.Transfer || s.sequence != chunk.Sequence {
+		return nil, errBrokenSnapshot
+	}
+	for _, entry := range chunk.Entries {
+		if err := s.Set(entry.Key, entry.Record); err != nil {
+			in.discard()
+			return nil, err
+		}
+	}
+	if s.sequence++; chunk.Message == nil {
+		return nil, nil
+	}
+	s.last, in.current = chunk, nil
+	return s, nil
+}
+
+func (in *incoming) discard() {
+	if in.current != nil {
+		in.current.Discard()
+		in.current = nil
+	}
+}
+
+func (in *incoming) close() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.discard()
+	in.closed = true
+}
+
+// install replaces, in one step, all that the range's log has ever changed, and the log itself.
+func (g *Group) install() {
+	s := g.staged
+	state, start := s.last.State, &clusterv1.LogStart{Index: s.last.State.Index, Term: s.last.State.Term}
+	view, err := g.host.Engine.View()
+	g.must(err)
+	tables, err := g.replicatedTables(view)
+	view.Close()
+	for _, table := range tables {
+		err = errors.Join(err, s.Clear(g.Bounds(table)))
+	}
+	g.must(errors.Join(err,
+		s.Clear(g.id.key(entryKey), g.id.key(entryKey+1)),
+		s.Set(g.id.key(descriptorKey), encode(s.last.Range)),
+		s.Set(g.id.key(logStartKey), encode(start)),
+		s.Set(g.id.key(stateKey), encode(state)),
+	))
+	g.must(s.Install())
+
+	*g.log = *newLog(g.host.Engine, g.id)
+	g.log.start, g.appends.last, g.state, g.generationSeen = start, start.Index, state, time.Now()
+	g.descriptor.Store(s.last.Range)
+	g.appliedTime.Store(state.Time)
+	g.host.snapshots.Add(context.Background(), 1)
+}

@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"encoding/binary"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// View is the database as it was at one moment. One goroutine uses it at a time, and must Close it.
+type View struct {
+	engine *Engine
+	iter   *pebble.Iterator
+}
+
+// View returns the database as it is now.
+func (e *Engine) View() (*View, error) {
+	if !e.enter() {
+		return nil, errClosed
+	}
+	iter, err := e.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	if err != nil {
+		e.users.Done()
+		return nil, classify(err)
+	}
+	return &View{engine: e, iter: iter}, nil
+}
+
+// Close releases what the view keeps alive.
+func (v *View) Close() {
+	_ = v.iter.Close() // It repeats an error that a read has already returned.
+	v.engine.users.Done()
+}
+
+func (e *Engine) viewing(work func(*View) error) error {
+	v, err := e.View()
+	if err != nil {
+		return err
+	}
+	defer v.Close()
+	return work(v)
+}
+
+// Each is View.Each on the database as it is now.
+func (e *Engine) Each(start, end []byte, visit func(key, stored []byte) bool) error {
+	return e.viewing(func(v *View) error { return v.Each(start, end, visit) })
+}
+
+// Each visits the keys from start up to end, until visit returns false. What it is given is valid
+// only during the call.
+func (v *View) Each(start, end []byte, visit func(key, stored []byte) bool) error {
+	v.iter.SetBounds(start, end)
+	for valid := v.iter.First(); valid; valid = v.iter.Next() {
+		stored, err := v.iter.ValueAndErr()
+		if err != nil || !visit(v.iter.Key(), stored) {
+			return classify(err)
+		}
+	}
+	return classify(v.iter.Error())
+}
+
+// IDs returns the distinct ids, from first up to end, that follow a tag in the stored keys: tables
+// after keys.DataTag, and keyspaces after RaftTag.
+func (v *View) IDs(tag byte, first, end uint64) (ids []uint64, err error) {
+	v.iter.SetBounds(tagged(tag, first), tagged(tag, end))
+	for valid := v.iter.First(); valid; {
+		id := binary.BigEndian.Uint64(v.iter.Key()[1:])
+		ids = append(ids, id)
+		valid = v.iter.SeekGE(tagged(tag, id+1))
+	}
+	return ids, classify(v.iter.Error())
+}
+
+func tagged(tag byte, id uint64) []byte { return binary.BigEndian.AppendUint64([]byte{tag}, id) }

@@ -1,0 +1,159 @@
+package ordered
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/quorum"
+	"github.com/hengedb/henge/services/storage/internal/engine"
+)
+
+// The bridge gives a tunable table conditional writes. Its invariant is that, after a quorum read
+// has repaired it, the leader's replica holds every bridged write that was ever committed:
+//
+//   - One from this term is applied, or pending.
+//   - One from an earlier term is on a quorum, or else has an Unsettled record. That is needed since a
+//     snapshot carries no tunable rows, so a replica can skip the log entry. A new leader merges them.
+
+// bridge evaluates an edit of a tunable row, commits it, and makes it visible at its level.
+func (l *leader) bridge(e *evaluation) {
+	step := e.Transaction.Steps[0]
+	level, err := atLeastQuorum(e.Transaction.Consistency, len(l.term.Range().Replicas))
+	if err != nil {
+		e.fail(err)
+		return
+	}
+	answer := e.logged
+	e.logged = func(outcome *clusterv1.Outcome) {
+		l.term.Go(func(context.Context) {
+			if err := l.makeVisible(e, level); err != nil {
+				e.fail(fault.New(fault.OutcomeUnknown, "the write is committed, but not yet visible at its level (%v); repeat it with the same request id", err))
+			} else {
+				answer(outcome)
+			}
+		})
+	}
+
+	read := &clusterv1.Read{Target: l.targetAt(step.Target), Consistency: level, Span: step.Span, Limit: 1, Projected: true}
+	l.Workers.Go(func() {
+		if _, err := l.Tunable.Read(e.ctx, read); err != nil {
+			e.fail(err)
+		} else {
+			l.resume(e.request, func() { l.evaluate(e) })
+		}
+	})
+}
+
+func atLeastQuorum(level hengev1.Consistency, replicas int) (hengev1.Consistency, error) {
+	asked, err := quorum.Of(level, replicas)
+	if majority := quorum.Majority(replicas); asked.Need <= majority.Need {
+		return majority.Level, err
+	}
+	return level, err
+}
+
+// unsettled returns the record of the workspace's writes that is kept until they are on a quorum.
+func (w *workspace) unsettled(target *clusterv1.Target) []*clusterv1.Mutation {
+	if len(w.mutations) == 0 {
+		return nil
+	}
+	write := &clusterv1.Apply{Target: target}
+	for _, mutation := range w.mutations {
+		write.Entries = append(write.Entries, &clusterv1.Entry{Key: mutation.Key, Record: mutation.Record})
+	}
+	// The range's time is never the same twice.
+	w.bridged, w.bridgedKey = write, keys.Unsettled.Key(write.Entries[0].Key, binary.BigEndian.AppendUint64(nil, uint64(w.now)))
+	return []*clusterv1.Mutation{set(w.bridgedKey, write)}
+}
+
+// makeVisible writes the evaluation's result to the replicas as any tunable write is written: being
+// in their logs does not show it to their reads.
+func (l *leader) makeVisible(e *evaluation, level hengev1.Consistency) error {
+	if w := e.workspace; w != nil && w.bridged != nil {
+		err := l.spread(e.ctx, w.bridged, level)
+		if err == nil {
+			l.retire(w.bridgedKey)
+		} else {
+			l.settle(w.bridgedKey, w.bridged)
+		}
+		return err
+	}
+	if !e.repeated {
+		return nil
+	}
+	// The first try may not have got that far. This replica has its result, or something later.
+	step := e.Transaction.Steps[0]
+	fetched, err := l.Engine.Fetch(e.ctx, step.Span, &clusterv1.Work{Entries: 1, Bytes: math.MaxUint64})
+	if err != nil || len(fetched.Entries) == 0 {
+		return err
+	}
+	return l.spread(e.ctx, &clusterv1.Apply{Target: step.Target, Entries: fetched.Entries}, level)
+}
+
+func (l *leader) spread(ctx context.Context, write *clusterv1.Apply, level hengev1.Consistency) error {
+	table := l.Catalog.Current().Table(write.Target.TableId)
+	if table == nil {
+		return catalog.ErrStale
+	}
+	target := l.targetAt(&clusterv1.Target{TableId: table.Id, TableVersion: table.Version})
+	written := make(chan error, 1)
+	l.Tunable.Write(ctx, &clusterv1.Write{Target: target, Consistency: level, Entries: write.Entries}, func(_ *clusterv1.Response, err error) { written <- err })
+	select {
+	case err := <-written:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (l *leader) settle(key []byte, write *clusterv1.Apply) {
+	l.chore(key, func(ctx context.Context) error {
+		if l.Catalog.Current().TableDropped(write.Target.TableId) {
+			return nil
+		}
+		return l.spread(ctx, write, hengev1.Consistency_CONSISTENCY_QUORUM)
+	})
+}
+
+func (l *leader) recoverUnsettled() error {
+	var merges []*clusterv1.Mutation
+	err := load(l, keys.Unsettled, func(key []byte, write *clusterv1.Apply) {
+		for _, entry := range write.Entries {
+			merges = append(merges, &clusterv1.Mutation{Key: entry.Key, Record: entry.Record, Merge: true})
+		}
+		l.settle(key, write)
+	})
+	if err != nil || len(merges) == 0 {
+		return err
+	}
+	return l.Engine.ApplyUnsynced(func(b *engine.Batch) {
+		for _, merge := range merges {
+			b.Mutate(merge)
+		}
+	})
+}
+
+// readSerial reads a tunable table at quorum, and then confirms that this replica still leads: by
+// the invariant, it has then seen every bridged write that was acknowledged.
+func (l *leader) readSerial(r *request, read *clusterv1.Read) {
+	l.Workers.Go(func() {
+		result, err := l.Tunable.Read(r.ctx, read)
+		if err != nil {
+			r.fail(err)
+			return
+		}
+		l.resume(r, func() {
+			l.term.Confirm(func(err error) { r.answer(&clusterv1.Response{Page: result}, err) })
+		})
+	})
+}
+
+func (l *leader) targetAt(target *clusterv1.Target) *clusterv1.Target {
+	return &clusterv1.Target{TableId: target.TableId, TableVersion: target.TableVersion, Epoch: l.term.Range().Epoch}
+}

@@ -1,0 +1,132 @@
+package ordered
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/schema"
+)
+
+// evaluation is a transaction's steps in one range.
+type evaluation struct {
+	*request
+	*clusterv1.Evaluate
+	// tables and claims have one for each step.
+	tables []*schema.Table
+	claims []claim
+	// logged receives the outcome once the log has it.
+	logged func(*clusterv1.Outcome)
+	// workspace is set if the steps were run, and all succeeded.
+	workspace *workspace
+	// repeated is set if the outcome is that of an earlier try.
+	repeated bool
+}
+
+func (l *leader) begin(r *request, part *clusterv1.Evaluate) {
+	e, err := l.newEvaluation(r, part)
+	switch {
+	case err != nil:
+		r.fail(err)
+	case e.tables[0].Ordered():
+		l.evaluate(e)
+	default:
+		l.bridge(e)
+	}
+}
+
+func (l *leader) newEvaluation(r *request, part *clusterv1.Evaluate) (*evaluation, error) {
+	e := &evaluation{request: r, Evaluate: part}
+	e.logged = func(outcome *clusterv1.Outcome) { r.answer(&clusterv1.Response{Outcome: outcome}, nil) }
+	for _, step := range part.Transaction.Steps {
+		table, err := l.table(step.Target)
+		if err != nil {
+			return nil, err
+		}
+		writes := step.GetEdit() != nil && step.GetEdit().Operation != clusterv1.Operation_OPERATION_CHECK && !part.Transaction.Rehearsal
+		e.tables, e.claims = append(e.tables, table), append(e.claims, claimOf(table, step.Span, writes))
+	}
+	return e, nil
+}
+
+// evaluate proposes what the steps do, or waits for a lock. It may be called again until it proposes.
+func (l *leader) evaluate(e *evaluation) {
+	if err := cmp.Or(e.ctx.Err(), l.term.Backlog()); err != nil {
+		e.fail(fault.From(err))
+		return
+	}
+	if earlier, err := l.recall(e); err != nil {
+		e.fail(err)
+		return
+	} else if earlier != nil {
+		e.repeated = true
+		l.conclude(e, earlier, nil)
+		return
+	}
+
+	outcome := &clusterv1.Outcome{Fingerprint: e.Transaction.Fingerprint, Attempt: e.Attempt.GetId()}
+	if blocker, older := l.blocker(e); older && e.HoldsLocks {
+		// If only the older waits for the younger, no two wait for each other.
+		outcome.Abandoned = true
+		l.conclude(e, outcome, []*clusterv1.Mutation{l.remember(e.Key, attemptName(e.Attempt), outcome)})
+		return
+	} else if blocker != nil {
+		blocker.waiters = append(blocker.waiters, waiter{e.request, func() { l.evaluate(e) }})
+		return
+	}
+
+	w := &workspace{leader: l, ctx: e.ctx, rehearsal: e.Transaction.Rehearsal}
+	results, err := w.run(e.Transaction.Steps, e.tables)
+	if err != nil {
+		e.fail(err)
+		return
+	}
+	outcome.Results = append(results, e.Failures...)
+	var mutations []*clusterv1.Mutation
+	if !w.rehearsal && !slices.ContainsFunc(outcome.Results, func(r *clusterv1.Result) bool { return r.Error != nil }) {
+		e.workspace, mutations = w, l.effects(e, w)
+	}
+	l.conclude(e, outcome, append(mutations, l.recordOf(e, outcome)...))
+}
+
+// blocker returns a lock that the steps must wait for, and whether its attempt is older than theirs.
+func (l *leader) blocker(e *evaluation) (blocker *lock, older bool) {
+	for _, c := range e.claims {
+		for _, lock := range l.locks.against(c) {
+			if lock.finished || bytes.Equal(lock.Attempt.Id, e.Attempt.GetId()) {
+				continue
+			}
+			if blocker = lock; e.Attempt != nil && lock.Attempt.Born < e.Attempt.Born {
+				return lock, true
+			}
+		}
+	}
+	return blocker, false
+}
+
+// effects returns what to propose for steps that have all succeeded.
+func (l *leader) effects(e *evaluation, w *workspace) []*clusterv1.Mutation {
+	switch {
+	case e.Prepare:
+		return l.prepare(e, w.mutations)
+	case e.Attempt != nil:
+		return append(w.mutations, l.decide(e))
+	case !e.tables[0].Ordered():
+		return append(w.mutations, w.unsettled(e.Transaction.Steps[0].Target)...)
+	default:
+		return w.mutations
+	}
+}
+
+func (l *leader) conclude(e *evaluation, outcome *clusterv1.Outcome, mutations []*clusterv1.Mutation) {
+	_, span := l.Env.StartSpan(e.ctx, "raft.replicate")
+	l.term.Propose(mutations, func(err error) {
+		if span.End(err); err != nil {
+			e.fail(err)
+		} else {
+			e.logged(outcome)
+		}
+	})
+}

@@ -1,0 +1,99 @@
+// Package ordered serves what goes through a range's leader: the reads, writes and transactions of
+// ordered tables, and the conditional writes and serial reads of tunable ones.
+//
+// A leader evaluates one request at a time, on top of the ones still in flight, and proposes the
+// result. Every answer that rests on an evaluation, a failed condition too, waits for its place in
+// the log to commit, which also proves that the leader was one.
+package ordered
+
+import (
+	"context"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/leaders"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/pkg/workers"
+	"github.com/hengedb/henge/services/storage/internal/consensus"
+	"github.com/hengedb/henge/services/storage/internal/engine"
+	"github.com/hengedb/henge/services/storage/internal/tunable"
+)
+
+// Service is safe for concurrent use.
+type Service struct {
+	Env     environment.Env
+	Engine  *engine.Engine
+	Catalog *catalog.Cache
+	Leaders *leaders.Caller
+	Tunable *tunable.Service
+	Workers *workers.Pool
+}
+
+// request is a Lead in progress.
+type request struct {
+	*clusterv1.Lead
+	ctx  context.Context
+	span environment.Span
+	done link.Done
+}
+
+func (r *request) answer(response *clusterv1.Response, err error) {
+	r.span.End(err)
+	r.done(response, err)
+}
+
+func (r *request) fail(err error) { r.answer(nil, err) }
+
+// Lead serves a request if this replica leads its group. It does not block.
+func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *clusterv1.Lead, done link.Done) {
+	r := &request{Lead: lead, done: done}
+	r.ctx, r.span = s.Env.StartSpan(ctx, spanName(lead))
+	group.Do(func() {
+		leading, redirect, err := group.Leader()
+		if err != nil {
+			r.answer(&clusterv1.Response{Redirect: redirect}, err)
+			return
+		}
+		switch l := leading.(*leader); kind := lead.Kind.(type) {
+		case *clusterv1.Lead_Read:
+			l.read(r, kind.Read)
+		case *clusterv1.Lead_Evaluate:
+			l.begin(r, kind.Evaluate)
+		case *clusterv1.Lead_Resolve:
+			l.resolve(r, kind.Resolve)
+		case *clusterv1.Lead_Finish:
+			l.finish(kind.Finish, r.fail)
+		default:
+			r.fail(fault.New(fault.Internal, "a leader does not serve %T", kind))
+		}
+	})
+}
+
+func spanName(lead *clusterv1.Lead) string {
+	switch evaluate := lead.GetEvaluate(); {
+	case evaluate.GetPrepare():
+		return "leader.prepare"
+	case evaluate.GetAttempt() != nil:
+		return "leader.commit"
+	case evaluate != nil:
+		return "leader.write"
+	case lead.GetRead() != nil:
+		return "leader.read"
+	case lead.GetFinish() != nil:
+		return "leader.finish"
+	default:
+		return "leader.resolve"
+	}
+}
+
+// table returns a target's table, if the target has its current version.
+func (s *Service) table(target *clusterv1.Target) (*schema.Table, error) {
+	table := s.Catalog.Current().Table(target.GetTableId())
+	if table == nil || table.Version != target.TableVersion {
+		return nil, catalog.ErrStale
+	}
+	return table, nil
+}

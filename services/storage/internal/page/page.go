@@ -1,0 +1,131 @@
+// Package page turns stored entries into a page of live, filtered, projected rows, for both kinds
+// of table.
+package page
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/expr"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/paging"
+	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/pkg/schema"
+)
+
+// View is a stretch of keys of which everything that counts is known.
+type View struct {
+	// Entries are in key order. Those before Start are prefixes of it: see engine.Fetch.
+	Entries []*clusterv1.Entry
+	Start   []byte
+	// Stop is where the span goes on, or empty if the view reaches its end.
+	Stop []byte
+}
+
+// ViewOf returns the view that one answer to a fetch gives.
+func ViewOf(span *clusterv1.Span, fetched *clusterv1.Fetched) *View {
+	v := &View{Entries: fetched.Entries, Start: span.Start, Stop: fetched.Stop}
+	if span.Reverse && len(v.Stop) > 0 {
+		v.Start = v.Stop
+	}
+	return v
+}
+
+// Source returns a view of the start of a span, which may stop at either figure of the limit.
+type Source func(span *clusterv1.Span, limit *clusterv1.Work) (*View, error)
+
+// Build returns a page of a read, as of the time now. It also returns the first time at which
+// something that it saw will expire, or 0.
+func Build(table *schema.Table, read *clusterv1.Read, now int64, source Source) (page *clusterv1.Page, expiry int64, err error) {
+	spent := &clusterv1.Work{Entries: read.Spent.GetEntries(), Bytes: read.Spent.GetBytes()}
+	b := builder{table: table, read: read, now: now, rowSeen: read.RowSeen, page: &clusterv1.Page{Spent: spent}}
+	// Any number of the entries may prove dead or filtered out, so ask for more each round.
+	for span, ask := read.Span, read.Limit+1; ; ask = min(4*ask, limits.PageEntries) {
+		v, err := source(span, &clusterv1.Work{Entries: min(ask, limits.PageEntries-spent.Entries), Bytes: limits.PageBytes - spent.Bytes})
+		if err != nil {
+			return nil, 0, err
+		}
+		if more, err := b.add(v); !more || err != nil {
+			return b.page, b.expiry, err
+		}
+		span = paging.Resume(span, v.Stop)
+	}
+}
+
+type builder struct {
+	table *schema.Table
+	read  *clusterv1.Read
+	now   int64
+	page  *clusterv1.Page
+	// rowSeen is whether a live row was met in the partition where the next view starts.
+	rowSeen bool
+	// repeated is the size of the statics that rows have been given. It counts as work.
+	repeated uint64
+	expiry   int64
+}
+
+// add takes the rows of a view, and reports whether the page needs the next one.
+func (b *builder) add(v *View) (more bool, err error) {
+	for _, entry := range v.Entries {
+		b.page.Spent.Entries++
+		b.page.Spent.Bytes += uint64(len(entry.Key) + len(entry.Record))
+	}
+	seenAtStart := b.rowSeen
+	b.rowSeen = false
+	for entries := v.Entries; len(entries) > 0; {
+		var p Partition
+		if p, entries, err = CutPartition(b.table, entries, v.Start, b.now); err != nil {
+			return false, err
+		}
+		seen := len(p.Rows) > 0 || seenAtStart && bytes.HasPrefix(v.Start, p.Head)
+		if bytes.HasPrefix(v.Stop, p.Head) {
+			b.rowSeen = seen
+		} else if !seen && b.read.StaticsAlone && len(p.Statics.Cells) > 0 {
+			p.Rows = []Row{{Key: p.Head}}
+		}
+		if b.read.Span.Reverse {
+			slices.Reverse(p.Rows)
+		}
+		for i, r := range p.Rows {
+			if b.take(p, r); b.full() {
+				if i+1 < len(p.Rows) || len(entries) > 0 || len(v.Stop) > 0 {
+					b.page.Next = paging.After(b.read.Span, r.Key)
+				}
+				return false, nil
+			}
+		}
+	}
+
+	if len(v.Stop) > 0 && paging.Exhausted(b.page.Spent) {
+		b.page.Next = &clusterv1.Cursor{Key: v.Stop, RowSeen: b.rowSeen}
+	}
+	return len(v.Stop) > 0 && b.page.Next == nil, nil
+}
+
+func (b *builder) full() bool {
+	return len(b.page.Rows) >= int(b.read.Limit) || b.repeated >= limits.PageBytes
+}
+
+func (b *builder) take(p Partition, r Row) {
+	if len(p.Statics.Cells) > 0 {
+		r.Live = record.Merge(r.Live, p.Statics)
+		b.repeated += uint64(p.staticBytes)
+		b.page.Spent.Bytes += uint64(p.staticBytes)
+	}
+	for i := range r.Live.Cells {
+		if expiry := r.Live.Cells[i].Expiry; expiry != 0 && (b.expiry == 0 || expiry < b.expiry) {
+			b.expiry = expiry
+		}
+	}
+	if b.read.Filter != nil && !expr.Holds(b.read.Filter, b.table.Row(r.Key, r.Live)) {
+		return
+	}
+	if b.read.Projected {
+		r.Live.Cells = slices.DeleteFunc(r.Live.Cells, func(cell record.Cell) bool {
+			_, wanted := slices.BinarySearchFunc(b.read.Columns, cell.Column, bytes.Compare)
+			return !wanted
+		})
+	}
+	b.page.Rows = append(b.page.Rows, &clusterv1.Entry{Key: r.Key, Record: r.Live.Encode()})
+}
