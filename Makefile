@@ -10,12 +10,18 @@ PROTOC_GEN_GO_VTPROTO := github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtp
 RUN_HOST ?= 127.0.0.1
 RUN_DIR  ?= henge-data
 
+# What `make chaos` runs: SEEDS seeds from FIRST on, or as many as begin within DURATION.
+FIRST    ?= 1
+SEEDS    ?= 20
+DURATION ?= 0
+PARALLEL ?= 3
+
 TOOLS    := $(CURDIR)/build/tools
 GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test race bench generate lint verify tools linters generators
+.PHONY: build run test race chaos bench generate lint verify tools linters generators
 
 build:
 	go build -o build/henge ./cmd/henge
@@ -29,6 +35,10 @@ test:
 # The race detector needs cgo, and so a C compiler.
 race:
 	CGO_ENABLED=1 go test -race ./...
+
+chaos:
+	go test ./test/chaos -v -count=1 -timeout=0 \
+		-chaos.first=$(FIRST) -chaos.seeds=$(SEEDS) -chaos.duration=$(DURATION) -chaos.parallel=$(PARALLEL)
 
 bench: build
 	go run ./test/bench -henge build/henge
