@@ -1,10 +1,7 @@
 package edit
 
 import (
-	"bytes"
-
 	"github.com/hengedb/henge/pkg/api/clusterv1"
-	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/schema"
 )
@@ -95,17 +92,6 @@ func (p *Plan) gather(cells cellsByRole, rowDeleted record.Timestamp) (records [
 		records = append(records, Record{p.Place.Key, row})
 	}
 	return records
-}
-
-func (p *Plan) deleteRange(time record.Timestamp) []Record {
-	head, start, end := p.Place.Head, p.Span.Start, p.Span.End
-	if bytes.Equal(start, end) {
-		return nil
-	}
-	return []Record{
-		{head, record.Record{RangesDeleted: time}},
-		{keys.SharedPrefix(start, end), record.Record{Ranges: record.Ranges{{Start: start[len(head):], End: end[len(head):], Time: time}}}},
-	}
 }
 
 // Entries returns records in their stored form.

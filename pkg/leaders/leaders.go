@@ -111,8 +111,8 @@ func (s *search) round(ctx context.Context) (*clusterv1.Response, error) {
 				s.remember(node)
 			}
 			return response, nil
-		case fault.Is(err, fault.NotEnoughReplicas):
-			// This one cannot reach enough of the others, but another may.
+		case fault.Is(err, fault.NotEnoughReplicas) && response.GetRedirect() != nil:
+			// This one cannot reach enough of the others to lead, but another may.
 			verdict = cmp.Or(verdict, err)
 		case fault.Is(err, fault.OutcomeUnknown):
 			s.unknown, verdict = err, errNoLeader

@@ -26,7 +26,7 @@ type Record struct {
 	// Deleted is when the row, or for a head the partition, was last deleted. It hides every write
 	// at or before that time.
 	Deleted Timestamp
-	// Ranges are the range tombstones whose bounds share this record's key as their longest prefix.
+	// Ranges are the range tombstones that cover only keys which begin with this record's.
 	Ranges Ranges
 	// RangesDeleted, in a head, is the time of the partition's latest range tombstone. While it is
 	// zero, a read need not look for any.

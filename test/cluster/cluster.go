@@ -40,6 +40,8 @@ type Options struct {
 	// Tick and LogBytes are passed to the storage nodes.
 	Tick     time.Duration
 	LogBytes int
+	// RequestIDTime is passed to them too.
+	RequestIDTime time.Duration
 	// Ranges is how many the keyspace has.
 	Ranges int
 	// SyncTime is the longest that a disk takes to sync.

@@ -48,7 +48,7 @@ func (n *Node) Start() (err error) {
 	n.running, err = storage.Start(c.context(), storage.Config{
 		Env: c.env(n.Name), Network: n.host, Etcd: c.etcdClient, Name: n.Name, Rack: n.Rack,
 		FS: slowFS{n.Disk, &n.syncs}, Dir: Dir, Listen: c.listen(n.Name), GossipListen: "127.0.0.1:0", HintBytes: c.options.HintBytes,
-		Tick: c.options.Tick, LogBytes: c.options.LogBytes,
+		Tick: c.options.Tick, LogBytes: c.options.LogBytes, RequestIDTime: c.options.RequestIDTime,
 	})
 	return err
 }

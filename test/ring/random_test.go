@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/test/cluster"
 	_ "github.com/hengedb/henge/test/seeded"
 )
@@ -64,6 +65,55 @@ func TestATableBehavesAsAMap(t *testing.T) {
 	})
 }
 
+// Writes go alone, in transactions or in an interactive one, which must read its own writes.
+func TestAnOrderedTableBehavesAsAMap(t *testing.T) {
+	r, tables := start(t, cluster.Options{Tick: quickTick, Ranges: 2}), 0
+	rapid.Check(t, func(rt *rapid.T) {
+		tables++
+		run := &randomRun{ring: r, t: rt, table: modelTable(fmt.Sprint("m", tables)), model: model{cells: map[place]cell{}}}
+		run.table.Mode = hengev1.Mode_MODE_ORDERED
+		r.create(run.table)
+		for range rapid.IntRange(1, 30).Draw(rt, "steps") {
+			switch rapid.IntRange(0, 19).Draw(rt, "how") {
+			case 10:
+				r.advance(time.Hour)
+				run.model.hour++
+			case 1, 2, 3:
+				run.interact()
+			default:
+				run.send(run.drawWrite())
+			}
+			run.checkRead()
+		}
+	})
+}
+
+func (r *randomRun) interact() {
+	x := r.begin()
+	for range rapid.IntRange(1, 6).Draw(r.t, "writes") {
+		write := r.drawWrite()
+		var item *hengev1.TransactItem
+		switch {
+		case write.GetPut() != nil:
+			item = client.PutItem(write.GetPut())
+		case write.GetUpdate() != nil:
+			item = client.UpdateItem(write.GetUpdate())
+		default:
+			item = client.DeleteItem(write.GetDelete())
+		}
+		require.NoError(r.t, x.write(item))
+
+		p := rowKeys.Draw(r.t, "read").p
+		query := &hengev1.QueryRequest{Table: r.table.Name, Key: columns{"p": number(p)}, PageSize: rapid.Uint32Range(0, 2).Draw(r.t, "page size"), Reverse: rapid.Bool().Draw(r.t, "reverse")}
+		want := r.model.rows(p, nil)
+		if query.Reverse {
+			slices.Reverse(want)
+		}
+		require.Equal(r.t, want, x.query(query))
+	}
+	require.NoError(r.t, x.commit())
+}
+
 type randomRun struct {
 	*ring
 	t     *rapid.T
@@ -84,6 +134,9 @@ func (r *randomRun) send(write *hengev1.Write) {
 func (r *randomRun) drawWrite() *hengev1.Write {
 	r.clock++
 	options, lastHour := &hengev1.WriteOptions{Timestamp: proto.Int64(r.clock)}, math.MaxInt
+	if r.table.Mode == hengev1.Mode_MODE_ORDERED {
+		options.Timestamp = nil
+	}
 	if hours := rapid.IntRange(0, 2).Draw(r.t, "ttl"); hours > 0 {
 		options.TtlSeconds, lastHour = proto.Uint32(uint32(hours*3600-1800)), r.model.hour+hours-1
 	}

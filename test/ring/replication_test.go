@@ -196,11 +196,11 @@ func TestPowerLossKeepsEveryAcknowledgedWriteOnAQuorum(t *testing.T) {
 
 func TestDeadRowsCountTowardsAPagesWork(t *testing.T) {
 	r := start(t, cluster.Options{})
-	// Each row has a tombstone, and between the rows lie range tombstones that touch no other.
+	// Half are rows' tombstones, and half are range tombstones that touch no other.
 	const dead = 2*limits.PageEntries + 500
 	var writes []*hengev1.Write
-	for c := range 2 * dead {
-		deletion := &hengev1.DeleteRequest{Table: "t", Key: key(c - dead)}
+	for c := range dead {
+		deletion := &hengev1.DeleteRequest{Table: "t", Key: key(c)}
 		if c%2 == 0 {
 			deletion.Scope = hengev1.Scope_SCOPE_RANGE
 		}

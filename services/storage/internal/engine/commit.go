@@ -97,6 +97,7 @@ type queuedWrite struct {
 type committer struct {
 	queue       *batching.Queue[queuedWrite]
 	queuedBytes atomic.Int64
+	unsynced    atomic.Pointer[unsynced]
 	writes      metric.Int64Counter
 	latency     metric.Float64Histogram
 }
@@ -116,7 +117,7 @@ func (c *committer) run(db *pebble.DB, locks *stripes) {
 			return
 		}
 		began := time.Now()
-		err := commit(db, locks, writes)
+		err := c.commit(db, locks, writes)
 		c.latency.Record(context.Background(), time.Since(began).Seconds())
 		c.writes.Add(context.Background(), int64(len(writes)))
 		c.queuedBytes.Add(-int64(size))
@@ -128,13 +129,15 @@ func (c *committer) run(db *pebble.DB, locks *stripes) {
 	}
 }
 
-func commit(db *pebble.DB, locks *stripes, writes []queuedWrite) (err error) {
+func (c *committer) commit(db *pebble.DB, locks *stripes, writes []queuedWrite) (err error) {
 	batch := db.NewBatch()
 	defer func() { err = errors.Join(err, batch.Close()) }()
 	var touched stripeSet
+	visible := &unsynced{synced: make(chan struct{})}
 	for _, write := range writes {
 		for _, entry := range write.Merges {
 			touched |= stripeOf(entry.Key)
+			visible.add(entry.Key)
 			err = errors.Join(err, batch.Merge(entry.Key, entry.Record, nil))
 		}
 		for _, entry := range write.Sets {
@@ -147,6 +150,9 @@ func commit(db *pebble.DB, locks *stripes, writes []queuedWrite) (err error) {
 	if err != nil || batch.Empty() {
 		return err
 	}
+	c.unsynced.Store(visible)
+	defer close(visible.synced)
+	defer c.unsynced.Store(nil)
 	if err := locks.shared(touched, func() error { return db.ApplyNoSyncWait(batch, pebble.Sync) }); err != nil {
 		return err
 	}

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -147,9 +149,16 @@ func TestDropTablesLeavesTheOthers(t *testing.T) {
 	for table := range uint64(4) {
 		require.NoError(t, e.CommitAndWait(t.Context(), element(head(254+table), 0, nil)))
 	}
+	// This keeps the range deletions in the files, where a seek for one partition meets them.
+	snapshot := e.db.NewSnapshot()
+	defer snapshot.Close()
 	require.NoError(t, e.Drop(keys.DataTag, func(table uint64) bool { return table == 255 || table == 257 }))
 	for table, want := range map[uint64]int{254: 1, 255: 0, 256: 1, 257: 0} {
-		require.Equal(t, want, countElements(t, e, head(table)), table)
+		require.NoError(t, e.db.Flush())
+		span := &clusterv1.Span{Start: keys.Rows(head(table)), End: keys.PartitionEnd(head(table))}
+		fetched, err := e.Fetch(t.Context(), span, &clusterv1.Work{Entries: 1, Bytes: 1})
+		require.NoError(t, err)
+		require.Len(t, fetched.Entries, want, table)
 	}
 }
 
@@ -199,4 +208,27 @@ func TestAnUnreadableFileFailsTheReadRatherThanHideItsRows(t *testing.T) {
 		_, err := e.Fetch(t.Context(), span, &clusterv1.Work{Entries: 1, Bytes: 1})
 		require.True(t, fault.Is(err, fault.Corrupt), err)
 	}
+}
+
+func TestAReadCanWaitUntilWhatItSawIsSynced(t *testing.T) {
+	var syncs sync.RWMutex
+	e := open(t, errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpFileSyncData {
+			syncs.RLock()
+			defer syncs.RUnlock()
+		}
+		return nil
+	})))
+	write := element(head(1), 0, nil)
+	syncs.Lock()
+	require.NoError(t, e.Commit(t.Context(), write, func(error) {}))
+	require.Eventually(t, func() bool { return countElements(t, e, head(1)) == 1 }, time.Minute, time.Millisecond)
+
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	waited, passed := e.AwaitSynced(ended, write.Merges), e.AwaitSynced(ended, element(head(2), 0, nil).Merges)
+	syncs.Unlock()
+	require.ErrorIs(t, waited, context.Canceled)
+	require.NoError(t, passed, "other keys do not wait")
+	require.NoError(t, e.AwaitSynced(t.Context(), write.Merges))
 }

@@ -26,7 +26,7 @@ func (e *Engine) Fetch(ctx context.Context, span *clusterv1.Span, limit *cluster
 //
 // If the entries begin inside a partition, those that bear on them come first: the partition's
 // head, and the keys that may hold a range tombstone over them. Those are the prefixes of the first
-// key, since a range tombstone is stored under the longest prefix that its bounds share.
+// key, since a range tombstone is stored under a prefix of every key that it covers.
 func (v *View) Fetch(ctx context.Context, span *clusterv1.Span, limit *clusterv1.Work) (*clusterv1.Fetched, error) {
 	_, trace := v.engine.env.StartSpan(ctx, "pebble.read")
 	f := fetch{span: span, limit: limit, result: &clusterv1.Fetched{}}

@@ -12,7 +12,8 @@ import (
 )
 
 // comparer orders keys by their bytes, and gives bloom filters the partition. Split counts from the
-// start of a key, which rules out only Pebble's range keys and synthetic prefixes: Henge uses neither.
+// start of a key, which rules out only Pebble's synthetic prefixes. Pebble defaults some of these
+// functions and not others, so all are given.
 var comparer = &pebble.Comparer{
 	Name:                 "henge.keys.1",
 	Compare:              bytes.Compare,
@@ -22,8 +23,17 @@ var comparer = &pebble.Comparer{
 	AbbreviatedKey:       pebble.DefaultComparer.AbbreviatedKey,
 	Separator:            pebble.DefaultComparer.Separator,
 	Successor:            pebble.DefaultComparer.Successor,
+	ImmediateSuccessor:   nextPrefix,
 	Split:                keys.Split,
 	FormatKey:            formatKey,
+}
+
+// nextPrefix appends the least key that is after a prefix, as Split gives it, and has another.
+func nextPrefix(out, prefix []byte) []byte {
+	if _, ok := keys.PartitionOf(prefix); ok {
+		return append(out, keys.PrefixEnd(prefix)...)
+	}
+	return append(out, keys.Next(prefix)...)
 }
 
 // formatKey keeps users' keys out of Pebble's log lines.

@@ -62,6 +62,10 @@ func (s *Service) agree(ctx context.Context, site catalog.Site, q quorum.Quorum,
 		return nil, err
 	}
 
+	if err := s.engine.AwaitSynced(ctx, local.Entries); err != nil {
+		return nil, err
+	}
+
 	copies := append(make([]*clusterv1.Fetched, 0, q.Need), local)
 	for _, answer := range answers {
 		if fetched := answer.Response.Fetched; fetched.SameDigest {

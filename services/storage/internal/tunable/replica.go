@@ -28,6 +28,9 @@ func (s *Service) Fetch(ctx context.Context, fetch *clusterv1.Fetch) (*clusterv1
 		return nil, err
 	}
 	fetched, err := s.fetch(ctx, fetch)
+	if err == nil {
+		err = s.engine.AwaitSynced(ctx, fetched.Entries)
+	}
 	if err == nil && len(fetch.Digest) > 0 && bytes.Equal(fetch.Digest, digest(fetched)) {
 		return &clusterv1.Fetched{SameDigest: true}, nil
 	}
