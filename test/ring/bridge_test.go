@@ -82,6 +82,9 @@ func TestABridgedWriteSurvivesEveryOtherReplicaSkippingItsEntry(t *testing.T) {
 	refused(t, err, fault.OutcomeUnknown, "")
 	r.Nodes[1].Stop()
 	isolated.Store(true)
+	// Or it would remember what node 2 holds, and its first heartbeat would commit that there.
+	r.Nodes[0].Stop()
+	require.NoError(t, r.Nodes[0].Start())
 
 	for i, node := range []*cluster.Node{r.Nodes[2], r.Nodes[1]} {
 		require.NoError(t, node.Start())

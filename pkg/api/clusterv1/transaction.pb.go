@@ -392,10 +392,8 @@ func (x *Result) GetDigest() []byte {
 type Attempt struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    []byte                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// When the first try began. An attempt that holds locks waits only for those of younger ones.
-	Born int64 `protobuf:"varint,2,opt,name=born,proto3" json:"born,omitempty"`
 	// A key of the range that decides it.
-	Anchor        []byte `protobuf:"bytes,3,opt,name=anchor,proto3" json:"anchor,omitempty"`
+	Anchor        []byte `protobuf:"bytes,2,opt,name=anchor,proto3" json:"anchor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -435,13 +433,6 @@ func (x *Attempt) GetId() []byte {
 		return x.Id
 	}
 	return nil
-}
-
-func (x *Attempt) GetBorn() int64 {
-	if x != nil {
-		return x.Born
-	}
-	return 0
 }
 
 func (x *Attempt) GetAnchor() []byte {
@@ -593,8 +584,9 @@ type Evaluate struct {
 	// Lock the steps' keys and keep their writes, until Finish. Otherwise this range is the anchor,
 	// and committing its steps commits the attempt.
 	Prepare bool `protobuf:"varint,3,opt,name=prepare,proto3" json:"prepare,omitempty"`
-	// Whether the attempt has locks elsewhere, or may get them while it waits here.
-	HoldsLocks bool `protobuf:"varint,4,opt,name=holds_locks,json=holdsLocks,proto3" json:"holds_locks,omitempty"`
+	// Abandon the attempt rather than wait for a lock: it may hold some in later ranges, and if
+	// attempts wait only in the ring's order, no two wait for each other.
+	Impatient bool `protobuf:"varint,4,opt,name=impatient,proto3" json:"impatient,omitempty"`
 	// For the anchor: a key of each prepared partition, and the prepared steps that failed.
 	Prepared      [][]byte  `protobuf:"bytes,5,rep,name=prepared,proto3" json:"prepared,omitempty"`
 	Failures      []*Result `protobuf:"bytes,6,rep,name=failures,proto3" json:"failures,omitempty"`
@@ -653,9 +645,9 @@ func (x *Evaluate) GetPrepare() bool {
 	return false
 }
 
-func (x *Evaluate) GetHoldsLocks() bool {
+func (x *Evaluate) GetImpatient() bool {
 	if x != nil {
-		return x.HoldsLocks
+		return x.Impatient
 	}
 	return false
 }
@@ -837,11 +829,10 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorR\x05error\x12*\n" +
 	"\x04page\x18\x03 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x120\n" +
 	"\acovered\x18\x04 \x01(\v2\x16.henge.cluster.v1.SpanR\acovered\x12\x16\n" +
-	"\x06digest\x18\x05 \x01(\fR\x06digest\"E\n" +
+	"\x06digest\x18\x05 \x01(\fR\x06digest\"1\n" +
 	"\aAttempt\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\fR\x02id\x12\x12\n" +
-	"\x04born\x18\x02 \x01(\x03R\x04born\x12\x16\n" +
-	"\x06anchor\x18\x03 \x01(\fR\x06anchor\"\x89\x02\n" +
+	"\x02id\x18\x01 \x01(\fR\x02id\x12\x16\n" +
+	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\x89\x02\n" +
 	"\x04Lead\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12,\n" +
@@ -849,13 +840,12 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\bevaluate\x18\x04 \x01(\v2\x1a.henge.cluster.v1.EvaluateH\x00R\bevaluate\x125\n" +
 	"\aresolve\x18\x05 \x01(\v2\x19.henge.cluster.v1.AttemptH\x00R\aresolve\x122\n" +
 	"\x06finish\x18\x06 \x01(\v2\x18.henge.cluster.v1.FinishH\x00R\x06finishB\x06\n" +
-	"\x04kind\"\x8d\x02\n" +
+	"\x04kind\"\x8a\x02\n" +
 	"\bEvaluate\x12?\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x1d.henge.cluster.v1.TransactionR\vtransaction\x123\n" +
 	"\aattempt\x18\x02 \x01(\v2\x19.henge.cluster.v1.AttemptR\aattempt\x12\x18\n" +
-	"\aprepare\x18\x03 \x01(\bR\aprepare\x12\x1f\n" +
-	"\vholds_locks\x18\x04 \x01(\bR\n" +
-	"holdsLocks\x12\x1a\n" +
+	"\aprepare\x18\x03 \x01(\bR\aprepare\x12\x1c\n" +
+	"\timpatient\x18\x04 \x01(\bR\timpatient\x12\x1a\n" +
 	"\bprepared\x18\x05 \x03(\fR\bprepared\x124\n" +
 	"\bfailures\x18\x06 \x03(\v2\x18.henge.cluster.v1.ResultR\bfailures\"N\n" +
 	"\x06Finish\x12\x18\n" +

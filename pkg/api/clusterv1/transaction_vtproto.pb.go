@@ -413,12 +413,7 @@ func (m *Attempt) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		copy(dAtA[i:], m.Anchor)
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Anchor)))
 		i--
-		dAtA[i] = 0x1a
-	}
-	if m.Born != 0 {
-		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Born))
-		i--
-		dAtA[i] = 0x10
+		dAtA[i] = 0x12
 	}
 	if len(m.Id) > 0 {
 		i -= len(m.Id)
@@ -611,9 +606,9 @@ func (m *Evaluate) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 			dAtA[i] = 0x2a
 		}
 	}
-	if m.HoldsLocks {
+	if m.Impatient {
 		i--
-		if m.HoldsLocks {
+		if m.Impatient {
 			dAtA[i] = 1
 		} else {
 			dAtA[i] = 0
@@ -953,9 +948,6 @@ func (m *Attempt) SizeVT() (n int) {
 	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
-	if m.Born != 0 {
-		n += 1 + protohelpers.SizeOfVarint(uint64(m.Born))
-	}
 	l = len(m.Anchor)
 	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
@@ -1049,7 +1041,7 @@ func (m *Evaluate) SizeVT() (n int) {
 	if m.Prepare {
 		n += 2
 	}
-	if m.HoldsLocks {
+	if m.Impatient {
 		n += 2
 	}
 	if len(m.Prepared) > 0 {
@@ -2001,25 +1993,6 @@ func (m *Attempt) UnmarshalVT(dAtA []byte) error {
 			}
 			iNdEx = postIndex
 		case 2:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Born", wireType)
-			}
-			m.Born = 0
-			for shift := uint(0); ; shift += 7 {
-				if shift >= 64 {
-					return protohelpers.ErrIntOverflow
-				}
-				if iNdEx >= l {
-					return io.ErrUnexpectedEOF
-				}
-				b := dAtA[iNdEx]
-				iNdEx++
-				m.Born |= int64(b&0x7F) << shift
-				if b < 0x80 {
-					break
-				}
-			}
-		case 3:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Anchor", wireType)
 			}
@@ -2466,7 +2439,7 @@ func (m *Evaluate) UnmarshalVT(dAtA []byte) error {
 			m.Prepare = bool(v != 0)
 		case 4:
 			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field HoldsLocks", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Impatient", wireType)
 			}
 			var v int
 			for shift := uint(0); ; shift += 7 {
@@ -2483,7 +2456,7 @@ func (m *Evaluate) UnmarshalVT(dAtA []byte) error {
 					break
 				}
 			}
-			m.HoldsLocks = bool(v != 0)
+			m.Impatient = bool(v != 0)
 		case 5:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Prepared", wireType)
@@ -3763,25 +3736,6 @@ func (m *Attempt) UnmarshalVTUnsafe(dAtA []byte) error {
 			m.Id = dAtA[iNdEx:postIndex]
 			iNdEx = postIndex
 		case 2:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Born", wireType)
-			}
-			m.Born = 0
-			for shift := uint(0); ; shift += 7 {
-				if shift >= 64 {
-					return protohelpers.ErrIntOverflow
-				}
-				if iNdEx >= l {
-					return io.ErrUnexpectedEOF
-				}
-				b := dAtA[iNdEx]
-				iNdEx++
-				m.Born |= int64(b&0x7F) << shift
-				if b < 0x80 {
-					break
-				}
-			}
-		case 3:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Anchor", wireType)
 			}
@@ -4222,7 +4176,7 @@ func (m *Evaluate) UnmarshalVTUnsafe(dAtA []byte) error {
 			m.Prepare = bool(v != 0)
 		case 4:
 			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field HoldsLocks", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Impatient", wireType)
 			}
 			var v int
 			for shift := uint(0); ; shift += 7 {
@@ -4239,7 +4193,7 @@ func (m *Evaluate) UnmarshalVTUnsafe(dAtA []byte) error {
 					break
 				}
 			}
-			m.HoldsLocks = bool(v != 0)
+			m.Impatient = bool(v != 0)
 		case 5:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Prepared", wireType)

@@ -80,7 +80,7 @@ const (
 	Reason_REASON_TRANSACTION_CANCELLED Reason = 23
 	// ABORTED. Another write changed what the transaction read, or kept it from its rows. Start again.
 	Reason_REASON_CONFLICT Reason = 24
-	// INVALID_ARGUMENT. A different write had this request id.
+	// INVALID_ARGUMENT. A different write to the same partition had this request id.
 	Reason_REASON_REQUEST_ID_REUSED Reason = 25
 )
 

@@ -25,7 +25,8 @@ type TransactWriteRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Each on another row.
 	Items []*TransactItem `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
-	// The idempotency token: as WriteOptions.request_id, for the whole transaction.
+	// The idempotency token: as WriteOptions.request_id, for the whole transaction. Its reuse for other
+	// rows is not detected.
 	RequestId     string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -2,11 +2,11 @@ package transact
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
@@ -17,10 +17,11 @@ const releasePatience = 500 * time.Millisecond
 
 var errNotPrepared = fault.New(fault.Unavailable, "a range of the transaction did not answer, and nothing was changed; retry")
 
-// commit makes one attempt. parts[0] is the anchor's.
-func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, parts []*clusterv1.Transaction) (*clusterv1.Outcome, error) {
-	decide := &clusterv1.Evaluate{Transaction: parts[0], Attempt: attempt, HoldsLocks: true}
-	for _, part := range parts[1:] {
+// commit makes one attempt. The last part is the anchor's.
+func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, parts []*clusterv1.Transaction, atOnce bool) (*clusterv1.Outcome, error) {
+	others := parts[:len(parts)-1]
+	decide := &clusterv1.Evaluate{Transaction: parts[len(others)], Attempt: attempt}
+	for _, part := range others {
 		for _, step := range part.Steps {
 			decide.Prepared = append(decide.Prepared, step.Span.Start)
 		}
@@ -31,7 +32,7 @@ func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, pa
 		_ = c.leaders.Finish(ctx, &clusterv1.Finish{Attempt: attempt.Id, Keys: decide.Prepared})
 	}
 
-	prepared, err := c.prepare(ctx, attempt, parts[1:])
+	prepared, err := c.prepare(ctx, attempt, others, atOnce)
 	if err != nil || prepared.Abandoned {
 		release()
 		return prepared, err
@@ -51,17 +52,22 @@ func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, pa
 	return &clusterv1.Outcome{Results: slices.Concat(decided.Results, prepared.Results)}, nil
 }
 
-// prepare asks the ranges at once, and joins their outcomes.
-func (c *Coordinator) prepare(ctx context.Context, attempt *clusterv1.Attempt, parts []*clusterv1.Transaction) (*clusterv1.Outcome, error) {
-	outcomes := make([]*clusterv1.Outcome, len(parts))
-	var preparing errgroup.Group
+// prepare asks the ranges, and joins their outcomes.
+func (c *Coordinator) prepare(ctx context.Context, attempt *clusterv1.Attempt, parts []*clusterv1.Transaction, atOnce bool) (*clusterv1.Outcome, error) {
+	outcomes, errs := make([]*clusterv1.Outcome, len(parts)), make([]error, len(parts))
+	var preparing sync.WaitGroup
 	for i, part := range parts {
-		preparing.Go(func() (err error) {
-			outcomes[i], err = c.evaluate(ctx, part.Steps[0].Span.Start, &clusterv1.Evaluate{Transaction: part, Attempt: attempt, Prepare: true, HoldsLocks: len(parts) > 1})
-			return err
-		})
+		ask := func() {
+			outcomes[i], errs[i] = c.evaluate(ctx, part.Steps[0].Span.Start, &clusterv1.Evaluate{Transaction: part, Attempt: attempt, Prepare: true, Impatient: atOnce})
+		}
+		if atOnce {
+			preparing.Go(ask)
+		} else if ask(); errs[i] != nil {
+			break
+		}
 	}
-	if err := preparing.Wait(); fault.Is(err, fault.OutcomeUnknown) {
+	preparing.Wait()
+	if err := cmp.Or(errs...); fault.Is(err, fault.OutcomeUnknown) {
 		return nil, errNotPrepared
 	} else if err != nil {
 		return nil, err

@@ -7,7 +7,7 @@
 package transact
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -19,16 +19,15 @@ import (
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/leaders"
 	"github.com/hengedb/henge/pkg/link"
 )
 
-const (
-	attemptIDBytes       = 16
-	firstPause, maxPause = time.Millisecond, 64 * time.Millisecond
-	// lastAttempt leaves time to tell the caller of a conflict, which a deadline would make unknown.
-	lastAttempt = 2 * maxPause
-)
+const attemptIDBytes = 16
+
+// lastAttempt leaves time to tell the caller of a conflict, which a deadline would make unknown.
+const lastAttempt = 100 * time.Millisecond
 
 var errConflict = fault.New(fault.Conflict, "other transactions kept these rows locked, and nothing was changed; try again")
 
@@ -50,7 +49,8 @@ func New(env environment.Env, cache *catalog.Cache, caller *leaders.Caller) *Coo
 	}
 }
 
-// Run returns the transaction's outcome. It tries again for as long as it gives way to others.
+// Run returns the transaction's outcome. Its first attempt prepares all ranges at once, and gives way
+// if it meets a lock. Later ones go through the ranges in order, and wait their turn.
 func (c *Coordinator) Run(ctx context.Context, transaction *clusterv1.Transaction) (outcome *clusterv1.Outcome, err error) {
 	ctx, span := c.env.StartSpan(ctx, "router.transaction")
 	defer func() { span.End(err) }()
@@ -64,33 +64,25 @@ func (c *Coordinator) Run(ctx context.Context, transaction *clusterv1.Transactio
 		return c.evaluate(ctx, anchor, &clusterv1.Evaluate{Transaction: transaction})
 	}
 
-	born := c.env.Now().UnixMicro()
 	deadline, _ := ctx.Deadline()
-	for pause := firstPause; ; pause = min(2*pause, maxPause) {
-		attempt := &clusterv1.Attempt{Id: make([]byte, attemptIDBytes), Born: born, Anchor: anchor}
+	for first := true; first || time.Until(deadline) > lastAttempt; first = false {
+		attempt := &clusterv1.Attempt{Id: make([]byte, attemptIDBytes), Anchor: anchor}
 		if _, err := io.ReadFull(c.env.Random, attempt.Id); err != nil {
 			return nil, err
 		}
 		c.attempts.Add(ctx, 1)
-		if outcome, err := c.commit(ctx, attempt, parts); err != nil || !outcome.Abandoned {
+		if outcome, err := c.commit(ctx, attempt, parts, first && len(parts) > 2); err != nil || !outcome.Abandoned {
 			return outcome, err
 		}
-		if time.Until(deadline) < lastAttempt {
-			return nil, errConflict
-		}
-		// The id is random, so the jitter takes its randomness from there.
-		time.Sleep(pause * time.Duration(attempt.Id[0]) / 0xff)
 	}
+	return nil, errConflict
 }
 
-// split divides the steps by range, in their order, with the anchor's part first. The anchor is the
-// greatest key, so every try of a request finds its id in the same place.
+// split divides the steps by range, in the ring's order. The anchor is the last key in that order, so
+// every try of a request finds its id in the same place.
 func (c *Coordinator) split(transaction *clusterv1.Transaction) (anchor []byte, parts []*clusterv1.Transaction, err error) {
 	snapshot := c.cache.Current()
-	last := slices.MaxFunc(transaction.Steps, func(a, b *clusterv1.Step) int { return bytes.Compare(a.Span.Start, b.Span.Start) })
-	_, anchorRange := snapshot.RangeOf(last.Span.Start)
-	ranges := []*clusterv1.Range{anchorRange}
-	steps := [][]*clusterv1.Step{nil}
+	var ranges []*clusterv1.Range
 	for _, step := range transaction.Steps {
 		site, err := snapshot.Locate(step.Target, step.Span.Start)
 		if err != nil {
@@ -98,14 +90,19 @@ func (c *Coordinator) split(transaction *clusterv1.Transaction) (anchor []byte, 
 		}
 		i := slices.Index(ranges, site.Range)
 		if i < 0 {
-			i, ranges, steps = len(ranges), append(ranges, site.Range), append(steps, nil)
+			i, ranges = len(ranges), append(ranges, site.Range)
+			parts = append(parts, &clusterv1.Transaction{RequestId: transaction.RequestId, Fingerprint: transaction.Fingerprint})
 		}
-		steps[i] = append(steps[i], step)
+		parts[i].Steps = append(parts[i].Steps, step)
 	}
-	for _, part := range steps {
-		parts = append(parts, &clusterv1.Transaction{Steps: part, RequestId: transaction.RequestId, Fingerprint: transaction.Fingerprint})
-	}
-	return last.Span.Start, parts, nil
+	slices.SortFunc(parts, func(a, b *clusterv1.Transaction) int { return inRingOrder(a.Steps[0], b.Steps[0]) })
+	return slices.MaxFunc(transaction.Steps, inRingOrder).Span.Start, parts, nil
+}
+
+func inRingOrder(a, b *clusterv1.Step) int {
+	_, tokenA, _ := keys.Locate(a.Span.Start)
+	_, tokenB, _ := keys.Locate(b.Span.Start)
+	return cmp.Or(cmp.Compare(keys.Keyspace(a.Span.Start), keys.Keyspace(b.Span.Start)), cmp.Compare(tokenA, tokenB))
 }
 
 func (c *Coordinator) evaluate(ctx context.Context, key []byte, evaluate *clusterv1.Evaluate) (*clusterv1.Outcome, error) {

@@ -67,8 +67,7 @@ func (l *leader) evaluate(e *evaluation) {
 	}
 
 	outcome := &clusterv1.Outcome{Fingerprint: e.Transaction.Fingerprint, Attempt: e.Attempt.GetId()}
-	if blocker, older := l.blocker(e); older && e.HoldsLocks {
-		// If only the older waits for the younger, no two wait for each other.
+	if blocker := l.blocker(e); blocker != nil && e.Impatient {
 		outcome.Abandoned = true
 		l.conclude(e, outcome, []*clusterv1.Mutation{l.remember(e.Key, attemptName(e.Attempt), outcome)})
 		return
@@ -91,19 +90,16 @@ func (l *leader) evaluate(e *evaluation) {
 	l.conclude(e, outcome, append(mutations, l.recordOf(e, outcome)...))
 }
 
-// blocker returns a lock that the steps must wait for, and whether its attempt is older than theirs.
-func (l *leader) blocker(e *evaluation) (blocker *lock, older bool) {
+// blocker returns a lock that the steps must wait for, if there is one.
+func (l *leader) blocker(e *evaluation) *lock {
 	for _, c := range e.claims {
-		for _, lock := range l.locks.against(c) {
-			if lock.finished || bytes.Equal(lock.Attempt.Id, e.Attempt.GetId()) {
-				continue
-			}
-			if blocker = lock; e.Attempt != nil && lock.Attempt.Born < e.Attempt.Born {
-				return lock, true
+		for _, held := range l.locks.against(c) {
+			if !held.finished && !bytes.Equal(held.Attempt.Id, e.Attempt.GetId()) {
+				return held
 			}
 		}
 	}
-	return blocker, false
+	return nil
 }
 
 // effects returns what to propose for steps that have all succeeded.
