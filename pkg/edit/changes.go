@@ -83,9 +83,9 @@ func (c *columnChanges) take(check *expr.Check, change *clusterv1.Change) error 
 	return check.Add(cmp.Or(change.Operand, &clusterv1.Expression{Op: clusterv1.Op_OP_VALUE}))
 }
 
-func (c *columnChanges) appendCells(cells []record.Cell, stamp schema.Stamp, current schema.Row) (_ []record.Cell, err error) {
+func (c *columnChanges) appendCells(cells []record.Cell, stamp schema.Stamp, current schema.Row, budget *expr.Budget) (_ []record.Cell, err error) {
 	if c.computed {
-		v, err := c.compute(current)
+		v, err := c.compute(current, budget)
 		if err != nil || v == nil {
 			return c.column.Remove(cells, stamp), c.column.Blame(err)
 		}
@@ -111,28 +111,38 @@ func (c *columnChanges) appendCells(cells []record.Cell, stamp schema.Stamp, cur
 
 // compute returns the column's new value. Removals go last, and backwards, so that every position
 // in a list means what it did before the update.
-func (c *columnChanges) compute(current schema.Row) (v value.Value, err error) {
-	v = current.Get(c.column.Name)
+func (c *columnChanges) compute(current schema.Row, budget *expr.Budget) (v value.Value, err error) {
+	old := current.Get(c.column.Name)
+	v = old
 	var removals []*clusterv1.Change
 	for _, change := range c.changes {
 		if change.Action == remove {
-			if find(current.Get(c.column.Name), change.Path) != nil {
+			if err := budget.Rebuild(old); err != nil {
+				return nil, err
+			}
+			if find(old, change.Path) != nil {
 				removals = append(removals, change)
 			}
 			continue
 		}
-		operand, err := expr.Evaluate(change.Operand, current)
+		operand, err := budget.Evaluate(change.Operand, current)
 		if err != nil {
 			return nil, err
 		}
 		if operand == nil {
 			return nil, fault.New(fault.WrongType, "its new value comes from something that the row does not have; give a default with IF_ABSENT")
 		}
+		if err := cmp.Or(budget.Rebuild(v), budget.Rebuild(operand)); err != nil {
+			return nil, err
+		}
 		if v, err = rewrite(v, c.column.Type, change.Path, action{change.Action, operand}); err != nil {
 			return nil, err
 		}
 	}
 	for _, change := range slices.Backward(removals) {
+		if err := budget.Rebuild(v); err != nil {
+			return nil, err
+		}
 		if v, err = rewrite(v, c.column.Type, change.Path, action{kind: remove}); err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/edit"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
@@ -81,7 +82,7 @@ func update(t *testing.T, changes ...*clusterv1.Change) string {
 	if err != nil {
 		return err.Error()
 	}
-	records, err := plan.Records(schema.Stamp{Time: record.At(1)}, current)
+	records, err := plan.Records(schema.Stamp{Time: record.At(1)}, current, new(expr.Budget))
 	if err != nil {
 		return err.Error()
 	}
@@ -146,7 +147,7 @@ func TestNoKeyGathersManyRangeTombstones(t *testing.T) {
 			Range: &clusterv1.KeyRange{Lower: must(value.NewInteger(value.Int, 7*c))},
 		})
 		require.NoError(t, err)
-		records, err := plan.Records(schema.Stamp{Time: record.At(c)}, nil)
+		records, err := plan.Records(schema.Stamp{Time: record.At(c)}, nil, new(expr.Budget))
 		require.NoError(t, err)
 		for _, r := range records {
 			stored[string(r.Key)] = record.Merge(stored[string(r.Key)], r.Record)

@@ -1,7 +1,12 @@
 package edit
 
 import (
+	"slices"
+
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/expr"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/schema"
 )
@@ -13,13 +18,14 @@ type Record struct {
 }
 
 // Records returns the records that make the edit, given its row as it is. It ignores the condition.
-func (p *Plan) Records(stamp schema.Stamp, current schema.Row) ([]Record, error) {
+// A Blind edit needs neither the row nor a budget.
+func (p *Plan) Records(stamp schema.Stamp, current schema.Row, budget *expr.Budget) ([]Record, error) {
 	deleted := record.Record{Deleted: stamp.Time}
 	switch p.Operation {
 	case clusterv1.Operation_OPERATION_PUT:
 		return p.put(stamp)
 	case clusterv1.Operation_OPERATION_UPDATE:
-		return p.update(stamp, current, p.columns)
+		return p.update(stamp, current, budget, p.columns)
 	case clusterv1.Operation_OPERATION_DELETE_ROW:
 		return []Record{{p.Place.Key, deleted}}, nil
 	case clusterv1.Operation_OPERATION_DELETE_RANGE:
@@ -40,10 +46,8 @@ func (p *Plan) CheckValues() (err error) {
 	if p.Operation == clusterv1.Operation_OPERATION_PUT {
 		_, err = p.put(stamp)
 	}
-	for i, changes := range p.columns {
-		if err == nil && !changes.computed {
-			_, err = p.update(stamp, nil, p.columns[i:i+1])
-		}
+	if len(p.columns) > 0 && err == nil {
+		_, err = p.update(stamp, nil, nil, slices.DeleteFunc(slices.Clone(p.columns), func(c columnChanges) bool { return c.computed }))
 	}
 	return err
 }
@@ -51,17 +55,46 @@ func (p *Plan) CheckValues() (err error) {
 // cellsByRole has the cells of regular columns, and those of static ones.
 type cellsByRole [schema.Static + 1][]record.Cell
 
+// tally measures a write's cells as each column adds to them.
+type tally struct {
+	cells, bytes int
+}
+
+func (t *tally) add(cells []record.Cell) error {
+	for i := range cells {
+		// What clears a column is not counted, so a collection may have WriteCells elements.
+		if cells[i].Value != nil || cells[i].Path != nil {
+			t.cells++
+		}
+		t.bytes += len(cells[i].Value) + len(cells[i].Path)
+	}
+	switch {
+	case t.cells > limits.WriteCells:
+		return fault.New(fault.LimitExceeded, "one write sets at most %d columns and elements of collections; add the rest with updates, or freeze the collection", limits.WriteCells)
+	case t.bytes > limits.ValueBytes:
+		return fault.New(fault.LimitExceeded, "the row's values take more than %d bytes as its columns' types; split it over several rows", limits.ValueBytes)
+	default:
+		return nil
+	}
+}
+
 func (p *Plan) put(stamp schema.Stamp) ([]Record, error) {
 	cells := cellsByRole{schema.Regular: make([]record.Cell, 0, len(p.row))}
+	var written tally
 	for _, field := range p.row {
 		column, err := p.Table.Column(field.Name)
 		if err != nil {
 			return nil, err
 		}
-		if column.Role != schema.Key {
-			if cells[column.Role], err = column.Set(cells[column.Role], field.Value, stamp); err != nil {
-				return nil, err
-			}
+		if column.Role == schema.Key {
+			continue
+		}
+		before := len(cells[column.Role])
+		if cells[column.Role], err = column.Set(cells[column.Role], field.Value, stamp); err != nil {
+			return nil, err
+		}
+		if err := written.add(cells[column.Role][before:]); err != nil {
+			return nil, err
 		}
 	}
 	if p.Place.Whole() {
@@ -71,11 +104,16 @@ func (p *Plan) put(stamp schema.Stamp) ([]Record, error) {
 	return p.gather(cells, stamp.Time-1), nil
 }
 
-func (p *Plan) update(stamp schema.Stamp, current schema.Row, columns []columnChanges) (_ []Record, err error) {
+func (p *Plan) update(stamp schema.Stamp, current schema.Row, budget *expr.Budget, columns []columnChanges) (_ []Record, err error) {
 	var cells cellsByRole
+	var written tally
 	for _, changes := range columns {
 		role := changes.column.Role
-		if cells[role], err = changes.appendCells(cells[role], stamp, current); err != nil {
+		before := len(cells[role])
+		if cells[role], err = changes.appendCells(cells[role], stamp, current, budget); err != nil {
+			return nil, err
+		}
+		if err := written.add(cells[role][before:]); err != nil {
 			return nil, err
 		}
 	}

@@ -11,8 +11,8 @@ import (
 // Check refuses trees that are too large together, or malformed, that name a column the table cannot
 // have, or that compare a column with a value it can never hold.
 type Check struct {
-	Table *schema.Table
-	terms int
+	Table                *schema.Table
+	terms, constantBytes int
 }
 
 // Add checks one more tree, which may be nil.
@@ -27,6 +27,9 @@ func (c *Check) walk(e *clusterv1.Expression, depth int) error {
 	// A path may go as deep as a value, below a condition that nests as deep as it may.
 	if c.terms++; c.terms > limits.ConditionTerms || depth > 2*limits.Nesting+2 {
 		return fault.New(fault.LimitExceeded, "a request's expressions have at most %d operators and operands, and nest at most %d levels deep", limits.ConditionTerms, limits.Nesting)
+	}
+	if c.constantBytes += max(len(e.Value)-1, 0); c.constantBytes > limits.RowBytes {
+		return fault.New(fault.LimitExceeded, "the values in a request's expressions take at most %d bytes", limits.RowBytes)
 	}
 	if least, most := arity(e.Op); len(e.Args) < least || len(e.Args) > most {
 		return fault.New(fault.InvalidRequest, "%s cannot take %d operands", e.Op.String()[len("OP_"):], len(e.Args))

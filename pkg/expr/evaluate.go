@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cockroachdb/apd/v3"
@@ -12,31 +13,50 @@ import (
 	"github.com/hengedb/henge/pkg/value"
 )
 
+const (
+	// columnsPerStep is how many of a row's names a step looks through.
+	columnsPerStep = 16
+	// arithmeticSteps is the least that making a number takes.
+	arithmeticSteps = 16
+)
+
 // Evaluate returns an operand's value, which is absent if its path leads nowhere.
-func Evaluate(operand *clusterv1.Expression, row schema.Row) (value.Value, error) {
+func (b *Budget) Evaluate(operand *clusterv1.Expression, row schema.Row) (value.Value, error) {
+	if !b.spend(1) {
+		return nil, errTooMuchWork
+	}
+	v, err := b.compute(operand, row)
+	return v, cmp.Or(b.err(), err)
+}
+
+func (b *Budget) compute(operand *clusterv1.Expression, row schema.Row) (value.Value, error) {
 	switch operand.Op {
 	case clusterv1.Op_OP_VALUE:
 		return operand.Value, nil
 	case clusterv1.Op_OP_COLUMN:
+		b.spend(len(row) / columnsPerStep)
 		return row.Get(operand.Column), nil
 	}
-	first, err := Evaluate(operand.Args[0], row)
+	first, err := b.Evaluate(operand.Args[0], row)
 	switch {
 	case err != nil, operand.Op == clusterv1.Op_OP_IF_ABSENT && first != nil:
 		return first, err
 	case operand.Op == clusterv1.Op_OP_SIZE:
-		return size(first)
+		return b.size(first)
 	}
-	second, err := Evaluate(operand.Args[1], row)
+	second, err := b.Evaluate(operand.Args[1], row)
 	if err != nil {
 		return nil, err
 	}
 	switch operand.Op {
 	case clusterv1.Op_OP_ELEMENT:
-		return Element(first, second), nil
+		element, passed := seek(first, second)
+		b.spend(passed)
+		return element, nil
 	case clusterv1.Op_OP_ADD, clusterv1.Op_OP_SUBTRACT:
-		return Sum(first, second, operand.Op == clusterv1.Op_OP_SUBTRACT)
+		return b.sum(first, second, operand.Op == clusterv1.Op_OP_SUBTRACT)
 	case clusterv1.Op_OP_CONCAT:
+		b.pass(first, second)
 		return Concat(first, second)
 	default:
 		return second, nil
@@ -45,31 +65,50 @@ func Evaluate(operand *clusterv1.Expression, row schema.Row) (value.Value, error
 
 // Element returns a map's value by key, or a list's or tuple's by position, which may be absent.
 func Element(container, key value.Value) value.Value {
+	element, _ := seek(container, key)
+	return element
+}
+
+// seek is Element, and says how many elements it passed.
+func seek(container, key value.Value) (element value.Value, passed int) {
 	switch container.Kind() {
 	case value.Map:
 		for candidate, v := range container.Entries() {
 			if value.Equal(candidate, key) {
-				return v
+				return v, passed
 			}
+			passed++
 		}
 	case value.List, value.Tuple:
-		position := int64(0)
 		for v := range container.Elements() {
-			if key.Kind() == value.Bigint && position == key.Integer() {
-				return v
+			if key.Kind() == value.Bigint && int64(passed) == key.Integer() {
+				return v, passed
 			}
-			position++
+			passed++
 		}
 	}
-	return nil
+	return nil, passed
 }
 
-func size(v value.Value) (value.Value, error) {
+// sum pays by the digit. Terms of very different scales take the most digits, and are then refused.
+func (b *Budget) sum(x, y value.Value, subtract bool) (value.Value, error) {
+	sum, err := Sum(x, y, subtract)
+	if fault.Is(err, fault.LimitExceeded) {
+		b.spend(2 * limits.DecimalScale)
+	}
+	b.spend(arithmeticSteps + min(len(x)+len(y)+len(sum), 3*limits.BigDigits))
+	return sum, err
+}
+
+func (b *Budget) size(v value.Value) (value.Value, error) {
+	b.spend(arithmeticSteps)
 	switch {
 	case isString(v):
 		return value.FromDecimal(value.Number, apd.New(int64(len(v.Bytes())), 0))
 	case v.Kind().Nested():
-		return value.FromDecimal(value.Number, apd.New(int64(v.Len()), 0))
+		length := v.Len()
+		b.spend(length)
+		return value.FromDecimal(value.Number, apd.New(int64(length), 0))
 	default:
 		return nil, fault.New(fault.WrongType, "size needs text, a blob or a collection, not %s", describe(v))
 	}

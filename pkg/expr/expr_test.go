@@ -32,6 +32,12 @@ func scalar(kind value.Kind, text string) value.Value {
 func number(digits string) tree { return literal(scalar(value.Number, digits)) }
 func text(content string) tree  { return literal(scalar(value.Text, content)) }
 
+func holds(t *testing.T, condition tree, row schema.Row) bool {
+	holds, err := new(expr.Budget).Holds(condition, row)
+	require.NoError(t, err)
+	return holds
+}
+
 func TestConditions(t *testing.T) {
 	row := schema.Row{
 		{Name: "n", Value: scalar(value.Int, "10")},
@@ -61,8 +67,8 @@ func TestConditions(t *testing.T) {
 		"nested numbers":        op("EQUAL", list, literal(value.NewList(scalar(value.Number, "1"), scalar(value.Text, "two")))),
 		"or":                    op("OR", op("EXISTS", absent), op("LESS", s, text("i"))),
 	} {
-		require.True(t, expr.Holds(condition, row), name)
-		require.False(t, expr.Holds(op("NOT", condition), row), name)
+		require.True(t, holds(t, condition, row), name)
+		require.False(t, holds(t, op("NOT", condition), row), name)
 	}
 	for name, condition := range map[string]tree{
 		"absent equals nothing": op("EQUAL", absent, absent),
@@ -75,6 +81,6 @@ func TestConditions(t *testing.T) {
 		"blob in text":          op("CONTAINS", s, literal(value.NewBlob([]byte("ell")))),
 		"strictly less":         op("LESS", n, n),
 	} {
-		require.False(t, expr.Holds(condition, row), name)
+		require.False(t, holds(t, condition, row), name)
 	}
 }

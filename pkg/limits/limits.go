@@ -8,6 +8,8 @@ const (
 	RequestBytes = 4 << 20
 	// RowBytes bounds what one write puts in a row: its column names and values.
 	RowBytes = 1 << 20
+	// ValueBytes bounds a request's values as they are stored, where 1e99 has a hundred digits.
+	ValueBytes = 2 * RequestBytes
 	// KeyBytes bounds the partition key's values, and separately the clustering key's.
 	KeyBytes       = 8 << 10
 	NameBytes      = 255
@@ -26,7 +28,13 @@ const (
 	DecimalScale = 10_000
 
 	// RequestValues bounds the values in a request, nested ones included.
-	RequestValues  = 500_000
+	RequestValues = 500_000
+	// WriteCells bounds the cells of one write: its columns, and the elements of unfrozen collections.
+	WriteCells = 65_535
+	// ExpressionSteps bounds the work of a filter on one row, and that of the conditions and computed
+	// changes of a transaction in one range. A page ends once its filter has taken as many.
+	ExpressionSteps = 2_000_000
+
 	BatchWrites    = 1000
 	BatchGets      = 1000
 	ConditionTerms = 1000

@@ -35,7 +35,7 @@ func After(span *clusterv1.Span, row []byte) *clusterv1.Cursor {
 
 // Exhausted reports whether a page has done all the work that it may.
 func Exhausted(spent *clusterv1.Work) bool {
-	return spent.GetEntries() >= limits.PageEntries || spent.GetBytes() >= limits.PageBytes
+	return spent.GetEntries() >= limits.PageEntries || spent.GetBytes() >= limits.PageBytes || spent.GetSteps() >= limits.ExpressionSteps
 }
 
 // quickRows is the largest page that travels with single-row requests.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
 )
 
 // Conform returns v as a value of the type, or says why it is not one. Only numbers change kind.
@@ -21,6 +22,7 @@ func (t Type) Conform(v Value) (Value, error) {
 	if t.Kind == Tuple && len(elements) != len(t.Elements) {
 		return nil, fault.New(fault.WrongType, "expected %s, got a tuple of %d", t, len(elements))
 	}
+	growth := 0
 	for i, element := range elements {
 		if t.Kind == Tuple && element.Kind() == Null {
 			continue
@@ -28,6 +30,10 @@ func (t Type) Conform(v Value) (Value, error) {
 		var err error
 		if elements[i], err = t.Elements[i%len(t.Elements)].Conform(element); err != nil {
 			return nil, err
+		}
+		// As a varint, the decimal 1E+999 has a thousand digits.
+		if growth += len(elements[i]) - len(element); growth > limits.RowBytes {
+			return nil, errTooLarge
 		}
 	}
 	return NewNested(t.Kind, elements)

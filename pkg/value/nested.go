@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"iter"
 	"slices"
@@ -25,28 +26,51 @@ func NewSet(members ...Value) (Value, error) {
 	if err := checkAlike("a set's members", members); err != nil {
 		return nil, err
 	}
-	members = slices.Clone(members)
-	slices.SortStableFunc(members, Compare)
-	return Pack(Set, slices.CompactFunc(members, Equal)), nil
+	sorted := slices.CompactFunc(sortByKey(members), func(a, b ranked) bool { return bytes.Equal(a.key, b.key) })
+	distinct := make([]Value, len(sorted))
+	for i, member := range sorted {
+		distinct[i] = members[member.position]
+	}
+	return Pack(Set, distinct), nil
 }
 
 // NewMap returns a map, whose keys must be distinct and of one kind.
 func NewMap(entries ...Entry) (Value, error) {
-	entries = slices.Clone(entries)
-	slices.SortFunc(entries, func(a, b Entry) int { return Compare(a.Key, b.Key) })
-	keys := make([]Value, 0, len(entries))
-	flat := make([]Value, 0, 2*len(entries))
+	keys := make([]Value, len(entries))
 	for i, entry := range entries {
-		if i > 0 && Equal(entries[i-1].Key, entry.Key) {
-			return nil, fault.New(fault.WrongType, "a map has the key %.40s twice", entry.Key)
-		}
-		keys = append(keys, entry.Key)
-		flat = append(flat, entry.Key, entry.Value)
+		keys[i] = entry.Key
 	}
 	if err := checkAlike("a map's keys", keys); err != nil {
 		return nil, err
 	}
+	sorted := sortByKey(keys)
+	flat := make([]Value, 0, 2*len(entries))
+	for i, next := range sorted {
+		entry := entries[next.position]
+		if i > 0 && bytes.Equal(sorted[i-1].key, next.key) {
+			return nil, fault.New(fault.WrongType, "a map has the key %.40s twice", entry.Key)
+		}
+		flat = append(flat, entry.Key, entry.Value)
+	}
 	return Pack(Map, flat), nil
+}
+
+// ranked is a value's position in a list, and bytes that sort as it does.
+type ranked struct {
+	key      []byte
+	position int
+}
+
+// sortByKey sorts values of one kind, stably, making each one's key only once.
+func sortByKey(values []Value) []ranked {
+	sorted := make([]ranked, len(values))
+	for i, v := range values {
+		if sorted[i] = (ranked{v, i}); v.Kind() != Text && v.Kind() != Blob {
+			sorted[i].key = AppendSortKey(nil, v)
+		}
+	}
+	slices.SortFunc(sorted, func(a, b ranked) int { return cmp.Or(bytes.Compare(a.key, b.key), a.position-b.position) })
+	return sorted
 }
 
 func checkAlike(what string, values []Value) error {
@@ -113,6 +137,17 @@ func (v Value) Len() int {
 	}
 	if v.Kind() == Map {
 		return count / 2
+	}
+	return count
+}
+
+// Count returns how many values v is made of, itself and those nested at any depth.
+func (v Value) Count() int {
+	count := 1
+	if v.Kind().Nested() {
+		for element := range v.Elements() {
+			count += element.Count()
+		}
 	}
 	return count
 }

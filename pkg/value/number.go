@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 
@@ -114,15 +115,12 @@ func CompareNumeric(a, b Value) int {
 	if a.Kind() == b.Kind() {
 		return Compare(a, b)
 	}
-	switch aNaN, bNaN := a.isNaN(), b.isNaN(); {
-	case aNaN && bNaN:
-		return 0
-	case aNaN:
-		return 1
-	case bNaN:
-		return -1
-	}
-	return a.Decimal().Cmp(b.Decimal())
+	return compareByValue(a, b)
+}
+
+func compareByValue(a, b Value) int {
+	var left, right [64]byte
+	return bytes.Compare(appendNumericKey(left[:0], a), appendNumericKey(right[:0], b))
 }
 
 func (v Value) isNaN() bool {

@@ -1,6 +1,8 @@
 package value
 
 import (
+	"math"
+
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
@@ -8,11 +10,19 @@ import (
 
 // FromProto checks a value of the public API and converts it.
 func FromProto(v *hengev1.Value) (Value, error) {
-	return fromProto(v, 0)
+	return fromProto(v, 0, math.MaxInt)
 }
 
-// fromProto converts a value that lies inside depth others.
-func fromProto(v *hengev1.Value, depth int) (Value, error) {
+var errTooLarge = fault.New(fault.LimitExceeded, "the value takes too many bytes with its numbers written out, and the limit is %d; split it over several rows", limits.RowBytes)
+
+// FromRequest is FromProto for a value that has to fit a row. A short number can stand for many
+// digits, so it gives up on a collection as soon as that is too large.
+func FromRequest(v *hengev1.Value) (Value, error) {
+	return fromProto(v, 0, limits.RowBytes)
+}
+
+// fromProto converts a value that lies inside depth others, and whose elements may take room bytes.
+func fromProto(v *hengev1.Value, depth, room int) (Value, error) {
 	switch v := v.GetKind().(type) {
 	case *hengev1.Value_Null:
 		return NewNull(), nil
@@ -55,37 +65,40 @@ func fromProto(v *hengev1.Value, depth int) (Value, error) {
 	case *hengev1.Value_Inet:
 		return Parse(Inet, v.Inet)
 	case *hengev1.Value_List:
-		return nestedFromProto(List, v.List.GetValues(), depth)
+		return nestedFromProto(List, v.List.GetValues(), depth, room)
 	case *hengev1.Value_Set:
-		return nestedFromProto(Set, v.Set.GetValues(), depth)
+		return nestedFromProto(Set, v.Set.GetValues(), depth, room)
 	case *hengev1.Value_Tuple:
-		return nestedFromProto(Tuple, v.Tuple.GetValues(), depth)
+		return nestedFromProto(Tuple, v.Tuple.GetValues(), depth, room)
 	case *hengev1.Value_Document:
 		flat := make([]*hengev1.Value, 0, 2*len(v.Document.GetFields()))
 		for name, field := range v.Document.GetFields() {
 			flat = append(flat, &hengev1.Value{Kind: &hengev1.Value_Text{Text: name}}, field)
 		}
-		return nestedFromProto(Map, flat, depth)
+		return nestedFromProto(Map, flat, depth, room)
 	case *hengev1.Value_Map:
 		flat := make([]*hengev1.Value, 0, 2*len(v.Map.GetEntries()))
 		for _, entry := range v.Map.GetEntries() {
 			flat = append(flat, entry.GetKey(), entry.GetValue())
 		}
-		return nestedFromProto(Map, flat, depth)
+		return nestedFromProto(Map, flat, depth, room)
 	default:
 		return nil, fault.New(fault.WrongType, "a value has none of its fields set; set one, such as text, number or null")
 	}
 }
 
-func nestedFromProto(kind Kind, values []*hengev1.Value, depth int) (Value, error) {
+func nestedFromProto(kind Kind, values []*hengev1.Value, depth, room int) (Value, error) {
 	if depth == limits.Nesting {
 		return nil, fault.New(fault.LimitExceeded, "a value nests at most %d levels deep; flatten it, or store it as text", limits.Nesting)
 	}
 	elements := make([]Value, len(values))
 	for i, v := range values {
 		var err error
-		if elements[i], err = fromProto(v, depth+1); err != nil {
+		if elements[i], err = fromProto(v, depth+1, room); err != nil {
 			return nil, err
+		}
+		if room -= len(elements[i]); room < 0 {
+			return nil, errTooLarge
 		}
 	}
 	return NewNested(kind, elements)

@@ -2,10 +2,8 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
-	"math"
-
-	"github.com/cockroachdb/apd/v3"
 )
 
 // A sort key is a value's kind, then its payload in a form whose byte order is Cassandra's order
@@ -15,8 +13,13 @@ import (
 // Compare orders values: by kind, then as Cassandra does. Decimals that differ only in scale are
 // equal, and so are all NaNs.
 func Compare(a, b Value) int {
-	if a.Kind() == b.Kind() && (a.Kind() == Text || a.Kind() == Blob) {
+	switch kind := a.Kind(); {
+	case kind != b.Kind():
+		return cmp.Compare(kind, b.Kind())
+	case kind == Text || kind == Blob:
 		return bytes.Compare(a, b)
+	case kind == Number || kind == Varint || kind == Decimal:
+		return compareByValue(a, b)
 	}
 	var left, right [64]byte
 	return bytes.Compare(AppendSortKey(left[:0], a), AppendSortKey(right[:0], b))
@@ -30,13 +33,6 @@ const (
 	endOfElements = 0x00
 )
 
-// The first byte of an exact number's sort key.
-const (
-	signNegative = 1 + iota
-	signZero
-	signPositive
-)
-
 // AppendSortKey appends v's sort key.
 func AppendSortKey(key []byte, v Value) []byte {
 	kind := v.Kind()
@@ -48,7 +44,7 @@ func AppendSortKey(key []byte, v Value) []byte {
 	case Null:
 		return key
 	case Number, Varint, Decimal:
-		return appendExact(key, v.Decimal())
+		return appendExact(key, v.Bytes())
 	case List, Set, Map, Tuple:
 		for element := range v.Elements() {
 			key = AppendSortKey(key, element)
@@ -82,23 +78,6 @@ func AppendSortKeyPrefix(key []byte, v Value) []byte {
 		}
 		key, rest = append(key, 0, escapedZero), after
 	}
-}
-
-// appendExact writes the sign, the magnitude, then the significant digits and a zero.
-func appendExact(key []byte, d *apd.Decimal) []byte {
-	if d.IsZero() {
-		return append(key, signZero)
-	}
-	d.Reduce(d)
-	key = append(key, signPositive)
-	start := len(key)
-	key = binary.BigEndian.AppendUint32(key, uint32(int64(d.Exponent)+d.NumDigits()-math.MinInt32))
-	key = append(d.Coeff.Append(key, 10), 0)
-	if d.Negative {
-		key[start-1] = signNegative
-		Invert(key[start:])
-	}
-	return key
 }
 
 func orderFloat(payload []byte, nan bool) {

@@ -548,9 +548,11 @@ func (x *Read) GetSpent() *Work {
 
 // Work is how much stored data was looked at, dead or alive.
 type Work struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Entries       uint32                 `protobuf:"varint,1,opt,name=entries,proto3" json:"entries,omitempty"`
-	Bytes         uint64                 `protobuf:"varint,2,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Entries uint32                 `protobuf:"varint,1,opt,name=entries,proto3" json:"entries,omitempty"`
+	Bytes   uint64                 `protobuf:"varint,2,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	// The steps that the filter took.
+	Steps         uint64 `protobuf:"varint,3,opt,name=steps,proto3" json:"steps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -595,6 +597,13 @@ func (x *Work) GetEntries() uint32 {
 func (x *Work) GetBytes() uint64 {
 	if x != nil {
 		return x.Bytes
+	}
+	return 0
+}
+
+func (x *Work) GetSteps() uint64 {
+	if x != nil {
+		return x.Steps
 	}
 	return 0
 }
@@ -955,10 +964,11 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\rstatics_alone\x18\b \x01(\bR\fstaticsAlone\x12\x19\n" +
 	"\brow_seen\x18\t \x01(\bR\arowSeen\x12,\n" +
 	"\x05spent\x18\n" +
-	" \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"6\n" +
+	" \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"L\n" +
 	"\x04Work\x12\x18\n" +
 	"\aentries\x18\x01 \x01(\rR\aentries\x12\x14\n" +
-	"\x05bytes\x18\x02 \x01(\x04R\x05bytes\"\x8f\x01\n" +
+	"\x05bytes\x18\x02 \x01(\x04R\x05bytes\x12\x14\n" +
+	"\x05steps\x18\x03 \x01(\x04R\x05steps\"\x8f\x01\n" +
 	"\x04Page\x12+\n" +
 	"\x04rows\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\x12,\n" +
 	"\x04next\x18\x02 \x01(\v2\x18.henge.cluster.v1.CursorR\x04next\x12,\n" +

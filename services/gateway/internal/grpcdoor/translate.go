@@ -18,6 +18,8 @@ import (
 // what it returns after that is not to be used.
 type translation struct {
 	err error
+	// valueBytes is the size of the values so far.
+	valueBytes int
 }
 
 func (t *translation) fail(err error) {
@@ -27,7 +29,13 @@ func (t *translation) fail(err error) {
 }
 
 func (t *translation) value(v *hengev1.Value, column string) value.Value {
-	converted, err := value.FromProto(v)
+	if t.err != nil {
+		return nil
+	}
+	converted, err := value.FromRequest(v)
+	if t.valueBytes += len(converted); t.valueBytes > limits.ValueBytes {
+		err = fault.New(fault.LimitExceeded, "a request's values take at most %d bytes with their numbers written out; send them in several", limits.ValueBytes)
+	}
 	if err != nil && column != "" {
 		err = fmt.Errorf("column %.80q: %w", column, err)
 	}

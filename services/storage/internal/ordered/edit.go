@@ -7,7 +7,6 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/edit"
-	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/record"
@@ -90,13 +89,17 @@ func (w *workspace) edit(table *schema.Table, step *clusterv1.Step) (*clusterv1.
 	if !plan.Blind() {
 		current = old.columns(table)
 	}
-	if plan.Condition != nil && !w.rehearsal && !expr.Holds(plan.Condition, current) {
-		return nil, errCondition
+	if plan.Condition != nil && !w.rehearsal {
+		if holds, err := w.budget.Holds(plan.Condition, current); err != nil {
+			return nil, err
+		} else if !holds {
+			return nil, errCondition
+		}
 	}
 	if old.latest == math.MaxUint64 {
 		return nil, fault.New(fault.InvalidRequest, "the row was written with the greatest timestamp that there is, so nothing can come after it")
 	}
-	records, err := plan.Records(plan.Stamp(max(record.At(w.now), old.latest+1), w.now), current)
+	records, err := plan.Records(plan.Stamp(max(record.At(w.now), old.latest+1), w.now), current, &w.budget)
 	for i := 0; i < len(records) && err == nil; i++ {
 		err = w.store(plan, old, records[i])
 	}

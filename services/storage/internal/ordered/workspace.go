@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/paging"
@@ -31,6 +32,8 @@ type workspace struct {
 	ctx       context.Context
 	rehearsal bool
 	now       int64
+	// budget is for all the steps together, since the range waits for them all.
+	budget expr.Budget
 
 	mutations []*clusterv1.Mutation
 	// own holds the first `overlaid` mutations. Most evaluations never read after they write.
@@ -110,7 +113,7 @@ func (w *workspace) read(table *schema.Table, read *clusterv1.Read, result *clus
 	if w.readBytes > limits.ResponseBytes {
 		return errTooMuchRead
 	}
-	if result.Page, _, err = page.Build(table, read, w.now, w.current); err != nil {
+	if result.Page, _, err = page.BuildAtOnce(table, read, w.now, w.current); err != nil {
 		return err
 	}
 	if w.readBytes += result.Page.SizeVT(); w.rehearsal {

@@ -4,6 +4,7 @@ package page
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -32,13 +33,31 @@ func ViewOf(span *clusterv1.Span, fetched *clusterv1.Fetched) *View {
 	return v
 }
 
+func (v *View) size() (bytes int64) {
+	for _, entry := range v.Entries {
+		bytes += int64(len(entry.Key) + len(entry.Record))
+	}
+	return bytes
+}
+
 // Source returns a view of the start of a span, which may stop at either figure of the limit.
 type Source func(span *clusterv1.Span, limit *clusterv1.Work) (*View, error)
 
 // Build returns a page of a read, as of the time now. It also returns the first time at which
-// something that it saw will expire, or 0.
-func Build(table *schema.Table, read *clusterv1.Read, now int64, source Source) (page *clusterv1.Page, expiry int64, err error) {
-	spent := &clusterv1.Work{Entries: read.Spent.GetEntries(), Bytes: read.Spent.GetBytes()}
+// something that it saw will expire, or 0. Large views wait their turn, for as long as ctx lasts.
+func Build(ctx context.Context, table *schema.Table, read *clusterv1.Read, now int64, source Source) (page *clusterv1.Page, expiry int64, err error) {
+	return build(table, read, now, source, func(b *builder, v *View) (bool, error) {
+		return decoding.run(ctx, v.size(), func() (bool, error) { return b.add(v) })
+	})
+}
+
+// BuildAtOnce is Build for a caller that must not wait behind other reads, such as a range's actor.
+func BuildAtOnce(table *schema.Table, read *clusterv1.Read, now int64, source Source) (page *clusterv1.Page, expiry int64, err error) {
+	return build(table, read, now, source, (*builder).add)
+}
+
+func build(table *schema.Table, read *clusterv1.Read, now int64, source Source, add func(*builder, *View) (bool, error)) (*clusterv1.Page, int64, error) {
+	spent := &clusterv1.Work{Entries: read.Spent.GetEntries(), Bytes: read.Spent.GetBytes(), Steps: read.Spent.GetSteps()}
 	b := builder{table: table, read: read, now: now, rowSeen: read.RowSeen, page: &clusterv1.Page{Spent: spent}}
 	// Any number of the entries may prove dead or filtered out, so ask for more each round.
 	for span, ask := read.Span, read.Limit+1; ; ask = min(4*ask, limits.PageEntries) {
@@ -46,7 +65,7 @@ func Build(table *schema.Table, read *clusterv1.Read, now int64, source Source) 
 		if err != nil {
 			return nil, 0, err
 		}
-		if more, err := b.add(v); !more || err != nil {
+		if more, err := add(&b, v); !more || err != nil {
 			return b.page, b.expiry, err
 		}
 		span = paging.Resume(span, v.Stop)
@@ -67,10 +86,8 @@ type builder struct {
 
 // add takes the rows of a view, and reports whether the page needs the next one.
 func (b *builder) add(v *View) (more bool, err error) {
-	for _, entry := range v.Entries {
-		b.page.Spent.Entries++
-		b.page.Spent.Bytes += uint64(len(entry.Key) + len(entry.Record))
-	}
+	b.page.Spent.Entries += uint32(len(v.Entries))
+	b.page.Spent.Bytes += uint64(v.size())
 	seenAtStart := b.rowSeen
 	b.rowSeen = false
 	for entries := v.Entries; len(entries) > 0; {
@@ -88,7 +105,10 @@ func (b *builder) add(v *View) (more bool, err error) {
 			slices.Reverse(p.Rows)
 		}
 		for i, r := range p.Rows {
-			if b.take(p, r); b.full() {
+			if err := b.take(p, r); err != nil {
+				return false, err
+			}
+			if b.full() {
 				if i+1 < len(p.Rows) || len(entries) > 0 || len(v.Stop) > 0 {
 					b.page.Next = paging.After(b.read.Span, r.Key)
 				}
@@ -104,10 +124,10 @@ func (b *builder) add(v *View) (more bool, err error) {
 }
 
 func (b *builder) full() bool {
-	return len(b.page.Rows) >= int(b.read.Limit) || b.repeated >= limits.PageBytes
+	return len(b.page.Rows) >= int(b.read.Limit) || b.repeated >= limits.PageBytes || b.page.Spent.Steps >= limits.ExpressionSteps
 }
 
-func (b *builder) take(p Partition, r Row) {
+func (b *builder) take(p Partition, r Row) error {
 	if len(p.Statics.Cells) > 0 {
 		r.Live = record.Merge(r.Live, p.Statics)
 		b.repeated += uint64(p.staticBytes)
@@ -118,8 +138,13 @@ func (b *builder) take(p Partition, r Row) {
 			b.expiry = expiry
 		}
 	}
-	if b.read.Filter != nil && !expr.Holds(b.read.Filter, b.table.Row(r.Key, r.Live)) {
-		return
+	if b.read.Filter != nil {
+		// Each row has a whole budget, so whether it is refused does not depend on where the page began.
+		var budget expr.Budget
+		holds, err := budget.Holds(b.read.Filter, b.table.Row(r.Key, r.Live))
+		if b.page.Spent.Steps += uint64(budget.Spent()); err != nil || !holds {
+			return err
+		}
 	}
 	if b.read.Projected {
 		r.Live.Cells = slices.DeleteFunc(r.Live.Cells, func(cell record.Cell) bool {
@@ -128,4 +153,5 @@ func (b *builder) take(p Partition, r Row) {
 		})
 	}
 	b.page.Rows = append(b.page.Rows, &clusterv1.Entry{Key: r.Key, Record: r.Live.Encode()})
+	return nil
 }

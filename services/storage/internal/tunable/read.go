@@ -29,7 +29,7 @@ func (s *Service) Read(ctx context.Context, read *clusterv1.Read) (result *clust
 		return nil, err
 	}
 
-	result, _, err = page.Build(site.Table, read, s.env.Now().UnixMicro(), func(span *clusterv1.Span, limit *clusterv1.Work) (*page.View, error) {
+	result, _, err = page.Build(ctx, site.Table, read, s.env.Now().UnixMicro(), func(span *clusterv1.Span, limit *clusterv1.Work) (*page.View, error) {
 		return s.agree(ctx, site, q, paging.Lane(read), &clusterv1.Fetch{Target: read.Target, Span: span, Limit: limit})
 	})
 	return result, err
