@@ -28,7 +28,7 @@ func (s shell) execute(stdin string, out, errOut io.Writer, line string, more ..
 	var flags connection.Flags
 	flags.Register(root)
 	root.AddCommand(commands.All(&flags)...)
-	root.SetArgs(append(strings.Fields(line+" --addr "+s.addresses), more...))
+	root.SetArgs(append(strings.Fields("--addr="+s.addresses+" "+line), more...))
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(out)
 	root.SetErr(errOut)

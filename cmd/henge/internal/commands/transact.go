@@ -87,14 +87,14 @@ func (c *call) reportReasons(lines []script.Line, reasons []hengev1.Reason) erro
 		Reason string `json:"reason"`
 	}
 	var items []item
-	grid := [][]string{{"LINE", "REASON", "ITEM"}}
+	grid := [][]string{{"ITEM", "LINE", "REASON", "COMMAND"}}
 	for i, line := range lines {
 		reason := "NONE"
 		if reasons[i] != client.NotAtFault {
 			reason = strings.TrimPrefix(reasons[i].String(), "REASON_")
 		}
 		items = append(items, item{line.Number, reason})
-		grid = append(grid, []string{fmt.Sprint(line.Number), reason, fmt.Sprintf("%.70s", strings.Join(line.Words, " "))})
+		grid = append(grid, []string{fmt.Sprint(i), fmt.Sprint(line.Number), reason, fmt.Sprintf("%.70s", strings.Join(line.Words, " "))})
 	}
 	if c.JSON {
 		return c.printJSON(map[string]any{"items": items})

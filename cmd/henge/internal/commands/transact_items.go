@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
 	"github.com/hengedb/henge/cmd/henge/internal/script"
@@ -40,7 +41,10 @@ func (c *call) parseItem(words []string, known tables) (*hengev1.TransactItem, e
 	}
 	w := kind()
 	keyspace := w.cmd.Flags().String("keyspace", c.Keyspace, "")
-	if err := w.cmd.ParseFlags(words[1:]); err != nil {
+	if err := w.cmd.ParseFlags(words[1:]); errors.Is(err, pflag.ErrHelp) {
+		// Passed on, this error would make the command print its help and succeed.
+		return nil, errors.New("an item takes no --help")
+	} else if err != nil {
 		return nil, err
 	}
 	args := w.cmd.Flags().Args()

@@ -64,12 +64,13 @@ check holds id=ada --keyspace other --if 'NOT id EXISTS'
 	}
 	var out strings.Builder
 	require.ErrorContains(t, s.execute(transfer, &out, io.Discard, "transact -"), "cancelled")
-	require.Regexp(t, `(?s)\n2 +CONDITION_FAILED +update accounts id=ada.*\n3 +NONE .*\n4 +NONE .*\n5 +NONE +check`, out.String())
+	require.Regexp(t, `(?s)\n0 +2 +CONDITION_FAILED +update accounts id=ada.*\n1 +3 +NONE .*\n2 +4 +NONE .*\n3 +5 +NONE +check`, out.String())
 
 	s.run("table create loose id:text --key id --mode tunable")
 	for last, message := range map[string]string{
 		"get accounts id=ada":                      "line 2: a line starts with put",
 		"put accounts id=x --return new":           "line 2: unknown flag: --return",
+		"put accounts id=x -h":                     "line 2: an item takes no --help",
 		"check accounts id=x":                      "line 2: a check needs --if",
 		"update accounts id=x":                     "line 2: wrong number of arguments",
 		"put accounts -":                           "line 2: an item cannot read standard input",
