@@ -44,7 +44,9 @@ func afterRest(measure measurement) measurement {
 // load measures a mix of one operation, on keys chosen uniformly, as fast as it goes.
 func load(mode hengev1.Mode, mix workload.Mix, keys uint64) measurement {
 	return func(ctx context.Context, s settings, c *cluster) ([]reading, error) {
-		config := workload.Config{Mix: mix, Distribution: workload.Uniform, Records: keys, RowBytes: rowBytes, Concurrency: s.concurrency}
+		config := workload.Config{
+			Mix: mix, Distribution: workload.Uniform, Records: keys, RowBytes: rowBytes, Concurrency: s.concurrency, Duration: s.duration,
+		}
 		target, err := c.newTarget(ctx, mode)
 		if err == nil && mix.NeedsLoad() {
 			_, err = workload.Load(ctx, target, config)
