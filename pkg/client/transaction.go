@@ -51,7 +51,7 @@ func (tx *Transaction) Update(request *hengev1.UpdateRequest) error {
 	return tx.write(UpdateItem(request))
 }
 
-// Delete removes a row.
+// Delete removes a row, a range of rows or a partition.
 func (tx *Transaction) Delete(request *hengev1.DeleteRequest) error {
 	return tx.write(DeleteItem(request))
 }
