@@ -2,9 +2,6 @@ package chaos
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"math/rand/v2"
 	"sync"
 	"testing"
 	"time"
@@ -25,6 +22,7 @@ const (
 	leastAcknowledged = 1000 // In each family.
 	leastFaults       = 3
 	leastTicks        = 250
+	longestStorm      = 3 * time.Minute
 )
 
 // run is one seed.
@@ -33,14 +31,8 @@ type run struct {
 	cluster  *cluster.Cluster
 	client   *client.Client
 	schedule *faults.Schedule
-	jobs     []job
+	jobs     []*job
 	workers  int
-}
-
-// job is a workload and what it has recorded.
-type job struct {
-	workloads.Workload
-	history *history.History
 }
 
 // Run tests one seed, and returns its counts. If it fails, it saves what happened under dir.
@@ -62,8 +54,8 @@ func Run(t *testing.T, seed uint64, dir string) Counts {
 	require.NoError(t, r.storm())
 	counts := r.counts()
 	assert.NoError(t, counts.enough())
-	require.NoError(t, r.eachJob(func(j job, w *workloads.Worker) error { return j.Settle(w) }))
-	require.NoError(t, r.eachJob(func(j job, _ *workloads.Worker) error { return j.check() }))
+	require.NoError(t, r.eachJob(func(j *job, w *workloads.Worker) error { return j.Settle(w) }))
+	require.NoError(t, r.eachJob(func(j *job, _ *workloads.Worker) error { return j.check() }))
 	require.NoError(t, r.converge(t.Context()))
 	return counts
 }
@@ -71,14 +63,16 @@ func Run(t *testing.T, seed uint64, dir string) Counts {
 func (r *run) prepare(ctx context.Context) error {
 	r.schedule = &faults.Schedule{Cluster: r.cluster, Seed: r.Seed, Tick: r.Tick, Start: time.Now(), TrustedTime: r.trustedTime}
 	for _, workload := range workloads.All(r.trustedTime) {
-		r.jobs = append(r.jobs, job{workload, history.New(r.schedule.Start)})
+		j := &job{Workload: workload, history: history.New(r.schedule.Start)}
+		j.pause.Store(int64(r.Tick))
+		r.jobs = append(r.jobs, j)
 		for _, table := range workload.Tables {
 			if _, err := r.client.Schema().CreateTable(ctx, &hengev1.CreateTableRequest{Table: table}); err != nil {
 				return err
 			}
 		}
 	}
-	return r.eachJob(func(j job, w *workloads.Worker) error {
+	return r.eachJob(func(j *job, w *workloads.Worker) error {
 		if j.Prepare == nil {
 			return nil
 		}
@@ -88,7 +82,7 @@ func (r *run) prepare(ctx context.Context) error {
 
 // storm runs the clients and the faults until the seed counts, or plainly never will.
 func (r *run) storm() error {
-	ctx, calm := context.WithTimeout(context.Background(), cluster.Patience*slowdown)
+	ctx, calm := context.WithTimeout(context.Background(), longestStorm)
 	defer calm()
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -96,50 +90,32 @@ func (r *run) storm() error {
 		for _, step := range j.Clients {
 			w := r.newWorker(j)
 			running.Go(func() {
-				// The pauses spread a seed's operations over its faults.
-				for ; ctx.Err() == nil; time.Sleep(time.Duration(w.Random.Int64N(int64(r.Tick)))) {
+				for ctx.Err() == nil {
 					step(w)
+					time.Sleep(time.Duration(w.Random.Int64N(j.pause.Load())))
 				}
 			})
 		}
 	}
 	running.Go(func() {
 		defer calm()
-		for time.Sleep(leastTicks * r.Tick); ctx.Err() == nil && r.counts().enough() != nil; {
-			time.Sleep(5 * r.Tick)
-		}
+		r.awaitEnough(ctx)
 	})
 	return r.schedule.Run(ctx)
 }
 
-func (r *run) newWorker(j job) *workloads.Worker {
-	r.workers++
-	random := rand.New(rand.NewPCG(r.Seed, workerStream+uint64(r.workers)))
-	return &workloads.Worker{ID: r.workers, Client: r.client, Random: random, History: j.history, Tick: r.Tick}
-}
-
-// eachJob runs do for all the workloads at once.
-func (r *run) eachJob(do func(job, *workloads.Worker) error) error {
-	var running sync.WaitGroup
-	failures := make([]error, len(r.jobs))
-	for i, j := range r.jobs {
-		w := r.newWorker(j)
-		running.Go(func() {
-			if err := do(j, w); err != nil {
-				failures[i] = fmt.Errorf("%s: %w", j.Name, err)
+// awaitEnough returns once the seed counts. Meanwhile the families that have done enough slow down,
+// which leaves the processors to the others.
+func (r *run) awaitEnough(ctx context.Context) {
+	for time.Sleep(leastTicks * r.Tick); ctx.Err() == nil; time.Sleep(5 * r.Tick) {
+		counts := r.counts()
+		if counts.enough() == nil {
+			return
+		}
+		for _, j := range r.jobs {
+			if counts.ops[j.Family][history.Acknowledged] >= leastAcknowledged {
+				j.pause.Store(int64(20 * r.Tick))
 			}
-		})
-	}
-	running.Wait()
-	return errors.Join(failures...)
-}
-
-func (j job) check() error {
-	ops := j.history.Ops()
-	for _, op := range ops {
-		if op.Outcome == history.Unexpected {
-			return fmt.Errorf("%v failed in a way that no fault excuses: %s", op, op.Error)
 		}
 	}
-	return j.Check(ops)
 }

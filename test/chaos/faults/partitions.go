@@ -54,18 +54,29 @@ func partitionSilently(s *Scene) error {
 	})
 }
 
-// splitBrain silently leaves a node with one router, and its peers with the others. So some clients
-// write through a new leader while some still read from the old.
+// splitBrain leaves a node with one router, and its peers with the others. The peers notice at once
+// and the node does not, so some clients write through a new leader while some still read from the old.
 func splitBrain(s *Scene) error {
 	nodes, routers := names(s.nodes()), s.routers()
 	s.Random.Shuffle(len(routers), func(i, j int) { routers[i], routers[j] = routers[j], routers[i] })
 	s.note("%s with %s", nodes[0], routers[0])
-	defer s.cut(routers[1:], nodes[:1])()
+	// Echoes of what its peers last said keep the node believing that it leads, as a frozen clock would.
+	length := s.ticks(25, 50)
+	stopEchoes := s.weather.add(func(p packet, random *rand.Rand) fate {
+		if p.between(nodes[1:], nodes[:1]) && p.request.GetRaft() != nil {
+			return fate{repeat: upTo(random, length)}
+		}
+		return fate{}
+	})
+	time.Sleep(5 * s.Tick)
+	stopEchoes()
+
+	defer s.cut(slices.Concat(routers[1:], nodes[1:]), nodes[:1])()
 	defer s.noticeSilence(nodes[:1], nodes[1:])()
 	defer s.weather.add(func(p packet, _ *rand.Rand) fate {
 		return fate{drop: p.between(nodes[:1], nodes[1:]) || p.between(nodes[1:], nodes[:1])}
 	})()
-	time.Sleep(s.ticks(25, 45))
+	time.Sleep(length)
 	return nil
 }
 

@@ -54,7 +54,7 @@ func (s *Schedule) runLane(ctx context.Context, lane Lane, weather *weather) err
 	choices := slices.DeleteFunc(slices.Clone(All), func(f Fault) bool { return f.Lane != lane })
 	for turn := 0; ; turn++ {
 		// The rests grow, so that a slow machine too gets its operations done.
-		rest := time.Duration(5+random.IntN(50+10*turn)) * s.Tick
+		rest := time.Duration(5+random.IntN(50+2*turn*turn)) * s.Tick
 		select {
 		case <-ctx.Done():
 			return nil

@@ -19,11 +19,14 @@ type History struct {
 // New returns an empty history whose times count from start.
 func New(start time.Time) *History { return &History{start: start, counts: map[Outcome]int{}} }
 
+// Age is the time since the start.
+func (h *History) Age() time.Duration { return time.Since(h.start) }
+
 // Record times call, which fills in the operation's results, and returns what it recorded.
 func (h *History) Record(op Op, call func(*Op) error) Op {
-	op.Call = time.Since(h.start)
+	op.Call = h.Age()
 	err := call(&op)
-	op.Return, op.Outcome = time.Since(h.start), OutcomeOf(err)
+	op.Return, op.Outcome = h.Age(), OutcomeOf(err)
 	if err != nil {
 		op.Error = err.Error()
 	}

@@ -15,7 +15,7 @@ import (
 
 // Money moves only within a branch, so that an audit is small enough to commit among the transfers.
 const (
-	branches          = 5
+	branches          = 10
 	accountsPerBranch = 4
 	openingBalance    = 50
 	largestTransfer   = 30
@@ -68,7 +68,7 @@ func newBank() Workload {
 	return Workload{
 		Name: "bank", Family: Transactions, Tables: tables,
 		Prepare: openAccounts,
-		Clients: slices.Concat(clients(6, b.transferOne), clients(4, auditOne), clients(1, visitOne)),
+		Clients: slices.Concat(clients(8, b.transferOne), clients(5, auditOne), clients(2, visitOne)),
 		Settle:  b.settle,
 		Check:   checkBank,
 	}

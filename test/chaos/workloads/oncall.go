@@ -10,7 +10,7 @@ import (
 	"github.com/hengedb/henge/test/chaos/history"
 )
 
-const shifts = 3
+const shifts = 5
 
 // The operations of a rota. Their Key is a shift, and their Value one of its two doctors.
 const (

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/test/chaos/history"
 	"github.com/hengedb/henge/test/cluster"
 )
@@ -26,9 +27,11 @@ type Worker struct {
 // call makes an operation's request, and fills in its results.
 type call func(context.Context, *history.Op) error
 
-// do records one operation with a short deadline.
+// do records one operation with a short deadline. Deadlines grow with a run's age, since a machine
+// that is too busy to meet them would otherwise do nothing but work that has been given up.
 func (w *Worker) do(op history.Op, request call) history.Op {
-	return w.within(pick(w, deadlines)*w.Tick, op, request)
+	stretch := 1 + w.History.Age()/(300*w.Tick)
+	return w.within(min(pick(w, deadlines)*w.Tick*stretch*stretch, limits.RequestTime), op, request)
 }
 
 // insist repeats an operation until it is acknowledged. Every try is recorded.
