@@ -3,6 +3,7 @@ package admission
 
 import (
 	"context"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/hengedb/henge/pkg/environment"
@@ -14,6 +15,8 @@ const (
 	requestOverhead = 32 << 10
 	// readSlots bounds the reads in progress, since nothing tells beforehand how much each returns.
 	readSlots = 256
+	// largePage is the stored size from which a page takes its turn to be rendered.
+	largePage = 64 << 10
 )
 
 // ErrOverloaded refuses a request that would go over the budget.
@@ -24,11 +27,13 @@ type Budget struct {
 	limit int64
 	used  atomic.Int64
 	reads chan struct{}
+	// renders has a slot for each processor, since more at once would finish no sooner.
+	renders chan struct{}
 }
 
 // NewBudget returns a budget of that many bytes.
 func NewBudget(env environment.Env, limit int64) *Budget {
-	b := &Budget{limit: limit, reads: make(chan struct{}, readSlots)}
+	b := &Budget{limit: limit, reads: make(chan struct{}, readSlots), renders: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	env.Gauge("henge.gateway.admitted_bytes", "Memory set aside for requests in progress.", b.used.Load)
 	return b
 }
@@ -51,22 +56,37 @@ func (b *Budget) Admit(bytes int) (Ticket, error) {
 	return Ticket{b, held}, nil
 }
 
-// Read runs a read when a slot is free, and then holds as many more bytes as it returns.
-func (t *Ticket) Read(ctx context.Context, read func() (bytes int, err error)) error {
-	b := t.budget
+// Read runs a read when a slot is free.
+func (t *Ticket) Read(ctx context.Context, read func() error) error {
+	return t.inTurn(ctx, t.budget.reads, read)
+}
+
+// Render turns a page of that stored size into an answer, and holds as many more bytes as that
+// takes. It can be 50 times as many, so large pages go a few at a time, and only while there is room.
+func (t *Ticket) Render(ctx context.Context, stored int, render func() (bytes int, err error)) error {
+	work := func() error {
+		bytes, err := render()
+		t.Grow(bytes)
+		return err
+	}
+	if stored < largePage {
+		return work()
+	}
+	return t.inTurn(ctx, t.budget.renders, work)
+}
+
+func (t *Ticket) inTurn(ctx context.Context, slots chan struct{}, work func() error) error {
 	select {
-	case b.reads <- struct{}{}:
-		defer func() { <-b.reads }()
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
 	case <-ctx.Done():
 		return ErrOverloaded
 	}
 	// Answers that their callers are slow to take can fill the budget after this was admitted.
-	if b.used.Load()-t.held >= 2*b.limit {
+	if t.budget.used.Load()-t.held >= 2*t.budget.limit {
 		return ErrOverloaded
 	}
-	bytes, err := read()
-	t.Grow(bytes)
-	return err
+	return work()
 }
 
 // Grow holds more, for memory that is already in use.

@@ -25,6 +25,14 @@ type Page struct {
 // Len is the number of rows.
 func (p *Page) Len() int { return len(p.stored.GetRows()) }
 
+// Size is how many bytes the rows take as they are stored.
+func (p *Page) Size() (bytes int) {
+	for _, entry := range p.stored.GetRows() {
+		bytes += len(entry.Key) + len(entry.Record)
+	}
+	return bytes
+}
+
 // Row decodes one row.
 func (p *Page) Row(i int) (schema.Row, error) {
 	entry := p.stored.Rows[i]

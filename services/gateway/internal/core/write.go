@@ -13,7 +13,6 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/record"
-	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/routers"
 )
 
@@ -63,8 +62,8 @@ func prepare(t *table, write *Write, now int64) (p prepared, err error) {
 	return p, err
 }
 
-// Write returns once the write's level is met, with the row that the edit asked for, if any.
-func (c *Core) Write(ctx context.Context, write *Write) (schema.Row, error) {
+// Write returns once the write's level is met, with a page of the row that the edit asked for, or nil.
+func (c *Core) Write(ctx context.Context, write *Write) (*Page, error) {
 	return c.write(ctx, write, c.now(), prepared{})
 }
 
@@ -104,7 +103,7 @@ func (c *Core) WriteAll(ctx context.Context, writes []*Write) ([]error, error) {
 }
 
 // write sends p, or prepares the write anew if that is not for the table's definition.
-func (c *Core) write(ctx context.Context, write *Write, now int64, p prepared) (row schema.Row, err error) {
+func (c *Core) write(ctx context.Context, write *Write, now int64, p prepared) (returned *Page, err error) {
 	id, err := c.requestID(write.RequestID)
 	if err != nil {
 		return nil, err
@@ -119,16 +118,16 @@ func (c *Core) write(ctx context.Context, write *Write, now int64, p prepared) (
 		case p.blind != nil:
 			_, err = c.routers.Call(ctx, link.Quick, routers.Idempotent, &clusterv1.Request{Kind: &clusterv1.Request_Write{Write: p.blind}})
 		case p.step != nil:
-			row, err = c.writeThroughLeader(ctx, p, id)
+			returned, err = c.writeThroughLeader(ctx, p, id)
 		}
 		return err
 	})
-	return row, err
+	return returned, err
 }
 
 // writeThroughLeader makes a write as a transaction of one step or, for a delete of more rows than
 // one may touch, as several.
-func (c *Core) writeThroughLeader(ctx context.Context, p prepared, id []byte) (schema.Row, error) {
+func (c *Core) writeThroughLeader(ctx context.Context, p prepared, id []byte) (*Page, error) {
 	step := &clusterv1.Step{Target: p.step.Target, Span: p.step.Span, Kind: p.step.Kind, MayStopShort: true}
 	for part, partID := uint32(1), id; ; part++ {
 		results, err := c.transact(ctx, &clusterv1.Transaction{Steps: []*clusterv1.Step{step}, RequestId: partID, Consistency: p.level})
@@ -139,17 +138,13 @@ func (c *Core) writeThroughLeader(ctx context.Context, p prepared, id []byte) (s
 			return nil, fault.New(fault.OutcomeUnknown, "some of the rows were deleted, and then: %v; repeat the delete", err)
 		}
 		stored := results[0].GetPage()
+		if err == nil && len(stored.GetRows()) > 0 {
+			return &Page{table: p.table, stored: stored}, nil
+		}
 		if err != nil || stored.GetNext() == nil {
-			return firstRow(&Page{table: p.table, stored: stored}, err)
+			return nil, err
 		}
 		step = &clusterv1.Step{Target: step.Target, Span: &clusterv1.Span{Start: stored.Next.Key, End: step.Span.End}, Kind: step.Kind, MayStopShort: true}
 		partID = binary.BigEndian.AppendUint32(append([]byte{idOfPart}, id...), part)
 	}
-}
-
-func firstRow(page *Page, err error) (schema.Row, error) {
-	if err != nil || page.Len() == 0 {
-		return nil, err
-	}
-	return page.Row(0)
 }

@@ -1,14 +1,13 @@
 package grpcdoor
 
 import (
+	"bytes"
 	"sync"
 
-	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/hengedb/henge/pkg/codec"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 )
@@ -31,21 +30,11 @@ var (
 // and a few bytes can become a large struct, so a request is measured before it is decoded.
 type undecoded []byte
 
-type guardedCodec struct{ codec.Codec }
-
-func (c guardedCodec) Unmarshal(data mem.BufferSlice, v any) error {
-	if arrived, ok := v.(*undecoded); ok {
-		*arrived = data.Materialize()
-		return nil
-	}
-	return c.Codec.Unmarshal(data, v)
-}
-
 // measure returns about how much memory the request will take as the message that it should be.
 func (u undecoded) measure(message any) (int, error) {
 	var m measurement
 	err := m.walk(u, shapeOf(message.(proto.Message).ProtoReflect().Descriptor()), 0)
-	return bytesPerByte*len(u) + bytesPerPart*m.parts, err
+	return bytesPerByte*(len(u)+m.growth) + bytesPerPart*m.parts, err
 }
 
 // decode fills a message, which then shares the request's memory.
@@ -59,6 +48,8 @@ func (u undecoded) decode(message any) error {
 type measurement struct {
 	// parts counts nested messages and strings, and values those that are a Value.
 	parts, values int
+	// growth is the most that numbers gain when their exponents are written out.
+	growth int
 }
 
 func (m *measurement) walk(encoded []byte, s *shape, depth int) error {
@@ -86,6 +77,9 @@ func (m *measurement) walk(encoded []byte, s *shape, depth int) error {
 		if field.delimited {
 			m.parts++
 		}
+		if field.digits > 0 && bytes.ContainsAny(encoded[tagSize:tagSize+size], "eE") {
+			m.growth += field.digits
+		}
 		if field.message != nil {
 			content, _ := protowire.ConsumeBytes(encoded[tagSize:])
 			if err := m.walk(content, field.message, depth+1); err != nil {
@@ -106,6 +100,8 @@ type shape struct {
 type fieldShape struct {
 	known, delimited bool
 	message          *shape
+	// digits is the most that a number in the field can have, or 0 if it holds none that grows.
+	digits int
 }
 
 func (s *shape) field(number protowire.Number) (fieldShape, bool) {
@@ -114,6 +110,8 @@ func (s *shape) field(number protowire.Number) (fieldShape, bool) {
 	}
 	return s.fields[number], s.fields[number].known
 }
+
+var writtenOutDigits = map[protoreflect.FullName]int{"henge.v1.Value.number": 130, "henge.v1.Value.varint": limits.BigDigits}
 
 var shapes sync.Map // protoreflect.MessageDescriptor to *shape
 
@@ -138,6 +136,7 @@ func buildShape(descriptor protoreflect.MessageDescriptor, built map[protoreflec
 		}
 		kind := field.Kind()
 		described := fieldShape{known: true, delimited: kind == protoreflect.MessageKind || kind == protoreflect.StringKind || kind == protoreflect.BytesKind}
+		described.digits = writtenOutDigits[field.FullName()]
 		if kind == protoreflect.MessageKind {
 			described.message = buildShape(field.Message(), built)
 		}

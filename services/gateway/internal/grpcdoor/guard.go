@@ -2,6 +2,8 @@ package grpcdoor
 
 import (
 	"context"
+	"errors"
+	"io"
 	"slices"
 	"time"
 
@@ -26,6 +28,8 @@ type call struct {
 	// abort ends the call, even while it is blocked on its caller.
 	abort  context.CancelFunc
 	ticket admission.Ticket
+	// header is the prefix of the message being read: whether it is compressed, and its length.
+	header [5]byte
 }
 
 type callKey struct{}
@@ -38,9 +42,9 @@ func makeAbortable(ctx context.Context, _ *tap.Info) (context.Context, error) {
 
 func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 
-// unlessStalled runs a transfer, and aborts the call if its caller holds that up.
-func (c *call) unlessStalled(transfer func() error) error {
-	defer time.AfterFunc(stallPatience, c.abort).Stop()
+// within runs a transfer, and aborts the call if its caller holds that up.
+func (c *call) within(patience time.Duration, transfer func() error) error {
+	defer time.AfterFunc(patience, c.abort).Stop()
 	return transfer()
 }
 
@@ -50,11 +54,11 @@ func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 	service.Methods, service.Streams = slices.Clone(service.Methods), slices.Clone(service.Streams)
 	for i, method := range service.Methods {
 		operation := d.observer.operation(method.MethodName)
-		service.Methods[i].Handler = func(server any, ctx context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (response any, err error) {
+		service.Methods[i].Handler = func(server any, ctx context.Context, _ func(any) error, _ grpc.UnaryServerInterceptor) (response any, err error) {
 			err = d.run(ctx, operation, func(ctx context.Context) error {
 				ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
 				defer cancel()
-				response, err = method.Handler(server, ctx, func(request any) error { return d.receive(ctx, decode, request) }, nil)
+				response, err = method.Handler(server, ctx, func(request any) error { return d.receive(ctx, request) }, nil)
 				return err
 			})
 			return response, err
@@ -85,14 +89,20 @@ func (d *Door) run(ctx context.Context, operation *operation, handle func(contex
 }
 
 // receive reads a call's one request, and decodes it if the budget has room.
-func (d *Door) receive(ctx context.Context, read func(any) error, request any) error {
+func (d *Door) receive(ctx context.Context, request any) error {
 	c := callOf(ctx)
-	var arrived undecoded
+	var arrived arrival
 	err := error(admission.ErrOverloaded)
 	if d.receiving.Add(1) <= maxReceiving {
-		err = c.unlessStalled(func() error { return read(&arrived) })
+		err = c.within(stallPatience, func() (err error) {
+			arrived, err = d.next(ctx)
+			return err
+		})
 	}
 	d.receiving.Add(-1)
+	if errors.Is(err, io.EOF) {
+		return errMalformed
+	}
 	if err != nil {
 		return err
 	}
@@ -101,7 +111,8 @@ func (d *Door) receive(ctx context.Context, read func(any) error, request any) e
 }
 
 // admit decodes a request if the budget has room. The ticket is to be released even after an error.
-func (d *Door) admit(arrived undecoded, request any) (ticket admission.Ticket, err error) {
+func (d *Door) admit(arrived arrival, request any) (ticket admission.Ticket, err error) {
+	defer arrived.release()
 	cost, err := arrived.measure(request)
 	if err == nil {
 		ticket, err = d.budget.Admit(cost)
@@ -120,14 +131,9 @@ type guardedStream struct {
 
 func (s *guardedStream) Context() context.Context { return s.ctx }
 
-// RecvMsg passes on a request that is wanted undecoded, which its handler then admits itself.
-func (s *guardedStream) RecvMsg(request any) error {
-	if _, ok := request.(*undecoded); ok {
-		return s.ServerStream.RecvMsg(request)
-	}
-	return s.door.receive(s.ctx, s.ServerStream.RecvMsg, request)
-}
+// RecvMsg is for a call's one request. A handler that takes many uses Door.next, and admits each.
+func (s *guardedStream) RecvMsg(request any) error { return s.door.receive(s.ctx, request) }
 
 func (s *guardedStream) SendMsg(message any) error {
-	return callOf(s.ctx).unlessStalled(func() error { return s.ServerStream.SendMsg(message) })
+	return callOf(s.ctx).within(stallPatience, func() error { return s.ServerStream.SendMsg(message) })
 }

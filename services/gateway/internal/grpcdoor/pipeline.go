@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -65,33 +66,63 @@ func (d *Door) Pipeline(stream hengev1.DataService_PipelineServer) (err error) {
 
 func (p *pipeline) receive() error {
 	for {
-		var arrived undecoded
-		if err := p.stream.RecvMsg(&arrived); errors.Is(err, io.EOF) {
+		arrived, err := p.door.next(p.stream.Context())
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
-			return err
 		}
-		request := &hengev1.PipelineRequest{}
-		cost, err := arrived.measure(request)
 		if err == nil {
-			err = arrived.decode(request)
+			err = p.beginAll(arrived)
 		}
 		if err != nil {
 			return err
 		}
-		for _, c := range request.Calls {
-			if err := p.begin(c, cost/len(request.Calls)); err != nil {
-				return err
-			}
-		}
 	}
 }
 
-func (p *pipeline) begin(c *hengev1.Call, cost int) error {
+func (p *pipeline) beginAll(arrived arrival) error {
+	defer arrived.release()
+	cost, err := arrived.measure((*hengev1.PipelineRequest)(nil))
+	if err != nil {
+		return err
+	}
+	count := 0
+	for range arrived.calls() {
+		count++
+	}
+	for encoded := range arrived.calls() {
+		// In a large message, a call would otherwise be charged for, or keep alive, others' bytes.
+		large, share := len(arrived.undecoded) > streamWindow, cost/count
+		if large {
+			share, _ = encoded.measure((*hengev1.Call)(nil)) // The whole has passed.
+		}
+		if err := p.begin(encoded, share, large && count > 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitUnsent takes a place for one more reply. Its message may be holding room meanwhile.
+func (p *pipeline) awaitUnsent() error {
 	select {
 	case p.unsent <- struct{}{}:
-	case <-p.stream.Context().Done():
-		return fault.From(p.stream.Context().Err())
+		return nil
+	default:
+	}
+	ctx := p.stream.Context()
+	return callOf(ctx).within(holdPatience, func() error {
+		select {
+		case p.unsent <- struct{}{}:
+			return nil
+		case <-ctx.Done():
+			return fault.From(ctx.Err())
+		}
+	})
+}
+
+func (p *pipeline) begin(encoded undecoded, cost int, detach bool) error {
+	if err := p.awaitUnsent(); err != nil {
+		return err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -99,6 +130,16 @@ func (p *pipeline) begin(c *hengev1.Call, cost int) error {
 		return errDraining
 	}
 	ticket, refusal := p.door.budget.Admit(cost)
+	if refusal != nil {
+		encoded = encoded.outline()
+	} else if detach {
+		encoded = slices.Clone(encoded)
+	}
+	c := &hengev1.Call{}
+	if err := encoded.decode(c); err != nil {
+		ticket.Release()
+		return err
+	}
 	if refusal != nil {
 		p.answer(c, ticket, refusal)
 	} else {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -11,7 +12,6 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
-	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 )
@@ -80,6 +80,8 @@ func (d *Door) BatchGet(ctx context.Context, request *hengev1.BatchGetRequest) (
 
 	results := make([]*hengev1.GetResult, len(reads))
 	var size atomic.Int64
+	// The call keeps each row after the ticket of its own read is released.
+	var keeping sync.Mutex
 	var reading errgroup.Group
 	reading.SetLimit(batchWidth)
 	for i, read := range reads {
@@ -92,6 +94,9 @@ func (d *Door) BatchGet(ctx context.Context, request *hengev1.BatchGetRequest) (
 				// The first row always fits, so that asking again makes progress.
 				if total := size.Add(int64(p.size)); total <= limits.ResponseBytes || total == int64(p.size) {
 					results[i] = &hengev1.GetResult{Row: p.only()}
+					keeping.Lock()
+					defer keeping.Unlock()
+					callOf(ctx).ticket.Grow(p.memory())
 				}
 				return nil
 			})
@@ -102,20 +107,6 @@ func (d *Door) BatchGet(ctx context.Context, request *hengev1.BatchGetRequest) (
 		})
 	}
 	return &hengev1.BatchGetResponse{Results: results}, reading.Wait()
-}
-
-// page is as much of a core.Page as one message holds.
-type page struct {
-	rows []*hengev1.Row
-	size int
-	next string
-}
-
-func (p page) only() *hengev1.Row {
-	if len(p.rows) == 0 {
-		return nil
-	}
-	return p.rows[0]
 }
 
 // readAlone makes one of a call's many reads as a request of its own, whose page lasts until use returns.
@@ -140,39 +131,12 @@ type reader interface {
 }
 
 func (d *Door) read(ctx context.Context, ticket *admission.Ticket, from reader, read *core.Read) (p page, err error) {
-	err = ticket.Read(ctx, func() (int, error) {
+	err = ticket.Read(ctx, func() error {
 		stored, err := from.Read(ctx, read)
 		if err == nil {
-			p, err = render(stored)
+			p, err = render(ctx, ticket, stored)
 		}
-		return bytesPerByte * p.size, err
+		return err
 	})
 	return p, err
-}
-
-// render may cut a page short: names repeat in every row here, so it can be far larger than stored.
-func render(stored *core.Page) (page, error) {
-	p := page{rows: make([]*hengev1.Row, 0, stored.Len())}
-	for i := range stored.Len() {
-		fields, err := stored.Row(i)
-		if err != nil {
-			return page{}, err
-		}
-		row := renderRow(fields)
-		size := row.SizeVT()
-		if i > 0 && p.size+size > limits.ResponseBytes {
-			break
-		}
-		p.rows, p.size = append(p.rows, row), p.size+size
-	}
-	p.next = stored.Token(len(p.rows))
-	return p, nil
-}
-
-func renderRow(fields schema.Row) *hengev1.Row {
-	row := &hengev1.Row{Columns: make(map[string]*hengev1.Value, len(fields))}
-	for _, field := range fields {
-		row.Columns[field.Name] = field.Value.Proto()
-	}
-	return row
 }

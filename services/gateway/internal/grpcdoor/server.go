@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/reflection"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/codec"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/limits"
@@ -41,6 +42,7 @@ type Door struct {
 	env      environment.Env
 	core     *core.Core
 	budget   *admission.Budget
+	arrivals *admission.Arrivals
 	observer *observer
 	server   *grpc.Server
 	health   *health.Server
@@ -56,10 +58,10 @@ type Door struct {
 
 // Serve takes over the socket, and serves on it until Drain.
 func Serve(env environment.Env, socket net.Listener, c *core.Core, budget *admission.Budget) *Door {
-	d := &Door{env: env, core: c, budget: budget, observer: newObserver(env), health: health.NewServer()}
+	d := &Door{env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), observer: newObserver(env), health: health.NewServer()}
 	d.draining, d.beginDrain = context.WithCancel(context.Background())
 	d.server = grpc.NewServer(
-		grpc.ForceServerCodecV2(guardedCodec{}),
+		grpc.ForceServerCodecV2(codec.Codec{}),
 		grpc.InTapHandle(makeAbortable),
 		grpc.MaxRecvMsgSize(limits.RequestBytes),
 		grpc.MaxConcurrentStreams(maxStreamsPerConnection),

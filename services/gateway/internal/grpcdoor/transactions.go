@@ -39,17 +39,18 @@ func (d *Door) TransactGet(ctx context.Context, request *hengev1.TransactGetRequ
 		}
 	}
 	response := &hengev1.TransactGetResponse{}
-	return response, callOf(ctx).ticket.Read(ctx, func() (int, error) {
+	ticket := &callOf(ctx).ticket
+	return response, ticket.Read(ctx, func() error {
 		pages, err := d.core.TransactGet(ctx, reads)
 		size := 0
 		for i := 0; i < len(pages) && err == nil; i++ {
 			var p page
-			if p, err = render(pages[i]); size+p.size > limits.ResponseBytes {
+			if p, err = render(ctx, ticket, pages[i]); size+p.size > limits.ResponseBytes {
 				err = fault.New(fault.LimitExceeded, "a transaction's gets return at most %d bytes; ask for fewer rows or columns", limits.ResponseBytes)
 			}
 			size, response.Results = size+p.size, append(response.Results, &hengev1.GetResponse{Row: p.only()})
 		}
-		return bytesPerByte * size, err
+		return err
 	})
 }
 
@@ -81,24 +82,28 @@ func (d *Door) Transact(stream hengev1.DataService_TransactServer) (err error) {
 
 // await returns the stream's next request. Only returning from the handler interrupts a receive, so
 // that has its own goroutine.
-func (d *Door) await(stream hengev1.DataService_TransactServer, patience time.Duration) (undecoded, error) {
-	var arrived undecoded
+func (d *Door) await(stream hengev1.DataService_TransactServer, patience time.Duration) (arrival, error) {
+	var arrived arrival
 	received := make(chan error, 1)
-	d.workers.Go(func() { received <- stream.RecvMsg(&arrived) })
+	d.workers.Go(func() {
+		var err error
+		arrived, err = d.next(stream.Context())
+		received <- err
+	})
 	timeout := time.NewTimer(patience)
 	defer timeout.Stop()
 	select {
 	case err := <-received:
 		return arrived, err
 	case <-timeout.C:
-		return nil, errAbandoned
+		return arrival{}, errAbandoned
 	case <-d.draining.Done():
-		return nil, errDraining
+		return arrival{}, errDraining
 	}
 }
 
 // step decodes one request of a transaction, and answers it.
-func (d *Door) step(stream hengev1.DataService_TransactServer, transaction *core.Interactive, arrived undecoded, request *hengev1.TransactRequest) error {
+func (d *Door) step(stream hengev1.DataService_TransactServer, transaction *core.Interactive, arrived arrival, request *hengev1.TransactRequest) error {
 	ticket, err := d.admit(arrived, request)
 	defer ticket.Release()
 	if err != nil {

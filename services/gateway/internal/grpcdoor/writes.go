@@ -36,11 +36,16 @@ func (d *Door) write(ctx context.Context, write *core.Write, t *translation) (*h
 	if t.err != nil {
 		return nil, t.err
 	}
-	row, err := d.core.Write(ctx, write)
-	if row == nil {
+	returned, err := d.core.Write(ctx, write)
+	if returned == nil {
 		return nil, err
 	}
-	return renderRow(row), nil
+	p, err := render(ctx, &callOf(ctx).ticket, returned)
+	if fault.Is(err, fault.Overloaded) {
+		// That reason would say that nothing has changed.
+		err = fault.New(fault.OutcomeUnknown, "the write was made, but the gateway is too overloaded to return its row; retry with the same request id")
+	}
+	return p.only(), err
 }
 
 // BatchWrite implements DataService.

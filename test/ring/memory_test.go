@@ -1,0 +1,100 @@
+package ring_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/encoding/gzip"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/test/cluster"
+)
+
+func TestMessagesOfAnySizeArriveWhole(t *testing.T) {
+	r := start(t, cluster.Options{})
+	for _, options := range [][]grpc.CallOption{nil, {grpc.UseCompressor(gzip.Name)}} {
+		for _, size := range []int{1, 64 << 10, 900_000} {
+			content := incompressible(size)
+			for _, v := range []*hengev1.Value{client.Blob(content), text(strings.Repeat("x", size))} {
+				row := with(key(0), "v", v)
+				_, err := r.Put(t.Context(), &hengev1.PutRequest{Table: "t", Row: row}, options...)
+				require.NoError(t, err)
+				require.Equal(t, show(&hengev1.Row{Columns: row}), r.get(quorum, key(0)))
+			}
+		}
+		_, err := r.Put(t.Context(), &hengev1.PutRequest{Table: "t", Row: with(key(0), "v", client.Blob(make([]byte, limits.RequestBytes)))}, options...)
+		require.ErrorContains(t, err, "larger than max")
+	}
+}
+
+func incompressible(size int) []byte {
+	content := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+	return content
+}
+
+func TestAnswersAreChargedByTheirValues(t *testing.T) {
+	// The row takes 400 KB on the wire, and over twice the budget in memory.
+	r := start(t, cluster.Options{RequestBytes: 8 << 20})
+	r.put(quorum, with(key(0), "v", listOfCopies(client.Boolean(true), 100_000)))
+	get := &hengev1.Call{Request: &hengev1.Call_Get{Get: &hengev1.GetRequest{Table: "t", Key: key(0)}}}
+	update := &hengev1.Call{Request: &hengev1.Call_Update{Update: &hengev1.UpdateRequest{
+		Table: "t", Key: key(0), Changes: []*hengev1.Change{{Column: "n", Value: number(1)}}, Returning: hengev1.Returning_RETURNING_NEW,
+	}}}
+	tryGet := func() error {
+		_, err := r.Get(t.Context(), &hengev1.GetRequest{Table: "t", Key: key(1)})
+		return err
+	}
+
+	for _, call := range []*hengev1.Call{get, update} {
+		// Nobody takes this pipeline's replies, so after the first few they stay with the gateway.
+		ctx, hangUp := context.WithCancel(t.Context())
+		stream, err := r.through(0).Pipeline(ctx)
+		require.NoError(t, err)
+		for range 6 {
+			require.NoError(t, stream.Send(&hengev1.PipelineRequest{Calls: []*hengev1.Call{call}}))
+		}
+		r.eventually(func() bool {
+			failure, ok := fault.FromStatus(tryGet())
+			return ok && failure.Reason == fault.Overloaded
+		})
+		hangUp()
+		r.eventually(func() bool { return tryGet() == nil })
+	}
+}
+
+func TestAPipelineRefusesTheCallsOfALargeMessageOneByOne(t *testing.T) {
+	r := start(t, cluster.Options{RequestBytes: 1 << 20})
+	r.put(quorum, key(0))
+	release, stop := context.WithCancel(t.Context())
+	defer stop()
+	r.Network.Intercept(func(m cluster.Message) { context.AfterFunc(release, func() { m.Deliver(m.Done) }) })
+	request := &hengev1.PipelineRequest{}
+	for id := range 4 {
+		put := &hengev1.PutRequest{Table: "t", Row: with(key(id), "v", client.Blob(make([]byte, 900_000)))}
+		request.Calls = append(request.Calls, &hengev1.Call{Id: uint64(id), Request: &hengev1.Call_Put{Put: put}})
+	}
+	stream, err := r.Pipeline(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, stream.Send(request))
+
+	reasons := map[uint64]fault.Reason{}
+	for len(reasons) < 4 {
+		if len(reasons) == 3 {
+			stop()
+		}
+		response, err := stream.Recv()
+		require.NoError(t, err)
+		for _, reply := range response.Replies {
+			reasons[reply.Id] = reply.GetError().GetReason()
+		}
+	}
+	require.Equal(t, map[uint64]fault.Reason{0: 0, 1: fault.Overloaded, 2: fault.Overloaded, 3: fault.Overloaded}, reasons)
+}
