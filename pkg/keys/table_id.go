@@ -49,6 +49,13 @@ func Keyspace(key []byte) uint64 {
 	return keyspace
 }
 
+// KindOf returns the kind of a key's table.
+func KindOf(key []byte) Kind {
+	table, _, _ := Locate(key)
+	_, kind, _ := SplitTableID(table)
+	return kind
+}
+
 // Replicated returns the ids of a keyspace's tables that only Raft changes: from first up to end.
 func Replicated(keyspace uint64) (first, end uint64) {
 	return TableID(keyspace, OrderedRows, 0), TableID(keyspace+1, TunableRows, 0)

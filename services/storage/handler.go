@@ -74,7 +74,7 @@ func (h handler) answer(ctx context.Context, group *consensus.Group, request *cl
 	var err error
 	switch kind := request.Kind.(type) {
 	case *clusterv1.Request_Read:
-		if _, tableKind, _ := keys.SplitTableID(kind.Read.Target.GetTableId()); tableKind == keys.TunableRows {
+		if keys.KindOf(kind.Read.Span.GetStart()) == keys.TunableRows {
 			response.Page, err = h.tunable.Read(ctx, kind.Read)
 		} else if err = errNoGroup; group != nil {
 			response.Page, err = h.ordered.ReadStale(ctx, group, kind.Read)

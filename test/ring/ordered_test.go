@@ -255,6 +255,21 @@ func TestOneWrongClockExpiresNothingAndTimeNeverGoesBack(t *testing.T) {
 	require.Empty(t, r.get(quorum, key(1)))
 }
 
+func TestASlowClockDoesNotShortenATTLWhileAnotherNodeIsDown(t *testing.T) {
+	r := start(t, cluster.Options{Ranges: 1, Tick: quickTick})
+	r.create(&hengev1.Table{Name: "brief", Mode: hengev1.Mode_MODE_ORDERED, Columns: declare("p int"), PartitionKey: []string{"p"}, Open: true, DefaultTtlSeconds: 3600})
+	r.SetClock("storage-1", -5*time.Hour)
+	r.Nodes[2].Stop()
+	r.eventually(func() bool { return len(r.status().Nodes[0].SeesAlive) == 2 })
+	r.settled(1, 0, 0)
+	r.surely("brief", columns{"p": number(1)}, "id")
+
+	require.NoError(t, r.Nodes[2].Start())
+	r.awaitBeats()
+	r.surely("brief", columns{"p": number(2)}, "later")
+	require.Len(t, r.scan(&hengev1.ScanRequest{Table: "brief"}), 2)
+}
+
 func TestASnapshotReplacesOrderedRowsAndLeavesTunableOnes(t *testing.T) {
 	r := startOrdered(t, cluster.Options{Ranges: 2, LogBytes: 1, HintBytes: noHints})
 	r.settled(1, 1, 0)
@@ -315,7 +330,13 @@ func TestALargePartitionIsDeletedInParts(t *testing.T) {
 	require.NotEmpty(t, r.get(quorum, key(0)))
 	_, err := r.Delete(t.Context(), deletion)
 	require.NoError(t, err)
-	require.Empty(t, r.query(&hengev1.QueryRequest{}))
+
+	// The deleted rows count as work, in both directions, and a get does not pass them at all.
+	r.put(quorum, key(-1), key(len(writes)))
+	first, last := []string{"c=-1 p=1"}, []string{fmt.Sprintf("c=%d p=1", len(writes))}
+	require.Equal(t, [][]string{first, last}, r.pages(t, &hengev1.QueryRequest{}))
+	require.Equal(t, [][]string{last, first}, r.pages(t, &hengev1.QueryRequest{Reverse: true}))
+	require.Equal(t, last[0], r.get(quorum, key(len(writes))))
 }
 
 func TestARequestForAnotherEpochIsRefusedWithTheDescriptor(t *testing.T) {

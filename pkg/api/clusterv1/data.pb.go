@@ -552,7 +552,9 @@ type Work struct {
 	Entries uint32                 `protobuf:"varint,1,opt,name=entries,proto3" json:"entries,omitempty"`
 	Bytes   uint64                 `protobuf:"varint,2,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	// The steps that the filter took.
-	Steps         uint64 `protobuf:"varint,3,opt,name=steps,proto3" json:"steps,omitempty"`
+	Steps uint64 `protobuf:"varint,3,opt,name=steps,proto3" json:"steps,omitempty"`
+	// In a limit: how many deleted rows of an ordered table may be passed. 0 means any number.
+	Deleted       uint32 `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -604,6 +606,13 @@ func (x *Work) GetBytes() uint64 {
 func (x *Work) GetSteps() uint64 {
 	if x != nil {
 		return x.Steps
+	}
+	return 0
+}
+
+func (x *Work) GetDeleted() uint32 {
+	if x != nil {
+		return x.Deleted
 	}
 	return 0
 }
@@ -730,7 +739,7 @@ type Fetch struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Target *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	Span   *Span                  `protobuf:"bytes,2,opt,name=span,proto3" json:"span,omitempty"`
-	// The replica stops once it has reached either figure.
+	// The replica stops once it has reached any of its figures.
 	Limit *Work `protobuf:"bytes,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	// If the answer would have this digest, the replica says only that.
 	Digest        []byte `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
@@ -802,8 +811,10 @@ type Fetched struct {
 	// cells that bear on it.
 	Entries []*Entry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
 	// Where the replica stopped short, as Cursor.key. Empty when it reached the span's end.
-	Stop          []byte `protobuf:"bytes,2,opt,name=stop,proto3" json:"stop,omitempty"`
-	SameDigest    bool   `protobuf:"varint,3,opt,name=same_digest,json=sameDigest,proto3" json:"same_digest,omitempty"`
+	Stop       []byte `protobuf:"bytes,2,opt,name=stop,proto3" json:"stop,omitempty"`
+	SameDigest bool   `protobuf:"varint,3,opt,name=same_digest,json=sameDigest,proto3" json:"same_digest,omitempty"`
+	// How many deleted rows of an ordered table it passed.
+	Deleted       uint32 `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -857,6 +868,13 @@ func (x *Fetched) GetSameDigest() bool {
 		return x.SameDigest
 	}
 	return false
+}
+
+func (x *Fetched) GetDeleted() uint32 {
+	if x != nil {
+		return x.Deleted
+	}
+	return 0
 }
 
 // Expression is the one tree that every door's conditions, filters and changes compile to.
@@ -964,11 +982,12 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\rstatics_alone\x18\b \x01(\bR\fstaticsAlone\x12\x19\n" +
 	"\brow_seen\x18\t \x01(\bR\arowSeen\x12,\n" +
 	"\x05spent\x18\n" +
-	" \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"L\n" +
+	" \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"f\n" +
 	"\x04Work\x12\x18\n" +
 	"\aentries\x18\x01 \x01(\rR\aentries\x12\x14\n" +
 	"\x05bytes\x18\x02 \x01(\x04R\x05bytes\x12\x14\n" +
-	"\x05steps\x18\x03 \x01(\x04R\x05steps\"\x8f\x01\n" +
+	"\x05steps\x18\x03 \x01(\x04R\x05steps\x12\x18\n" +
+	"\adeleted\x18\x04 \x01(\rR\adeleted\"\x8f\x01\n" +
 	"\x04Page\x12+\n" +
 	"\x04rows\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\x12,\n" +
 	"\x04next\x18\x02 \x01(\v2\x18.henge.cluster.v1.CursorR\x04next\x12,\n" +
@@ -980,12 +999,13 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x12*\n" +
 	"\x04span\x18\x02 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12,\n" +
 	"\x05limit\x18\x03 \x01(\v2\x16.henge.cluster.v1.WorkR\x05limit\x12\x16\n" +
-	"\x06digest\x18\x04 \x01(\fR\x06digest\"q\n" +
+	"\x06digest\x18\x04 \x01(\fR\x06digest\"\x8b\x01\n" +
 	"\aFetched\x121\n" +
 	"\aentries\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x12\x12\n" +
 	"\x04stop\x18\x02 \x01(\fR\x04stop\x12\x1f\n" +
 	"\vsame_digest\x18\x03 \x01(\bR\n" +
-	"sameDigest\"\x92\x01\n" +
+	"sameDigest\x12\x18\n" +
+	"\adeleted\x18\x04 \x01(\rR\adeleted\"\x92\x01\n" +
 	"\n" +
 	"Expression\x12$\n" +
 	"\x02op\x18\x01 \x01(\x0e2\x14.henge.cluster.v1.OpR\x02op\x120\n" +

@@ -85,21 +85,23 @@ func (h *Host) send(node uint64, message *clusterv1.Raft) {
 	h.link(node, link.Quick).Start(context.Background(), &clusterv1.Request{Kind: &clusterv1.Request_Raft{Raft: message}}, nil)
 }
 
-// Clock returns the latest time that a majority of the replicas' clocks have reached, in
-// microseconds. A clock that is not known counts as the earliest, so a wrong one is never believed
-// for want of others.
-func (g *Group) Clock() int64 {
-	h := g.host
-	clocks, known, elapsed := make([]int64, 0, 8), *h.peers.Load(), h.elapsed()
-	for _, replica := range g.Range().Replicas {
-		clock := int64(unknownClock)
-		if p := known[replica.NodeId]; replica.NodeId == h.Ring.Self {
-			clock = h.Env.Now().UnixMicro()
+// Clock returns the median of the replicas' clocks, in microseconds, as the earliest and the latest
+// that it can be: some clocks may not be known. Things expire by the earliest, and their time to
+// live runs from the latest, so one wrong clock never ends anything early.
+func (g *Group) Clock() (earliest, latest int64) {
+	h, replicas := g.host, g.Range().Replicas
+	clocks, peers, elapsed := make([]int64, 0, 8), *h.peers.Load(), h.elapsed()
+	for _, replica := range replicas {
+		if p := peers[replica.NodeId]; replica.NodeId == h.Ring.Self {
+			clocks = append(clocks, h.Env.Now().UnixMicro())
 		} else if p != nil && p.silence.Load() < deadTicks && p.clock.Load() != unknownClock {
-			clock = p.clock.Load() + elapsed
+			clocks = append(clocks, p.clock.Load()+elapsed)
 		}
-		clocks = append(clocks, clock)
 	}
 	slices.Sort(clocks)
-	return clocks[(len(clocks)-1)/2]
+	majority := len(replicas)/2 + 1
+	if len(clocks) < majority {
+		return unknownClock, clocks[len(clocks)-1]
+	}
+	return clocks[len(clocks)-majority], clocks[majority-1]
 }

@@ -113,10 +113,12 @@ func (t *Term) Go(work func(context.Context)) {
 	t.host.background.Go(func() { work(t.ctx) })
 }
 
-// Now moves the range's time on, and returns it. It counts from when the next proposal is applied.
-func (t *Term) Now() int64 {
-	t.time = max(t.time+1, t.Clock())
-	return t.time
+// Now moves the range's time on, as of the next proposal, and returns it. It also returns the time
+// from which a TTL runs, which is never earlier.
+func (t *Term) Now() (now, ttlFrom int64) {
+	earliest, latest := t.Clock()
+	t.time = max(t.time+1, earliest)
+	return t.time, max(t.time, latest)
 }
 
 // Generation returns the one in which a request id would now be recorded.

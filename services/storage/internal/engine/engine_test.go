@@ -21,6 +21,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/paging"
 	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/value"
 	_ "github.com/hengedb/henge/test/seeded"
@@ -231,4 +232,46 @@ func TestAReadCanWaitUntilWhatItSawIsSynced(t *testing.T) {
 	require.ErrorIs(t, waited, context.Canceled)
 	require.NoError(t, passed, "other keys do not wait")
 	require.NoError(t, e.AwaitSynced(t.Context(), write.Merges))
+}
+
+func TestAnOrderedFetchStopsAmongDeletedRows(t *testing.T) {
+	e, table := open(t, vfs.NewMem()), keys.TableID(1, keys.OrderedRows, 0)
+	rapid.Check(t, func(rt *rapid.T) {
+		table++
+		var live [][]byte
+		require.NoError(rt, e.ApplyUnsynced(func(b *Batch) {
+			for n, kept := range rapid.SliceOfN(rapid.IntRange(0, 5), 0, 200).Draw(rt, "rows") {
+				key := append(keys.Rows(head(table)), byte(n))
+				b.Mutate(&clusterv1.Mutation{Key: key})
+				if b.Set(key, []byte{0}); kept == 0 {
+					live = append(live, key)
+				} else {
+					b.Mutate(&clusterv1.Mutation{Key: key})
+				}
+			}
+		}))
+		if table%4 == 0 {
+			require.NoError(rt, e.db.Flush())
+		}
+
+		span := &clusterv1.Span{Start: keys.Rows(head(table)), End: keys.PartitionEnd(head(table)), Reverse: rapid.Bool().Draw(rt, "reverse")}
+		limit := &clusterv1.Work{Entries: rapid.Uint32Range(1, 9).Draw(rt, "entries"), Bytes: 1 << 20, Deleted: rapid.Uint32Range(1, 9).Draw(rt, "deleted")}
+		var got [][]byte
+		for more := true; more; {
+			view, err := e.View()
+			require.NoError(rt, err)
+			fetched, err := view.Fetch(t.Context(), span, limit)
+			stats := view.iter.Stats()
+			view.Close()
+			require.NoError(rt, err)
+			steps := stats.ForwardStepCount[pebble.InternalIterCall] + stats.ReverseStepCount[pebble.InternalIterCall]
+			require.LessOrEqual(rt, steps, 3*int(limit.Entries+limit.Deleted+2), "a key has three versions")
+			for _, entry := range fetched.Entries {
+				got = append(got, entry.Key)
+			}
+			span, more = paging.Resume(span, fetched.Stop), fetched.Stop != nil
+		}
+		slices.SortFunc(got, bytes.Compare)
+		require.Equal(rt, live, got)
+	})
 }

@@ -29,14 +29,19 @@ func (e *Engine) Fetch(ctx context.Context, span *clusterv1.Span, limit *cluster
 // key, since a range tombstone is stored under a prefix of every key that it covers.
 func (v *View) Fetch(ctx context.Context, span *clusterv1.Span, limit *clusterv1.Work) (*clusterv1.Fetched, error) {
 	_, trace := v.engine.env.StartSpan(ctx, "pebble.read")
-	f := fetch{span: span, limit: limit, result: &clusterv1.Fetched{}}
+	f := fetch{span: span, limit: limit, iter: v.iter, result: &clusterv1.Fetched{}}
 	lower := span.Start
 	if partition, ok := keys.PartitionOf(span.Start); ok && len(partition) < len(span.Start) {
 		f.head, lower = partition, partition
 		f.onePartition = bytes.HasPrefix(span.End, partition)
 	}
-	v.iter.SetBounds(lower, span.End)
-	err := classify(f.run(v.iter))
+	var err error
+	if keys.KindOf(span.Start) == keys.OrderedRows {
+		err = classify(f.runOrdered(&v.passed))
+	} else {
+		v.iter.SetBounds(lower, span.End)
+		err = classify(f.run())
+	}
 	trace.Count("entries", len(f.result.Entries))
 	trace.End(err)
 	return f.result, err
@@ -56,17 +61,16 @@ type fetch struct {
 	err error
 }
 
-func (f *fetch) run(iter *pebble.Iterator) error {
-	f.iter = iter
+func (f *fetch) run() error {
 	hasRanges := false
 	if f.head != nil {
-		if f.seek(f.head) && bytes.Equal(iter.Key(), f.head) {
+		if f.seek(f.head) && bytes.Equal(f.iter.Key(), f.head) {
 			entry := f.entry()
 			head, err := record.Decode(entry.Record)
 			f.fail(err)
 			hasRanges = head.RangesDeleted != 0
 			f.result.Entries = append(f.result.Entries, entry)
-		} else if !iter.Valid() {
+		} else if !f.iter.Valid() {
 			return f.err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 type View struct {
 	engine *Engine
 	iter   *pebble.Iterator
+	passed passing
 }
 
 // View returns the database as it is now.
@@ -17,12 +18,13 @@ func (e *Engine) View() (*View, error) {
 	if !e.enter() {
 		return nil, errClosed
 	}
-	iter, err := e.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
-	if err != nil {
+	v := &View{engine: e}
+	var err error
+	if v.iter, err = e.db.NewIter(&pebble.IterOptions{UseL6Filters: true, SkipPoint: v.passed.see}); err != nil {
 		e.users.Done()
 		return nil, classify(err)
 	}
-	return &View{engine: e, iter: iter}, nil
+	return v, nil
 }
 
 // Close releases what the view keeps alive.

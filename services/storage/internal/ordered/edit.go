@@ -99,7 +99,7 @@ func (w *workspace) edit(table *schema.Table, step *clusterv1.Step) (*clusterv1.
 	if old.latest == math.MaxUint64 {
 		return nil, fault.New(fault.InvalidRequest, "the row was written with the greatest timestamp that there is, so nothing can come after it")
 	}
-	records, err := plan.Records(plan.Stamp(max(record.At(w.now), old.latest+1), w.now), current, &w.budget)
+	records, err := plan.Records(plan.Stamp(max(record.At(w.now), old.latest+1), w.ttlFrom), current, &w.budget)
 	for i := 0; i < len(records) && err == nil; i++ {
 		err = w.store(plan, old, records[i])
 	}

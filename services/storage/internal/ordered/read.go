@@ -27,7 +27,8 @@ func (s *Service) ReadStale(ctx context.Context, group *consensus.Group, read *c
 	if err != nil {
 		return nil, err
 	}
-	result, _, err = readView(ctx, view, table, read, max(group.AppliedTime(), group.Clock()))
+	clock, _ := group.Clock()
+	result, _, err = readView(ctx, view, table, read, max(group.AppliedTime(), clock))
 	return result, err
 }
 
@@ -56,7 +57,8 @@ func (l *leader) read(r *request, read *clusterv1.Read) {
 		if locks := l.locks.against(claimOf(table, read.Span, false)); len(locks) > 0 {
 			l.readThroughLog(r, table, read, locks)
 		} else {
-			l.readApplied(r, table, read, l.term.Clock())
+			clock, _ := l.term.Clock()
+			l.readApplied(r, table, read, clock)
 		}
 	}
 }

@@ -31,7 +31,8 @@ type workspace struct {
 	leader    *leader
 	ctx       context.Context
 	rehearsal bool
-	now       int64
+	// now and ttlFrom are those of the step being run.
+	now, ttlFrom int64
 	// budget is for all the steps together, since the range waits for them all.
 	budget expr.Budget
 
@@ -49,7 +50,7 @@ type workspace struct {
 // run returns the steps' results. Its own error is the node's, and says nothing of the steps.
 func (w *workspace) run(steps []*clusterv1.Step, tables []*schema.Table) (results []*clusterv1.Result, err error) {
 	for i, step := range steps {
-		w.now = w.leader.term.Now()
+		w.now, w.ttlFrom = w.leader.term.Now()
 		result := &clusterv1.Result{Position: step.Position}
 		switch kind := step.Kind.(type) {
 		case *clusterv1.Step_Edit:

@@ -22,11 +22,13 @@ type View struct {
 	Start   []byte
 	// Stop is where the span goes on, or empty if the view reaches its end.
 	Stop []byte
+	// Deleted counts the rows that were passed, but are not among the entries.
+	Deleted uint32
 }
 
 // ViewOf returns the view that one answer to a fetch gives.
 func ViewOf(span *clusterv1.Span, fetched *clusterv1.Fetched) *View {
-	v := &View{Entries: fetched.Entries, Start: span.Start, Stop: fetched.Stop}
+	v := &View{Entries: fetched.Entries, Start: span.Start, Stop: fetched.Stop, Deleted: fetched.Deleted}
 	if span.Reverse && len(v.Stop) > 0 {
 		v.Start = v.Stop
 	}
@@ -61,7 +63,8 @@ func build(table *schema.Table, read *clusterv1.Read, now int64, source Source, 
 	b := builder{table: table, read: read, now: now, rowSeen: read.RowSeen, page: &clusterv1.Page{Spent: spent}}
 	// Any number of the entries may prove dead or filtered out, so ask for more each round.
 	for span, ask := read.Span, read.Limit+1; ; ask = min(4*ask, limits.PageEntries) {
-		v, err := source(span, &clusterv1.Work{Entries: min(ask, limits.PageEntries-spent.Entries), Bytes: limits.PageBytes - spent.Bytes})
+		left := limits.PageEntries - spent.Entries
+		v, err := source(span, &clusterv1.Work{Entries: min(ask, left), Bytes: limits.PageBytes - spent.Bytes, Deleted: left})
 		if err != nil {
 			return nil, 0, err
 		}
@@ -86,7 +89,7 @@ type builder struct {
 
 // add takes the rows of a view, and reports whether the page needs the next one.
 func (b *builder) add(v *View) (more bool, err error) {
-	b.page.Spent.Entries += uint32(len(v.Entries))
+	b.page.Spent.Entries += uint32(len(v.Entries)) + v.Deleted
 	b.page.Spent.Bytes += uint64(v.size())
 	seenAtStart := b.rowSeen
 	b.rowSeen = false
