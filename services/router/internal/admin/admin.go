@@ -13,11 +13,7 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 )
 
-const (
-	// syncPatience is how long a description waits for etcd before it makes do with the cache.
-	syncPatience   = 500 * time.Millisecond
-	reportPatience = 2 * time.Second
-)
+const reportPatience = 2 * time.Second
 
 // Admin is safe for concurrent use.
 type Admin struct {
@@ -25,14 +21,17 @@ type Admin struct {
 	Store *catalog.Store
 	Cache *catalog.Cache
 	Nodes *link.Pool
+
+	silence silence
 }
 
 // latest returns the catalog as etcd has it or, failing that, as last known.
 func (a *Admin) latest(ctx context.Context) (snapshot *catalog.Snapshot, etcdUp bool) {
-	ctx, cancel := context.WithTimeout(ctx, syncPatience)
-	defer cancel()
-	_, err := a.Store.Sync(ctx)
-	return a.Cache.Current(), err == nil
+	etcdUp = a.silence.ask(ctx, func(ctx context.Context) error {
+		_, err := a.Store.Sync(ctx)
+		return err
+	})
+	return a.Cache.Current(), etcdUp
 }
 
 // change edits the catalog, and hands the result to the storage nodes. From then on they refuse
