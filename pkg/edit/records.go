@@ -70,7 +70,7 @@ func (t *tally) add(cells []record.Cell) error {
 	}
 	switch {
 	case t.cells > limits.WriteCells:
-		return fault.New(fault.LimitExceeded, "one write sets at most %d columns and elements of collections; add the rest with updates, or freeze the collection", limits.WriteCells)
+		return schema.ErrTooManyCells
 	case t.bytes > limits.ValueBytes:
 		return fault.New(fault.LimitExceeded, "the row's values take more than %d bytes as its columns' types; split it over several rows", limits.ValueBytes)
 	default:

@@ -2,10 +2,12 @@ package schema
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/value"
 )
@@ -47,6 +49,9 @@ func (c *Column) Add(cells []record.Cell, v value.Value, stamp Stamp) ([]record.
 	if err != nil {
 		return nil, err
 	}
+	if cells, err = c.makeRoom(cells, v); err != nil {
+		return nil, err
+	}
 	cell := record.Cell{Column: c.Cell, Time: stamp.Time, Expiry: stamp.Expiry}
 	switch v.Kind() {
 	case value.Map:
@@ -72,6 +77,18 @@ func (c *Column) Add(cells []record.Cell, v value.Value, stamp Stamp) ([]record.
 	return cells, nil
 }
 
+// ErrTooManyCells refuses a write that is past limits.WriteCells.
+var ErrTooManyCells = fault.New(fault.LimitExceeded, "one write sets at most %d columns and elements of collections; add the rest with updates, or freeze the collection", limits.WriteCells)
+
+// makeRoom makes room for a cell for each element of a collection, unless no write may have as many.
+func (c *Column) makeRoom(cells []record.Cell, collection value.Value) ([]record.Cell, error) {
+	count := collection.Len()
+	if count > limits.WriteCells {
+		return nil, c.Blame(ErrTooManyCells)
+	}
+	return slices.Grow(cells, count), nil
+}
+
 func keyed(cell record.Cell, key, element value.Value) record.Cell {
 	cell.Path, cell.Value = value.AppendSortKey(nil, key), element
 	if !key.SurvivesSortKey() {
@@ -89,6 +106,9 @@ func (c *Column) Discard(cells []record.Cell, members value.Value, stamp Stamp) 
 	members, err := value.Type{Kind: value.Set, Elements: c.Type.Elements[:1]}.Conform(members)
 	if err != nil {
 		return nil, c.Blame(err)
+	}
+	if cells, err = c.makeRoom(cells, members); err != nil {
+		return nil, err
 	}
 	for member := range members.Elements() {
 		cells = append(cells, record.Cell{Column: c.Cell, Path: value.AppendSortKey(nil, member), Time: stamp.Time})

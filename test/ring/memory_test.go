@@ -3,11 +3,13 @@ package ring_test
 import (
 	"context"
 	"math/rand/v2"
+	"net"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/encoding/gzip"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -97,4 +99,50 @@ func TestAPipelineRefusesTheCallsOfALargeMessageOneByOne(t *testing.T) {
 		}
 	}
 	require.Equal(t, map[uint64]fault.Reason{0: 0, 1: fault.Overloaded, 2: fault.Overloaded, 3: fault.Overloaded}, reasons)
+}
+
+// stalling is a connection that stops sending after some bytes, until it is closed.
+type stalling struct {
+	net.Conn
+	left    int
+	stalled chan<- struct{}
+}
+
+func (s *stalling) Write(data []byte) (int, error) {
+	if s.left <= 0 {
+		return len(data), nil
+	}
+	if s.left -= len(data); s.left <= 0 {
+		s.stalled <- struct{}{}
+	}
+	return s.Conn.Write(data)
+}
+
+func TestStalledSendersGiveUpTheirRoom(t *testing.T) {
+	r := start(t, cluster.Options{})
+	const senders = 8 // Their messages take all the room for arrivals.
+	stalled, ended := make(chan struct{}, senders), make(chan error, senders)
+	huge := &hengev1.PutRequest{Table: "t", Row: with(key(0), "v", client.Blob(make([]byte, limits.RequestBytes-100)))}
+	for range senders {
+		conn, err := grpc.NewClient(r.Addresses()[0], grpc.WithTransportCredentials(insecure.NewCredentials()),
+			grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) {
+				conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+				return &stalling{conn, 128 << 10, stalled}, err
+			}))
+		require.NoError(t, err)
+		t.Cleanup(func() { _ = conn.Close() })
+		stream, err := hengev1.NewDataServiceClient(conn).Pipeline(t.Context())
+		require.NoError(t, err)
+		require.NoError(t, stream.Send(&hengev1.PipelineRequest{Calls: []*hengev1.Call{{Request: &hengev1.Call_Put{Put: huge}}}}))
+		<-stalled
+		go func() {
+			_, err := stream.Recv()
+			ended <- err
+		}()
+	}
+	r.put(quorum, key(1))
+	r.eventually(func() bool { return r.tryPut(quorum, with(key(2), "v", client.Blob(make([]byte, 900_000)))) == nil })
+	for range senders {
+		require.Error(t, <-ended)
+	}
 }
