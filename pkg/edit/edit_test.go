@@ -125,7 +125,7 @@ func TestChangesThatCannotBeMadeAreRefusedNotRounded(t *testing.T) {
 		"at most 38 significant digits":     {change("ADD", "big", one)},
 		"128 is out of range for tinyint":   {change("ADD", "small", one)},
 		"not text and number":               {change("ADD", "s", one)},
-		"not something absent and number":   {change("SET", "n", call("ADD", column("none"), one))},
+		"and one is absent":                 {change("SET", "n", call("ADD", column("none"), one))},
 		"that the row does not have":        {change("SET", "n", column("none"))},
 		"set that first":                    {change("SET", "doc.no.such", one)},
 		"must be of one kind":               {change("ADD", "tags", literal(setOf(number("1"))))},

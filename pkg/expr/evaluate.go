@@ -120,8 +120,11 @@ var widening = []value.Kind{value.Number, value.Tinyint, value.Smallint, value.I
 
 // Sum adds or subtracts two numbers. Unless one is a float or double, it is exact or an error.
 func Sum(a, b value.Value, subtract bool) (value.Value, error) {
+	if a == nil || b == nil {
+		return nil, fault.New(fault.WrongType, "arithmetic needs two numbers, and one is absent; use ADD, or give it a default with IF_ABSENT")
+	}
 	if !a.Kind().Numeric() || !b.Kind().Numeric() {
-		return nil, fault.New(fault.WrongType, "arithmetic needs two numbers, not %s and %s", describe(a), describe(b))
+		return nil, fault.New(fault.WrongType, "arithmetic needs two numbers, not %s and %s", a.Kind(), b.Kind())
 	}
 	kind := widening[max(slices.Index(widening, a.Kind()), slices.Index(widening, b.Kind()))]
 	x, y := a.Decimal(), b.Decimal()

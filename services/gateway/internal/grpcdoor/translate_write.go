@@ -95,7 +95,7 @@ func (t *translation) write(write anyWrite) *core.Write {
 	case write.GetDelete() != nil:
 		return t.delete(write.GetDelete())
 	default:
-		t.fail(fault.New(fault.InvalidRequest, "a write needs one of put, update and delete"))
+		t.fail(fault.New(fault.InvalidRequest, "a write needs one of put, update and delete or, in a transaction, check"))
 		return nil
 	}
 }

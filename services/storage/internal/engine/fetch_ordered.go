@@ -12,11 +12,12 @@ import (
 // runOrdered is run for an ordered table. That has no tombstones of Henge's own, but its deleted rows
 // are Pebble's tombstones until they are compacted, and an iterator passes any number in one step.
 func (f *fetch) runOrdered(passed *passing) error {
+	oneKey := keys.IsNext(f.span.Start, f.span.End)
 	// A table whose rows have no clustering key has no heads.
-	if f.head != nil && !(keys.IsNext(f.span.Start, f.span.End) && len(f.span.Start) == len(f.head)+1) {
+	if f.head != nil && (!oneKey || len(f.span.Start) > len(f.head)+1) {
 		f.addIfStored(f.head)
 	}
-	if keys.IsNext(f.span.Start, f.span.End) {
+	if oneKey {
 		f.addIfStored(f.span.Start)
 		return f.err
 	}
