@@ -22,21 +22,15 @@ const (
 	bootstrapPause   = 10 * time.Millisecond
 )
 
-// bootstrap waits until the gateway reports every storage node up, and creates the keyspace main if
+// bootstrap waits until the gateway reports those storage nodes up, and creates the keyspace main if
 // it is missing. It goes through the public API, so the path that clients take is known to work.
-func bootstrap(ctx context.Context, l layout) error {
+func bootstrap(ctx context.Context, l layout, nodes []string) error {
 	connection, err := grpc.NewClient(hostPort(reachable(l.host), gatewayService.port),
 		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
 	if err != nil {
 		return err
 	}
 	defer connection.Close()
-	var nodes []string
-	for _, i := range l.instances() {
-		if i.service == &storageService {
-			nodes = append(nodes, i.name)
-		}
-	}
 
 	for deadline := time.Now().Add(bootstrapTimeout); ; time.Sleep(bootstrapPause) {
 		attempt, cancel := context.WithTimeout(ctx, bootstrapTimeout)

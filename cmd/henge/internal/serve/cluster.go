@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -24,8 +25,13 @@ type member struct {
 }
 
 // start leaves whatever it has started for stop, even when it fails.
-func (c *cluster) start(ctx context.Context, l layout) error {
+func (c *cluster) start(ctx context.Context, l layout, log *slog.Logger) (err error) {
 	for _, instances := range l.tiers {
+		if instances[0].service == &storageService {
+			if instances, err = withoutLost(ctx, instances, log); err != nil {
+				return err
+			}
+		}
 		tier := make([]member, len(instances))
 		starts, ctx := errgroup.WithContext(ctx)
 		for n, i := range instances {
@@ -45,6 +51,16 @@ func (c *cluster) start(ctx context.Context, l layout) error {
 		}
 	}
 	return nil
+}
+
+// nodes names the storage nodes that were started.
+func (c *cluster) nodes() (names []string) {
+	for _, m := range slices.Concat(c.tiers...) {
+		if m.service == &storageService {
+			names = append(names, m.name)
+		}
+	}
+	return names
 }
 
 // ready reports whether a request can get through: a lost storage node or etcd does not stop that.

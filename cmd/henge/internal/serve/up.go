@@ -3,6 +3,7 @@ package serve
 import (
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 )
@@ -93,14 +94,18 @@ func up(command *cobra.Command, f upFlags) (err error) {
 		http.Stopping()
 		err = errors.Join(err, cluster.stop())
 	}()
-	if err := cluster.start(ctx, layout); err != nil {
+	if err := cluster.start(ctx, layout, p.log); err != nil {
 		return unlessInterrupted(ctx, err)
 	}
-	if err := bootstrap(ctx, layout); err != nil {
+	if err := bootstrap(ctx, layout, cluster.nodes()); err != nil {
 		return unlessInterrupted(ctx, err)
 	}
 	http.Serving(cluster.ready)
-	fmt.Fprintf(command.OutOrStdout(), greeting, layout.grpcAddress(), layout.httpAddress(), f.dir, nodes)
+	running := strconv.Itoa(len(cluster.nodes()))
+	if len(cluster.nodes()) < nodes {
+		running += fmt.Sprintf(" of %d, since the others' data is gone", nodes)
+	}
+	fmt.Fprintf(command.OutOrStdout(), greeting, layout.grpcAddress(), layout.httpAddress(), f.dir, running)
 	<-ctx.Done()
 	return nil
 }
@@ -108,6 +113,6 @@ func up(command *cobra.Command, f upFlags) (err error) {
 const greeting = `Henge is ready.
   gRPC  %s
   HTTP  http://%s (/readyz, /metrics)
-  Data  %s (keyspace main; storage nodes: %d)
+  Data  %s (keyspace main; storage nodes: %s)
 Stop it with Ctrl-C.
 `
