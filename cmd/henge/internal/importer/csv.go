@@ -63,13 +63,13 @@ func (s *csvSource) wrongWidth(count, width int) error {
 	return fmt.Errorf("the row has only %d of the header's %d cells", count, width)
 }
 
-func (s *csvSource) rows(table *tabledef.Table) iter.Seq2[entry, error] {
+func (s *csvSource) rows(table *tabledef.Table, stage Stage) iter.Seq2[entry, error] {
 	types := make([]value.Type, len(s.columns))
 	for i, column := range s.columns {
 		types[i], _ = s.typeOf(table, column)
 	}
 	return func(yield func(entry, error) bool) {
-		for record, err := range s.records(Writing) {
+		for record, err := range s.records(stage) {
 			next := entry{Position: record.Position, err: record.Err}
 			if err == nil && next.err == nil {
 				next.row, next.err = s.row(record.Cells, types)

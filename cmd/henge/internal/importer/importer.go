@@ -19,6 +19,7 @@ import (
 type Database interface {
 	Schema() hengev1.SchemaServiceClient
 	Put(context.Context, *hengev1.PutRequest) (*hengev1.Row, error)
+	Update(context.Context, *hengev1.UpdateRequest) (*hengev1.Row, error)
 }
 
 // Options says what to import and how.
@@ -88,18 +89,25 @@ func Run(ctx context.Context, db Database, file io.Reader, options Options) (Res
 		return result, err
 	}
 
+	var late []*hengev1.Column
 	if table != nil {
 		if _, err = rows.survey(table); errors.Is(err, errEmpty) {
 			options.note("%v", err)
 			return result, nil
 		}
 	} else {
-		table, result.Created, err = createTable(ctx, db, rows, saved, &options)
+		var definition *hengev1.Table
+		if definition, late, err = defineTable(rows, saved, &options); err == nil {
+			table, result.Created, err = createTable(ctx, db, definition, &options)
+		}
 	}
 	if err != nil {
 		return result, err
 	}
-	err = write(ctx, db, table, rows, &options, &result)
+	err = write(ctx, db, table, rows, saved != nil, &options, &result)
+	if len(late) > 0 && result.Created != nil {
+		err = declareLate(ctx, db, late, &options, &result, err)
+	}
 	return result, err
 }
 

@@ -29,9 +29,9 @@ func (s *jsonSource) documents(stage Stage) iter.Seq2[rowfile.Document, error] {
 	}
 }
 
-func (s *jsonSource) rows(table *tabledef.Table) iter.Seq2[entry, error] {
+func (s *jsonSource) rows(table *tabledef.Table, stage Stage) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
-		for document, err := range s.documents(Writing) {
+		for document, err := range s.documents(stage) {
 			if err != nil {
 				yield(entry{}, err)
 				return

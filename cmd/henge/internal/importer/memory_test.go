@@ -68,6 +68,10 @@ func (m *memory) Put(_ context.Context, request *hengev1.PutRequest) (*hengev1.R
 	return nil, nil
 }
 
+func (m *memory) Update(context.Context, *hengev1.UpdateRequest) (*hengev1.Row, error) {
+	return nil, fault.New(fault.Internal, "only rows too large for one write are updated")
+}
+
 func (m *memory) Scan(context.Context, *hengev1.ScanRequest) iter.Seq2[*hengev1.Row, error] {
 	return func(yield func(*hengev1.Row, error) bool) {
 		for _, key := range slices.Sorted(maps.Keys(m.rows)) {

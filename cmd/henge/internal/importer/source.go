@@ -34,7 +34,7 @@ type source interface {
 	// columns to declare. A column that had no values is of type any.
 	survey(table *tabledef.Table) ([]*hengev1.Column, error)
 	// rows reads the file again. An error is the last thing that it yields.
-	rows(table *tabledef.Table) iter.Seq2[entry, error]
+	rows(table *tabledef.Table, stage Stage) iter.Seq2[entry, error]
 }
 
 // entry is a row of the file, or why it is rejected.

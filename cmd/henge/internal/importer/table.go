@@ -36,13 +36,8 @@ func (o *Options) matchKey(table *tabledef.Table) bool {
 		(len(o.Sort) == 0 || slices.Equal(o.Sort, table.Sort()))
 }
 
-// createTable surveys the file and creates a table for it. It returns the definition as well,
-// unless another import created the table first.
-func createTable(ctx context.Context, db Database, file source, saved *hengev1.Table, options *Options) (*tabledef.Table, *hengev1.Table, error) {
-	definition, err := defineTable(file, saved, options)
-	if err != nil {
-		return nil, nil, err
-	}
+// createTable returns the definition as well, unless another import created the table first.
+func createTable(ctx context.Context, db Database, definition *hengev1.Table, options *Options) (*tabledef.Table, *hengev1.Table, error) {
 	definition.Keyspace, definition.Name = options.Keyspace, options.Table
 	if options.Mode != hengev1.Mode_MODE_UNSPECIFIED {
 		definition.Mode = options.Mode
@@ -61,20 +56,26 @@ func createTable(ctx context.Context, db Database, file source, saved *hengev1.T
 	return table, created.GetTable(), err
 }
 
-func defineTable(file source, saved *hengev1.Table, options *Options) (*hengev1.Table, error) {
+// defineTable surveys the file. It returns the table to create, and the columns to add once it has its rows.
+func defineTable(file source, saved *hengev1.Table, options *Options) (definition *hengev1.Table, late []*hengev1.Column, err error) {
 	if saved != nil {
 		table, err := tabledef.New(saved)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if options.matchKey(table) {
 			if _, err := file.survey(table); err != nil && !errors.Is(err, errEmpty) {
-				return nil, err
+				return nil, nil, err
 			}
-			return saved, nil
+			late, err := lateColumns(file, table)
+			return withoutLast(saved, len(late)), late, err
 		}
 	}
+	definition, err = inferTable(file, options)
+	return definition, nil, err
+}
 
+func inferTable(file source, options *Options) (*hengev1.Table, error) {
 	definition := &hengev1.Table{PartitionKey: options.Key, Open: true}
 	if len(options.Key) > 0 {
 		for _, name := range options.Sort {

@@ -27,6 +27,8 @@ type writer struct {
 	options *Options
 	result  *Result
 	seen    seenKeys
+	// exported is set if the rows come from a table, where they may have outgrown one write.
+	exported bool
 
 	window []*pending
 	bytes  int
@@ -39,19 +41,19 @@ type writer struct {
 // pending is a row whose outcome has not been counted yet.
 type pending struct {
 	rowfile.Position
-	key      string
-	bytes    int
+	key string
+	load
 	repeated bool
 	// done is closed once err is set. It is nil for a row that was rejected without being sent.
 	done chan struct{}
 	err  error
 }
 
-func write(ctx context.Context, db Database, table *tabledef.Table, file source, options *Options, result *Result) error {
-	w := &writer{db: db, table: table, options: options, result: result, inFlight: map[string]bool{}}
+func write(ctx context.Context, db Database, table *tabledef.Table, file source, exported bool, options *Options, result *Result) error {
+	w := &writer{db: db, table: table, exported: exported, options: options, result: result, inFlight: map[string]bool{}}
 	defer w.seen.close()
 
-	for next, err := range file.rows(table) {
+	for next, err := range file.rows(table, Writing) {
 		if err == nil {
 			err = w.add(ctx, next)
 		}
@@ -90,20 +92,34 @@ func (w *writer) add(ctx context.Context, next entry) error {
 	w.bytes += p.bytes
 	w.inFlight[p.key] = true
 	p.done = make(chan struct{})
-	request := &hengev1.PutRequest{Keyspace: w.options.Keyspace, Table: w.options.Table, Row: next.row.Proto(), Consistency: w.options.Consistency}
+	if w.exported && !p.fits() {
+		// Alone, since other rows of its partition would set the same static columns between its parts.
+		for len(w.window) > 1 {
+			w.settleOldest()
+		}
+		p.err = w.putInParts(ctx, next.row)
+		close(p.done)
+		return nil
+	}
+	columns := next.row.Proto()
 	go func() {
 		defer close(p.done)
-		_, p.err = w.db.Put(ctx, request)
+		p.err = w.put(ctx, columns)
 	}()
 	return nil
+}
+
+func (w *writer) put(ctx context.Context, row map[string]*hengev1.Value) error {
+	_, err := w.db.Put(ctx, &hengev1.PutRequest{Keyspace: w.options.Keyspace, Table: w.options.Table, Row: row, Consistency: w.options.Consistency})
+	return err
 }
 
 // check fills in what the window needs to know of a row, or why it is rejected.
 func (w *writer) check(p *pending, row tabledef.Row) error {
 	for name, v := range row {
-		p.bytes += len(name) + len(v.Bytes())
+		p.load = p.plus(loadOf(w.table, name, v))
 	}
-	if p.bytes > limits.RowBytes {
+	if p.bytes > limits.RowBytes && (!w.exported || w.table.GetMode() != hengev1.Mode_MODE_TUNABLE) {
 		p.err = fmt.Errorf("the row is too large: it has %d bytes, and a row holds at most %d", p.bytes, limits.RowBytes)
 		return nil
 	}
