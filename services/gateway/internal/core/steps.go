@@ -81,7 +81,8 @@ func fingerprint(steps []*clusterv1.Step) uint64 {
 	hash.Reset()
 	for _, step := range steps {
 		encoded, _ := step.GetEdit().MarshalVT() // It has no field that can fail.
-		_, _ = hash.Write(binary.BigEndian.AppendUint64(encoded, step.Target.TableId))
+		_, _ = hash.Write(encoded)
+		_, _ = hash.Write(binary.BigEndian.AppendUint64(nil, step.Target.TableId))
 	}
 	return hash.Sum64() | 1
 }
