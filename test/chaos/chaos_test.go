@@ -16,7 +16,8 @@ import (
 )
 
 var (
-	first    = flag.Uint64("chaos.first", 1, "the first seed")
+	// Of the two seeds that run by default, one has long logs and hints, and the other neither.
+	first    = flag.Uint64("chaos.first", 2, "the first seed")
 	seeds    = flag.Uint64("chaos.seeds", 2, "how many seeds to run")
 	duration = flag.Duration("chaos.duration", 0, "begin seeds for this long, in place of -chaos.seeds")
 	parallel = flag.Int("chaos.parallel", 2, "how many seeds run at once")
