@@ -51,9 +51,14 @@ func (c *Change) DropTable(table *clusterv1.Table) {
 	c.ops = append(c.ops, clientv3.OpDelete(tableKey(table)))
 }
 
-// DropKeyspace removes a keyspace and its tables.
+// DropTables removes all of a keyspace's tables.
+func (c *Change) DropTables(keyspace *clusterv1.Keyspace) {
+	c.ops = append(c.ops, clientv3.OpDelete(tablesOf(keyspace.Name), clientv3.WithPrefix()))
+}
+
+// DropKeyspace removes a keyspace that has no tables.
 func (c *Change) DropKeyspace(keyspace *clusterv1.Keyspace) {
-	c.ops = append(c.ops, clientv3.OpDelete(keyspaceKey(keyspace)), clientv3.OpDelete(tablesOf(keyspace.Name), clientv3.WithPrefix()))
+	c.ops = append(c.ops, clientv3.OpDelete(keyspaceKey(keyspace)))
 }
 
 // Found creates a cluster in etcd, unless one is there. It waits for etcd as long as ctx lasts.

@@ -30,6 +30,8 @@ const (
 	Decisions
 	// Unsettled are the writes to tunable tables that are in the log, but not yet on a quorum.
 	Unsettled
+	// Closed says that a range's keyspace is being dropped. It is under the range's first token.
+	Closed
 )
 
 // TableID returns the id of a table.

@@ -38,6 +38,9 @@ func Exhausted(spent *clusterv1.Work) bool {
 	return spent.GetEntries() >= limits.PageEntries || spent.GetBytes() >= limits.PageBytes || spent.GetSteps() >= limits.ExpressionSteps
 }
 
+// Weight is what passing that many rows, dead or alive, of that many bytes counts as in a transaction.
+func Weight(rows, bytes int) int { return 32*rows + bytes }
+
 // quickRows is the largest page that travels with single-row requests.
 const quickRows = 100
 

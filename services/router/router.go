@@ -70,7 +70,7 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 	listener, err := config.Network.Listen(self, cache.CatchingUp(nodes, handler{
 		dispatcher: dispatch.New(env, cache, nodes, caller),
 		transact:   transact.New(env, cache, caller),
-		admin:      &admin.Admin{Env: env, Store: store, Cache: cache, Nodes: nodes},
+		admin:      &admin.Admin{Env: env, Store: store, Cache: cache, Nodes: nodes, Leaders: caller},
 		workers:    &r.workers,
 	}))
 	if err != nil {

@@ -54,6 +54,19 @@ func TestABridgedWriteIsVisibleAtItsLevelBeforeItsReply(t *testing.T) {
 	refused(t, err, fault.NotEnoughReplicas, "ALL needs 3")
 }
 
+func TestASerialReadJudgesExpiryByTheRangesTime(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1})
+	r.settled(1, 0, 0)
+	_, err := r.Put(t.Context(), &hengev1.PutRequest{Table: "loose", Row: key(1), Consistency: serial, Options: &hengev1.WriteOptions{TtlSeconds: proto.Uint32(3600)}})
+	require.NoError(t, err)
+	r.SetClock("storage-1", 2*time.Hour)
+	require.NotEmpty(t, r.getLoose(serial))
+	r.advance(2 * time.Hour)
+	require.Empty(t, r.getLoose(serial))
+	r.advance(-2 * time.Hour)
+	require.Empty(t, r.getLoose(serial))
+}
+
 // A write is committed by nodes 1 and 2, but applied only on node 1. The others then both catch up
 // by snapshot, which carries no tunable rows, and go on without node 1.
 func TestABridgedWriteSurvivesEveryOtherReplicaSkippingItsEntry(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"go.etcd.io/raft/v3/raftpb"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
@@ -119,6 +121,45 @@ func TestLeadersSpreadGoQuietAndReturn(t *testing.T) {
 	require.NoError(t, r.Nodes[0].Start())
 	r.settled(4, 4, 4)
 	r.only(0, func() { require.Len(t, r.scan(&hengev1.ScanRequest{Table: "t", Consistency: one}), 30) })
+}
+
+func TestALeaderWhoseDiskStallsHandsOver(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1})
+	r.settled(1, 0, 0)
+	r.Nodes[0].SlowDisk(3 * time.Second)
+	defer r.Nodes[0].SlowDisk(0)
+	var servedBy atomic.Value
+	r.Network.Intercept(func(m cluster.Message) {
+		m.Deliver(func(response *clusterv1.Response, err error) {
+			if m.From == "router-1" && response.GetOutcome() != nil {
+				servedBy.Store(m.To)
+			}
+			m.Done(response, err)
+		})
+	})
+	r.eventually(func() bool { return r.tryPut(quorum, key(1)) == nil && servedBy.Load() != "storage-1" })
+}
+
+func TestACandidateAsksForVotesOnlyOnceItsTermIsSynced(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1})
+	r.settled(1, 0, 0)
+	// Only node 2 gets to stand.
+	r.Nodes[1].SlowDisk(2 * time.Second)
+	defer r.Nodes[1].SlowDisk(0)
+	var preVoted, voted atomic.Int64
+	r.Network.Intercept(func(m cluster.Message) {
+		for _, message := range m.Request.GetRaft().GetMessages() {
+			if at := map[raftpb.MessageType]*atomic.Int64{raftpb.MsgPreVote: &preVoted, raftpb.MsgVote: &voted}[raftpb.MessageType(message.Type)]; at != nil && m.From == "storage-2" {
+				at.CompareAndSwap(0, time.Now().UnixNano())
+			}
+		}
+		if m.From != "storage-3" || !slices.ContainsFunc(m.Request.GetRaft().GetMessages(), func(m *clusterv1.RaftMessage) bool { return raftpb.MessageType(m.Type) == raftpb.MsgPreVote }) {
+			m.Deliver(m.Done)
+		}
+	})
+	cluster.Kill(r.Nodes[0])
+	r.eventually(func() bool { return voted.Load() != 0 })
+	require.GreaterOrEqual(t, time.Duration(voted.Load()-preVoted.Load()), 2*time.Second)
 }
 
 func TestWithoutAMajorityOnlyEventualReadsWork(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -230,4 +231,79 @@ func TestBadTransactionsAreRefusedAndChangeNothing(t *testing.T) {
 	require.Empty(t, r.scan(&hengev1.ScanRequest{Table: "t"}))
 	require.NoError(t, r.transact("", many...))
 	require.Len(t, r.scan(&hengev1.ScanRequest{Table: "t"}), limits.TransactionItems)
+}
+
+func TestDroppingTheAnchorsKeyspaceWaitsUntilItsCommitsAreKnown(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 2})
+	_, err := r.CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "later", RangeCount: 1})
+	require.NoError(t, err)
+	r.create(&hengev1.Table{Keyspace: "later", Name: "t", Mode: hengev1.Mode_MODE_ORDERED, Columns: declare("p int"), PartitionKey: []string{"p"}})
+	r.settled(2, 1, 0)
+	var asked atomic.Int32
+	r.Network.Intercept(func(m cluster.Message) {
+		lead := m.Request.GetLead()
+		if lead.GetClose() != nil {
+			asked.Add(1)
+		}
+		// The other ranges learn nothing until the drop has been held up for a while.
+		if (lead.GetFinish() != nil || lead.GetResolve() != nil) && asked.Load() < 10 {
+			m.Done(nil, cluster.ErrRefused)
+			return
+		}
+		m.Deliver(m.Done)
+	})
+	anchor := client.PutItem(&hengev1.PutRequest{Keyspace: "later", Table: "t", Row: columns{"p": number(1)}})
+	require.NoError(t, r.transact("", deposit(0, 1, nil), deposit(1, 1, nil), deposit(3, 1, nil), anchor))
+	_, err = r.DropKeyspace(t.Context(), &hengev1.DropKeyspaceRequest{Name: "later", DropTables: true})
+	require.NoError(t, err)
+	require.GreaterOrEqual(t, asked.Load(), int32(10))
+	require.Equal(t, []string{"1", "1", "", "1"}, r.balances(4))
+}
+
+func TestAReadOfAComputedStaticDependsOnTheRowThatItCameFrom(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1})
+	r.create(&hengev1.Table{
+		Name: "shared", Mode: hengev1.Mode_MODE_ORDERED, Columns: declare("p int", "c int", "v int", "s int static"),
+		PartitionKey: []string{"p"}, ClusteringKey: []*hengev1.ClusteringColumn{{Name: "c"}},
+	})
+	r.settled(1, 0, 0)
+	put := func(c, v int) {
+		_, err := r.Put(t.Context(), &hengev1.PutRequest{Table: "shared", Row: with(key(c), "v", number(v))})
+		require.NoError(t, err)
+	}
+	put(1, 0)
+	put(5, 10)
+	x := r.begin()
+	fromRow := &hengev1.Change{Column: "s", Operand: &hengev1.Operand{Kind: &hengev1.Operand_Path{Path: &hengev1.Path{Column: "v"}}}}
+	require.NoError(t, x.write(client.UpdateItem(&hengev1.UpdateRequest{Table: "shared", Key: key(5), Changes: []*hengev1.Change{fromRow}})))
+	require.Equal(t, []string{"c=1 p=1 s=10 v=0"}, x.query(&hengev1.QueryRequest{Table: "shared", Key: key(1)}))
+	put(5, 20)
+	refused(t, x.commit(), fault.Conflict, "")
+}
+
+func TestATransactionsGetsAreBoundedOverAllItsRanges(t *testing.T) {
+	r := startOrdered(t, cluster.Options{})
+	r.settled(6, 5, 5)
+	request := &hengev1.TransactGetRequest{}
+	for p := range 12 {
+		request.Gets = append(request.Gets, &hengev1.GetRequest{Table: "t", Key: account(p)})
+	}
+	var returned atomic.Int64
+	r.Network.Intercept(func(m cluster.Message) {
+		m.Deliver(func(response *clusterv1.Response, err error) {
+			if m.From == "gateway-1" {
+				returned.Store(int64(response.SizeVT()))
+			}
+			m.Done(response, err)
+		})
+	})
+	for p := range request.Gets {
+		r.put(quorum, with(account(p), "v", client.Blob(make([]byte, 900<<10))))
+		if _, err := r.TransactGet(t.Context(), request); p < 3 {
+			require.NoError(t, err)
+		} else {
+			refused(t, err, fault.LimitExceeded, "gets return at most")
+		}
+		require.Less(t, returned.Load(), int64(2*limits.ResponseBytes))
+	}
 }

@@ -86,7 +86,9 @@ type Raft struct {
 	// From a leader: no follower that it waits for needs the log up to here.
 	Truncate uint64 `protobuf:"varint,5,opt,name=truncate,proto3" json:"truncate,omitempty"`
 	// From a leader: the group is going quiet, so expect no heartbeats.
-	Quiet         bool `protobuf:"varint,6,opt,name=quiet,proto3" json:"quiet,omitempty"`
+	Quiet bool `protobuf:"varint,6,opt,name=quiet,proto3" json:"quiet,omitempty"`
+	// The sender's disk has been on one sync for a long time, so it should not lead.
+	Stalled       bool `protobuf:"varint,7,opt,name=stalled,proto3" json:"stalled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -159,6 +161,13 @@ func (x *Raft) GetTruncate() uint64 {
 func (x *Raft) GetQuiet() bool {
 	if x != nil {
 		return x.Quiet
+	}
+	return false
+}
+
+func (x *Raft) GetStalled() bool {
+	if x != nil {
+		return x.Stalled
 	}
 	return false
 }
@@ -748,14 +757,15 @@ const file_henge_cluster_v1_raft_proto_rawDesc = "" +
 	"\x1bhenge/cluster/v1/raft.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\"9\n" +
 	"\x05Group\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\x04R\bkeyspace\x12\x14\n" +
-	"\x05range\x18\x02 \x01(\x04R\x05range\"\xcc\x01\n" +
+	"\x05range\x18\x02 \x01(\x04R\x05range\"\xe6\x01\n" +
 	"\x04Raft\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\x06R\x04from\x12\x14\n" +
 	"\x05clock\x18\x02 \x01(\x03R\x05clock\x12-\n" +
 	"\x05group\x18\x03 \x01(\v2\x17.henge.cluster.v1.GroupR\x05group\x129\n" +
 	"\bmessages\x18\x04 \x03(\v2\x1d.henge.cluster.v1.RaftMessageR\bmessages\x12\x1a\n" +
 	"\btruncate\x18\x05 \x01(\x04R\btruncate\x12\x14\n" +
-	"\x05quiet\x18\x06 \x01(\bR\x05quiet\"\xab\x02\n" +
+	"\x05quiet\x18\x06 \x01(\bR\x05quiet\x12\x18\n" +
+	"\astalled\x18\a \x01(\bR\astalled\"\xab\x02\n" +
 	"\vRaftMessage\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\x05R\x04type\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\x04R\x04from\x12\x0e\n" +

@@ -316,7 +316,7 @@ type Result struct {
 	Error    *hengev1.Error         `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
 	// The rows of a read, or the row that an edit returns. For a delete that stopped short, its cursor.
 	Page *Page `protobuf:"bytes,3,opt,name=page,proto3" json:"page,omitempty"`
-	// For a read in a rehearsal: the span that it covered, and the digest of that before any edit.
+	// In a rehearsal: a span that the answer depends on, and the digest of that before any edit.
 	Covered       *Span  `protobuf:"bytes,4,opt,name=covered,proto3" json:"covered,omitempty"`
 	Digest        []byte `protobuf:"bytes,5,opt,name=digest,proto3" json:"digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -453,6 +453,7 @@ type Lead struct {
 	//	*Lead_Evaluate
 	//	*Lead_Resolve
 	//	*Lead_Finish
+	//	*Lead_Close
 	Kind          isLead_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -545,6 +546,15 @@ func (x *Lead) GetFinish() *Finish {
 	return nil
 }
 
+func (x *Lead) GetClose() *Close {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Close); ok {
+			return x.Close
+		}
+	}
+	return nil
+}
+
 type isLead_Kind interface {
 	isLead_Kind()
 }
@@ -567,6 +577,10 @@ type Lead_Finish struct {
 	Finish *Finish `protobuf:"bytes,6,opt,name=finish,proto3,oneof"`
 }
 
+type Lead_Close struct {
+	Close *Close `protobuf:"bytes,7,opt,name=close,proto3,oneof"`
+}
+
 func (*Lead_Read) isLead_Kind() {}
 
 func (*Lead_Evaluate) isLead_Kind() {}
@@ -574,6 +588,8 @@ func (*Lead_Evaluate) isLead_Kind() {}
 func (*Lead_Resolve) isLead_Kind() {}
 
 func (*Lead_Finish) isLead_Kind() {}
+
+func (*Lead_Close) isLead_Kind() {}
 
 // Evaluate carries a transaction's steps in one range.
 type Evaluate struct {
@@ -588,8 +604,10 @@ type Evaluate struct {
 	// attempts wait only in the ring's order, no two wait for each other.
 	Impatient bool `protobuf:"varint,4,opt,name=impatient,proto3" json:"impatient,omitempty"`
 	// For the anchor: a key of each prepared partition, and the prepared steps that failed.
-	Prepared      [][]byte  `protobuf:"bytes,5,rep,name=prepared,proto3" json:"prepared,omitempty"`
-	Failures      []*Result `protobuf:"bytes,6,rep,name=failures,proto3" json:"failures,omitempty"`
+	Prepared [][]byte  `protobuf:"bytes,5,rep,name=prepared,proto3" json:"prepared,omitempty"`
+	Failures []*Result `protobuf:"bytes,6,rep,name=failures,proto3" json:"failures,omitempty"`
+	// The most that its reads may return together. 0 means as much as one response holds.
+	ReadBytes     uint32 `protobuf:"varint,7,opt,name=read_bytes,json=readBytes,proto3" json:"read_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -664,6 +682,13 @@ func (x *Evaluate) GetFailures() []*Result {
 		return x.Failures
 	}
 	return nil
+}
+
+func (x *Evaluate) GetReadBytes() uint32 {
+	if x != nil {
+		return x.ReadBytes
+	}
+	return 0
 }
 
 // Finish releases an attempt's locks, and makes its writes if it committed. An anchor stores one as
@@ -798,6 +823,52 @@ func (x *Lock) GetChanges() []*Entry {
 	return nil
 }
 
+// Close readies a range for its keyspace being dropped. It is stored.
+type Close struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Tables of an earlier version take no more writes.
+	Revision      uint64 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Close) Reset() {
+	*x = Close{}
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Close) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Close) ProtoMessage() {}
+
+func (x *Close) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Close.ProtoReflect.Descriptor instead.
+func (*Close) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Close) GetRevision() uint64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
 var File_henge_cluster_v1_transaction_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
@@ -832,22 +903,25 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\x06digest\x18\x05 \x01(\fR\x06digest\"1\n" +
 	"\aAttempt\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\fR\x02id\x12\x16\n" +
-	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\x89\x02\n" +
+	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\xba\x02\n" +
 	"\x04Lead\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12,\n" +
 	"\x04read\x18\x03 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x128\n" +
 	"\bevaluate\x18\x04 \x01(\v2\x1a.henge.cluster.v1.EvaluateH\x00R\bevaluate\x125\n" +
 	"\aresolve\x18\x05 \x01(\v2\x19.henge.cluster.v1.AttemptH\x00R\aresolve\x122\n" +
-	"\x06finish\x18\x06 \x01(\v2\x18.henge.cluster.v1.FinishH\x00R\x06finishB\x06\n" +
-	"\x04kind\"\x8a\x02\n" +
+	"\x06finish\x18\x06 \x01(\v2\x18.henge.cluster.v1.FinishH\x00R\x06finish\x12/\n" +
+	"\x05close\x18\a \x01(\v2\x17.henge.cluster.v1.CloseH\x00R\x05closeB\x06\n" +
+	"\x04kind\"\xa9\x02\n" +
 	"\bEvaluate\x12?\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x1d.henge.cluster.v1.TransactionR\vtransaction\x123\n" +
 	"\aattempt\x18\x02 \x01(\v2\x19.henge.cluster.v1.AttemptR\aattempt\x12\x18\n" +
 	"\aprepare\x18\x03 \x01(\bR\aprepare\x12\x1c\n" +
 	"\timpatient\x18\x04 \x01(\bR\timpatient\x12\x1a\n" +
 	"\bprepared\x18\x05 \x03(\fR\bprepared\x124\n" +
-	"\bfailures\x18\x06 \x03(\v2\x18.henge.cluster.v1.ResultR\bfailures\"N\n" +
+	"\bfailures\x18\x06 \x03(\v2\x18.henge.cluster.v1.ResultR\bfailures\x12\x1d\n" +
+	"\n" +
+	"read_bytes\x18\a \x01(\rR\treadBytes\"N\n" +
 	"\x06Finish\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\fR\aattempt\x12\x16\n" +
 	"\x06commit\x18\x02 \x01(\bR\x06commit\x12\x12\n" +
@@ -856,7 +930,9 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\aattempt\x18\x01 \x01(\v2\x19.henge.cluster.v1.AttemptR\aattempt\x12,\n" +
 	"\x05reads\x18\x02 \x03(\v2\x16.henge.cluster.v1.SpanR\x05reads\x12.\n" +
 	"\x06writes\x18\x03 \x03(\v2\x16.henge.cluster.v1.SpanR\x06writes\x121\n" +
-	"\achanges\x18\x04 \x03(\v2\x17.henge.cluster.v1.EntryR\achangesB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\achanges\x18\x04 \x03(\v2\x17.henge.cluster.v1.EntryR\achanges\"#\n" +
+	"\x05Close\x12\x1a\n" +
+	"\brevision\x18\x01 \x01(\x04R\brevisionB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_transaction_proto_rawDescOnce sync.Once
@@ -870,7 +946,7 @@ func file_henge_cluster_v1_transaction_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_transaction_proto_rawDescData
 }
 
-var file_henge_cluster_v1_transaction_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_henge_cluster_v1_transaction_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_henge_cluster_v1_transaction_proto_goTypes = []any{
 	(*Transaction)(nil),      // 0: henge.cluster.v1.Transaction
 	(*Step)(nil),             // 1: henge.cluster.v1.Step
@@ -881,42 +957,44 @@ var file_henge_cluster_v1_transaction_proto_goTypes = []any{
 	(*Evaluate)(nil),         // 6: henge.cluster.v1.Evaluate
 	(*Finish)(nil),           // 7: henge.cluster.v1.Finish
 	(*Lock)(nil),             // 8: henge.cluster.v1.Lock
-	(hengev1.Consistency)(0), // 9: henge.v1.Consistency
-	(*Target)(nil),           // 10: henge.cluster.v1.Target
-	(*Span)(nil),             // 11: henge.cluster.v1.Span
-	(*Edit)(nil),             // 12: henge.cluster.v1.Edit
-	(*Read)(nil),             // 13: henge.cluster.v1.Read
-	(*hengev1.Error)(nil),    // 14: henge.v1.Error
-	(*Page)(nil),             // 15: henge.cluster.v1.Page
-	(*Entry)(nil),            // 16: henge.cluster.v1.Entry
+	(*Close)(nil),            // 9: henge.cluster.v1.Close
+	(hengev1.Consistency)(0), // 10: henge.v1.Consistency
+	(*Target)(nil),           // 11: henge.cluster.v1.Target
+	(*Span)(nil),             // 12: henge.cluster.v1.Span
+	(*Edit)(nil),             // 13: henge.cluster.v1.Edit
+	(*Read)(nil),             // 14: henge.cluster.v1.Read
+	(*hengev1.Error)(nil),    // 15: henge.v1.Error
+	(*Page)(nil),             // 16: henge.cluster.v1.Page
+	(*Entry)(nil),            // 17: henge.cluster.v1.Entry
 }
 var file_henge_cluster_v1_transaction_proto_depIdxs = []int32{
 	1,  // 0: henge.cluster.v1.Transaction.steps:type_name -> henge.cluster.v1.Step
-	9,  // 1: henge.cluster.v1.Transaction.consistency:type_name -> henge.v1.Consistency
-	10, // 2: henge.cluster.v1.Step.target:type_name -> henge.cluster.v1.Target
-	11, // 3: henge.cluster.v1.Step.span:type_name -> henge.cluster.v1.Span
-	12, // 4: henge.cluster.v1.Step.edit:type_name -> henge.cluster.v1.Edit
-	13, // 5: henge.cluster.v1.Step.read:type_name -> henge.cluster.v1.Read
+	10, // 1: henge.cluster.v1.Transaction.consistency:type_name -> henge.v1.Consistency
+	11, // 2: henge.cluster.v1.Step.target:type_name -> henge.cluster.v1.Target
+	12, // 3: henge.cluster.v1.Step.span:type_name -> henge.cluster.v1.Span
+	13, // 4: henge.cluster.v1.Step.edit:type_name -> henge.cluster.v1.Edit
+	14, // 5: henge.cluster.v1.Step.read:type_name -> henge.cluster.v1.Read
 	3,  // 6: henge.cluster.v1.Outcome.results:type_name -> henge.cluster.v1.Result
-	14, // 7: henge.cluster.v1.Result.error:type_name -> henge.v1.Error
-	15, // 8: henge.cluster.v1.Result.page:type_name -> henge.cluster.v1.Page
-	11, // 9: henge.cluster.v1.Result.covered:type_name -> henge.cluster.v1.Span
-	13, // 10: henge.cluster.v1.Lead.read:type_name -> henge.cluster.v1.Read
+	15, // 7: henge.cluster.v1.Result.error:type_name -> henge.v1.Error
+	16, // 8: henge.cluster.v1.Result.page:type_name -> henge.cluster.v1.Page
+	12, // 9: henge.cluster.v1.Result.covered:type_name -> henge.cluster.v1.Span
+	14, // 10: henge.cluster.v1.Lead.read:type_name -> henge.cluster.v1.Read
 	6,  // 11: henge.cluster.v1.Lead.evaluate:type_name -> henge.cluster.v1.Evaluate
 	4,  // 12: henge.cluster.v1.Lead.resolve:type_name -> henge.cluster.v1.Attempt
 	7,  // 13: henge.cluster.v1.Lead.finish:type_name -> henge.cluster.v1.Finish
-	0,  // 14: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
-	4,  // 15: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
-	3,  // 16: henge.cluster.v1.Evaluate.failures:type_name -> henge.cluster.v1.Result
-	4,  // 17: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
-	11, // 18: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
-	11, // 19: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
-	16, // 20: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	9,  // 14: henge.cluster.v1.Lead.close:type_name -> henge.cluster.v1.Close
+	0,  // 15: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
+	4,  // 16: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
+	3,  // 17: henge.cluster.v1.Evaluate.failures:type_name -> henge.cluster.v1.Result
+	4,  // 18: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
+	12, // 19: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
+	12, // 20: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
+	17, // 21: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_transaction_proto_init() }
@@ -936,6 +1014,7 @@ func file_henge_cluster_v1_transaction_proto_init() {
 		(*Lead_Evaluate)(nil),
 		(*Lead_Resolve)(nil),
 		(*Lead_Finish)(nil),
+		(*Lead_Close)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -943,7 +1022,7 @@ func file_henge_cluster_v1_transaction_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_transaction_proto_rawDesc), len(file_henge_cluster_v1_transaction_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

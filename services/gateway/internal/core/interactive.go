@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/paging"
 )
 
 var errAltered = fault.New(fault.Conflict, "a table was altered during the transaction, and nothing was written; run it again")
@@ -34,7 +35,7 @@ func (x *Interactive) Size() int { return x.size }
 
 // Read returns a page as it would be if the transaction's writes so far were made.
 func (x *Interactive) Read(ctx context.Context, read *Read) (page *Page, err error) {
-	if len(x.validations) == limits.TransactionReads || x.readBytes >= limits.TransactionReadBytes {
+	if len(x.validations) >= limits.TransactionReads || x.readBytes >= limits.TransactionReadBytes {
 		return nil, fault.New(fault.LimitExceeded, "a transaction makes at most %d reads, of %d bytes in all; split it", limits.TransactionReads, limits.TransactionReadBytes)
 	}
 	err = x.core.tables.with(ctx, read.Table, func(t *table) error {
@@ -48,16 +49,35 @@ func (x *Interactive) Read(ctx context.Context, read *Read) (page *Page, err err
 		if err = cmp.Or(err, firstError(results)); err != nil {
 			return err
 		}
-		result := results[len(steps)]
-		page.stored, x.readBytes = result.Page, x.readBytes+int(result.Page.Spent.GetBytes())
-		// Copies, so that the transaction does not keep the page alive.
-		covered := &clusterv1.Span{Start: bytes.Clone(result.Covered.Start), End: bytes.Clone(result.Covered.End)}
-		return x.keep(&x.validations, read.Table, &clusterv1.Step{Target: t.target, Span: covered, Kind: &clusterv1.Step_Digest{Digest: bytes.Clone(result.Digest)}})
+		page.stored = results[len(steps)].Page
+		x.readBytes += paging.Weight(int(page.stored.Spent.GetEntries()), int(page.stored.Spent.GetBytes()))
+		for _, result := range results {
+			if err == nil && result.GetDigest() != nil {
+				err = x.dependOn(read.Table, t, result)
+			}
+		}
+		return err
 	})
 	if fault.Is(err, fault.StaleCatalog) {
 		err = errAltered
 	}
 	return page, err
+}
+
+// dependOn keeps a validation, unless the transaction has the same already. It copies, so as not to
+// keep the page alive.
+func (x *Interactive) dependOn(name TableName, t *table, result *clusterv1.Result) error {
+	step := &clusterv1.Step{
+		Target: t.target,
+		Span:   &clusterv1.Span{Start: bytes.Clone(result.Covered.Start), End: bytes.Clone(result.Covered.End)},
+		Kind:   &clusterv1.Step_Digest{Digest: bytes.Clone(result.Digest)},
+	}
+	if slices.ContainsFunc(x.validations, func(kept *clusterv1.Step) bool {
+		return bytes.Equal(kept.Span.Start, step.Span.Start) && bytes.Equal(kept.Span.End, step.Span.End) && bytes.Equal(kept.GetDigest(), result.Digest)
+	}) {
+		return nil
+	}
+	return x.keep(&x.validations, name, step)
 }
 
 // Write keeps a write, or a check, for the commit.

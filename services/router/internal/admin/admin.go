@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/leaders"
 	"github.com/hengedb/henge/pkg/link"
 )
 
@@ -17,10 +18,11 @@ const reportPatience = 2 * time.Second
 
 // Admin is safe for concurrent use.
 type Admin struct {
-	Env   environment.Env
-	Store *catalog.Store
-	Cache *catalog.Cache
-	Nodes *link.Pool
+	Env     environment.Env
+	Store   *catalog.Store
+	Cache   *catalog.Cache
+	Nodes   *link.Pool
+	Leaders *leaders.Caller
 
 	silence silence
 }

@@ -93,24 +93,6 @@ func (a *Admin) ListKeyspaces(ctx context.Context) *hengev1.ListKeyspacesRespons
 	return response
 }
 
-// DropKeyspace removes a keyspace, and its tables if the request says so.
-func (a *Admin) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceRequest) error {
-	if request.Name == "" {
-		return fault.New(fault.InvalidRequest, "name the keyspace to drop")
-	}
-	return a.change(ctx, "router.drop_keyspace", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
-		keyspace, err := snapshot.FindKeyspace(request.Name)
-		if err != nil {
-			return err
-		}
-		if tables := tableNames(snapshot, keyspace); len(tables) > 0 && !request.DropTables {
-			return fault.New(fault.KeyspaceNotEmpty, "keyspace %s still has tables, such as %s; drop them first, or ask to drop them with it", keyspace.Name, tables[0])
-		}
-		change.DropKeyspace(keyspace)
-		return nil
-	})
-}
-
 func summarize(keyspace *clusterv1.Keyspace) *hengev1.Keyspace {
 	return &hengev1.Keyspace{Name: keyspace.Name, Replication: keyspace.Replication, RangeCount: uint32(len(keyspace.Ranges)), DefaultMode: keyspace.DefaultMode}
 }

@@ -10,12 +10,14 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/link"
 )
 
 // releasePatience bounds the wait for a release. Locks that it misses run out by themselves.
 const releasePatience = 500 * time.Millisecond
 
-var errNotPrepared = fault.New(fault.Unavailable, "a range of the transaction did not answer, and nothing was changed; retry")
+var errNotPrepared = fault.New(fault.Unavailable, "a range of the transaction did not answer, and this try changed nothing; retry")
 
 // commit makes one attempt. The last part is the anchor's.
 func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, parts []*clusterv1.Transaction, atOnce bool) (*clusterv1.Outcome, error) {
@@ -42,7 +44,9 @@ func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, pa
 	decide.Failures = slices.DeleteFunc(slices.Clone(prepared.Results), func(r *clusterv1.Result) bool { return r.Error == nil })
 	decided, err := c.evaluate(ctx, attempt.Anchor, decide)
 	if err != nil {
-		// A copy of the request may yet commit, so only the anchor can now release the locks.
+		if !fault.Is(err, fault.OutcomeUnknown) && c.abandon(ctx, attempt) {
+			release()
+		}
 		return nil, err
 	}
 	if failed(decided) || !bytes.Equal(decided.Attempt, attempt.Id) {
@@ -52,19 +56,35 @@ func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, pa
 	return &clusterv1.Outcome{Results: slices.Concat(decided.Results, prepared.Results)}, nil
 }
 
+// abandon reports whether the anchor has logged that the attempt will never commit. Until then, a
+// late copy of its request could.
+func (c *Coordinator) abandon(ctx context.Context, attempt *clusterv1.Attempt) bool {
+	ctx, cancel := context.WithTimeout(ctx, releasePatience)
+	defer cancel()
+	response, _ := c.leaders.Call(ctx, link.Quick, &clusterv1.Lead{Key: attempt.Anchor, Kind: &clusterv1.Lead_Resolve{Resolve: attempt}})
+	return response.GetOutcome().GetAbandoned()
+}
+
 // prepare asks the ranges, and joins their outcomes.
 func (c *Coordinator) prepare(ctx context.Context, attempt *clusterv1.Attempt, parts []*clusterv1.Transaction, atOnce bool) (*clusterv1.Outcome, error) {
 	outcomes, errs := make([]*clusterv1.Outcome, len(parts)), make([]error, len(parts))
 	var preparing sync.WaitGroup
+	// What the reads may return is shared out, or else passed on from one range to the next.
+	readBytes := limits.ResponseBytes
+	if atOnce {
+		readBytes /= len(parts)
+	}
 	for i, part := range parts {
-		ask := func() {
-			outcomes[i], errs[i] = c.evaluate(ctx, part.Steps[0].Span.Start, &clusterv1.Evaluate{Transaction: part, Attempt: attempt, Prepare: true, Impatient: atOnce})
-		}
+		request := &clusterv1.Evaluate{Transaction: part, Attempt: attempt, Prepare: true, Impatient: atOnce, ReadBytes: uint32(max(readBytes, 1))}
+		ask := func() { outcomes[i], errs[i] = c.evaluate(ctx, part.Steps[0].Span.Start, request) }
 		if atOnce {
 			preparing.Go(ask)
-		} else if ask(); errs[i] != nil {
+			continue
+		}
+		if ask(); errs[i] != nil {
 			break
 		}
+		readBytes -= outcomes[i].SizeVT()
 	}
 	preparing.Wait()
 	if err := cmp.Or(errs...); fault.Is(err, fault.OutcomeUnknown) {
@@ -75,6 +95,10 @@ func (c *Coordinator) prepare(ctx context.Context, attempt *clusterv1.Attempt, p
 	joined := &clusterv1.Outcome{}
 	for _, outcome := range outcomes {
 		joined.Results, joined.Abandoned = append(joined.Results, outcome.Results...), joined.Abandoned || outcome.Abandoned
+	}
+	// A range whose share was too small may do with what the others left.
+	if atOnce && slices.ContainsFunc(joined.Results, func(r *clusterv1.Result) bool { return r.Error.GetReason() == fault.LimitExceeded }) {
+		joined.Abandoned = true
 	}
 	return joined, nil
 }

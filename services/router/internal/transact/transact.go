@@ -29,7 +29,7 @@ const attemptIDBytes = 16
 // lastAttempt leaves time to tell the caller of a conflict, which a deadline would make unknown.
 const lastAttempt = 100 * time.Millisecond
 
-var errConflict = fault.New(fault.Conflict, "other transactions kept these rows locked, and nothing was changed; try again")
+var errConflict = fault.New(fault.Conflict, "other transactions kept these rows locked, and this try changed nothing; try again")
 
 // Coordinator is safe for concurrent use.
 type Coordinator struct {

@@ -34,7 +34,9 @@ func (g *Group) apply(entries []*raftpb.Entry) {
 			}
 		}
 		b.Set(g.id.key(stateKey), encode(state))
-		g.truncateLog(b, state.Index)
+		if g.logIsLong() {
+			g.truncateLog(b, state.Index)
+		}
 	}))
 	g.state = state
 	g.appliedTime.Store(state.Time)
@@ -49,11 +51,12 @@ func (g *Group) Bounds(table uint64) (start, end []byte) {
 	return keys.TokenStart(table, held.FirstToken), keys.TokenEnd(table, held.LastToken)
 }
 
+func (g *Group) logIsLong() bool {
+	return len(g.log.summaries) >= truncateEntries || g.log.bytes >= min(truncateBytes, g.host.LogBytes)
+}
+
 func (g *Group) truncateLog(b *engine.Batch, applied uint64) {
 	l := g.log
-	if len(l.summaries) < truncateEntries && l.bytes < min(truncateBytes, g.host.LogBytes) {
-		return
-	}
 	if g.term != nil {
 		g.pace.truncate = g.neededByNone(applied)
 	}

@@ -56,6 +56,8 @@ type Host struct {
 	peers    atomic.Pointer[map[uint64]*peer]
 	// revision is that of the catalog whose ranges have groups.
 	revision atomic.Uint64
+	// stalled is set while a sync has taken longer than an election would.
+	stalled atomic.Bool
 
 	terms, snapshots metric.Int64Counter
 }
@@ -127,7 +129,7 @@ func (h *Host) find(id groupID) *Group { return (*h.groups.Load())[id] }
 // Receive takes a message from another node. It does not block.
 func (h *Host) Receive(message *clusterv1.Raft) {
 	if from := (*h.peers.Load())[message.From]; from != nil {
-		from.heard(message.Clock - h.elapsed())
+		from.heard(message.Clock-h.elapsed(), message.Stalled)
 	}
 	if g := h.find(groupID{message.Group.GetKeyspace(), message.Group.GetRange()}); g != nil {
 		g.offer(func() { g.receive(message) })
@@ -139,6 +141,7 @@ func (h *Host) Run(ctx context.Context) {
 	ticker := time.NewTicker(h.Tick)
 	defer ticker.Stop()
 	for tick := 0; ; tick++ {
+		h.stalled.Store(h.Engine.Stalled(electionTicks * h.Tick))
 		changed := h.watchPeers(tick)
 		for _, g := range *h.groups.Load() {
 			if changed {

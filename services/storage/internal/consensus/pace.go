@@ -6,6 +6,7 @@ import (
 	"go.etcd.io/raft/v3/tracker"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/services/storage/internal/engine"
 )
 
 const (
@@ -77,26 +78,26 @@ func (g *Group) rank() (rank int) {
 }
 
 func (g *Group) tickLeader() {
-	if g.term == nil {
-		return
-	}
-	busy := g.term.tick()
-	preferred := g.Range().Replicas[0]
-	handOver := false
+	busy := g.term == nil || g.term.tick()
+	preferred, stalled := g.Range().Replicas[0].Id, g.host.stalled.Load()
+	successor := raft.None
 	g.raw.WithProgress(func(replica uint64, _ raft.ProgressType, progress tracker.Progress) {
 		if replica == g.self || !g.host.alive(g.nodeOf(replica)) {
 			return
 		}
 		replicating := progress.State == tracker.StateReplicate
-		busy = busy || !replicating || progress.Match < g.appends.last || replica == preferred.Id
-		handOver = handOver || replica == preferred.Id && replicating && progress.Match+truncateEntries > g.state.Index
+		busy = busy || !replicating || progress.Match < g.appends.last || replica == preferred
+		// A leader whose disk is stuck can apply nothing, though its heartbeats would keep it in office.
+		if (replica == preferred || stalled) && replicating && progress.Match+truncateEntries > g.state.Index && g.host.steady(g.nodeOf(replica)) {
+			successor = replica
+		}
 	})
 
 	switch g.pace.idleTicks++; {
-	case handOver && g.pace.transferTicks == 0 && g.host.steady(preferred.NodeId):
+	case successor != raft.None && g.pace.transferTicks == 0:
 		g.endTerm()
 		g.pace.transferTicks = retransferTicks
-		g.raw.TransferLeader(preferred.Id)
+		g.raw.TransferLeader(successor)
 	case busy || !g.majorityAlive():
 		g.pace.idleTicks = 0
 	case g.pace.idleTicks >= quietTicks:
@@ -107,6 +108,9 @@ func (g *Group) tickLeader() {
 
 func (g *Group) goQuiet() {
 	g.quiet.Store(true)
+	if g.logIsLong() {
+		g.must(g.host.Engine.ApplyUnsynced(func(b *engine.Batch) { g.truncateLog(b, g.state.Index) }))
+	}
 	g.log.forget(g.state.Index)
 }
 

@@ -22,11 +22,16 @@ type peer struct {
 	silence atomic.Int32
 	// clock is the peer's wall clock less this node's monotonic one.
 	clock atomic.Int64
-	// aliveTicks is how long it has been alive without a break, and 0 while it is not.
+	// aliveTicks is how long it has been alive, with a sound disk, without a break. It is 0 while it is dead.
 	aliveTicks atomic.Int32
+	// stalled is set if it has said since the last tick that its disk is.
+	stalled atomic.Bool
 }
 
-func (p *peer) heard(clock int64) {
+func (p *peer) heard(clock int64, stalled bool) {
+	if stalled {
+		p.stalled.Store(true)
+	}
 	p.silence.Store(0)
 	p.clock.Store(clock)
 }
@@ -56,6 +61,9 @@ func (h *Host) watchPeers(tick int) (changed bool) {
 		} else {
 			p.aliveTicks.Store(0)
 		}
+		if p.stalled.Swap(false) {
+			p.aliveTicks.Store(min(p.aliveTicks.Load(), 1))
+		}
 		changed = changed || (was == 0) != (p.aliveTicks.Load() == 0)
 	}
 	return changed
@@ -70,7 +78,7 @@ func (h *Host) alive(node uint64) bool {
 	return p != nil && p.silence.Load() < deadTicks && h.link(node, link.Quick).Up()
 }
 
-// steady reports whether a peer has been alive for long enough to be given the lead.
+// steady reports whether a peer has been sound for long enough to be given the lead.
 func (h *Host) steady(node uint64) bool {
 	p := (*h.peers.Load())[node]
 	return p != nil && p.aliveTicks.Load() >= steadyTicks
@@ -81,7 +89,7 @@ func (h *Host) link(node uint64, lane link.Lane) link.Link {
 }
 
 func (h *Host) send(node uint64, message *clusterv1.Raft) {
-	message.From, message.Clock = h.Ring.Self, h.Env.Now().UnixMicro()
+	message.From, message.Clock, message.Stalled = h.Ring.Self, h.Env.Now().UnixMicro(), h.stalled.Load()
 	h.link(node, link.Quick).Start(context.Background(), &clusterv1.Request{Kind: &clusterv1.Request_Raft{Raft: message}}, nil)
 }
 

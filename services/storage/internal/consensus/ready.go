@@ -42,9 +42,15 @@ func (g *Group) handle(ready raft.Ready) {
 			g.term.confirmed(confirmed.RequestCtx)
 		}
 	}
+	// Raft would ask for votes at once. Two others could then elect a replica that forgets the term
+	// in a crash, wins it again, and takes old acknowledgements for those of new entries.
+	var canvass []*raftpb.Message
 	for _, m := range ready.Messages {
 		switch m.GetType() {
+		case raftpb.MsgVote:
+			canvass = append(canvass, m)
 		case raftpb.MsgStorageAppend:
+			m.Responses = append(m.Responses, canvass...)
 			g.persist(m, voted)
 		case raftpb.MsgStorageApply:
 			g.apply(m.Entries)

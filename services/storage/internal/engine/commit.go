@@ -133,7 +133,7 @@ func (c *committer) commit(db *pebble.DB, locks *stripes, writes []queuedWrite) 
 	batch := db.NewBatch()
 	defer func() { err = errors.Join(err, batch.Close()) }()
 	var touched stripeSet
-	visible := &unsynced{synced: make(chan struct{})}
+	visible := &unsynced{synced: make(chan struct{}), began: time.Now()}
 	for _, write := range writes {
 		for _, entry := range write.Merges {
 			touched |= stripeOf(entry.Key)

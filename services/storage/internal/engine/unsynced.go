@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -13,6 +14,7 @@ type unsynced struct {
 	// merged has a bit set for each key that the batch merges into, and by chance for a few others.
 	merged [64]uint64
 	synced chan struct{}
+	began  time.Time
 }
 
 func (u *unsynced) bit(key []byte) (word *uint64, bit uint64) {
@@ -23,6 +25,12 @@ func (u *unsynced) bit(key []byte) (word *uint64, bit uint64) {
 func (u *unsynced) add(key []byte) {
 	word, bit := u.bit(key)
 	*word |= bit
+}
+
+// Stalled reports whether a sync has been going on for longer than patience.
+func (e *Engine) Stalled(patience time.Duration) bool {
+	u := e.commits.unsynced.Load()
+	return u != nil && time.Since(u.began) > patience
 }
 
 // AwaitSynced returns once entries that have been fetched would survive a loss of power. Until then

@@ -140,16 +140,21 @@ func (l *leader) recoverUnsettled() error {
 }
 
 // readSerial reads a tunable table at quorum, and then confirms that this replica still leads: by
-// the invariant, it has then seen every bridged write that was acknowledged.
-func (l *leader) readSerial(r *request, read *clusterv1.Read) {
+// the invariant, it has then seen every bridged write that was acknowledged. Expiry is as in readApplied.
+func (l *leader) readSerial(r *request, read *clusterv1.Read, clock int64) {
+	now := l.term.AppliedTime()
 	l.Workers.Go(func() {
-		result, err := l.Tunable.Read(r.ctx, read)
+		result, expiry, err := l.Tunable.ReadAt(r.ctx, read, now)
 		if err != nil {
 			r.fail(err)
 			return
 		}
 		l.resume(r, func() {
-			l.term.Confirm(func(err error) { r.answer(&clusterv1.Response{Page: result}, err) })
+			if expiry != 0 && expiry <= clock {
+				l.afterLoggingTime(r, func() { l.readSerial(r, read, 0) })
+			} else {
+				l.term.Confirm(func(err error) { r.answer(&clusterv1.Response{Page: result}, err) })
+			}
 		})
 	})
 }

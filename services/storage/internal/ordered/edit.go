@@ -144,7 +144,7 @@ func contentSize(r record.Record) (size int) {
 
 // deleteSpan deletes a span's rows one by one, since ordered tables have no tombstones.
 func (w *workspace) deleteSpan(step *clusterv1.Step) (*clusterv1.Page, error) {
-	limit := &clusterv1.Work{Entries: limits.DeletedRows, Bytes: limits.DeletedBytes}
+	limit := &clusterv1.Work{Entries: limits.DeletedRows, Bytes: limits.DeletedBytes, Deleted: 20 * limits.DeletedRows}
 	v, err := w.current(step.Span, limit)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/schema"
 )
 
@@ -57,6 +59,10 @@ func (l *leader) evaluate(e *evaluation) {
 		e.fail(fault.From(err))
 		return
 	}
+	if l.closedTo(e.tables) {
+		e.fail(catalog.ErrStale)
+		return
+	}
 	if earlier, err := l.recall(e); err != nil {
 		e.fail(err)
 		return
@@ -76,7 +82,7 @@ func (l *leader) evaluate(e *evaluation) {
 		return
 	}
 
-	w := &workspace{leader: l, ctx: e.ctx, rehearsal: e.Transaction.Rehearsal}
+	w := &workspace{leader: l, ctx: e.ctx, rehearsal: e.Transaction.Rehearsal, readBytesLeft: int(cmp.Or(e.ReadBytes, limits.ResponseBytes))}
 	results, err := w.run(e.Transaction.Steps, e.tables)
 	if err != nil {
 		e.fail(err)

@@ -19,6 +19,8 @@ type leader struct {
 	*Service
 	term  *consensus.Term
 	locks lockTable
+	// closedBefore is the revision of the latest Close.
+	closedBefore uint64
 	// done holds the deletes of chores' records, which go with the next tick's proposal.
 	done []*clusterv1.Mutation
 }
@@ -29,6 +31,7 @@ func (s *Service) Begin(term *consensus.Term) (consensus.Leader, error) {
 	return l, errors.Join(
 		load(l, keys.Locks, l.locks.add),
 		load(l, keys.Decisions, func(key []byte, decision *clusterv1.Finish) { l.announce(context.Background(), key, decision) }),
+		load(l, keys.Closed, func(_ []byte, closed *clusterv1.Close) { l.closedBefore = max(l.closedBefore, closed.Revision) }),
 		l.recoverUnsettled(),
 	)
 }

@@ -64,6 +64,8 @@ func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *cluste
 			l.begin(r, kind.Evaluate)
 		case *clusterv1.Lead_Resolve:
 			l.resolve(r, kind.Resolve)
+		case *clusterv1.Lead_Close:
+			l.close(r, kind.Close)
 		case *clusterv1.Lead_Finish:
 			l.finish(kind.Finish, r.fail)
 		default:
@@ -84,6 +86,8 @@ func spanName(lead *clusterv1.Lead) string {
 		return "leader.read"
 	case lead.GetFinish() != nil:
 		return "leader.finish"
+	case lead.GetClose() != nil:
+		return "leader.close"
 	default:
 		return "leader.resolve"
 	}

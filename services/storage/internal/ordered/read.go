@@ -47,17 +47,17 @@ func readView(ctx context.Context, view *engine.View, table *schema.Table, read 
 // read serves a linearizable read. Usually that writes nothing: it reads what is applied, which is
 // all that this leader or any before it has acknowledged, and confirms that there is no later one.
 func (l *leader) read(r *request, read *clusterv1.Read) {
+	clock, _ := l.term.Clock()
 	table, err := l.table(read.Target)
 	switch {
 	case err != nil:
 		r.fail(err)
 	case !table.Ordered():
-		l.readSerial(r, read)
+		l.readSerial(r, read, clock)
 	default:
 		if locks := l.locks.against(claimOf(table, read.Span, false)); len(locks) > 0 {
 			l.readThroughLog(r, table, read, locks)
 		} else {
-			clock, _ := l.term.Clock()
 			l.readApplied(r, table, read, clock)
 		}
 	}
@@ -123,12 +123,17 @@ func (l *leader) readThroughLog(r *request, table *schema.Table, read *clusterv1
 		met[i].waiters = append(met[i].waiters, waiter{r, func() { l.readThroughLog(r, table, read, met[i:]) }})
 		return
 	}
+	l.afterLoggingTime(r, func() { l.readApplied(r, table, read, 0) })
+}
+
+// afterLoggingTime goes on with a read once the present time, and all that is pending, is applied.
+func (l *leader) afterLoggingTime(r *request, next func()) {
 	l.term.Now()
 	l.term.Propose(nil, func(err error) {
 		if err != nil {
 			r.fail(consensus.ErrNotLeader)
 		} else {
-			l.readApplied(r, table, read, 0)
+			next()
 		}
 	})
 }

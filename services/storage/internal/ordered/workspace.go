@@ -1,28 +1,28 @@
 package ordered
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/paging"
-	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/storage/internal/consensus"
 	"github.com/hengedb/henge/services/storage/internal/page"
 )
 
-// maxChangedBytes bounds a log entry: a small update can rewrite a large row.
-const maxChangedBytes = 4 * limits.RequestBytes
+const (
+	// maxChangedBytes bounds a log entry: a small update can rewrite a large row.
+	maxChangedBytes = 4 * limits.RequestBytes
+	// maxFetchedBytes bounds how long one evaluation keeps its range waiting.
+	maxFetchedBytes = 3 * limits.TransactionReadBytes
+)
 
 var (
-	errChanged      = fault.New(fault.Conflict, "what the transaction read has changed since, and nothing was written; run it again")
 	errTooMuchWrite = fault.New(fault.LimitExceeded, "the rows that a transaction rewrites in one range take at most %d bytes; split it", maxChangedBytes)
-	errTooMuchRead  = fault.New(fault.LimitExceeded, "a transaction's gets return at most %d bytes; ask for fewer rows or columns", limits.ResponseBytes)
+	errTooMuchWork  = fault.New(fault.LimitExceeded, "a transaction looks at up to %d bytes in one range, deleted rows included; split it", maxFetchedBytes)
 )
 
 // workspace runs one evaluation's steps. Each sees the range as the next proposal will find it, and
@@ -38,9 +38,9 @@ type workspace struct {
 
 	mutations []*clusterv1.Mutation
 	// own holds the first `overlaid` mutations. Most evaluations never read after they write.
-	own                     consensus.Overlay
-	overlaid                int
-	changedBytes, readBytes int
+	own                                       consensus.Overlay
+	overlaid                                  int
+	changedBytes, fetchedBytes, readBytesLeft int
 
 	// bridged is the write to a tunable table, if there was one, and bridgedKey that of its Unsettled record.
 	bridged    *clusterv1.Apply
@@ -50,11 +50,18 @@ type workspace struct {
 // run returns the steps' results. Its own error is the node's, and says nothing of the steps.
 func (w *workspace) run(steps []*clusterv1.Step, tables []*schema.Table) (results []*clusterv1.Result, err error) {
 	for i, step := range steps {
+		if err := w.ctx.Err(); err != nil {
+			return nil, fault.From(err)
+		}
 		w.now, w.ttlFrom = w.leader.term.Now()
 		result := &clusterv1.Result{Position: step.Position}
 		switch kind := step.Kind.(type) {
 		case *clusterv1.Step_Edit:
 			result.Page, err = w.edit(tables[i], step)
+			// Through the statics, what an update computes from its row shows in every other.
+			if err == nil && w.rehearsal && tables[i].HasStatics && len(kind.Edit.Changes) > 0 {
+				err = w.dependOn(tables[i], step.Span, result)
+			}
 		case *clusterv1.Step_Read:
 			err = w.read(tables[i], kind.Read, result)
 		case *clusterv1.Step_Digest:
@@ -67,8 +74,11 @@ func (w *workspace) run(steps []*clusterv1.Step, tables []*schema.Table) (result
 			}
 			result = &clusterv1.Result{Position: step.Position, Error: failure.Proto()}
 		}
-		if result.Error != nil || result.Page != nil {
+		if result.Error != nil || result.Page != nil || result.Digest != nil {
 			results = append(results, result)
+		}
+		if result.Error.GetReason() == fault.Conflict {
+			break // Nobody will look at the other reasons.
 		}
 	}
 	return results, nil
@@ -98,7 +108,11 @@ func (w *workspace) current(span *clusterv1.Span, limit *clusterv1.Work) (*page.
 }
 
 func (w *workspace) fetch(span *clusterv1.Span, limit *clusterv1.Work, overlays ...*consensus.Overlay) (*page.View, error) {
+	if w.fetchedBytes > maxFetchedBytes {
+		return nil, errTooMuchWork
+	}
 	fetched, err := w.leader.Engine.Fetch(w.ctx, span, limit)
+	w.fetchedBytes += paging.Weight(len(fetched.GetEntries())+int(fetched.GetDeleted()), fetched.SizeVT())
 	for _, overlay := range overlays {
 		if err == nil {
 			err = overlay.Patch(span, fetched)
@@ -108,60 +122,4 @@ func (w *workspace) fetch(span *clusterv1.Span, limit *clusterv1.Work, overlays 
 		return nil, err
 	}
 	return page.ViewOf(span, fetched), nil
-}
-
-func (w *workspace) read(table *schema.Table, read *clusterv1.Read, result *clusterv1.Result) (err error) {
-	if w.readBytes > limits.ResponseBytes {
-		return errTooMuchRead
-	}
-	if result.Page, _, err = page.BuildAtOnce(table, read, w.now, w.current); err != nil {
-		return err
-	}
-	if w.readBytes += result.Page.SizeVT(); w.rehearsal {
-		result.Covered = paging.Covered(read.Span, result.Page.Next)
-		result.Digest, err = w.digest(table, result.Covered)
-	}
-	return err
-}
-
-func (w *workspace) validate(table *schema.Table, span *clusterv1.Span, seen []byte) error {
-	digest, err := w.digest(table, span)
-	if fault.Is(err, fault.LimitExceeded) || err == nil && !bytes.Equal(digest, seen) {
-		return errChanged
-	}
-	return err
-}
-
-// digest hashes every live row of a span, whatever a read's filter let through, so a row that has
-// appeared changes it too. The span was once a page, and is given up on if it has become many.
-func (w *workspace) digest(table *schema.Table, span *clusterv1.Span) ([]byte, error) {
-	const maxPages = 32
-	hash := sha256.New()
-	add := func(key []byte, live record.Record) {
-		entry, _ := (&clusterv1.Entry{Key: key, Record: live.Encode()}).MarshalVT() // It has no field that can fail.
-		hash.Write(entry)
-	}
-	for round := range maxPages {
-		v, err := w.before(span, &clusterv1.Work{Entries: limits.PageEntries, Bytes: limits.PageBytes})
-		if err != nil {
-			return nil, err
-		}
-		if len(v.Entries) > 0 {
-			p, _, err := page.CutPartition(table, v.Entries, v.Start, w.now)
-			if err != nil {
-				return nil, err
-			}
-			if round == 0 && len(p.Statics.Cells) > 0 {
-				add(p.Head, p.Statics)
-			}
-			for _, row := range p.Rows {
-				add(row.Key, row.Live)
-			}
-		}
-		if len(v.Stop) == 0 {
-			return hash.Sum(nil), nil
-		}
-		span = paging.Resume(span, v.Stop)
-	}
-	return nil, fault.New(fault.LimitExceeded, "the read passes too many rows that its transaction has deleted; commit the deletes first")
 }

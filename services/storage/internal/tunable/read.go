@@ -17,22 +17,26 @@ import (
 const digestBytes = 512
 
 // Read returns one page of a span within one range, as the replicas that the level needs have it.
-func (s *Service) Read(ctx context.Context, read *clusterv1.Read) (result *clusterv1.Page, err error) {
+func (s *Service) Read(ctx context.Context, read *clusterv1.Read) (*clusterv1.Page, error) {
+	result, _, err := s.ReadAt(ctx, read, s.env.Now().UnixMicro())
+	return result, err
+}
+
+// ReadAt is Read by a given clock. It also returns what page.Build does of the next expiry.
+func (s *Service) ReadAt(ctx context.Context, read *clusterv1.Read, now int64) (result *clusterv1.Page, expiry int64, err error) {
 	ctx, trace := s.env.StartSpan(ctx, "coordinator.read")
 	defer func() { trace.End(err) }()
 	site, err := s.ring.Replica(read.Target, read.Span.GetStart())
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	q, err := site.Quorum(read.Target, read.Consistency)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-
-	result, _, err = page.Build(ctx, site.Table, read, s.env.Now().UnixMicro(), func(span *clusterv1.Span, limit *clusterv1.Work) (*page.View, error) {
+	return page.Build(ctx, site.Table, read, now, func(span *clusterv1.Span, limit *clusterv1.Work) (*page.View, error) {
 		return s.agree(ctx, site, q, paging.Lane(read), &clusterv1.Fetch{Target: read.Target, Span: span, Limit: limit})
 	})
-	return result, err
 }
 
 // agree fetches a span from enough replicas, and brings those that were stale up to date. A later
