@@ -128,7 +128,7 @@ func (s *session) watch(ctx context.Context) {
 		case now := <-ticker.C:
 			if s.heard.Swap(false) {
 				silence = 0
-			} else {
+			} else if silence >= pingTicks {
 				s.outbox.Push(ping, 0)
 			}
 			s.fail(errOverdue, func(call pendingCall) bool { return now.After(call.deadline) })

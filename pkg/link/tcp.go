@@ -14,9 +14,10 @@ import (
 type TCP struct{}
 
 const (
-	// A link pings once a tick, and gives up on a peer that is silent for silentTicks. It counts
+	// A link pings a peer that is silent for pingTicks, and gives up after silentTicks. It counts
 	// ticks, not time, so that a pause of its own process does not look like the peer's.
 	tick        = 250 * time.Millisecond
+	pingTicks   = 3
 	silentTicks = 8
 	redialPause = 100 * time.Millisecond
 

@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
-	"os"
-	"runtime/debug"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/pflag"
@@ -18,9 +16,6 @@ import (
 	"github.com/hengedb/henge/cmd/henge/internal/telemetry"
 	"github.com/hengedb/henge/pkg/link"
 )
-
-// gcPercent trades memory for time: a server's live heap is small beside the garbage of its requests.
-const gcPercent = 200
 
 // processFlags are the flags of every command that serves.
 type processFlags struct {
@@ -62,9 +57,6 @@ func newProcess(ctx context.Context, flags processFlags, logs io.Writer) (*proce
 	host, err := resolveHost(ctx, net.DefaultResolver, flags.hostName, flags.insecure)
 	if err != nil {
 		return nil, err
-	}
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(gcPercent)
 	}
 	return &process{flags: flags, host: host, log: log, telemetry: telemetry.New(log)}, nil
 }

@@ -8,3 +8,6 @@ import "syscall"
 func childAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true}
 }
+
+// scheduleInBatches has no equivalent here.
+func scheduleInBatches() {}

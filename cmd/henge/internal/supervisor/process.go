@@ -24,7 +24,7 @@ func (s *Supervisor) spawn(name string, args []string) (*process, error) {
 	stderr := &relay{name: name, output: s.config.Output}
 	p.command.Stderr = stderr
 	p.command.Stdout = onWrite(sync.OnceFunc(func() { close(p.serving) }))
-	p.command.SysProcAttr = childAttributes()
+	p.command.Env, p.command.SysProcAttr = s.config.Env, childAttributes()
 	// Never written to, and closed only when the child or this process ends: see ExitWithSupervisor.
 	if _, err := p.command.StdinPipe(); err != nil {
 		return nil, err
@@ -33,8 +33,9 @@ func (s *Supervisor) spawn(name string, args []string) (*process, error) {
 	started := make(chan error)
 	go func() {
 		// Linux sends the parent-death signal when the thread that forked ends, so keep that thread.
+		// It ends with this goroutine, and so its scheduling policy reaches only the child.
 		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
+		scheduleInBatches()
 		if err := p.command.Start(); err != nil {
 			started <- err
 			return

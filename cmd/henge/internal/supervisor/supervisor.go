@@ -19,6 +19,8 @@ import (
 // Config applies to every child of a Supervisor.
 type Config struct {
 	Program string
+	// Env is the children's environment. Nil means this process's.
+	Env []string
 	// RunDir holds NAME.pid for each child, while it has a process.
 	RunDir string
 	// RestartAfter is how long a child stays dead. With 0 it stays dead for good.

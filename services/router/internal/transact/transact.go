@@ -55,6 +55,9 @@ func (c *Coordinator) Run(ctx context.Context, transaction *clusterv1.Transactio
 	ctx, span := c.env.StartSpan(ctx, "router.transaction")
 	defer func() { span.End(err) }()
 	c.transactions.Add(ctx, 1)
+	if steps := transaction.Steps; len(steps) == 1 {
+		return c.evaluate(ctx, steps[0].Span.Start, &clusterv1.Evaluate{Transaction: transaction})
+	}
 	anchor, parts, err := c.split(transaction)
 	if err != nil {
 		return nil, err

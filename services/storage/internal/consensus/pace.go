@@ -44,6 +44,7 @@ func (g *Group) tick() {
 		return
 	}
 	g.raw.Tick()
+	g.outgoing.tick()
 	g.pace.transferTicks = max(g.pace.transferTicks-1, 0)
 	if g.role == raft.StateLeader {
 		g.tickLeader()

@@ -12,7 +12,7 @@ import (
 
 // A node tells each peer that it is alive every beatTicks, once for all the groups that they share.
 // That is what lets idle groups go quiet.
-const beatTicks, deadTicks = 2, 8
+const beatTicks, deadTicks = 3, 9
 
 const unknownClock = math.MinInt64
 

@@ -168,6 +168,7 @@ func (t *Term) submit() bool {
 		return false
 	}
 	t.Wake()
+	t.outgoing.proposals += t.unsubmitted
 	for ; t.unsubmitted > 0; t.unsubmitted-- {
 		if t.raw.Propose(encode(&t.commands[len(t.commands)-t.unsubmitted].Command)) != nil {
 			// What was evaluated on top of it must not be proposed either.

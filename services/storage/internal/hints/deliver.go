@@ -25,14 +25,7 @@ const (
 
 // Deliver sends hints to the nodes that are up, until ctx ends.
 func (s *Store) Deliver(ctx context.Context) {
-	ticker := time.NewTicker(lookInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for s.awaitWork(ctx) {
 		s.mu.Lock()
 		nodes, newest := slices.Collect(maps.Keys(s.backlogs)), s.sequence
 		s.mu.Unlock()
@@ -42,6 +35,21 @@ func (s *Store) Deliver(ctx context.Context) {
 			}
 		}
 	}
+}
+
+// awaitWork sleeps while there are no hints, and then for a moment. It reports false if ctx ends.
+func (s *Store) awaitWork(ctx context.Context) bool {
+	if count, _ := s.Waiting(); count == 0 {
+		select {
+		case <-s.kept:
+		case <-ctx.Done():
+		}
+	}
+	select {
+	case <-time.After(lookInterval):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }
 
 // pass offers a node its hints up to newest, once each. What it does not take waits for the next pass.

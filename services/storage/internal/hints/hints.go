@@ -28,6 +28,8 @@ type Store struct {
 	// limit bounds the bytes kept for each node, so that one long absence does not crowd out the rest.
 	limit              int64
 	delivered, dropped metric.Int64Counter
+	// kept wakes the delivery.
+	kept chan struct{}
 
 	mu       sync.Mutex
 	sequence uint64
@@ -43,7 +45,7 @@ type backlog struct {
 // Open counts the hints that the engine holds.
 func Open(env environment.Env, e *engine.Engine, ring *peers.Ring, limit int64) (*Store, error) {
 	s := &Store{
-		env: env, engine: e, ring: ring, limit: limit, backlogs: map[uint64]*backlog{},
+		env: env, engine: e, ring: ring, limit: limit, backlogs: map[uint64]*backlog{}, kept: make(chan struct{}, 1),
 		delivered: env.Counter("henge.storage.hints_delivered", "Hints that their node has taken."),
 		dropped:   env.Counter("henge.storage.hints_dropped", "Missed writes for which no hint could be kept."),
 	}
@@ -103,6 +105,10 @@ func (s *Store) reserve(node uint64, size int) (sequence uint64, ok bool) {
 	}
 	b.count, b.bytes = b.count+1, b.bytes+int64(size)
 	s.sequence++
+	select {
+	case s.kept <- struct{}{}:
+	default:
+	}
 	return s.sequence, true
 }
 

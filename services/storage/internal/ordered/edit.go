@@ -122,7 +122,11 @@ func (w *workspace) store(plan *edit.Plan, old found, change edit.Record) error 
 	if bytes.Equal(change.Key, plan.Place.Head) {
 		before = old.Statics
 	}
-	after := record.Record{ExactKey: change.ExactKey, Cells: page.LiveCells(plan.Table, record.Merge(before, change.Record), 0, w.now)}
+	merged := change.Record
+	if len(before.Cells) > 0 {
+		merged = record.Merge(before, merged)
+	}
+	after := record.Record{ExactKey: change.ExactKey, Cells: page.LiveCells(plan.Table, merged, 0, w.now)}
 	if len(after.Cells) == 0 {
 		return w.mutate(&clusterv1.Mutation{Key: change.Key})
 	}

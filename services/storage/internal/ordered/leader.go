@@ -17,8 +17,9 @@ const chorePause = 50 * time.Millisecond
 // leader is one range's, for one term. Only the group's actor uses it.
 type leader struct {
 	*Service
-	term  *consensus.Term
-	locks lockTable
+	term     *consensus.Term
+	locks    lockTable
+	recorded recorded
 	// closedBefore is the revision of the latest Close.
 	closedBefore uint64
 	// done holds the deletes of chores' records, which go with the next tick's proposal.
@@ -32,6 +33,7 @@ func (s *Service) Begin(term *consensus.Term) (consensus.Leader, error) {
 		load(l, keys.Locks, l.locks.add),
 		load(l, keys.Decisions, func(key []byte, decision *clusterv1.Finish) { l.announce(context.Background(), key, decision) }),
 		load(l, keys.Closed, func(_ []byte, closed *clusterv1.Close) { l.closedBefore = max(l.closedBefore, closed.Revision) }),
+		l.findInherited(),
 		l.recoverUnsettled(),
 	)
 }

@@ -1,6 +1,8 @@
 package ordered
 
 import (
+	"maps"
+
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
@@ -46,19 +48,59 @@ func (l *leader) recordOf(e *evaluation, outcome *clusterv1.Outcome) []*clusterv
 	}
 }
 
+// recorded spares nearly every new request a search of the database for its id.
+type recorded struct {
+	// filters hold the keys of this term's outcomes, by generation.
+	filters map[uint64]*filter
+	// inherited marks the generations that also have outcomes from earlier terms.
+	inherited map[uint64]bool
+}
+
+func (l *leader) findInherited() error {
+	l.recorded = recorded{map[uint64]*filter{}, map[uint64]bool{}}
+	for _, generation := range l.generations() {
+		start, end := l.term.Bounds(keys.RequestsOf(generation).ID(l.term.Keyspace()))
+		err := l.Engine.Each(start, end, func(_, _ []byte) bool {
+			l.recorded.inherited[generation] = true
+			return false
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// generations returns the two whose outcomes are kept. Before the first comes one that never has any.
+func (l *leader) generations() [2]uint64 {
+	return [2]uint64{l.term.Generation(), l.term.Generation() - 1}
+}
+
 func (l *leader) remember(near, name []byte, outcome *clusterv1.Outcome) *clusterv1.Mutation {
-	return set(keys.RequestsOf(l.term.Generation()).Key(near, name), outcome)
+	generation, filters := l.term.Generation(), l.recorded.filters
+	if filters[generation] == nil {
+		maps.DeleteFunc(filters, func(old uint64, _ *filter) bool { return old+1 < generation })
+		filters[generation] = &filter{}
+	}
+	key := keys.RequestsOf(generation).Key(near, name)
+	filters[generation].add(key)
+	return set(key, outcome)
 }
 
 func (l *leader) lookUp(near, name []byte) (*clusterv1.Outcome, error) {
-	generation := l.term.Generation()
-	stored, err := l.get(keys.RequestsOf(generation).Key(near, name))
-	if len(stored) == 0 && err == nil && generation > 0 {
-		stored, err = l.get(keys.RequestsOf(generation-1).Key(near, name))
+	for _, generation := range l.generations() {
+		key := keys.RequestsOf(generation).Key(near, name)
+		if !l.recorded.inherited[generation] && !l.recorded.filters[generation].mayHave(key) {
+			continue
+		}
+		stored, err := l.get(key)
+		if err != nil {
+			return nil, err
+		}
+		if len(stored) > 0 {
+			outcome := &clusterv1.Outcome{}
+			return outcome, outcome.UnmarshalVTUnsafe(stored)
+		}
 	}
-	if len(stored) == 0 || err != nil {
-		return nil, err
-	}
-	outcome := &clusterv1.Outcome{}
-	return outcome, outcome.UnmarshalVTUnsafe(stored)
+	return nil, nil
 }
