@@ -77,6 +77,7 @@ func (c *Cache) Offer(stored *clusterv1.Catalog) error {
 	if err != nil {
 		return err
 	}
+	// What was learned meanwhile is lost, and will be learned again.
 	c.current.Store(&published{snapshot, make(chan struct{})})
 	close(old.superseded)
 	return nil
@@ -108,6 +109,14 @@ func (c *Cache) Each(ctx context.Context, changed func(*Snapshot)) {
 			return
 		case <-superseded:
 		}
+	}
+}
+
+// Beyond returns a test of whether an endpoint is a storage node outside a datacenter, if that has a name.
+func (c *Cache) Beyond(datacenter string) func(link.Endpoint) bool {
+	return func(endpoint link.Endpoint) bool {
+		node := c.Current().Node(endpoint.Node)
+		return datacenter != "" && node != nil && node.Datacenter != datacenter
 	}
 }
 

@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -22,6 +19,8 @@ const (
 	nodePrefix     = catalogPrefix + "nodes/"
 	keyspacePrefix = catalogPrefix + "keyspaces/"
 	tablePrefix    = catalogPrefix + "tables/"
+	// A keyspace's key has the ranges that it began with. Each that has changed since has a key here.
+	rangePrefix = catalogPrefix + "ranges/"
 )
 
 const retryPause = 250 * time.Millisecond
@@ -29,6 +28,12 @@ const retryPause = 250 * time.Millisecond
 func nodeKey(node *clusterv1.Node) string { return fmt.Sprintf("%s%016x", nodePrefix, node.Id) }
 
 func keyspaceKey(keyspace *clusterv1.Keyspace) string { return keyspacePrefix + keyspace.Name }
+
+func rangesOf(keyspace *clusterv1.Keyspace) string { return rangePrefix + keyspace.Name + "/" }
+
+func rangeKey(keyspace *clusterv1.Keyspace, r *clusterv1.Range) string {
+	return fmt.Sprintf("%s%016x", rangesOf(keyspace), r.Id)
+}
 
 func tablesOf(keyspace string) string { return tablePrefix + keyspace + "/" }
 
@@ -117,46 +122,4 @@ func persevere(ctx context.Context, log *slog.Logger, what string, attempt func(
 		case <-time.After(retryPause):
 		}
 	}
-}
-
-// parts holds the decoded value of each of the catalog's keys.
-type parts map[string]any
-
-func (p parts) put(key string, stored []byte) error {
-	var part interface{ UnmarshalVT([]byte) error }
-	switch {
-	case key == clusterKey:
-		part = &clusterv1.Cluster{}
-	case strings.HasPrefix(key, nodePrefix):
-		part = &clusterv1.Node{}
-	case strings.HasPrefix(key, keyspacePrefix):
-		part = &clusterv1.Keyspace{}
-	case strings.HasPrefix(key, tablePrefix):
-		part = &clusterv1.Table{}
-	default:
-		return nil
-	}
-	if err := part.UnmarshalVT(stored); err != nil {
-		return fmt.Errorf("etcd key %s: %w", key, err)
-	}
-	p[key] = part
-	return nil
-}
-
-// assemble lists keyspaces and tables in the order of their names.
-func (p parts) assemble() *clusterv1.Catalog {
-	whole := &clusterv1.Catalog{}
-	for _, key := range slices.Sorted(maps.Keys(p)) {
-		switch part := p[key].(type) {
-		case *clusterv1.Cluster:
-			whole.Cluster = part
-		case *clusterv1.Node:
-			whole.Nodes = append(whole.Nodes, part)
-		case *clusterv1.Keyspace:
-			whole.Keyspaces = append(whole.Keyspaces, part)
-		case *clusterv1.Table:
-			whole.Tables = append(whole.Tables, part)
-		}
-	}
-	return whole
 }

@@ -1,14 +1,9 @@
 package catalog
 
 import (
-	"slices"
-	"sort"
-
 	"github.com/hengedb/henge/pkg/api/clusterv1"
-	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
-	"github.com/hengedb/henge/pkg/quorum"
 	"github.com/hengedb/henge/pkg/schema"
 )
 
@@ -42,23 +37,14 @@ func (s *Snapshot) Locate(target *clusterv1.Target, key []byte) (Site, error) {
 func (s *Snapshot) RangeOf(key []byte) (keyspace uint64, held *clusterv1.Range) {
 	_, token, _ := keys.Locate(key)
 	keyspace = keys.Keyspace(key)
-	ranges := s.keyspaces[keyspace].GetRanges()
-	if len(ranges) == 0 {
-		return keyspace, nil
-	}
-	return keyspace, ranges[sort.Search(len(ranges), func(i int) bool { return ranges[i].LastToken >= token })]
+	return keyspace, s.TokenMap(keyspace).At(token)
 }
 
-// Quorum returns what a new request needs at the site. It refuses one that was made for an earlier
-// version of the table; replicas do not, since hints outlive versions.
-func (s Site) Quorum(target *clusterv1.Target, level hengev1.Consistency) (quorum.Quorum, error) {
+// Current refuses a new request that was made for an earlier version of the table. Replicas do not,
+// since hints outlive versions.
+func (s Site) Current(target *clusterv1.Target) error {
 	if target.TableVersion != s.Table.Version {
-		return quorum.Quorum{}, ErrStale
+		return ErrStale
 	}
-	return quorum.Of(level, len(s.Range.Replicas))
-}
-
-// Holds reports whether a node has a replica of the range.
-func Holds(r *clusterv1.Range, node uint64) bool {
-	return slices.ContainsFunc(r.Replicas, func(replica *clusterv1.Replica) bool { return replica.NodeId == node })
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/link"
@@ -20,8 +21,10 @@ const Format = 1
 // Snapshot is the catalog at one revision, indexed. It is immutable.
 type Snapshot struct {
 	*clusterv1.Catalog
-	nodes        map[uint64]*clusterv1.Node
-	keyspaces    map[uint64]*clusterv1.Keyspace
+	nodes     map[uint64]*clusterv1.Node
+	keyspaces map[uint64]*clusterv1.Keyspace
+	// learned holds the token maps that have descriptors which etcd has yet to publish.
+	learned      map[uint64]descriptor.TokenMap
 	tables       map[uint64]*schema.Table
 	tablesByName map[tableName]*schema.Table
 }
@@ -47,6 +50,7 @@ func newSnapshot(stored *clusterv1.Catalog, previous *Snapshot) (*Snapshot, erro
 	}
 	for _, keyspace := range stored.Keyspaces {
 		s.keyspaces[keyspace.Id] = keyspace
+		s.learn(keyspace.Id, previous.learned[keyspace.Id])
 	}
 	for _, definition := range stored.Tables {
 		table := previous.tables[definition.Id]
@@ -72,6 +76,14 @@ func (s *Snapshot) Node(id uint64) *clusterv1.Node { return s.nodes[id] }
 func (s *Snapshot) Endpoint(node uint64) link.Endpoint {
 	return link.Endpoint{Address: s.nodes[node].GetAddress(), Cluster: s.Cluster.Id, Node: node}
 }
+
+// Retired reports whether a storage node has left the cluster for good.
+func (s *Snapshot) Retired(node uint64) bool {
+	return slices.Contains(s.GetCluster().GetRetired(), node)
+}
+
+// Keyspace returns the keyspace with that id, or nil.
+func (s *Snapshot) Keyspace(id uint64) *clusterv1.Keyspace { return s.keyspaces[id] }
 
 // Table returns the table with that id, or nil.
 func (s *Snapshot) Table(id uint64) *schema.Table { return s.tables[id] }

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -16,16 +17,20 @@ import (
 
 const pageKeyBytes = 32
 
+// maxOps keeps a change within the 128 operations that etcd allows by default.
+const maxOps = 120
+
 // etcdPatience is how long a silent etcd is waited for before it counts as down.
 const etcdPatience = 2 * time.Second
 
-var errEtcdDown = fault.New(fault.CatalogUnavailable, "etcd is not answering, and schema changes need it; reads and writes go on. Retry when it is back")
+var errEtcdDown = fault.New(fault.CatalogUnavailable, "etcd is not answering, and changes to the schema or the ring need it; reads and writes go on. Retry when it is back")
 
 // Change is one atomic edit of the catalog.
 type Change struct {
 	// Revision is what the catalog's will be, and so a number never used before.
 	Revision uint64
 	ops      []clientv3.Op
+	retired  []uint64
 	err      error
 }
 
@@ -40,8 +45,28 @@ func (c *Change) put(key string, part interface{ MarshalVT() ([]byte, error) }) 
 // PutNode adds or replaces a storage node.
 func (c *Change) PutNode(node *clusterv1.Node) { c.put(nodeKey(node), node) }
 
-// PutKeyspace adds or replaces a keyspace.
-func (c *Change) PutKeyspace(keyspace *clusterv1.Keyspace) { c.put(keyspaceKey(keyspace), keyspace) }
+// RetireNode removes a storage node that holds no replica, for good.
+func (c *Change) RetireNode(node *clusterv1.Node) {
+	c.ops, c.retired = append(c.ops, clientv3.OpDelete(nodeKey(node))), append(c.retired, node.Id)
+}
+
+// PutKeyspace adds or replaces a keyspace. Of its ranges it stores those that have never changed.
+func (c *Change) PutKeyspace(keyspace *clusterv1.Keyspace) {
+	stored := proto.CloneOf(keyspace)
+	stored.Ranges = slices.DeleteFunc(stored.Ranges, func(r *clusterv1.Range) bool { return r.Epoch > 1 })
+	c.put(keyspaceKey(keyspace), stored)
+}
+
+// PutRanges publishes a run from Snapshot.Unpublished, and reports false if the change has no room for it.
+func (c *Change) PutRanges(keyspace *clusterv1.Keyspace, run []*clusterv1.Range) bool {
+	if len(c.ops)+len(run) > maxOps {
+		return false
+	}
+	for _, r := range run {
+		c.put(rangeKey(keyspace, r), r)
+	}
+	return true
+}
 
 // PutTable adds or replaces a table.
 func (c *Change) PutTable(table *clusterv1.Table) { c.put(tableKey(table), table) }
@@ -58,7 +83,7 @@ func (c *Change) DropTables(keyspace *clusterv1.Keyspace) {
 
 // DropKeyspace removes a keyspace that has no tables.
 func (c *Change) DropKeyspace(keyspace *clusterv1.Keyspace) {
-	c.ops = append(c.ops, clientv3.OpDelete(keyspaceKey(keyspace)))
+	c.ops = append(c.ops, clientv3.OpDelete(keyspaceKey(keyspace)), clientv3.OpDelete(rangesOf(keyspace), clientv3.WithPrefix()))
 }
 
 // Found creates a cluster in etcd, unless one is there. It waits for etcd as long as ctx lasts.
@@ -128,7 +153,7 @@ func (s *Store) Update(ctx context.Context, edit func(*Snapshot, *Change) error)
 			return snapshot.Revision(), err
 		}
 		cluster := proto.CloneOf(snapshot.Cluster)
-		cluster.Revision = change.Revision
+		cluster.Revision, cluster.Retired = change.Revision, append(cluster.Retired, change.retired...)
 		change.put(clusterKey, cluster)
 
 		committed, err := s.commit(ctx, change, seen)

@@ -40,6 +40,8 @@ const (
 	TransactionCancelled = hengev1.Reason_REASON_TRANSACTION_CANCELLED
 	Conflict             = hengev1.Reason_REASON_CONFLICT
 	RequestIDReused      = hengev1.Reason_REASON_REQUEST_ID_REUSED
+	DiskFull             = hengev1.Reason_REASON_DISK_FULL
+	NodeNotFound         = hengev1.Reason_REASON_NODE_NOT_FOUND
 )
 
 // Error is a failed request. Its message may quote the caller's values, so it goes to the caller

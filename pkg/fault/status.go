@@ -25,7 +25,7 @@ func (e *Error) Code() codes.Code {
 	switch e.Reason {
 	case InvalidRequest, WrongType, MissingKey, UnknownColumn, LimitExceeded, InvalidPageToken, RequestIDReused:
 		return codes.InvalidArgument
-	case KeyspaceNotFound, TableNotFound:
+	case KeyspaceNotFound, TableNotFound, NodeNotFound:
 		return codes.NotFound
 	case AlreadyExists:
 		return codes.AlreadyExists
@@ -39,7 +39,7 @@ func (e *Error) Code() codes.Code {
 		return codes.Aborted
 	case Timeout:
 		return codes.DeadlineExceeded
-	case Overloaded:
+	case Overloaded, DiskFull:
 		return codes.ResourceExhausted
 	case Corrupt:
 		return codes.DataLoss

@@ -6,13 +6,23 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 )
 
 // Finish tells every range that holds one of its keys how an attempt ended. It succeeds once they
 // have all logged that, or been dropped.
 func (c *Caller) Finish(ctx context.Context, finish *clusterv1.Finish) error {
-	snapshot := c.cache.Current()
+	for {
+		snapshot := c.cache.Current()
+		if err := c.finish(ctx, snapshot, finish); !fault.Is(err, fault.StaleCatalog) || c.cache.Current() == snapshot {
+			return err
+		}
+	}
+}
+
+func (c *Caller) finish(ctx context.Context, snapshot *catalog.Snapshot, finish *clusterv1.Finish) error {
 	byRange := map[*clusterv1.Range]*clusterv1.Finish{}
 	for _, key := range finish.Keys {
 		keyspace, held := snapshot.RangeOf(key)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
-	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/quorum"
 )
@@ -44,17 +44,10 @@ func New(cache *catalog.Cache, nodes *link.Pool) *Caller {
 }
 
 // Call sends a request to the leader of its key's range. It may send it many times: every kind of
-// Lead is a read, or is carried out once for its id.
+// Lead is a read, or is carried out once for its id. It fails as stale if the range has split, and no
+// longer has all that the request touches.
 func (c *Caller) Call(ctx context.Context, lane link.Lane, lead *clusterv1.Lead) (*clusterv1.Response, error) {
-	s := search{Caller: c, lane: lane, lead: lead, snapshot: c.cache.Current()}
-	if s.id.keyspace, s.held = s.snapshot.RangeOf(lead.Key); s.held == nil {
-		if s.snapshot.KeyspaceDropped(s.id.keyspace) {
-			return nil, catalog.ErrStale
-		}
-		return nil, errNoLeader
-	}
-	s.id.id = s.held.Id
-
+	s := search{Caller: c, lane: lane, lead: lead}
 	began := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, maxPause) {
 		response, err := s.round(ctx)
@@ -87,9 +80,18 @@ type search struct {
 // round asks each replica at most once, the likeliest first. It fails as Unavailable if another
 // round may do better.
 func (s *search) round(ctx context.Context) (*clusterv1.Response, error) {
+	s.snapshot = s.cache.Current()
+	if s.id.keyspace, s.held = s.snapshot.RangeOf(s.lead.Key); s.snapshot.KeyspaceDropped(s.id.keyspace) {
+		return nil, catalog.ErrStale
+	} else if s.held == nil {
+		return nil, errNoLeader
+	}
+	s.id.id = s.held.Id
 	untried := make([]uint64, 0, 8)
 	for _, replica := range s.held.Replicas {
-		untried = append(untried, replica.NodeId)
+		if descriptor.Votes(s.held, replica) {
+			untried = append(untried, replica.NodeId)
+		}
 	}
 	s.mu.RLock()
 	guess := cmp.Or(s.moved[s.id], untried[0])
@@ -110,13 +112,16 @@ func (s *search) round(ctx context.Context) (*clusterv1.Response, error) {
 			if node != guess {
 				s.remember(node)
 			}
+			s.cache.Learn(s.id.keyspace, response.GetRanges()...)
 			return response, nil
+		case !fault.Is(err, fault.OutcomeUnknown) && s.outdated(response.GetRedirect().GetRange()):
+			return s.round(ctx)
 		case fault.Is(err, fault.NotEnoughReplicas) && response.GetRedirect() != nil:
 			// This one cannot reach enough of the others to lead, but another may.
 			verdict = cmp.Or(verdict, err)
 		case fault.Is(err, fault.OutcomeUnknown):
 			s.unknown, verdict = err, errNoLeader
-		case fault.Is(err, fault.Unavailable), s.adopt(response.GetRedirect().GetRange()):
+		case fault.Is(err, fault.Unavailable):
 			verdict, next = errNoLeader, response.GetRedirect().GetLeader()
 		default:
 			if fault.Is(err, fault.StaleCatalog) {
@@ -131,18 +136,15 @@ func (s *search) round(ctx context.Context) (*clusterv1.Response, error) {
 	case ctx.Err() != nil:
 		return nil, fault.From(ctx.Err())
 	default:
-		return nil, quorum.Majority(len(s.held.Replicas)).Unavailable(0)
+		return nil, quorum.Majority(s.held).Unavailable(0)
 	}
 }
 
-// adopt takes a descriptor from a range's Raft state, if it is newer and still holds the key.
-func (s *search) adopt(current *clusterv1.Range) bool {
-	_, token, _ := keys.Locate(s.lead.Key)
-	newer := current.GetEpoch() > s.held.Epoch && current.FirstToken <= token && token <= current.LastToken
-	if newer {
-		s.held = current
-	}
-	return newer
+// outdated learns a descriptor from a range's Raft state, and reports whether the key's has changed.
+func (s *search) outdated(current *clusterv1.Range) bool {
+	s.cache.Learn(s.id.keyspace, current)
+	_, held := s.cache.Current().RangeOf(s.lead.Key)
+	return held.GetEpoch() > s.held.Epoch
 }
 
 func (s *search) remember(node uint64) {

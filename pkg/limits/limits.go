@@ -43,6 +43,8 @@ const (
 	Columns        = 1024
 	KeyColumns     = 32
 	KeyspaceRanges = 4096
+	// Replicas bounds a keyspace's replication, over all datacenters.
+	Replicas = 32
 )
 
 // A transaction. Its writes together are at most RequestBytes.
@@ -75,5 +77,8 @@ const (
 	RequestIDTime = 10 * time.Minute
 	// ClockSkew is how far a caller's default timestamp may be from the gateway's clock.
 	ClockSkew = time.Minute
-	TTL       = 20 * 365 * 24 * time.Hour
+	// PurgeDelay is how long a tombstone is kept at least: until no retry of a write from before it is
+	// accepted any more.
+	PurgeDelay = ClockSkew + RequestTime
+	TTL        = 20 * 365 * 24 * time.Hour
 )

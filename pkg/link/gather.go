@@ -7,6 +7,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/quorum"
 )
 
 // Answer is the response from the link at position From.
@@ -33,55 +34,69 @@ func (h *Hedge) observe(latency time.Duration) {
 	h.deviation.Add((max(miss, -miss) - h.deviation.Load()) / 32)
 }
 
-// Gather sends a request that is safe to repeat to the first `need` links, and to the next one
-// whenever one fails or they are slow. It returns `need` answers, or fewer with the reason.
-func (h *Hedge) Gather(ctx context.Context, links []Link, need int, request *clusterv1.Request) ([]Answer, error) {
+// Replica is the link to a range's replica, and its position in the descriptor.
+type Replica struct {
+	Link
+	Position int
+}
+
+// Gathered is what came of a Gather.
+type Gathered struct {
+	Answers []Answer
+	// Answered includes the replicas that the caller had already.
+	Answered quorum.Set
+	// Refusal is why the quorum was not met, if it was not.
+	Refusal Outcome
+}
+
+// Gather sends a request that is safe to repeat to the first replicas that a quorum needs besides those
+// that it has, and to another whenever one fails or they are slow.
+func (h *Hedge) Gather(ctx context.Context, replicas []Replica, q quorum.Quorum, have quorum.Set, request *clusterv1.Request) Gathered {
 	type result struct {
-		Answer
-		err error
+		Outcome
+		from int
 	}
-	results := make(chan result, len(links))
-	asked, failed := 0, 0
-	askNext := func() {
-		if from := asked; from < len(links) {
-			asked++
-			links[from].Start(ctx, request, func(response *clusterv1.Response, err error) {
-				results <- result{Answer{from, response}, err}
-			})
+	results := make(chan result, len(replicas))
+	var asked, waiting quorum.Set
+	// askNext asks one replica that would help if only those in a set answered.
+	askNext := func(answering quorum.Set) bool {
+		for from, replica := range replicas {
+			if !asked.Has(replica.Position) && q.Wants(answering, replica.Position) {
+				asked, waiting = asked|quorum.Only(replica.Position), waiting|quorum.Only(replica.Position)
+				replica.Start(ctx, request, func(response *clusterv1.Response, err error) { results <- result{Outcome{response, err}, from} })
+				return true
+			}
 		}
+		return false
 	}
 
 	began := time.Now()
-	for range need {
-		askNext()
-	}
 	slow := time.NewTimer(h.patience())
 	defer slow.Stop()
-
-	answers := make([]Answer, 0, need)
-	reason := error(errDown)
-	for len(answers) < need {
-		if len(answers)+failed == asked {
-			return answers, reason
+	g := Gathered{Answered: have, Refusal: Outcome{Err: errDown}}
+	for !q.Met(g.Answered) {
+		if askNext(g.Answered | waiting) {
+			continue
+		}
+		if waiting == 0 {
+			return g
 		}
 		select {
 		case r := <-results:
-			if r.err == nil {
-				answers = append(answers, r.Answer)
-				break
+			answering := quorum.Only(replicas[r.from].Position)
+			if waiting &^= answering; r.Err == nil {
+				g.Answers, g.Answered = append(g.Answers, Answer{r.from, r.Response}), g.Answered|answering
+			} else if fault.Is(g.Refusal.Err, fault.Unavailable, fault.OutcomeUnknown) {
+				g.Refusal = r.Outcome // What a service said is worth more than another's silence.
 			}
-			// What a service said is worth more than another's silence.
-			if fault.Is(reason, fault.Unavailable, fault.OutcomeUnknown) {
-				reason = r.err
-			}
-			failed++
-			askNext()
 		case <-slow.C:
-			askNext()
+			askNext(g.Answered)
 		case <-ctx.Done():
-			return answers, errOverdue
+			g.Refusal = Outcome{Err: errOverdue}
+			return g
 		}
 	}
 	h.observe(time.Since(began))
-	return answers, nil
+	g.Refusal = Outcome{}
+	return g
 }

@@ -15,8 +15,10 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/quorum"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -181,11 +183,21 @@ func TestGatherAsksAnotherWhenOneFailsOrIsSlow(t *testing.T) {
 	sound := linkTo("sound", echo)
 
 	var hedge link.Hedge
-	answers, err := hedge.Gather(within(t, patience), []link.Link{down, silent, corrupt, sound}, 1, numbered(1))
-	require.NoError(t, err)
-	require.Equal(t, 3, answers[0].From)
+	gather := func(level hengev1.Consistency, links ...link.Link) link.Gathered {
+		var replicas []link.Replica
+		r := &clusterv1.Range{}
+		for i, l := range links {
+			replicas, r.Replicas = append(replicas, link.Replica{Link: l, Position: i}), append(r.Replicas, &clusterv1.Replica{})
+		}
+		q, err := quorum.ForRead(level, r, "")
+		require.NoError(t, err)
+		return hedge.Gather(within(t, patience), replicas, q, 0, numbered(1))
+	}
+	gathered := gather(hengev1.Consistency_CONSISTENCY_ONE, down, silent, corrupt, sound)
+	require.NoError(t, gathered.Refusal.Err)
+	require.Equal(t, 3, gathered.Answers[0].From)
 
-	answers, err = hedge.Gather(within(t, patience), []link.Link{corrupt, sound, down}, 2, numbered(1))
-	require.Len(t, answers, 1)
-	require.True(t, fault.Is(err, fault.Corrupt), "what a service said is kept: %v", err)
+	gathered = gather(hengev1.Consistency_CONSISTENCY_TWO, corrupt, sound, down)
+	require.Len(t, gathered.Answers, 1)
+	require.True(t, fault.Is(gathered.Refusal.Err, fault.Corrupt), "what a service said is kept: %v", gathered.Refusal.Err)
 }

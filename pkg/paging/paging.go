@@ -9,6 +9,7 @@ import (
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/quorum"
 	"github.com/hengedb/henge/pkg/schema"
 )
 
@@ -75,5 +76,5 @@ func Partition(span *clusterv1.Span) ([]byte, bool) {
 
 // ThroughLeader reports whether a read of the table at that level is linearizable.
 func ThroughLeader(table *schema.Table, level hengev1.Consistency) bool {
-	return level == hengev1.Consistency_CONSISTENCY_SERIAL || table.Ordered() && level != hengev1.Consistency_CONSISTENCY_ONE
+	return level == hengev1.Consistency_CONSISTENCY_SERIAL || table.Ordered() && !quorum.Single(level)
 }

@@ -31,6 +31,8 @@ type Config struct {
 	Etcd *clientv3.Client
 	// Listen is the address of the public gRPC API.
 	Listen string
+	// Datacenter is what the LOCAL levels mean. It may be empty if no keyspace is in several.
+	Datacenter string
 	// RequestBytes is the memory that requests in progress may hold before more are refused.
 	RequestBytes int64
 }
@@ -48,14 +50,14 @@ func Start(ctx context.Context, config Config) (*Gateway, error) {
 	if config.RequestBytes == 0 {
 		config.RequestBytes = DefaultRequestBytes
 	}
-	g := &Gateway{routers: routers.New(config.Network)}
+	g := &Gateway{routers: routers.New(config.Network, config.Datacenter)}
 	g.parts.OnStop(func(context.Context) { g.routers.Close() })
-	g.parts.Go(func(ctx context.Context) { catalog.WatchRouters(ctx, config.Etcd, config.Env.Log, g.routers.Update) })
+	g.parts.Go(func(ctx context.Context) { catalog.Routers.Watch(ctx, config.Etcd, config.Env.Log, g.routers.Update) })
 	if err := g.routers.AwaitFirst(ctx, config.Env.Log); err != nil {
 		return nil, errors.Join(err, g.Stop(ctx))
 	}
 
-	requests, err := core.New(config.Env, g.routers)
+	requests, err := core.New(config.Env, g.routers, config.Datacenter)
 	if err != nil {
 		return nil, errors.Join(err, g.Stop(ctx))
 	}

@@ -31,6 +31,8 @@ type Config struct {
 	Listen  string
 	// Advertise is where gateways reach Listen. The default is Listen itself.
 	Advertise string
+	// Datacenter, if it is set, makes gateways there prefer this router.
+	Datacenter string
 }
 
 // Router is a running router.
@@ -54,7 +56,7 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 		return nil, fmt.Errorf("read the catalog: %w", err)
 	}
 
-	r, nodes := &Router{}, link.NewPool(config.Network)
+	r, nodes := &Router{}, link.NewPool(link.Spanning(env, config.Network, cache.Beyond(config.Datacenter)))
 	r.parts.OnStop(func(context.Context) {
 		nodes.Close()
 		r.workers.Close()
@@ -78,7 +80,9 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 	}
 	r.parts.OnStop(listener.Drain)
 	self.Address = cmp.Or(config.Advertise, listener.Address())
-	r.parts.Go(func(ctx context.Context) { catalog.AnnounceRouter(ctx, config.Etcd, env.Log, self) })
+	r.parts.Go(func(ctx context.Context) {
+		catalog.Routers.Announce(ctx, config.Etcd, env.Log, catalog.Instance{Endpoint: self, Datacenter: config.Datacenter})
+	})
 	r.ready.Store(true)
 	return r, nil
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/link"
@@ -22,40 +24,78 @@ func (h handler) Start(ctx context.Context, request *clusterv1.Request, done lin
 		done(nil, nil)
 		return
 	}
-	var group *consensus.Group
-	if key, epoch := addressOf(request); key != nil {
+	key, epoch := addressOf(request)
+	if key == nil {
+		h.workers.Go(func() { done(h.answerForNode(request)) })
+		return
+	}
+	group, write := h.groups.Group(key), request.GetWrite()
+	if group == nil && write.GetConsistency() != hengev1.Consistency_CONSISTENCY_ANY {
+		done(h.elsewhere(key, epoch, request.GetApply() != nil))
+		return
+	}
+	if group != nil {
 		// The descriptor in the Raft state is the authority, whatever any catalog says.
-		if group = h.groups.Group(key); group != nil && group.Range().Epoch != epoch {
-			done(&clusterv1.Response{Redirect: &clusterv1.Redirect{Range: group.Range()}}, catalog.ErrStale)
+		if done = redirecting(group, done); epoch != 0 && epoch < group.Range().Epoch {
+			done(nil, catalog.ErrStale)
 			return
 		}
 	}
 
 	switch {
-	case len(request.GetWrite().GetEntries()) > 0:
-		h.tunable.Write(ctx, request.GetWrite(), done)
-	case len(request.GetApply().GetEntries()) > 0:
-		h.tunable.Apply(ctx, request.GetApply(), done)
-	case request.GetLead() != nil && group != nil:
+	case write != nil:
+		h.tunable.Write(ctx, group, write, done)
+	case request.GetApply() != nil:
+		h.tunable.Apply(ctx, group, request.GetApply(), done)
+	case request.GetLead() != nil:
 		h.ordered.Lead(ctx, group, request.GetLead(), done)
 	default:
-		h.workers.Go(func() { done(h.answer(ctx, group, request)) })
+		h.workers.Go(func() { done(h.answerForRange(ctx, group, request)) })
 	}
 }
 
-// addressOf returns a key of the range that a request is for, and the epoch that its sender knows.
+// redirecting adds the group's descriptor to every refusal as stale.
+func redirecting(group *consensus.Group, done link.Done) link.Done {
+	return func(response *clusterv1.Response, err error) {
+		if response.GetRedirect() == nil && fault.Is(err, fault.StaleCatalog) {
+			response = &clusterv1.Response{Redirect: &clusterv1.Redirect{Range: group.Range()}}
+		}
+		done(response, err)
+	}
+}
+
+// elsewhere refuses a request for a range that has no group here: it has left, or is yet to come.
+func (h handler) elsewhere(key []byte, epoch uint64, applying bool) (*clusterv1.Response, error) {
+	snapshot := h.ring.Catalog.Current()
+	keyspace, known := snapshot.RangeOf(key)
+	isHint := applying && epoch == 0
+	if snapshot.KeyspaceDropped(keyspace) || known.GetEpoch() > epoch && (epoch != 0 || isHint && descriptor.On(known, h.ring.Self) == nil) {
+		return &clusterv1.Response{Redirect: &clusterv1.Redirect{Range: known}}, catalog.ErrStale
+	}
+	return nil, errNoGroup
+}
+
+// addressOf returns a key of the range that a request is for, and any epoch that its sender knows.
 func addressOf(request *clusterv1.Request) (key []byte, epoch uint64) {
 	switch kind := request.Kind.(type) {
 	case *clusterv1.Request_Write:
 		return firstKey(kind.Write.Entries), kind.Write.Target.GetEpoch()
 	case *clusterv1.Request_Apply:
-		return firstKey(kind.Apply.Entries), kind.Apply.Target.GetEpoch()
+		return firstKey(kind.Apply.Entries), kind.Apply.Warrant.GetEpoch()
 	case *clusterv1.Request_Read:
 		return kind.Read.Span.GetStart(), kind.Read.Target.GetEpoch()
 	case *clusterv1.Request_Fetch:
-		return kind.Fetch.Span.GetStart(), kind.Fetch.Target.GetEpoch()
+		return kind.Fetch.Span.GetStart(), kind.Fetch.Warrant.GetEpoch()
 	case *clusterv1.Request_Lead:
 		return kind.Lead.Key, kind.Lead.Epoch
+	case *clusterv1.Request_Inspect:
+		return kind.Inspect.Key, 0
+	case *clusterv1.Request_Divide:
+		return kind.Divide.Key, 0
+	case *clusterv1.Request_Fill:
+		return kind.Fill.Key, kind.Fill.Epoch
+	case *clusterv1.Request_Upkeep:
+		return kind.Upkeep.Key, 0
 	default:
 		return nil, 0
 	}
@@ -68,30 +108,42 @@ func firstKey(entries []*clusterv1.Entry) []byte {
 	return entries[0].Key
 }
 
-// answer serves the requests that block.
-func (h handler) answer(ctx context.Context, group *consensus.Group, request *clusterv1.Request) (*clusterv1.Response, error) {
+// answerForRange serves the requests to one replica that block.
+func (h handler) answerForRange(ctx context.Context, group *consensus.Group, request *clusterv1.Request) (*clusterv1.Response, error) {
 	var response clusterv1.Response
 	var err error
 	switch kind := request.Kind.(type) {
 	case *clusterv1.Request_Read:
-		if keys.KindOf(kind.Read.Span.GetStart()) == keys.TunableRows {
-			response.Page, err = h.tunable.Read(ctx, kind.Read)
-		} else if err = errNoGroup; group != nil {
+		if keys.KindOf(kind.Read.Span.Start) == keys.TunableRows {
+			response.Page, err = h.tunable.Read(ctx, group, kind.Read)
+		} else {
 			response.Page, err = h.ordered.ReadStale(ctx, group, kind.Read)
 		}
-	case *clusterv1.Request_Lead:
-		err = errNoGroup
-	case *clusterv1.Request_Snapshot:
-		err = h.groups.ReceiveSnapshot(kind.Snapshot)
 	case *clusterv1.Request_Fetch:
-		response.Fetched, err = h.tunable.Fetch(ctx, kind.Fetch)
-	case *clusterv1.Request_Report:
-		response.Report, err = h.report(kind.Report)
-	default:
-		err = fault.New(fault.Internal, "a storage node does not serve %T", kind)
+		response.Fetched, err = h.tunable.Fetch(ctx, group, kind.Fetch)
+	case *clusterv1.Request_Inspect:
+		response.Replica, err = h.inspect(group)
+	case *clusterv1.Request_Divide:
+		response.Division = h.sizes.Divide(group, kind.Divide.ByLoad)
+	case *clusterv1.Request_Fill:
+		response.Filled, err = h.upkeep.Fill(ctx, group, kind.Fill)
+	case *clusterv1.Request_Upkeep:
+		response.Upkept, err = h.upkeep.Serve(ctx, group, kind.Upkeep)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return &response, nil
+}
+
+func (h handler) answerForNode(request *clusterv1.Request) (*clusterv1.Response, error) {
+	switch kind := request.Kind.(type) {
+	case *clusterv1.Request_Snapshot:
+		return nil, h.groups.ReceiveSnapshot(kind.Snapshot)
+	case *clusterv1.Request_Report:
+		report, err := h.report(kind.Report)
+		return &clusterv1.Response{Report: report}, err
+	default:
+		return nil, fault.New(fault.Internal, "a storage node does not serve %T", kind)
+	}
 }

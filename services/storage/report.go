@@ -6,7 +6,10 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/storage/internal/consensus"
 )
 
 func (h handler) report(request *clusterv1.Report) (*clusterv1.NodeReport, error) {
@@ -19,6 +22,7 @@ func (h handler) report(request *clusterv1.Report) (*clusterv1.NodeReport, error
 	snapshot := h.ring.Catalog.Current()
 	hints, hintBytes := h.hints.Waiting()
 	status := &hengev1.NodeStatus{DiskBytes: h.engine.DiskBytes(), Hints: uint64(hints), HintBytes: uint64(hintBytes)}
+	status.SoleHints, status.DiskFull, status.Damaged = uint64(h.hints.Sole()), h.engine.Full(), h.engine.Damaged()
 	leaders, active := h.groups.Count()
 	status.Leaders, status.ActiveReplicas = uint32(leaders), uint32(active)
 	for _, id := range h.gossip.Alive() {
@@ -35,8 +39,34 @@ func (h handler) report(request *clusterv1.Report) (*clusterv1.NodeReport, error
 	slices.Sort(status.CannotReach)
 
 	report := &clusterv1.NodeReport{Status: status}
+	if request.Replicas {
+		report.Replicas = h.reportReplicas(snapshot)
+		for _, replica := range report.Replicas {
+			status.DataBytes += replica.Bytes
+		}
+	}
 	if snapshot.Revision() > request.KnownRevision {
 		report.Catalog = snapshot.Catalog
 	}
 	return report, nil
+}
+
+func (h handler) reportReplicas(snapshot *catalog.Snapshot) (reports []*clusterv1.ReplicaReport) {
+	groups := h.groups.Groups()
+	for i, size := range h.sizes.Of(groups...) {
+		report := groups[i].Report()
+		published := descriptor.TokenMap(snapshot.Keyspace(report.Keyspace).GetRanges()).At(report.Range.FirstToken)
+		if report.Bytes = size; report.Range.Epoch <= published.GetEpoch() {
+			report.Range = nil
+		}
+		reports = append(reports, report)
+	}
+	return reports
+}
+
+// inspect reads the descriptor first: what was admitted under an earlier one is then in the engine's queue.
+func (h handler) inspect(group *consensus.Group) (*clusterv1.ReplicaReport, error) {
+	report := group.Report()
+	report.Bytes = h.sizes.Of(group)[0]
+	return report, h.engine.Sync()
 }

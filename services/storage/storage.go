@@ -12,6 +12,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"golang.org/x/time/rate"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
@@ -25,9 +26,11 @@ import (
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/gossip"
 	"github.com/hengedb/henge/services/storage/internal/hints"
+	"github.com/hengedb/henge/services/storage/internal/measure"
 	"github.com/hengedb/henge/services/storage/internal/ordered"
 	"github.com/hengedb/henge/services/storage/internal/peers"
 	"github.com/hengedb/henge/services/storage/internal/tunable"
+	"github.com/hengedb/henge/services/storage/internal/upkeep"
 )
 
 // The defaults of Config.
@@ -38,7 +41,13 @@ const (
 	DefaultHintBytes  = 512 << 20
 	DefaultTick       = 100 * time.Millisecond
 	DefaultLogBytes   = 16 << 20
+	DefaultMoveBytes  = 64 << 20
 )
+
+// flushTicks is how far behind the sizes of replicas may be.
+const flushTicks = 100
+
+const transferBurst = 2 << 20
 
 // Config sets up a storage node. From Advertise on, zero values take defaults.
 type Config struct {
@@ -54,8 +63,10 @@ type Config struct {
 	Advertise        string
 	Datacenter, Rack string
 	CacheBytes       int64
-	// HintBytes bounds the hints kept for each other node.
+	// HintBytes bounds the hints kept for each other node. If it is negative, none are.
 	HintBytes int64
+	// MoveBytes is how much the node sends each second to replicas that are being filled.
+	MoveBytes int64
 	FS        vfs.FS
 	// Tick is Raft's unit of time: a heartbeat each tick, and an election after ten without one.
 	Tick time.Duration
@@ -63,6 +74,8 @@ type Config struct {
 	LogBytes int
 	// RequestIDTime is how long a request id is remembered at least.
 	RequestIDTime time.Duration
+	// PurgeDelay is how long a tombstone is kept at least.
+	PurgeDelay time.Duration
 }
 
 // Node is a running storage node.
@@ -75,6 +88,8 @@ type Node struct {
 	tunable *tunable.Service
 	ordered *ordered.Service
 	groups  *consensus.Host
+	upkeep  *upkeep.Service
+	sizes   *measure.Sizes
 	workers workers.Pool
 
 	ready atomic.Bool
@@ -88,6 +103,7 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	config.CacheBytes, config.HintBytes = cmp.Or(config.CacheBytes, DefaultCacheBytes), cmp.Or(config.HintBytes, DefaultHintBytes)
 	config.Tick, config.LogBytes = cmp.Or(config.Tick, DefaultTick), cmp.Or(config.LogBytes, DefaultLogBytes)
 	config.RequestIDTime = cmp.Or(config.RequestIDTime, limits.RequestIDTime)
+	config.MoveBytes, config.PurgeDelay = cmp.Or(config.MoveBytes, DefaultMoveBytes), cmp.Or(config.PurgeDelay, limits.PurgeDelay)
 	if config.FS == nil {
 		config.FS = vfs.Default
 	}
@@ -118,11 +134,12 @@ func (n *Node) start(ctx context.Context, config Config) error {
 		return err
 	}
 
-	n.ring = &peers.Ring{Self: id.Node, Catalog: cache, Links: link.NewPool(config.Network)}
+	network := link.Spanning(n.env, config.Network, cache.Beyond(config.Datacenter))
+	n.ring = &peers.Ring{Self: id.Node, Datacenter: config.Datacenter, Catalog: cache, Links: link.NewPool(network)}
 	if n.hints, err = hints.Open(n.env, n.engine, n.ring, config.HintBytes); err != nil {
 		return err
 	}
-	n.tunable = tunable.New(n.env, n.engine, n.ring, n.hints)
+	n.tunable = tunable.New(n.env, n.engine, n.ring, n.hints, func(node uint64) bool { return n.groups.Full(node) }, config.PurgeDelay)
 	n.parts.OnStop(func(ctx context.Context) {
 		lifecycle.Wait(ctx, n.tunable.Wait)
 		n.ring.Links.Close() // What is still unanswered becomes hints.
@@ -147,11 +164,12 @@ func (n *Node) start(ctx context.Context, config Config) error {
 		func(ctx context.Context) { store.Follow(ctx, n.env.Log) },
 		func(ctx context.Context) { n.gossip.KeepJoined(ctx, cache) },
 		func(ctx context.Context) { cache.Each(ctx, n.obey) },
-		n.hints.Deliver,
+		func(ctx context.Context) { n.hints.Deliver(ctx, n.redeliver) },
+		func(ctx context.Context) { n.sizes.KeepCurrent(ctx, flushTicks*config.Tick) },
 		n.groups.Run,
 	)
 
-	listener, err := config.Network.Listen(link.Endpoint{Address: config.Listen, Cluster: id.Cluster, Node: id.Node}, cache.CatchingUp(n.ring.Links, handler{n}))
+	listener, err := network.Listen(link.Endpoint{Address: config.Listen, Cluster: id.Cluster, Node: id.Node}, cache.CatchingUp(n.ring.Links, handler{n}))
 	if err != nil {
 		return err
 	}
@@ -167,13 +185,22 @@ func (n *Node) start(ctx context.Context, config Config) error {
 func (n *Node) startGroups(config Config) error {
 	n.ordered = &ordered.Service{
 		Env: n.env, Engine: n.engine, Catalog: n.ring.Catalog, Leaders: leaders.New(n.ring.Catalog, n.ring.Links), Tunable: n.tunable, Workers: &n.workers,
+		PurgeDelay: config.PurgeDelay,
 	}
+	transfers := rate.NewLimiter(rate.Limit(config.MoveBytes), transferBurst)
 	n.groups = consensus.New(consensus.Config{
 		Env: n.env, Engine: n.engine, Ring: n.ring, Workers: &n.workers,
 		Tick: config.Tick, LogBytes: config.LogBytes, Generation: config.RequestIDTime, Lead: n.ordered.Begin,
+		PurgeDelay: config.PurgeDelay, Transfers: transfers,
 	})
+	n.upkeep = &upkeep.Service{Env: n.env, Engine: n.engine, Ring: n.ring, Transfers: transfers}
+	n.sizes = &measure.Sizes{Engine: n.engine}
 	n.parts.OnStop(func(context.Context) { n.groups.Close() })
-	return n.groups.Reconcile()
+	return n.groups.Recover()
+}
+
+func (n *Node) redeliver(ctx context.Context, write *clusterv1.Write, done link.Done) {
+	n.tunable.Redeliver(ctx, n.groups.Group(write.Entries[0].Key), write, done)
 }
 
 // Ready reports whether the node serves requests.

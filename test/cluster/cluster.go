@@ -5,6 +5,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"sync"
@@ -23,6 +24,7 @@ import (
 	"github.com/hengedb/henge/pkg/localetcd"
 	"github.com/hengedb/henge/services/gateway"
 	"github.com/hengedb/henge/services/router"
+	"github.com/hengedb/henge/services/storage"
 )
 
 // Patience is how long a test waits for something that should happen. It is not a measure of speed.
@@ -33,6 +35,11 @@ type Options struct {
 	Nodes, Routers, Gateways int
 	// Racks names each node's rack.
 	Racks []string
+	// Datacenters is how many there are. Nodes, routers and gateways are dealt out to them in turn.
+	Datacenters int
+	// Storage and Router, if they are set, change the settings of each of those before it starts.
+	Storage func(*storage.Config)
+	Router  func(*router.Config)
 	// TCP joins the services by gRPC streams on loopback, in place of direct calls.
 	TCP bool
 	// HintBytes and RequestBytes are passed to the storage nodes and the gateways.
@@ -68,6 +75,8 @@ type Cluster struct {
 	skew atomic.Int64
 	// offsets holds an *atomic.Int64 by service name: how far that one's clock is from the others'.
 	offsets sync.Map
+	// readers holds the *metric.ManualReader of each service's latest run, by name.
+	readers sync.Map
 	// The hosts and relays are in the order of Routers and Gateways.
 	routerHosts, gatewayHosts []*host
 	relays                    []*relay
@@ -105,7 +114,7 @@ func Start(t testing.TB, options Options) *Cluster {
 		c.AddGateway()
 	}
 	_, err = c.Client().Schema().CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{
-		Name: "main", ReplicationFactor: uint32(min(3, len(c.Nodes))), RangeCount: uint32(options.Ranges),
+		Name: "main", ReplicationFactor: uint32(min(3, len(c.Nodes)/max(options.Datacenters, 1))), RangeCount: uint32(options.Ranges),
 	})
 	require.NoError(t, err)
 	return c
@@ -132,6 +141,7 @@ func (c *Cluster) StopEtcd() { c.etcd.Stop() }
 func (c *Cluster) env(name string) environment.Env {
 	env, offset := environment.Silent(), c.clockOffset(name)
 	env.Now = func() time.Time { return c.Now().Add(time.Duration(offset.Load())) }
+	env.Meter = c.meter(name)
 	env.Log = slog.New(slog.NewTextHandler(cmp.Or(c.options.Log, c.t.Output()), &slog.HandlerOptions{Level: slog.LevelWarn})).With("service", name)
 	return env
 }
@@ -140,6 +150,11 @@ func (c *Cluster) env(name string) environment.Env {
 func (c *Cluster) bury(h *host, stop func(context.Context) error) {
 	h.die()
 	c.dying.Go(func() { assert.NoError(c.t, stop(c.context()), "stopping the remains of %s", h.name) })
+}
+
+// Datacenter returns that of the node, router or gateway at a position, like "dc2".
+func (c *Cluster) Datacenter(i int) string {
+	return fmt.Sprintf("dc%d", 1+i%max(c.options.Datacenters, 1))
 }
 
 func (c *Cluster) listen(name string) string {

@@ -17,9 +17,9 @@ const Dir = "/data"
 // Node is a storage node's machine, whether or not the node is running.
 type Node struct {
 	// Name is like "storage-2".
-	Name string
-	Rack string
-	Disk *vfs.MemFS
+	Name             string
+	Datacenter, Rack string
+	Disk             *vfs.MemFS
 
 	cluster *Cluster
 	running *storage.Node
@@ -30,7 +30,7 @@ type Node struct {
 
 // NewNode returns a machine with an empty disk. Its node is not started.
 func (c *Cluster) NewNode() *Node {
-	n := &Node{Name: fmt.Sprintf("storage-%d", len(c.Nodes)+1), Disk: vfs.NewCrashableMem(), cluster: c}
+	n := &Node{Name: fmt.Sprintf("storage-%d", len(c.Nodes)+1), Disk: vfs.NewCrashableMem(), cluster: c, Datacenter: c.Datacenter(len(c.Nodes))}
 	n.crashes = rand.New(rand.NewPCG(c.options.Seed, uint64(len(c.Nodes))))
 	n.syncs.longest, n.syncs.random = c.options.SyncTime, rand.New(rand.NewPCG(n.crashes.Uint64(), 0))
 	if len(c.Nodes) < len(c.options.Racks) {
@@ -45,11 +45,15 @@ func (c *Cluster) NewNode() *Node {
 func (n *Node) Start() (err error) {
 	c := n.cluster
 	n.host = c.Network.join(n.Name)
-	n.running, err = storage.Start(c.context(), storage.Config{
-		Env: c.env(n.Name), Network: n.host, Etcd: c.etcdClient, Name: n.Name, Rack: n.Rack,
+	config := storage.Config{
+		Env: c.env(n.Name), Network: n.host, Etcd: c.etcdClient, Name: n.Name, Datacenter: n.Datacenter, Rack: n.Rack,
 		FS: slowFS{n.Disk, &n.syncs}, Dir: Dir, Listen: c.listen(n.Name), GossipListen: "127.0.0.1:0", HintBytes: c.options.HintBytes,
 		Tick: c.options.Tick, LogBytes: c.options.LogBytes, RequestIDTime: c.options.RequestIDTime,
-	})
+	}
+	if c.options.Storage != nil {
+		c.options.Storage(&config)
+	}
+	n.running, err = storage.Start(c.context(), config)
 	return err
 }
 

@@ -33,6 +33,10 @@ func (c *Cluster) KillRouter(i int) {
 func (c *Cluster) StartRouter(i int) (err error) {
 	name := RouterName(i)
 	c.routerHosts[i] = c.Network.join(name)
-	c.Routers[i], err = router.Start(c.context(), router.Config{Env: c.env(name), Network: c.routerHosts[i], Etcd: c.etcdClient, Listen: c.listen(name)})
+	config := router.Config{Env: c.env(name), Network: c.routerHosts[i], Etcd: c.etcdClient, Listen: c.listen(name), Datacenter: c.Datacenter(i)}
+	if c.options.Router != nil {
+		c.options.Router(&config)
+	}
+	c.Routers[i], err = router.Start(c.context(), config)
 	return err
 }

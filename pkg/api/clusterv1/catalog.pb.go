@@ -22,6 +22,110 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Phase is how far a move has got. In both phases of one, a tunable write must meet its level among
+// the old replicas and among the new.
+type Phase int32
+
+const (
+	// No move.
+	Phase_PHASE_UNSPECIFIED Phase = 0
+	// The joining replica is a Raft learner, and is being filled. The old replicas serve reads.
+	Phase_PHASE_FILLING Phase = 1
+	// It votes, and the new replicas serve reads.
+	Phase_PHASE_SWITCHED Phase = 2
+)
+
+// Enum value maps for Phase.
+var (
+	Phase_name = map[int32]string{
+		0: "PHASE_UNSPECIFIED",
+		1: "PHASE_FILLING",
+		2: "PHASE_SWITCHED",
+	}
+	Phase_value = map[string]int32{
+		"PHASE_UNSPECIFIED": 0,
+		"PHASE_FILLING":     1,
+		"PHASE_SWITCHED":    2,
+	}
+)
+
+func (x Phase) Enum() *Phase {
+	p := new(Phase)
+	*p = x
+	return p
+}
+
+func (x Phase) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Phase) Descriptor() protoreflect.EnumDescriptor {
+	return file_henge_cluster_v1_catalog_proto_enumTypes[0].Descriptor()
+}
+
+func (Phase) Type() protoreflect.EnumType {
+	return &file_henge_cluster_v1_catalog_proto_enumTypes[0]
+}
+
+func (x Phase) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Phase.Descriptor instead.
+func (Phase) EnumDescriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_catalog_proto_rawDescGZIP(), []int{0}
+}
+
+// Role is a replica's part in a move. At most one joins, and at most one leaves.
+type Role int32
+
+const (
+	Role_ROLE_UNSPECIFIED Role = 0
+	Role_ROLE_JOINING     Role = 1
+	Role_ROLE_LEAVING     Role = 2
+)
+
+// Enum value maps for Role.
+var (
+	Role_name = map[int32]string{
+		0: "ROLE_UNSPECIFIED",
+		1: "ROLE_JOINING",
+		2: "ROLE_LEAVING",
+	}
+	Role_value = map[string]int32{
+		"ROLE_UNSPECIFIED": 0,
+		"ROLE_JOINING":     1,
+		"ROLE_LEAVING":     2,
+	}
+)
+
+func (x Role) Enum() *Role {
+	p := new(Role)
+	*p = x
+	return p
+}
+
+func (x Role) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Role) Descriptor() protoreflect.EnumDescriptor {
+	return file_henge_cluster_v1_catalog_proto_enumTypes[1].Descriptor()
+}
+
+func (Role) Type() protoreflect.EnumType {
+	return &file_henge_cluster_v1_catalog_proto_enumTypes[1]
+}
+
+func (x Role) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Role.Descriptor instead.
+func (Role) EnumDescriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_catalog_proto_rawDescGZIP(), []int{1}
+}
+
 // Catalog is the schema, the token maps and the storage nodes at one revision. etcd holds its parts
 // under separate keys, and each storage node keeps a copy on disk, so these are stored formats.
 type Catalog struct {
@@ -100,7 +204,9 @@ type Cluster struct {
 	// Counts the catalog's changes.
 	Revision uint64 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
 	// Signs page tokens.
-	PageKey       []byte `protobuf:"bytes,4,opt,name=page_key,json=pageKey,proto3" json:"page_key,omitempty"`
+	PageKey []byte `protobuf:"bytes,4,opt,name=page_key,json=pageKey,proto3" json:"page_key,omitempty"`
+	// The storage nodes that have left for good.
+	Retired       []uint64 `protobuf:"fixed64,5,rep,packed,name=retired,proto3" json:"retired,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -163,15 +269,23 @@ func (x *Cluster) GetPageKey() []byte {
 	return nil
 }
 
+func (x *Cluster) GetRetired() []uint64 {
+	if x != nil {
+		return x.Retired
+	}
+	return nil
+}
+
 type Node struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Drawn at random with the data directory, so an empty disk never inherits an identity.
-	Id            uint64 `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
-	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Address       string `protobuf:"bytes,3,opt,name=address,proto3" json:"address,omitempty"`
-	GossipAddress string `protobuf:"bytes,4,opt,name=gossip_address,json=gossipAddress,proto3" json:"gossip_address,omitempty"`
-	Datacenter    string `protobuf:"bytes,5,opt,name=datacenter,proto3" json:"datacenter,omitempty"`
-	Rack          string `protobuf:"bytes,6,opt,name=rack,proto3" json:"rack,omitempty"`
+	Id            uint64            `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name          string            `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Address       string            `protobuf:"bytes,3,opt,name=address,proto3" json:"address,omitempty"`
+	GossipAddress string            `protobuf:"bytes,4,opt,name=gossip_address,json=gossipAddress,proto3" json:"gossip_address,omitempty"`
+	Datacenter    string            `protobuf:"bytes,5,opt,name=datacenter,proto3" json:"datacenter,omitempty"`
+	Rack          string            `protobuf:"bytes,6,opt,name=rack,proto3" json:"rack,omitempty"`
+	State         hengev1.NodeState `protobuf:"varint,7,opt,name=state,proto3,enum=henge.v1.NodeState" json:"state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -246,6 +360,13 @@ func (x *Node) GetRack() string {
 		return x.Rack
 	}
 	return ""
+}
+
+func (x *Node) GetState() hengev1.NodeState {
+	if x != nil {
+		return x.State
+	}
+	return hengev1.NodeState(0)
 }
 
 type Keyspace struct {
@@ -326,16 +447,26 @@ func (x *Keyspace) GetDefaultMode() hengev1.Mode {
 	return hengev1.Mode(0)
 }
 
+// Range is a descriptor. The one in a range's Raft state is the authority, and the token map has a
+// copy. It also holds the plan of a move, so whoever reads it can carry that on.
 type Range struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unique within the keyspace.
+	// Unique within the keyspace. The lower part of a split keeps it.
 	Id         uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	FirstToken int64  `protobuf:"zigzag64,2,opt,name=first_token,json=firstToken,proto3" json:"first_token,omitempty"`
 	LastToken  int64  `protobuf:"zigzag64,3,opt,name=last_token,json=lastToken,proto3" json:"last_token,omitempty"`
 	// Rises with every change to the range's tokens or replicas.
 	Epoch uint64 `protobuf:"varint,4,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// The first leads whenever it can.
-	Replicas      []*Replica `protobuf:"bytes,5,rep,name=replicas,proto3" json:"replicas,omitempty"`
+	Replicas []*Replica `protobuf:"bytes,5,rep,name=replicas,proto3" json:"replicas,omitempty"`
+	// The greatest replica id that it, or a range that it was split from, has ever had.
+	LastReplica uint64 `protobuf:"varint,6,opt,name=last_replica,json=lastReplica,proto3" json:"last_replica,omitempty"`
+	Phase       Phase  `protobuf:"varint,7,opt,name=phase,proto3,enum=henge.cluster.v1.Phase" json:"phase,omitempty"`
+	// Writes between replicas that were accepted under a lower fence are refused. It rises before each
+	// purge, and the epoch does not.
+	Fence uint64 `protobuf:"varint,8,opt,name=fence,proto3" json:"fence,omitempty"`
+	// No delete that came after this time, in microseconds since 1970, has been purged.
+	FencedBefore  int64 `protobuf:"varint,9,opt,name=fenced_before,json=fencedBefore,proto3" json:"fenced_before,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -405,11 +536,41 @@ func (x *Range) GetReplicas() []*Replica {
 	return nil
 }
 
+func (x *Range) GetLastReplica() uint64 {
+	if x != nil {
+		return x.LastReplica
+	}
+	return 0
+}
+
+func (x *Range) GetPhase() Phase {
+	if x != nil {
+		return x.Phase
+	}
+	return Phase_PHASE_UNSPECIFIED
+}
+
+func (x *Range) GetFence() uint64 {
+	if x != nil {
+		return x.Fence
+	}
+	return 0
+}
+
+func (x *Range) GetFencedBefore() int64 {
+	if x != nil {
+		return x.FencedBefore
+	}
+	return 0
+}
+
 type Replica struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Never used twice within the range.
 	Id            uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	NodeId        uint64 `protobuf:"fixed64,2,opt,name=node_id,json=nodeId,proto3" json:"node_id,omitempty"`
+	Datacenter    string `protobuf:"bytes,3,opt,name=datacenter,proto3" json:"datacenter,omitempty"`
+	Role          Role   `protobuf:"varint,4,opt,name=role,proto3,enum=henge.cluster.v1.Role" json:"role,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -456,6 +617,20 @@ func (x *Replica) GetNodeId() uint64 {
 		return x.NodeId
 	}
 	return 0
+}
+
+func (x *Replica) GetDatacenter() string {
+	if x != nil {
+		return x.Datacenter
+	}
+	return ""
+}
+
+func (x *Replica) GetRole() Role {
+	if x != nil {
+		return x.Role
+	}
+	return Role_ROLE_UNSPECIFIED
 }
 
 type Table struct {
@@ -559,17 +734,18 @@ var File_henge_cluster_v1_catalog_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
-	"\x1ehenge/cluster/v1/catalog.proto\x12\x10henge.cluster.v1\x1a\x15henge/v1/schema.proto\"\xd7\x01\n" +
+	"\x1ehenge/cluster/v1/catalog.proto\x12\x10henge.cluster.v1\x1a\x16henge/v1/cluster.proto\x1a\x15henge/v1/schema.proto\"\xd7\x01\n" +
 	"\aCatalog\x123\n" +
 	"\acluster\x18\x01 \x01(\v2\x19.henge.cluster.v1.ClusterR\acluster\x12,\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x16.henge.cluster.v1.NodeR\x05nodes\x128\n" +
 	"\tkeyspaces\x18\x03 \x03(\v2\x1a.henge.cluster.v1.KeyspaceR\tkeyspaces\x12/\n" +
-	"\x06tables\x18\x04 \x03(\v2\x17.henge.cluster.v1.TableR\x06tables\"h\n" +
+	"\x06tables\x18\x04 \x03(\v2\x17.henge.cluster.v1.TableR\x06tables\"\x82\x01\n" +
 	"\aCluster\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06format\x18\x02 \x01(\rR\x06format\x12\x1a\n" +
 	"\brevision\x18\x03 \x01(\x04R\brevision\x12\x19\n" +
-	"\bpage_key\x18\x04 \x01(\fR\apageKey\"\x9f\x01\n" +
+	"\bpage_key\x18\x04 \x01(\fR\apageKey\x12\x18\n" +
+	"\aretired\x18\x05 \x03(\x06R\aretired\"\xca\x01\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -578,7 +754,8 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"datacenter\x18\x05 \x01(\tR\n" +
 	"datacenter\x12\x12\n" +
-	"\x04rack\x18\x06 \x01(\tR\x04rack\"\xa1\x02\n" +
+	"\x04rack\x18\x06 \x01(\tR\x04rack\x12)\n" +
+	"\x05state\x18\a \x01(\x0e2\x13.henge.v1.NodeStateR\x05state\"\xa1\x02\n" +
 	"\bKeyspace\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12M\n" +
@@ -587,7 +764,7 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\fdefault_mode\x18\x05 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xa4\x01\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xb1\x02\n" +
 	"\x05Range\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x1f\n" +
 	"\vfirst_token\x18\x02 \x01(\x12R\n" +
@@ -595,10 +772,18 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"last_token\x18\x03 \x01(\x12R\tlastToken\x12\x14\n" +
 	"\x05epoch\x18\x04 \x01(\x04R\x05epoch\x125\n" +
-	"\breplicas\x18\x05 \x03(\v2\x19.henge.cluster.v1.ReplicaR\breplicas\"2\n" +
+	"\breplicas\x18\x05 \x03(\v2\x19.henge.cluster.v1.ReplicaR\breplicas\x12!\n" +
+	"\flast_replica\x18\x06 \x01(\x04R\vlastReplica\x12-\n" +
+	"\x05phase\x18\a \x01(\x0e2\x17.henge.cluster.v1.PhaseR\x05phase\x12\x14\n" +
+	"\x05fence\x18\b \x01(\x04R\x05fence\x12#\n" +
+	"\rfenced_before\x18\t \x01(\x03R\ffencedBefore\"~\n" +
 	"\aReplica\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x17\n" +
-	"\anode_id\x18\x02 \x01(\x06R\x06nodeId\"\xba\x03\n" +
+	"\anode_id\x18\x02 \x01(\x06R\x06nodeId\x12\x1e\n" +
+	"\n" +
+	"datacenter\x18\x03 \x01(\tR\n" +
+	"datacenter\x12*\n" +
+	"\x04role\x18\x04 \x01(\x0e2\x16.henge.cluster.v1.RoleR\x04role\"\xba\x03\n" +
 	"\x05Table\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x1f\n" +
@@ -616,7 +801,15 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a>\n" +
 	"\x10GenerationsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01B6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01*E\n" +
+	"\x05Phase\x12\x15\n" +
+	"\x11PHASE_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rPHASE_FILLING\x10\x01\x12\x12\n" +
+	"\x0ePHASE_SWITCHED\x10\x02*@\n" +
+	"\x04Role\x12\x14\n" +
+	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fROLE_JOINING\x10\x01\x12\x10\n" +
+	"\fROLE_LEAVING\x10\x02B6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_catalog_proto_rawDescOnce sync.Once
@@ -630,38 +823,45 @@ func file_henge_cluster_v1_catalog_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_catalog_proto_rawDescData
 }
 
+var file_henge_cluster_v1_catalog_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_henge_cluster_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_henge_cluster_v1_catalog_proto_goTypes = []any{
-	(*Catalog)(nil),       // 0: henge.cluster.v1.Catalog
-	(*Cluster)(nil),       // 1: henge.cluster.v1.Cluster
-	(*Node)(nil),          // 2: henge.cluster.v1.Node
-	(*Keyspace)(nil),      // 3: henge.cluster.v1.Keyspace
-	(*Range)(nil),         // 4: henge.cluster.v1.Range
-	(*Replica)(nil),       // 5: henge.cluster.v1.Replica
-	(*Table)(nil),         // 6: henge.cluster.v1.Table
-	nil,                   // 7: henge.cluster.v1.Keyspace.ReplicationEntry
-	nil,                   // 8: henge.cluster.v1.Table.ColumnIdsEntry
-	nil,                   // 9: henge.cluster.v1.Table.GenerationsEntry
-	(hengev1.Mode)(0),     // 10: henge.v1.Mode
-	(*hengev1.Table)(nil), // 11: henge.v1.Table
+	(Phase)(0),             // 0: henge.cluster.v1.Phase
+	(Role)(0),              // 1: henge.cluster.v1.Role
+	(*Catalog)(nil),        // 2: henge.cluster.v1.Catalog
+	(*Cluster)(nil),        // 3: henge.cluster.v1.Cluster
+	(*Node)(nil),           // 4: henge.cluster.v1.Node
+	(*Keyspace)(nil),       // 5: henge.cluster.v1.Keyspace
+	(*Range)(nil),          // 6: henge.cluster.v1.Range
+	(*Replica)(nil),        // 7: henge.cluster.v1.Replica
+	(*Table)(nil),          // 8: henge.cluster.v1.Table
+	nil,                    // 9: henge.cluster.v1.Keyspace.ReplicationEntry
+	nil,                    // 10: henge.cluster.v1.Table.ColumnIdsEntry
+	nil,                    // 11: henge.cluster.v1.Table.GenerationsEntry
+	(hengev1.NodeState)(0), // 12: henge.v1.NodeState
+	(hengev1.Mode)(0),      // 13: henge.v1.Mode
+	(*hengev1.Table)(nil),  // 14: henge.v1.Table
 }
 var file_henge_cluster_v1_catalog_proto_depIdxs = []int32{
-	1,  // 0: henge.cluster.v1.Catalog.cluster:type_name -> henge.cluster.v1.Cluster
-	2,  // 1: henge.cluster.v1.Catalog.nodes:type_name -> henge.cluster.v1.Node
-	3,  // 2: henge.cluster.v1.Catalog.keyspaces:type_name -> henge.cluster.v1.Keyspace
-	6,  // 3: henge.cluster.v1.Catalog.tables:type_name -> henge.cluster.v1.Table
-	7,  // 4: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
-	4,  // 5: henge.cluster.v1.Keyspace.ranges:type_name -> henge.cluster.v1.Range
-	10, // 6: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
-	5,  // 7: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
-	11, // 8: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
-	8,  // 9: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
-	9,  // 10: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	3,  // 0: henge.cluster.v1.Catalog.cluster:type_name -> henge.cluster.v1.Cluster
+	4,  // 1: henge.cluster.v1.Catalog.nodes:type_name -> henge.cluster.v1.Node
+	5,  // 2: henge.cluster.v1.Catalog.keyspaces:type_name -> henge.cluster.v1.Keyspace
+	8,  // 3: henge.cluster.v1.Catalog.tables:type_name -> henge.cluster.v1.Table
+	12, // 4: henge.cluster.v1.Node.state:type_name -> henge.v1.NodeState
+	9,  // 5: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
+	6,  // 6: henge.cluster.v1.Keyspace.ranges:type_name -> henge.cluster.v1.Range
+	13, // 7: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
+	7,  // 8: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
+	0,  // 9: henge.cluster.v1.Range.phase:type_name -> henge.cluster.v1.Phase
+	1,  // 10: henge.cluster.v1.Replica.role:type_name -> henge.cluster.v1.Role
+	14, // 11: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
+	10, // 12: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
+	11, // 13: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_catalog_proto_init() }
@@ -674,13 +874,14 @@ func file_henge_cluster_v1_catalog_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_catalog_proto_rawDesc), len(file_henge_cluster_v1_catalog_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      2,
 			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_henge_cluster_v1_catalog_proto_goTypes,
 		DependencyIndexes: file_henge_cluster_v1_catalog_proto_depIdxs,
+		EnumInfos:         file_henge_cluster_v1_catalog_proto_enumTypes,
 		MessageInfos:      file_henge_cluster_v1_catalog_proto_msgTypes,
 	}.Build()
 	File_henge_cluster_v1_catalog_proto = out.File

@@ -139,7 +139,9 @@ type Target struct {
 	TableId      uint64                 `protobuf:"varint,1,opt,name=table_id,json=tableId,proto3" json:"table_id,omitempty"`
 	TableVersion uint64                 `protobuf:"varint,2,opt,name=table_version,json=tableVersion,proto3" json:"table_version,omitempty"`
 	// Set by the router.
-	Epoch         uint64 `protobuf:"varint,3,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Epoch uint64 `protobuf:"varint,3,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// The gateway's, if it has been given one.
+	Datacenter    string `protobuf:"bytes,4,opt,name=datacenter,proto3" json:"datacenter,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -195,6 +197,76 @@ func (x *Target) GetEpoch() uint64 {
 	return 0
 }
 
+func (x *Target) GetDatacenter() string {
+	if x != nil {
+		return x.Datacenter
+	}
+	return ""
+}
+
+// Warrant is the descriptor under which one replica reads or writes another. A replica refuses one
+// whose epoch or fence is older than its own, or that does not list it.
+type Warrant struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 0 in a hint, which counts toward no level and so needs only the fence.
+	Epoch         uint64   `protobuf:"varint,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Fence         uint64   `protobuf:"varint,2,opt,name=fence,proto3" json:"fence,omitempty"`
+	Replicas      []uint64 `protobuf:"varint,3,rep,packed,name=replicas,proto3" json:"replicas,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Warrant) Reset() {
+	*x = Warrant{}
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Warrant) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Warrant) ProtoMessage() {}
+
+func (x *Warrant) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Warrant.ProtoReflect.Descriptor instead.
+func (*Warrant) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Warrant) GetEpoch() uint64 {
+	if x != nil {
+		return x.Epoch
+	}
+	return 0
+}
+
+func (x *Warrant) GetFence() uint64 {
+	if x != nil {
+		return x.Fence
+	}
+	return 0
+}
+
+func (x *Warrant) GetReplicas() []uint64 {
+	if x != nil {
+		return x.Replicas
+	}
+	return nil
+}
+
 // Entry is a stored key and its record, in the formats of pkg/keys and pkg/record.
 type Entry struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -206,7 +278,7 @@ type Entry struct {
 
 func (x *Entry) Reset() {
 	*x = Entry{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[1]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -218,7 +290,7 @@ func (x *Entry) String() string {
 func (*Entry) ProtoMessage() {}
 
 func (x *Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[1]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -231,7 +303,7 @@ func (x *Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entry.ProtoReflect.Descriptor instead.
 func (*Entry) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{1}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Entry) GetKey() []byte {
@@ -250,17 +322,19 @@ func (x *Entry) GetRecord() []byte {
 
 // Write changes one partition atomically. It goes from gateway to router to coordinator.
 type Write struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Target        *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	Consistency   hengev1.Consistency    `protobuf:"varint,2,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
-	Entries       []*Entry               `protobuf:"bytes,3,rep,name=entries,proto3" json:"entries,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Target      *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	Consistency hengev1.Consistency    `protobuf:"varint,2,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
+	Entries     []*Entry               `protobuf:"bytes,3,rep,name=entries,proto3" json:"entries,omitempty"`
+	// When the gateway took it, in microseconds since 1970. 0 in a leader's own write.
+	Accepted      int64 `protobuf:"varint,4,opt,name=accepted,proto3" json:"accepted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[2]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -272,7 +346,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[2]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -285,7 +359,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{2}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Write) GetTarget() *Target {
@@ -309,18 +383,30 @@ func (x *Write) GetEntries() []*Entry {
 	return nil
 }
 
+func (x *Write) GetAccepted() int64 {
+	if x != nil {
+		return x.Accepted
+	}
+	return 0
+}
+
 // Apply asks a replica to merge entries durably. A hint is stored as this message.
 type Apply struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Target        *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	Entries       []*Entry               `protobuf:"bytes,2,rep,name=entries,proto3" json:"entries,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Target  *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	Entries []*Entry               `protobuf:"bytes,2,rep,name=entries,proto3" json:"entries,omitempty"`
+	Warrant *Warrant               `protobuf:"bytes,3,opt,name=warrant,proto3" json:"warrant,omitempty"`
+	// The other nodes of the receiver's datacenter to which it passes the entries on, or keeps hints for.
+	RelayTo []uint64 `protobuf:"fixed64,4,rep,packed,name=relay_to,json=relayTo,proto3" json:"relay_to,omitempty"`
+	// Wait for all of those, however slow some are.
+	AwaitAll      bool `protobuf:"varint,5,opt,name=await_all,json=awaitAll,proto3" json:"await_all,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Apply) Reset() {
 	*x = Apply{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[3]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -332,7 +418,7 @@ func (x *Apply) String() string {
 func (*Apply) ProtoMessage() {}
 
 func (x *Apply) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[3]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -345,7 +431,7 @@ func (x *Apply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Apply.ProtoReflect.Descriptor instead.
 func (*Apply) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{3}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Apply) GetTarget() *Target {
@@ -362,6 +448,27 @@ func (x *Apply) GetEntries() []*Entry {
 	return nil
 }
 
+func (x *Apply) GetWarrant() *Warrant {
+	if x != nil {
+		return x.Warrant
+	}
+	return nil
+}
+
+func (x *Apply) GetRelayTo() []uint64 {
+	if x != nil {
+		return x.RelayTo
+	}
+	return nil
+}
+
+func (x *Apply) GetAwaitAll() bool {
+	if x != nil {
+		return x.AwaitAll
+	}
+	return false
+}
+
 // Span is the stored keys from start up to, but not including, end.
 type Span struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -375,7 +482,7 @@ type Span struct {
 
 func (x *Span) Reset() {
 	*x = Span{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[4]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -387,7 +494,7 @@ func (x *Span) String() string {
 func (*Span) ProtoMessage() {}
 
 func (x *Span) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[4]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -400,7 +507,7 @@ func (x *Span) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Span.ProtoReflect.Descriptor instead.
 func (*Span) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{4}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Span) GetStart() []byte {
@@ -448,7 +555,7 @@ type Read struct {
 
 func (x *Read) Reset() {
 	*x = Read{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[5]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +567,7 @@ func (x *Read) String() string {
 func (*Read) ProtoMessage() {}
 
 func (x *Read) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[5]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +580,7 @@ func (x *Read) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Read.ProtoReflect.Descriptor instead.
 func (*Read) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{5}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Read) GetTarget() *Target {
@@ -561,7 +668,7 @@ type Work struct {
 
 func (x *Work) Reset() {
 	*x = Work{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -573,7 +680,7 @@ func (x *Work) String() string {
 func (*Work) ProtoMessage() {}
 
 func (x *Work) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -586,7 +693,7 @@ func (x *Work) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Work.ProtoReflect.Descriptor instead.
 func (*Work) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{6}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Work) GetEntries() uint32 {
@@ -631,7 +738,7 @@ type Page struct {
 
 func (x *Page) Reset() {
 	*x = Page{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -643,7 +750,7 @@ func (x *Page) String() string {
 func (*Page) ProtoMessage() {}
 
 func (x *Page) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -656,7 +763,7 @@ func (x *Page) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Page.ProtoReflect.Descriptor instead.
 func (*Page) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{7}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Page) GetRows() []*Entry {
@@ -692,7 +799,7 @@ type Cursor struct {
 
 func (x *Cursor) Reset() {
 	*x = Cursor{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +811,7 @@ func (x *Cursor) String() string {
 func (*Cursor) ProtoMessage() {}
 
 func (x *Cursor) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +824,7 @@ func (x *Cursor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cursor.ProtoReflect.Descriptor instead.
 func (*Cursor) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{8}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Cursor) GetKey() []byte {
@@ -742,14 +849,15 @@ type Fetch struct {
 	// The replica stops once it has reached any of its figures.
 	Limit *Work `protobuf:"bytes,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	// If the answer would have this digest, the replica says only that.
-	Digest        []byte `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
+	Digest        []byte   `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
+	Warrant       *Warrant `protobuf:"bytes,5,opt,name=warrant,proto3" json:"warrant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Fetch) Reset() {
 	*x = Fetch{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -761,7 +869,7 @@ func (x *Fetch) String() string {
 func (*Fetch) ProtoMessage() {}
 
 func (x *Fetch) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -774,7 +882,7 @@ func (x *Fetch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fetch.ProtoReflect.Descriptor instead.
 func (*Fetch) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{9}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Fetch) GetTarget() *Target {
@@ -805,6 +913,13 @@ func (x *Fetch) GetDigest() []byte {
 	return nil
 }
 
+func (x *Fetch) GetWarrant() *Warrant {
+	if x != nil {
+		return x.Warrant
+	}
+	return nil
+}
+
 type Fetched struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In key order, whichever the direction. Entries before the span carry the tombstones and static
@@ -821,7 +936,7 @@ type Fetched struct {
 
 func (x *Fetched) Reset() {
 	*x = Fetched{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[10]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -833,7 +948,7 @@ func (x *Fetched) String() string {
 func (*Fetched) ProtoMessage() {}
 
 func (x *Fetched) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[10]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -846,7 +961,7 @@ func (x *Fetched) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fetched.ProtoReflect.Descriptor instead.
 func (*Fetched) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{10}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Fetched) GetEntries() []*Entry {
@@ -892,7 +1007,7 @@ type Expression struct {
 
 func (x *Expression) Reset() {
 	*x = Expression{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +1019,7 @@ func (x *Expression) String() string {
 func (*Expression) ProtoMessage() {}
 
 func (x *Expression) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +1032,7 @@ func (x *Expression) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expression.ProtoReflect.Descriptor instead.
 func (*Expression) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{11}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Expression) GetOp() Op {
@@ -952,21 +1067,32 @@ var File_henge_cluster_v1_data_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/data.proto\x12\x10henge.cluster.v1\x1a\x12henge/v1/row.proto\"^\n" +
+	"\x1bhenge/cluster/v1/data.proto\x12\x10henge.cluster.v1\x1a\x12henge/v1/row.proto\"~\n" +
 	"\x06Target\x12\x19\n" +
 	"\btable_id\x18\x01 \x01(\x04R\atableId\x12#\n" +
 	"\rtable_version\x18\x02 \x01(\x04R\ftableVersion\x12\x14\n" +
-	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\"1\n" +
+	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x1e\n" +
+	"\n" +
+	"datacenter\x18\x04 \x01(\tR\n" +
+	"datacenter\"Q\n" +
+	"\aWarrant\x12\x14\n" +
+	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x14\n" +
+	"\x05fence\x18\x02 \x01(\x04R\x05fence\x12\x1a\n" +
+	"\breplicas\x18\x03 \x03(\x04R\breplicas\"1\n" +
 	"\x05Entry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x16\n" +
-	"\x06record\x18\x02 \x01(\fR\x06record\"\xa5\x01\n" +
+	"\x06record\x18\x02 \x01(\fR\x06record\"\xc1\x01\n" +
 	"\x05Write\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x127\n" +
 	"\vconsistency\x18\x02 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x121\n" +
-	"\aentries\x18\x03 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\"l\n" +
+	"\aentries\x18\x03 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x12\x1a\n" +
+	"\baccepted\x18\x04 \x01(\x03R\baccepted\"\xd9\x01\n" +
 	"\x05Apply\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x121\n" +
-	"\aentries\x18\x02 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\"H\n" +
+	"\aentries\x18\x02 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x123\n" +
+	"\awarrant\x18\x03 \x01(\v2\x19.henge.cluster.v1.WarrantR\awarrant\x12\x19\n" +
+	"\brelay_to\x18\x04 \x03(\x06R\arelayTo\x12\x1b\n" +
+	"\tawait_all\x18\x05 \x01(\bR\bawaitAll\"H\n" +
 	"\x04Span\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\fR\x05start\x12\x10\n" +
 	"\x03end\x18\x02 \x01(\fR\x03end\x12\x18\n" +
@@ -994,12 +1120,13 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x05spent\x18\x03 \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"5\n" +
 	"\x06Cursor\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x19\n" +
-	"\brow_seen\x18\x02 \x01(\bR\arowSeen\"\xab\x01\n" +
+	"\brow_seen\x18\x02 \x01(\bR\arowSeen\"\xe0\x01\n" +
 	"\x05Fetch\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x12*\n" +
 	"\x04span\x18\x02 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12,\n" +
 	"\x05limit\x18\x03 \x01(\v2\x16.henge.cluster.v1.WorkR\x05limit\x12\x16\n" +
-	"\x06digest\x18\x04 \x01(\fR\x06digest\"\x8b\x01\n" +
+	"\x06digest\x18\x04 \x01(\fR\x06digest\x123\n" +
+	"\awarrant\x18\x05 \x01(\v2\x19.henge.cluster.v1.WarrantR\awarrant\"\x8b\x01\n" +
 	"\aFetched\x121\n" +
 	"\aentries\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x12\x12\n" +
 	"\x04stop\x18\x02 \x01(\fR\x04stop\x12\x1f\n" +
@@ -1057,48 +1184,51 @@ func file_henge_cluster_v1_data_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_cluster_v1_data_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_henge_cluster_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_henge_cluster_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_henge_cluster_v1_data_proto_goTypes = []any{
 	(Op)(0),                  // 0: henge.cluster.v1.Op
 	(*Target)(nil),           // 1: henge.cluster.v1.Target
-	(*Entry)(nil),            // 2: henge.cluster.v1.Entry
-	(*Write)(nil),            // 3: henge.cluster.v1.Write
-	(*Apply)(nil),            // 4: henge.cluster.v1.Apply
-	(*Span)(nil),             // 5: henge.cluster.v1.Span
-	(*Read)(nil),             // 6: henge.cluster.v1.Read
-	(*Work)(nil),             // 7: henge.cluster.v1.Work
-	(*Page)(nil),             // 8: henge.cluster.v1.Page
-	(*Cursor)(nil),           // 9: henge.cluster.v1.Cursor
-	(*Fetch)(nil),            // 10: henge.cluster.v1.Fetch
-	(*Fetched)(nil),          // 11: henge.cluster.v1.Fetched
-	(*Expression)(nil),       // 12: henge.cluster.v1.Expression
-	(hengev1.Consistency)(0), // 13: henge.v1.Consistency
+	(*Warrant)(nil),          // 2: henge.cluster.v1.Warrant
+	(*Entry)(nil),            // 3: henge.cluster.v1.Entry
+	(*Write)(nil),            // 4: henge.cluster.v1.Write
+	(*Apply)(nil),            // 5: henge.cluster.v1.Apply
+	(*Span)(nil),             // 6: henge.cluster.v1.Span
+	(*Read)(nil),             // 7: henge.cluster.v1.Read
+	(*Work)(nil),             // 8: henge.cluster.v1.Work
+	(*Page)(nil),             // 9: henge.cluster.v1.Page
+	(*Cursor)(nil),           // 10: henge.cluster.v1.Cursor
+	(*Fetch)(nil),            // 11: henge.cluster.v1.Fetch
+	(*Fetched)(nil),          // 12: henge.cluster.v1.Fetched
+	(*Expression)(nil),       // 13: henge.cluster.v1.Expression
+	(hengev1.Consistency)(0), // 14: henge.v1.Consistency
 }
 var file_henge_cluster_v1_data_proto_depIdxs = []int32{
 	1,  // 0: henge.cluster.v1.Write.target:type_name -> henge.cluster.v1.Target
-	13, // 1: henge.cluster.v1.Write.consistency:type_name -> henge.v1.Consistency
-	2,  // 2: henge.cluster.v1.Write.entries:type_name -> henge.cluster.v1.Entry
+	14, // 1: henge.cluster.v1.Write.consistency:type_name -> henge.v1.Consistency
+	3,  // 2: henge.cluster.v1.Write.entries:type_name -> henge.cluster.v1.Entry
 	1,  // 3: henge.cluster.v1.Apply.target:type_name -> henge.cluster.v1.Target
-	2,  // 4: henge.cluster.v1.Apply.entries:type_name -> henge.cluster.v1.Entry
-	1,  // 5: henge.cluster.v1.Read.target:type_name -> henge.cluster.v1.Target
-	13, // 6: henge.cluster.v1.Read.consistency:type_name -> henge.v1.Consistency
-	5,  // 7: henge.cluster.v1.Read.span:type_name -> henge.cluster.v1.Span
-	12, // 8: henge.cluster.v1.Read.filter:type_name -> henge.cluster.v1.Expression
-	7,  // 9: henge.cluster.v1.Read.spent:type_name -> henge.cluster.v1.Work
-	2,  // 10: henge.cluster.v1.Page.rows:type_name -> henge.cluster.v1.Entry
-	9,  // 11: henge.cluster.v1.Page.next:type_name -> henge.cluster.v1.Cursor
-	7,  // 12: henge.cluster.v1.Page.spent:type_name -> henge.cluster.v1.Work
-	1,  // 13: henge.cluster.v1.Fetch.target:type_name -> henge.cluster.v1.Target
-	5,  // 14: henge.cluster.v1.Fetch.span:type_name -> henge.cluster.v1.Span
-	7,  // 15: henge.cluster.v1.Fetch.limit:type_name -> henge.cluster.v1.Work
-	2,  // 16: henge.cluster.v1.Fetched.entries:type_name -> henge.cluster.v1.Entry
-	0,  // 17: henge.cluster.v1.Expression.op:type_name -> henge.cluster.v1.Op
-	12, // 18: henge.cluster.v1.Expression.args:type_name -> henge.cluster.v1.Expression
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	3,  // 4: henge.cluster.v1.Apply.entries:type_name -> henge.cluster.v1.Entry
+	2,  // 5: henge.cluster.v1.Apply.warrant:type_name -> henge.cluster.v1.Warrant
+	1,  // 6: henge.cluster.v1.Read.target:type_name -> henge.cluster.v1.Target
+	14, // 7: henge.cluster.v1.Read.consistency:type_name -> henge.v1.Consistency
+	6,  // 8: henge.cluster.v1.Read.span:type_name -> henge.cluster.v1.Span
+	13, // 9: henge.cluster.v1.Read.filter:type_name -> henge.cluster.v1.Expression
+	8,  // 10: henge.cluster.v1.Read.spent:type_name -> henge.cluster.v1.Work
+	3,  // 11: henge.cluster.v1.Page.rows:type_name -> henge.cluster.v1.Entry
+	10, // 12: henge.cluster.v1.Page.next:type_name -> henge.cluster.v1.Cursor
+	8,  // 13: henge.cluster.v1.Page.spent:type_name -> henge.cluster.v1.Work
+	1,  // 14: henge.cluster.v1.Fetch.target:type_name -> henge.cluster.v1.Target
+	6,  // 15: henge.cluster.v1.Fetch.span:type_name -> henge.cluster.v1.Span
+	8,  // 16: henge.cluster.v1.Fetch.limit:type_name -> henge.cluster.v1.Work
+	2,  // 17: henge.cluster.v1.Fetch.warrant:type_name -> henge.cluster.v1.Warrant
+	3,  // 18: henge.cluster.v1.Fetched.entries:type_name -> henge.cluster.v1.Entry
+	0,  // 19: henge.cluster.v1.Expression.op:type_name -> henge.cluster.v1.Op
+	13, // 20: henge.cluster.v1.Expression.args:type_name -> henge.cluster.v1.Expression
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_data_proto_init() }
@@ -1112,7 +1242,7 @@ func file_henge_cluster_v1_data_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_data_proto_rawDesc), len(file_henge_cluster_v1_data_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

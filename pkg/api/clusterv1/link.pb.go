@@ -247,12 +247,17 @@ type Request struct {
 	//
 	//	*Request_Write
 	//	*Request_Read
+	//	*Request_Packed
 	//	*Request_Apply
 	//	*Request_Fetch
 	//	*Request_Report
 	//	*Request_Lead
 	//	*Request_Raft
 	//	*Request_Snapshot
+	//	*Request_Inspect
+	//	*Request_Divide
+	//	*Request_Fill
+	//	*Request_Upkeep
 	//	*Request_ResolveTable
 	//	*Request_Status
 	//	*Request_Transaction
@@ -264,6 +269,10 @@ type Request struct {
 	//	*Request_ListTables
 	//	*Request_AlterTable
 	//	*Request_DropTable
+	//	*Request_AlterKeyspace
+	//	*Request_DecommissionNode
+	//	*Request_RemoveNode
+	//	*Request_Repair
 	Kind          isRequest_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -324,6 +333,15 @@ func (x *Request) GetRead() *Read {
 	return nil
 }
 
+func (x *Request) GetPacked() []byte {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Packed); ok {
+			return x.Packed
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetApply() *Apply {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Apply); ok {
@@ -373,6 +391,42 @@ func (x *Request) GetSnapshot() *SnapshotChunk {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Snapshot); ok {
 			return x.Snapshot
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetInspect() *Inspect {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Inspect); ok {
+			return x.Inspect
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetDivide() *Divide {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Divide); ok {
+			return x.Divide
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetFill() *Fill {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Fill); ok {
+			return x.Fill
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetUpkeep() *Upkeep {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Upkeep); ok {
+			return x.Upkeep
 		}
 	}
 	return nil
@@ -477,6 +531,42 @@ func (x *Request) GetDropTable() *hengev1.DropTableRequest {
 	return nil
 }
 
+func (x *Request) GetAlterKeyspace() *hengev1.AlterKeyspaceRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_AlterKeyspace); ok {
+			return x.AlterKeyspace
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetDecommissionNode() *hengev1.DecommissionNodeRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_DecommissionNode); ok {
+			return x.DecommissionNode
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetRemoveNode() *hengev1.RemoveNodeRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_RemoveNode); ok {
+			return x.RemoveNode
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetRepair() *hengev1.RepairRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Repair); ok {
+			return x.Repair
+		}
+	}
+	return nil
+}
+
 type isRequest_Kind interface {
 	isRequest_Kind()
 }
@@ -488,6 +578,11 @@ type Request_Write struct {
 
 type Request_Read struct {
 	Read *Read `protobuf:"bytes,2,opt,name=read,proto3,oneof"`
+}
+
+type Request_Packed struct {
+	// Another Request, compressed on its way to another datacenter.
+	Packed []byte `protobuf:"bytes,12,opt,name=packed,proto3,oneof"`
 }
 
 type Request_Apply struct {
@@ -513,6 +608,22 @@ type Request_Raft struct {
 
 type Request_Snapshot struct {
 	Snapshot *SnapshotChunk `protobuf:"bytes,10,opt,name=snapshot,proto3,oneof"`
+}
+
+type Request_Inspect struct {
+	Inspect *Inspect `protobuf:"bytes,24,opt,name=inspect,proto3,oneof"`
+}
+
+type Request_Divide struct {
+	Divide *Divide `protobuf:"bytes,25,opt,name=divide,proto3,oneof"`
+}
+
+type Request_Fill struct {
+	Fill *Fill `protobuf:"bytes,26,opt,name=fill,proto3,oneof"`
+}
+
+type Request_Upkeep struct {
+	Upkeep *Upkeep `protobuf:"bytes,27,opt,name=upkeep,proto3,oneof"`
 }
 
 type Request_ResolveTable struct {
@@ -560,9 +671,28 @@ type Request_DropTable struct {
 	DropTable *hengev1.DropTableRequest `protobuf:"bytes,23,opt,name=drop_table,json=dropTable,proto3,oneof"`
 }
 
+type Request_AlterKeyspace struct {
+	AlterKeyspace *hengev1.AlterKeyspaceRequest `protobuf:"bytes,28,opt,name=alter_keyspace,json=alterKeyspace,proto3,oneof"`
+}
+
+type Request_DecommissionNode struct {
+	DecommissionNode *hengev1.DecommissionNodeRequest `protobuf:"bytes,29,opt,name=decommission_node,json=decommissionNode,proto3,oneof"`
+}
+
+type Request_RemoveNode struct {
+	RemoveNode *hengev1.RemoveNodeRequest `protobuf:"bytes,30,opt,name=remove_node,json=removeNode,proto3,oneof"`
+}
+
+type Request_Repair struct {
+	// To a router, and from there to a repair service.
+	Repair *hengev1.RepairRequest `protobuf:"bytes,31,opt,name=repair,proto3,oneof"`
+}
+
 func (*Request_Write) isRequest_Kind() {}
 
 func (*Request_Read) isRequest_Kind() {}
+
+func (*Request_Packed) isRequest_Kind() {}
 
 func (*Request_Apply) isRequest_Kind() {}
 
@@ -575,6 +705,14 @@ func (*Request_Lead) isRequest_Kind() {}
 func (*Request_Raft) isRequest_Kind() {}
 
 func (*Request_Snapshot) isRequest_Kind() {}
+
+func (*Request_Inspect) isRequest_Kind() {}
+
+func (*Request_Divide) isRequest_Kind() {}
+
+func (*Request_Fill) isRequest_Kind() {}
+
+func (*Request_Upkeep) isRequest_Kind() {}
 
 func (*Request_ResolveTable) isRequest_Kind() {}
 
@@ -598,19 +736,40 @@ func (*Request_AlterTable) isRequest_Kind() {}
 
 func (*Request_DropTable) isRequest_Kind() {}
 
+func (*Request_AlterKeyspace) isRequest_Kind() {}
+
+func (*Request_DecommissionNode) isRequest_Kind() {}
+
+func (*Request_RemoveNode) isRequest_Kind() {}
+
+func (*Request_Repair) isRequest_Kind() {}
+
 // Response has the one field that its request calls for, or none.
 type Response struct {
-	state         protoimpl.MessageState            `protogen:"open.v1"`
-	Page          *Page                             `protobuf:"bytes,1,opt,name=page,proto3" json:"page,omitempty"`
-	Fetched       *Fetched                          `protobuf:"bytes,2,opt,name=fetched,proto3" json:"fetched,omitempty"`
-	Report        *NodeReport                       `protobuf:"bytes,3,opt,name=report,proto3" json:"report,omitempty"`
-	Table         *ResolvedTable                    `protobuf:"bytes,4,opt,name=table,proto3" json:"table,omitempty"`
-	Status        *hengev1.StatusResponse           `protobuf:"bytes,5,opt,name=status,proto3" json:"status,omitempty"`
-	Keyspace      *hengev1.DescribeKeyspaceResponse `protobuf:"bytes,6,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	Keyspaces     *hengev1.ListKeyspacesResponse    `protobuf:"bytes,7,opt,name=keyspaces,proto3" json:"keyspaces,omitempty"`
-	Tables        *hengev1.ListTablesResponse       `protobuf:"bytes,8,opt,name=tables,proto3" json:"tables,omitempty"`
-	Outcome       *Outcome                          `protobuf:"bytes,9,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	Redirect      *Redirect                         `protobuf:"bytes,10,opt,name=redirect,proto3" json:"redirect,omitempty"`
+	state     protoimpl.MessageState            `protogen:"open.v1"`
+	Page      *Page                             `protobuf:"bytes,1,opt,name=page,proto3" json:"page,omitempty"`
+	Fetched   *Fetched                          `protobuf:"bytes,2,opt,name=fetched,proto3" json:"fetched,omitempty"`
+	Report    *NodeReport                       `protobuf:"bytes,3,opt,name=report,proto3" json:"report,omitempty"`
+	Table     *ResolvedTable                    `protobuf:"bytes,4,opt,name=table,proto3" json:"table,omitempty"`
+	Status    *hengev1.StatusResponse           `protobuf:"bytes,5,opt,name=status,proto3" json:"status,omitempty"`
+	Keyspace  *hengev1.DescribeKeyspaceResponse `protobuf:"bytes,6,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Keyspaces *hengev1.ListKeyspacesResponse    `protobuf:"bytes,7,opt,name=keyspaces,proto3" json:"keyspaces,omitempty"`
+	Tables    *hengev1.ListTablesResponse       `protobuf:"bytes,8,opt,name=tables,proto3" json:"tables,omitempty"`
+	Outcome   *Outcome                          `protobuf:"bytes,9,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Redirect  *Redirect                         `protobuf:"bytes,10,opt,name=redirect,proto3" json:"redirect,omitempty"`
+	// Another Response, compressed, in answer to a packed Request.
+	Packed []byte `protobuf:"bytes,11,opt,name=packed,proto3" json:"packed,omitempty"`
+	// The nodes that have synced an Apply that was relayed.
+	Synced []uint64 `protobuf:"fixed64,12,rep,packed,name=synced,proto3" json:"synced,omitempty"`
+	// The descriptors after a Reshape or a Fence.
+	Ranges []*Range `protobuf:"bytes,13,rep,name=ranges,proto3" json:"ranges,omitempty"`
+	// The index of a Checkpoint.
+	Index         uint64                  `protobuf:"varint,14,opt,name=index,proto3" json:"index,omitempty"`
+	Replica       *ReplicaReport          `protobuf:"bytes,16,opt,name=replica,proto3" json:"replica,omitempty"`
+	Division      *Division               `protobuf:"bytes,17,opt,name=division,proto3" json:"division,omitempty"`
+	Filled        *Filled                 `protobuf:"bytes,18,opt,name=filled,proto3" json:"filled,omitempty"`
+	Upkept        *Upkept                 `protobuf:"bytes,19,opt,name=upkept,proto3" json:"upkept,omitempty"`
+	Repair        *hengev1.RepairResponse `protobuf:"bytes,20,opt,name=repair,proto3" json:"repair,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -715,6 +874,69 @@ func (x *Response) GetRedirect() *Redirect {
 	return nil
 }
 
+func (x *Response) GetPacked() []byte {
+	if x != nil {
+		return x.Packed
+	}
+	return nil
+}
+
+func (x *Response) GetSynced() []uint64 {
+	if x != nil {
+		return x.Synced
+	}
+	return nil
+}
+
+func (x *Response) GetRanges() []*Range {
+	if x != nil {
+		return x.Ranges
+	}
+	return nil
+}
+
+func (x *Response) GetIndex() uint64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *Response) GetReplica() *ReplicaReport {
+	if x != nil {
+		return x.Replica
+	}
+	return nil
+}
+
+func (x *Response) GetDivision() *Division {
+	if x != nil {
+		return x.Division
+	}
+	return nil
+}
+
+func (x *Response) GetFilled() *Filled {
+	if x != nil {
+		return x.Filled
+	}
+	return nil
+}
+
+func (x *Response) GetUpkept() *Upkept {
+	if x != nil {
+		return x.Upkept
+	}
+	return nil
+}
+
+func (x *Response) GetRepair() *hengev1.RepairResponse {
+	if x != nil {
+		return x.Repair
+	}
+	return nil
+}
+
 // Redirect comes with the error of a request that was for another replica, or another epoch.
 type Redirect struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -776,7 +998,9 @@ type Report struct {
 	// The caller's revision. A node whose catalog is newer includes it in the answer.
 	KnownRevision uint64 `protobuf:"varint,1,opt,name=known_revision,json=knownRevision,proto3" json:"known_revision,omitempty"`
 	// A catalog that the node takes before it answers, if it is newer than its own.
-	Catalog       *Catalog `protobuf:"bytes,2,opt,name=catalog,proto3" json:"catalog,omitempty"`
+	Catalog *Catalog `protobuf:"bytes,2,opt,name=catalog,proto3" json:"catalog,omitempty"`
+	// Report on each replica too.
+	Replicas      bool `protobuf:"varint,3,opt,name=replicas,proto3" json:"replicas,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -825,11 +1049,19 @@ func (x *Report) GetCatalog() *Catalog {
 	return nil
 }
 
+func (x *Report) GetReplicas() bool {
+	if x != nil {
+		return x.Replicas
+	}
+	return false
+}
+
 type NodeReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only the figures that the node alone knows.
 	Status        *hengev1.NodeStatus `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
 	Catalog       *Catalog            `protobuf:"bytes,2,opt,name=catalog,proto3" json:"catalog,omitempty"`
+	Replicas      []*ReplicaReport    `protobuf:"bytes,3,rep,name=replicas,proto3" json:"replicas,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -874,6 +1106,13 @@ func (x *NodeReport) GetStatus() *hengev1.NodeStatus {
 func (x *NodeReport) GetCatalog() *Catalog {
 	if x != nil {
 		return x.Catalog
+	}
+	return nil
+}
+
+func (x *NodeReport) GetReplicas() []*ReplicaReport {
+	if x != nil {
+		return x.Replicas
 	}
 	return nil
 }
@@ -987,7 +1226,7 @@ var File_henge_cluster_v1_link_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x15henge/v1/schema.proto\"?\n" +
+	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\x1dhenge/cluster/v1/repair.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x15henge/v1/schema.proto\"?\n" +
 	"\x0fExchangeRequest\x12,\n" +
 	"\x05calls\x18\x01 \x03(\v2\x16.henge.cluster.v1.CallR\x05calls\"E\n" +
 	"\x10ExchangeResponse\x121\n" +
@@ -1000,17 +1239,22 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x8b\t\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x80\r\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
-	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12/\n" +
+	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
+	"\x06packed\x18\f \x01(\fH\x00R\x06packed\x12/\n" +
 	"\x05apply\x18\x03 \x01(\v2\x17.henge.cluster.v1.ApplyH\x00R\x05apply\x12/\n" +
 	"\x05fetch\x18\x04 \x01(\v2\x17.henge.cluster.v1.FetchH\x00R\x05fetch\x122\n" +
 	"\x06report\x18\x05 \x01(\v2\x18.henge.cluster.v1.ReportH\x00R\x06report\x12,\n" +
 	"\x04lead\x18\b \x01(\v2\x16.henge.cluster.v1.LeadH\x00R\x04lead\x12,\n" +
 	"\x04raft\x18\t \x01(\v2\x16.henge.cluster.v1.RaftH\x00R\x04raft\x12=\n" +
 	"\bsnapshot\x18\n" +
-	" \x01(\v2\x1f.henge.cluster.v1.SnapshotChunkH\x00R\bsnapshot\x12E\n" +
+	" \x01(\v2\x1f.henge.cluster.v1.SnapshotChunkH\x00R\bsnapshot\x125\n" +
+	"\ainspect\x18\x18 \x01(\v2\x19.henge.cluster.v1.InspectH\x00R\ainspect\x122\n" +
+	"\x06divide\x18\x19 \x01(\v2\x18.henge.cluster.v1.DivideH\x00R\x06divide\x12,\n" +
+	"\x04fill\x18\x1a \x01(\v2\x16.henge.cluster.v1.FillH\x00R\x04fill\x122\n" +
+	"\x06upkeep\x18\x1b \x01(\v2\x18.henge.cluster.v1.UpkeepH\x00R\x06upkeep\x12E\n" +
 	"\rresolve_table\x18\x06 \x01(\v2\x1e.henge.cluster.v1.ResolveTableH\x00R\fresolveTable\x121\n" +
 	"\x06status\x18\a \x01(\v2\x17.henge.v1.StatusRequestH\x00R\x06status\x12A\n" +
 	"\vtransaction\x18\v \x01(\v2\x1d.henge.cluster.v1.TransactionH\x00R\vtransaction\x12J\n" +
@@ -1024,8 +1268,13 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\valter_table\x18\x16 \x01(\v2\x1b.henge.v1.AlterTableRequestH\x00R\n" +
 	"alterTable\x12;\n" +
 	"\n" +
-	"drop_table\x18\x17 \x01(\v2\x1a.henge.v1.DropTableRequestH\x00R\tdropTableB\x06\n" +
-	"\x04kind\"\xac\x04\n" +
+	"drop_table\x18\x17 \x01(\v2\x1a.henge.v1.DropTableRequestH\x00R\tdropTable\x12G\n" +
+	"\x0ealter_keyspace\x18\x1c \x01(\v2\x1e.henge.v1.AlterKeyspaceRequestH\x00R\ralterKeyspace\x12P\n" +
+	"\x11decommission_node\x18\x1d \x01(\v2!.henge.v1.DecommissionNodeRequestH\x00R\x10decommissionNode\x12>\n" +
+	"\vremove_node\x18\x1e \x01(\v2\x1b.henge.v1.RemoveNodeRequestH\x00R\n" +
+	"removeNode\x121\n" +
+	"\x06repair\x18\x1f \x01(\v2\x17.henge.v1.RepairRequestH\x00R\x06repairB\x06\n" +
+	"\x04kind\"\xac\a\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -1037,17 +1286,28 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x06tables\x18\b \x01(\v2\x1c.henge.v1.ListTablesResponseR\x06tables\x123\n" +
 	"\aoutcome\x18\t \x01(\v2\x19.henge.cluster.v1.OutcomeR\aoutcome\x126\n" +
 	"\bredirect\x18\n" +
-	" \x01(\v2\x1a.henge.cluster.v1.RedirectR\bredirect\"Q\n" +
+	" \x01(\v2\x1a.henge.cluster.v1.RedirectR\bredirect\x12\x16\n" +
+	"\x06packed\x18\v \x01(\fR\x06packed\x12\x16\n" +
+	"\x06synced\x18\f \x03(\x06R\x06synced\x12/\n" +
+	"\x06ranges\x18\r \x03(\v2\x17.henge.cluster.v1.RangeR\x06ranges\x12\x14\n" +
+	"\x05index\x18\x0e \x01(\x04R\x05index\x129\n" +
+	"\areplica\x18\x10 \x01(\v2\x1f.henge.cluster.v1.ReplicaReportR\areplica\x126\n" +
+	"\bdivision\x18\x11 \x01(\v2\x1a.henge.cluster.v1.DivisionR\bdivision\x120\n" +
+	"\x06filled\x18\x12 \x01(\v2\x18.henge.cluster.v1.FilledR\x06filled\x120\n" +
+	"\x06upkept\x18\x13 \x01(\v2\x18.henge.cluster.v1.UpkeptR\x06upkept\x120\n" +
+	"\x06repair\x18\x14 \x01(\v2\x18.henge.v1.RepairResponseR\x06repair\"Q\n" +
 	"\bRedirect\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\x06R\x06leader\x12-\n" +
-	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"d\n" +
+	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"\x80\x01\n" +
 	"\x06Report\x12%\n" +
 	"\x0eknown_revision\x18\x01 \x01(\x04R\rknownRevision\x123\n" +
-	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\"o\n" +
+	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\x12\x1a\n" +
+	"\breplicas\x18\x03 \x01(\bR\breplicas\"\xac\x01\n" +
 	"\n" +
 	"NodeReport\x12,\n" +
 	"\x06status\x18\x01 \x01(\v2\x14.henge.v1.NodeStatusR\x06status\x123\n" +
-	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\"@\n" +
+	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\x12;\n" +
+	"\breplicas\x18\x03 \x03(\v2\x1f.henge.cluster.v1.ReplicaReportR\breplicas\"@\n" +
 	"\fResolveTable\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\"Y\n" +
@@ -1090,27 +1350,40 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*Lead)(nil),                             // 16: henge.cluster.v1.Lead
 	(*Raft)(nil),                             // 17: henge.cluster.v1.Raft
 	(*SnapshotChunk)(nil),                    // 18: henge.cluster.v1.SnapshotChunk
-	(*hengev1.StatusRequest)(nil),            // 19: henge.v1.StatusRequest
-	(*Transaction)(nil),                      // 20: henge.cluster.v1.Transaction
-	(*hengev1.CreateKeyspaceRequest)(nil),    // 21: henge.v1.CreateKeyspaceRequest
-	(*hengev1.DescribeKeyspaceRequest)(nil),  // 22: henge.v1.DescribeKeyspaceRequest
-	(*hengev1.ListKeyspacesRequest)(nil),     // 23: henge.v1.ListKeyspacesRequest
-	(*hengev1.DropKeyspaceRequest)(nil),      // 24: henge.v1.DropKeyspaceRequest
-	(*hengev1.CreateTableRequest)(nil),       // 25: henge.v1.CreateTableRequest
-	(*hengev1.ListTablesRequest)(nil),        // 26: henge.v1.ListTablesRequest
-	(*hengev1.AlterTableRequest)(nil),        // 27: henge.v1.AlterTableRequest
-	(*hengev1.DropTableRequest)(nil),         // 28: henge.v1.DropTableRequest
-	(*Page)(nil),                             // 29: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 30: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 31: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 32: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 33: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 34: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 35: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 36: henge.cluster.v1.Range
-	(*Catalog)(nil),                          // 37: henge.cluster.v1.Catalog
-	(*hengev1.NodeStatus)(nil),               // 38: henge.v1.NodeStatus
-	(*Table)(nil),                            // 39: henge.cluster.v1.Table
+	(*Inspect)(nil),                          // 19: henge.cluster.v1.Inspect
+	(*Divide)(nil),                           // 20: henge.cluster.v1.Divide
+	(*Fill)(nil),                             // 21: henge.cluster.v1.Fill
+	(*Upkeep)(nil),                           // 22: henge.cluster.v1.Upkeep
+	(*hengev1.StatusRequest)(nil),            // 23: henge.v1.StatusRequest
+	(*Transaction)(nil),                      // 24: henge.cluster.v1.Transaction
+	(*hengev1.CreateKeyspaceRequest)(nil),    // 25: henge.v1.CreateKeyspaceRequest
+	(*hengev1.DescribeKeyspaceRequest)(nil),  // 26: henge.v1.DescribeKeyspaceRequest
+	(*hengev1.ListKeyspacesRequest)(nil),     // 27: henge.v1.ListKeyspacesRequest
+	(*hengev1.DropKeyspaceRequest)(nil),      // 28: henge.v1.DropKeyspaceRequest
+	(*hengev1.CreateTableRequest)(nil),       // 29: henge.v1.CreateTableRequest
+	(*hengev1.ListTablesRequest)(nil),        // 30: henge.v1.ListTablesRequest
+	(*hengev1.AlterTableRequest)(nil),        // 31: henge.v1.AlterTableRequest
+	(*hengev1.DropTableRequest)(nil),         // 32: henge.v1.DropTableRequest
+	(*hengev1.AlterKeyspaceRequest)(nil),     // 33: henge.v1.AlterKeyspaceRequest
+	(*hengev1.DecommissionNodeRequest)(nil),  // 34: henge.v1.DecommissionNodeRequest
+	(*hengev1.RemoveNodeRequest)(nil),        // 35: henge.v1.RemoveNodeRequest
+	(*hengev1.RepairRequest)(nil),            // 36: henge.v1.RepairRequest
+	(*Page)(nil),                             // 37: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 38: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 39: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 40: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 41: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 42: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 43: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 44: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 45: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 46: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 47: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 48: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 49: henge.v1.RepairResponse
+	(*Catalog)(nil),                          // 50: henge.cluster.v1.Catalog
+	(*hengev1.NodeStatus)(nil),               // 51: henge.v1.NodeStatus
+	(*Table)(nil),                            // 52: henge.cluster.v1.Table
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
@@ -1126,39 +1399,54 @@ var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	16, // 10: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
 	17, // 11: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
 	18, // 12: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
-	9,  // 13: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
-	19, // 14: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
-	20, // 15: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
-	21, // 16: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
-	22, // 17: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
-	23, // 18: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
-	24, // 19: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
-	25, // 20: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
-	26, // 21: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
-	27, // 22: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
-	28, // 23: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
-	29, // 24: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	30, // 25: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 26: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 27: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	31, // 28: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	32, // 29: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	33, // 30: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	34, // 31: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	35, // 32: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 33: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	36, // 34: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	37, // 35: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	38, // 36: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	37, // 37: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	39, // 38: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	0,  // 39: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 40: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	40, // [40:41] is the sub-list for method output_type
-	39, // [39:40] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	19, // 13: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
+	20, // 14: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
+	21, // 15: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
+	22, // 16: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
+	9,  // 17: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
+	23, // 18: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
+	24, // 19: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
+	25, // 20: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
+	26, // 21: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
+	27, // 22: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
+	28, // 23: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
+	29, // 24: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
+	30, // 25: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
+	31, // 26: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
+	32, // 27: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
+	33, // 28: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
+	34, // 29: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
+	35, // 30: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
+	36, // 31: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	37, // 32: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	38, // 33: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 34: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 35: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	39, // 36: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	40, // 37: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	41, // 38: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	42, // 39: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	43, // 40: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 41: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	44, // 42: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	45, // 43: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	46, // 44: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	47, // 45: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	48, // 46: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	49, // 47: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	44, // 48: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	50, // 49: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	51, // 50: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	50, // 51: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	45, // 52: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	52, // 53: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	0,  // 54: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 55: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	55, // [55:56] is the sub-list for method output_type
+	54, // [54:55] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -1169,16 +1457,23 @@ func file_henge_cluster_v1_link_proto_init() {
 	file_henge_cluster_v1_catalog_proto_init()
 	file_henge_cluster_v1_data_proto_init()
 	file_henge_cluster_v1_raft_proto_init()
+	file_henge_cluster_v1_repair_proto_init()
+	file_henge_cluster_v1_topology_proto_init()
 	file_henge_cluster_v1_transaction_proto_init()
 	file_henge_cluster_v1_link_proto_msgTypes[4].OneofWrappers = []any{
 		(*Request_Write)(nil),
 		(*Request_Read)(nil),
+		(*Request_Packed)(nil),
 		(*Request_Apply)(nil),
 		(*Request_Fetch)(nil),
 		(*Request_Report)(nil),
 		(*Request_Lead)(nil),
 		(*Request_Raft)(nil),
 		(*Request_Snapshot)(nil),
+		(*Request_Inspect)(nil),
+		(*Request_Divide)(nil),
+		(*Request_Fill)(nil),
+		(*Request_Upkeep)(nil),
 		(*Request_ResolveTable)(nil),
 		(*Request_Status)(nil),
 		(*Request_Transaction)(nil),
@@ -1190,6 +1485,10 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_ListTables)(nil),
 		(*Request_AlterTable)(nil),
 		(*Request_DropTable)(nil),
+		(*Request_AlterKeyspace)(nil),
+		(*Request_DecommissionNode)(nil),
+		(*Request_RemoveNode)(nil),
+		(*Request_Repair)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -23,9 +23,11 @@ const (
 
 // Group names a range's Raft group.
 type Group struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Keyspace      uint64                 `protobuf:"varint,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	Range         uint64                 `protobuf:"varint,2,opt,name=range,proto3" json:"range,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace uint64                 `protobuf:"varint,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Range    uint64                 `protobuf:"varint,2,opt,name=range,proto3" json:"range,omitempty"`
+	// It never changes, and is what a node files the group under.
+	FirstToken    int64 `protobuf:"zigzag64,3,opt,name=first_token,json=firstToken,proto3" json:"first_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -74,6 +76,13 @@ func (x *Group) GetRange() uint64 {
 	return 0
 }
 
+func (x *Group) GetFirstToken() int64 {
+	if x != nil {
+		return x.FirstToken
+	}
+	return 0
+}
+
 // Raft carries one group's messages to another node, and gets no reply. Without a group, it only
 // says that its sender is alive, and what its clock reads.
 type Raft struct {
@@ -87,8 +96,16 @@ type Raft struct {
 	Truncate uint64 `protobuf:"varint,5,opt,name=truncate,proto3" json:"truncate,omitempty"`
 	// From a leader: the group is going quiet, so expect no heartbeats.
 	Quiet bool `protobuf:"varint,6,opt,name=quiet,proto3" json:"quiet,omitempty"`
-	// The sender's disk has been on one sync for a long time, so it should not lead.
-	Stalled       bool `protobuf:"varint,7,opt,name=stalled,proto3" json:"stalled,omitempty"`
+	// The sender's disk is stuck, full or damaged, so it should not lead.
+	Unfit bool `protobuf:"varint,7,opt,name=unfit,proto3" json:"unfit,omitempty"`
+	// The sender has no disk space for writes.
+	Full bool `protobuf:"varint,8,opt,name=full,proto3" json:"full,omitempty"`
+	// For other replicas in the receiver's datacenter, so that entries cross to it once.
+	Relayed []*Relayed `protobuf:"bytes,9,rep,name=relayed,proto3" json:"relayed,omitempty"`
+	// It was passed on, and so says nothing of its sender's health.
+	Indirect bool `protobuf:"varint,10,opt,name=indirect,proto3" json:"indirect,omitempty"`
+	// The sender's replica is condemned, so it must not be given the lead.
+	Declines      bool `protobuf:"varint,11,opt,name=declines,proto3" json:"declines,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -165,11 +182,92 @@ func (x *Raft) GetQuiet() bool {
 	return false
 }
 
-func (x *Raft) GetStalled() bool {
+func (x *Raft) GetUnfit() bool {
 	if x != nil {
-		return x.Stalled
+		return x.Unfit
 	}
 	return false
+}
+
+func (x *Raft) GetFull() bool {
+	if x != nil {
+		return x.Full
+	}
+	return false
+}
+
+func (x *Raft) GetRelayed() []*Relayed {
+	if x != nil {
+		return x.Relayed
+	}
+	return nil
+}
+
+func (x *Raft) GetIndirect() bool {
+	if x != nil {
+		return x.Indirect
+	}
+	return false
+}
+
+func (x *Raft) GetDeclines() bool {
+	if x != nil {
+		return x.Declines
+	}
+	return false
+}
+
+// Relayed asks for messages to be passed on to another node.
+type Relayed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Node          uint64                 `protobuf:"fixed64,1,opt,name=node,proto3" json:"node,omitempty"`
+	Messages      []*RaftMessage         `protobuf:"bytes,2,rep,name=messages,proto3" json:"messages,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Relayed) Reset() {
+	*x = Relayed{}
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Relayed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Relayed) ProtoMessage() {}
+
+func (x *Relayed) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Relayed.ProtoReflect.Descriptor instead.
+func (*Relayed) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Relayed) GetNode() uint64 {
+	if x != nil {
+		return x.Node
+	}
+	return 0
+}
+
+func (x *Relayed) GetMessages() []*RaftMessage {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
 }
 
 // RaftMessage is raftpb.Message, in a form that has generated marshalling.
@@ -186,14 +284,16 @@ type RaftMessage struct {
 	RejectHint uint64                 `protobuf:"varint,9,opt,name=reject_hint,json=rejectHint,proto3" json:"reject_hint,omitempty"`
 	Context    []byte                 `protobuf:"bytes,10,opt,name=context,proto3" json:"context,omitempty"`
 	// They follow `index`.
-	Entries       []*LogEntry `protobuf:"bytes,11,rep,name=entries,proto3" json:"entries,omitempty"`
+	Entries []*LogEntry `protobuf:"bytes,11,rep,name=entries,proto3" json:"entries,omitempty"`
+	// In a Relayed: the entries are those of the request's own message at this position, counted from 1.
+	EntriesOf     uint32 `protobuf:"varint,12,opt,name=entries_of,json=entriesOf,proto3" json:"entries_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RaftMessage) Reset() {
 	*x = RaftMessage{}
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[2]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -205,7 +305,7 @@ func (x *RaftMessage) String() string {
 func (*RaftMessage) ProtoMessage() {}
 
 func (x *RaftMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[2]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -218,7 +318,7 @@ func (x *RaftMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RaftMessage.ProtoReflect.Descriptor instead.
 func (*RaftMessage) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{2}
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *RaftMessage) GetType() int32 {
@@ -298,19 +398,28 @@ func (x *RaftMessage) GetEntries() []*LogEntry {
 	return nil
 }
 
+func (x *RaftMessage) GetEntriesOf() uint32 {
+	if x != nil {
+		return x.EntriesOf
+	}
+	return 0
+}
+
 // LogEntry is stored under its index.
 type LogEntry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Term  uint64                 `protobuf:"varint,1,opt,name=term,proto3" json:"term,omitempty"`
 	// An encoded Command, or nothing in the entry that begins a term.
-	Command       []byte `protobuf:"bytes,2,opt,name=command,proto3" json:"command,omitempty"`
+	Command []byte `protobuf:"bytes,2,opt,name=command,proto3" json:"command,omitempty"`
+	// The command changes the group's members, and is wrapped in a raftpb.ConfChange.
+	Reconfigures  bool `protobuf:"varint,3,opt,name=reconfigures,proto3" json:"reconfigures,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LogEntry) Reset() {
 	*x = LogEntry{}
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[3]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -322,7 +431,7 @@ func (x *LogEntry) String() string {
 func (*LogEntry) ProtoMessage() {}
 
 func (x *LogEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[3]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -335,7 +444,7 @@ func (x *LogEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogEntry.ProtoReflect.Descriptor instead.
 func (*LogEntry) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{3}
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *LogEntry) GetTerm() uint64 {
@@ -352,20 +461,32 @@ func (x *LogEntry) GetCommand() []byte {
 	return nil
 }
 
+func (x *LogEntry) GetReconfigures() bool {
+	if x != nil {
+		return x.Reconfigures
+	}
+	return false
+}
+
 // Command is the result of a leader's evaluation. Replicas apply it without reading.
 type Command struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Mutations []*Mutation            `protobuf:"bytes,1,rep,name=mutations,proto3" json:"mutations,omitempty"`
 	// The range's time and generation from here on.
-	Time          int64  `protobuf:"varint,2,opt,name=time,proto3" json:"time,omitempty"`
-	Generation    uint64 `protobuf:"varint,3,opt,name=generation,proto3" json:"generation,omitempty"`
+	Time       int64  `protobuf:"varint,2,opt,name=time,proto3" json:"time,omitempty"`
+	Generation uint64 `protobuf:"varint,3,opt,name=generation,proto3" json:"generation,omitempty"`
+	// The range's next descriptor and, if it splits, that of its upper part.
+	Range *Range `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
+	Upper *Range `protobuf:"bytes,5,opt,name=upper,proto3" json:"upper,omitempty"`
+	// Each replica keeps a view of itself as of this entry for a moment, to be compared with the others'.
+	Checkpoint    bool `protobuf:"varint,6,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[4]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -377,7 +498,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[4]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -390,7 +511,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{4}
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Command) GetMutations() []*Mutation {
@@ -414,6 +535,27 @@ func (x *Command) GetGeneration() uint64 {
 	return 0
 }
 
+func (x *Command) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+func (x *Command) GetUpper() *Range {
+	if x != nil {
+		return x.Upper
+	}
+	return nil
+}
+
+func (x *Command) GetCheckpoint() bool {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return false
+}
+
 type Mutation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   []byte                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
@@ -427,7 +569,7 @@ type Mutation struct {
 
 func (x *Mutation) Reset() {
 	*x = Mutation{}
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[5]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -439,7 +581,7 @@ func (x *Mutation) String() string {
 func (*Mutation) ProtoMessage() {}
 
 func (x *Mutation) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[5]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -452,7 +594,7 @@ func (x *Mutation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mutation.ProtoReflect.Descriptor instead.
 func (*Mutation) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{5}
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Mutation) GetKey() []byte {
@@ -491,7 +633,7 @@ type GroupState struct {
 
 func (x *GroupState) Reset() {
 	*x = GroupState{}
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -503,7 +645,7 @@ func (x *GroupState) String() string {
 func (*GroupState) ProtoMessage() {}
 
 func (x *GroupState) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -516,7 +658,7 @@ func (x *GroupState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GroupState.ProtoReflect.Descriptor instead.
 func (*GroupState) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{6}
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GroupState) GetIndex() uint64 {
@@ -547,18 +689,20 @@ func (x *GroupState) GetGeneration() uint64 {
 	return 0
 }
 
-// Vote is the part of Raft's hard state that is stored. The commit index is learned again.
+// Vote is Raft's hard state.
 type Vote struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Term          uint64                 `protobuf:"varint,1,opt,name=term,proto3" json:"term,omitempty"`
-	Replica       uint64                 `protobuf:"varint,2,opt,name=replica,proto3" json:"replica,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Term    uint64                 `protobuf:"varint,1,opt,name=term,proto3" json:"term,omitempty"`
+	Replica uint64                 `protobuf:"varint,2,opt,name=replica,proto3" json:"replica,omitempty"`
+	// Stored only with a change of members, which is when Raft must not forget it.
+	Commit        uint64 `protobuf:"varint,3,opt,name=commit,proto3" json:"commit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Vote) Reset() {
 	*x = Vote{}
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -570,7 +714,7 @@ func (x *Vote) String() string {
 func (*Vote) ProtoMessage() {}
 
 func (x *Vote) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +727,7 @@ func (x *Vote) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Vote.ProtoReflect.Descriptor instead.
 func (*Vote) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{7}
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Vote) GetTerm() uint64 {
@@ -600,6 +744,85 @@ func (x *Vote) GetReplica() uint64 {
 	return 0
 }
 
+func (x *Vote) GetCommit() uint64 {
+	if x != nil {
+		return x.Commit
+	}
+	return 0
+}
+
+// Notes is what one replica remembers that is not replicated.
+type Notes struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its id, which the descriptor no longer has once it has been removed.
+	Replica uint64 `protobuf:"varint,1,opt,name=replica,proto3" json:"replica,omitempty"`
+	// It differs from the other replicas, so it serves nothing and is to be replaced.
+	Condemned bool `protobuf:"varint,2,opt,name=condemned,proto3" json:"condemned,omitempty"`
+	// When a repair last found all replicas equal, and last read all of them, in microseconds since 1970.
+	Repaired      int64 `protobuf:"varint,3,opt,name=repaired,proto3" json:"repaired,omitempty"`
+	Scrubbed      int64 `protobuf:"varint,4,opt,name=scrubbed,proto3" json:"scrubbed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Notes) Reset() {
+	*x = Notes{}
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Notes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Notes) ProtoMessage() {}
+
+func (x *Notes) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Notes.ProtoReflect.Descriptor instead.
+func (*Notes) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Notes) GetReplica() uint64 {
+	if x != nil {
+		return x.Replica
+	}
+	return 0
+}
+
+func (x *Notes) GetCondemned() bool {
+	if x != nil {
+		return x.Condemned
+	}
+	return false
+}
+
+func (x *Notes) GetRepaired() int64 {
+	if x != nil {
+		return x.Repaired
+	}
+	return 0
+}
+
+func (x *Notes) GetScrubbed() int64 {
+	if x != nil {
+		return x.Scrubbed
+	}
+	return 0
+}
+
 // LogStart is the last entry that was truncated.
 type LogStart struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -611,7 +834,7 @@ type LogStart struct {
 
 func (x *LogStart) Reset() {
 	*x = LogStart{}
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -623,7 +846,7 @@ func (x *LogStart) String() string {
 func (*LogStart) ProtoMessage() {}
 
 func (x *LogStart) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -636,7 +859,7 @@ func (x *LogStart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogStart.ProtoReflect.Descriptor instead.
 func (*LogStart) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{8}
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *LogStart) GetIndex() uint64 {
@@ -667,13 +890,14 @@ type SnapshotChunk struct {
 	Message       *RaftMessage `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
 	State         *GroupState  `protobuf:"bytes,6,opt,name=state,proto3" json:"state,omitempty"`
 	Range         *Range       `protobuf:"bytes,7,opt,name=range,proto3" json:"range,omitempty"`
+	From          uint64       `protobuf:"fixed64,8,opt,name=from,proto3" json:"from,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SnapshotChunk) Reset() {
 	*x = SnapshotChunk{}
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -685,7 +909,7 @@ func (x *SnapshotChunk) String() string {
 func (*SnapshotChunk) ProtoMessage() {}
 
 func (x *SnapshotChunk) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_raft_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_raft_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -698,7 +922,7 @@ func (x *SnapshotChunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SnapshotChunk.ProtoReflect.Descriptor instead.
 func (*SnapshotChunk) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{9}
+	return file_henge_cluster_v1_raft_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SnapshotChunk) GetGroup() *Group {
@@ -750,22 +974,39 @@ func (x *SnapshotChunk) GetRange() *Range {
 	return nil
 }
 
+func (x *SnapshotChunk) GetFrom() uint64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
 var File_henge_cluster_v1_raft_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_raft_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/raft.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\"9\n" +
+	"\x1bhenge/cluster/v1/raft.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\"Z\n" +
 	"\x05Group\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\x04R\bkeyspace\x12\x14\n" +
-	"\x05range\x18\x02 \x01(\x04R\x05range\"\xe6\x01\n" +
+	"\x05range\x18\x02 \x01(\x04R\x05range\x12\x1f\n" +
+	"\vfirst_token\x18\x03 \x01(\x12R\n" +
+	"firstToken\"\xe3\x02\n" +
 	"\x04Raft\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\x06R\x04from\x12\x14\n" +
 	"\x05clock\x18\x02 \x01(\x03R\x05clock\x12-\n" +
 	"\x05group\x18\x03 \x01(\v2\x17.henge.cluster.v1.GroupR\x05group\x129\n" +
 	"\bmessages\x18\x04 \x03(\v2\x1d.henge.cluster.v1.RaftMessageR\bmessages\x12\x1a\n" +
 	"\btruncate\x18\x05 \x01(\x04R\btruncate\x12\x14\n" +
-	"\x05quiet\x18\x06 \x01(\bR\x05quiet\x12\x18\n" +
-	"\astalled\x18\a \x01(\bR\astalled\"\xab\x02\n" +
+	"\x05quiet\x18\x06 \x01(\bR\x05quiet\x12\x14\n" +
+	"\x05unfit\x18\a \x01(\bR\x05unfit\x12\x12\n" +
+	"\x04full\x18\b \x01(\bR\x04full\x123\n" +
+	"\arelayed\x18\t \x03(\v2\x19.henge.cluster.v1.RelayedR\arelayed\x12\x1a\n" +
+	"\bindirect\x18\n" +
+	" \x01(\bR\bindirect\x12\x1a\n" +
+	"\bdeclines\x18\v \x01(\bR\bdeclines\"X\n" +
+	"\aRelayed\x12\x12\n" +
+	"\x04node\x18\x01 \x01(\x06R\x04node\x129\n" +
+	"\bmessages\x18\x02 \x03(\v2\x1d.henge.cluster.v1.RaftMessageR\bmessages\"\xca\x02\n" +
 	"\vRaftMessage\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\x05R\x04type\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\x04R\x04from\x12\x0e\n" +
@@ -779,16 +1020,24 @@ const file_henge_cluster_v1_raft_proto_rawDesc = "" +
 	"rejectHint\x12\x18\n" +
 	"\acontext\x18\n" +
 	" \x01(\fR\acontext\x124\n" +
-	"\aentries\x18\v \x03(\v2\x1a.henge.cluster.v1.LogEntryR\aentries\"8\n" +
+	"\aentries\x18\v \x03(\v2\x1a.henge.cluster.v1.LogEntryR\aentries\x12\x1d\n" +
+	"\n" +
+	"entries_of\x18\f \x01(\rR\tentriesOf\"\\\n" +
 	"\bLogEntry\x12\x12\n" +
 	"\x04term\x18\x01 \x01(\x04R\x04term\x12\x18\n" +
-	"\acommand\x18\x02 \x01(\fR\acommand\"w\n" +
+	"\acommand\x18\x02 \x01(\fR\acommand\x12\"\n" +
+	"\freconfigures\x18\x03 \x01(\bR\freconfigures\"\xf5\x01\n" +
 	"\aCommand\x128\n" +
 	"\tmutations\x18\x01 \x03(\v2\x1a.henge.cluster.v1.MutationR\tmutations\x12\x12\n" +
 	"\x04time\x18\x02 \x01(\x03R\x04time\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x03 \x01(\x04R\n" +
-	"generation\"J\n" +
+	"generation\x12-\n" +
+	"\x05range\x18\x04 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\x12-\n" +
+	"\x05upper\x18\x05 \x01(\v2\x17.henge.cluster.v1.RangeR\x05upper\x12\x1e\n" +
+	"\n" +
+	"checkpoint\x18\x06 \x01(\bR\n" +
+	"checkpoint\"J\n" +
 	"\bMutation\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x16\n" +
 	"\x06record\x18\x02 \x01(\fR\x06record\x12\x14\n" +
@@ -800,13 +1049,19 @@ const file_henge_cluster_v1_raft_proto_rawDesc = "" +
 	"\x04time\x18\x03 \x01(\x03R\x04time\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x04 \x01(\x04R\n" +
-	"generation\"4\n" +
+	"generation\"L\n" +
 	"\x04Vote\x12\x12\n" +
 	"\x04term\x18\x01 \x01(\x04R\x04term\x12\x18\n" +
-	"\areplica\x18\x02 \x01(\x04R\areplica\"4\n" +
+	"\areplica\x18\x02 \x01(\x04R\areplica\x12\x16\n" +
+	"\x06commit\x18\x03 \x01(\x04R\x06commit\"w\n" +
+	"\x05Notes\x12\x18\n" +
+	"\areplica\x18\x01 \x01(\x04R\areplica\x12\x1c\n" +
+	"\tcondemned\x18\x02 \x01(\bR\tcondemned\x12\x1a\n" +
+	"\brepaired\x18\x03 \x01(\x03R\brepaired\x12\x1a\n" +
+	"\bscrubbed\x18\x04 \x01(\x03R\bscrubbed\"4\n" +
 	"\bLogStart\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x04R\x05index\x12\x12\n" +
-	"\x04term\x18\x02 \x01(\x04R\x04term\"\xc5\x02\n" +
+	"\x04term\x18\x02 \x01(\x04R\x04term\"\xd9\x02\n" +
 	"\rSnapshotChunk\x12-\n" +
 	"\x05group\x18\x01 \x01(\v2\x17.henge.cluster.v1.GroupR\x05group\x12\x1a\n" +
 	"\btransfer\x18\x02 \x01(\x06R\btransfer\x12\x1a\n" +
@@ -814,7 +1069,8 @@ const file_henge_cluster_v1_raft_proto_rawDesc = "" +
 	"\aentries\x18\x04 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x127\n" +
 	"\amessage\x18\x05 \x01(\v2\x1d.henge.cluster.v1.RaftMessageR\amessage\x122\n" +
 	"\x05state\x18\x06 \x01(\v2\x1c.henge.cluster.v1.GroupStateR\x05state\x12-\n" +
-	"\x05range\x18\a \x01(\v2\x17.henge.cluster.v1.RangeR\x05rangeB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\x05range\x18\a \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\x12\x12\n" +
+	"\x04from\x18\b \x01(\x06R\x04fromB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_raft_proto_rawDescOnce sync.Once
@@ -828,36 +1084,42 @@ func file_henge_cluster_v1_raft_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_raft_proto_rawDescData
 }
 
-var file_henge_cluster_v1_raft_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_henge_cluster_v1_raft_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_henge_cluster_v1_raft_proto_goTypes = []any{
 	(*Group)(nil),         // 0: henge.cluster.v1.Group
 	(*Raft)(nil),          // 1: henge.cluster.v1.Raft
-	(*RaftMessage)(nil),   // 2: henge.cluster.v1.RaftMessage
-	(*LogEntry)(nil),      // 3: henge.cluster.v1.LogEntry
-	(*Command)(nil),       // 4: henge.cluster.v1.Command
-	(*Mutation)(nil),      // 5: henge.cluster.v1.Mutation
-	(*GroupState)(nil),    // 6: henge.cluster.v1.GroupState
-	(*Vote)(nil),          // 7: henge.cluster.v1.Vote
-	(*LogStart)(nil),      // 8: henge.cluster.v1.LogStart
-	(*SnapshotChunk)(nil), // 9: henge.cluster.v1.SnapshotChunk
-	(*Entry)(nil),         // 10: henge.cluster.v1.Entry
-	(*Range)(nil),         // 11: henge.cluster.v1.Range
+	(*Relayed)(nil),       // 2: henge.cluster.v1.Relayed
+	(*RaftMessage)(nil),   // 3: henge.cluster.v1.RaftMessage
+	(*LogEntry)(nil),      // 4: henge.cluster.v1.LogEntry
+	(*Command)(nil),       // 5: henge.cluster.v1.Command
+	(*Mutation)(nil),      // 6: henge.cluster.v1.Mutation
+	(*GroupState)(nil),    // 7: henge.cluster.v1.GroupState
+	(*Vote)(nil),          // 8: henge.cluster.v1.Vote
+	(*Notes)(nil),         // 9: henge.cluster.v1.Notes
+	(*LogStart)(nil),      // 10: henge.cluster.v1.LogStart
+	(*SnapshotChunk)(nil), // 11: henge.cluster.v1.SnapshotChunk
+	(*Range)(nil),         // 12: henge.cluster.v1.Range
+	(*Entry)(nil),         // 13: henge.cluster.v1.Entry
 }
 var file_henge_cluster_v1_raft_proto_depIdxs = []int32{
 	0,  // 0: henge.cluster.v1.Raft.group:type_name -> henge.cluster.v1.Group
-	2,  // 1: henge.cluster.v1.Raft.messages:type_name -> henge.cluster.v1.RaftMessage
-	3,  // 2: henge.cluster.v1.RaftMessage.entries:type_name -> henge.cluster.v1.LogEntry
-	5,  // 3: henge.cluster.v1.Command.mutations:type_name -> henge.cluster.v1.Mutation
-	0,  // 4: henge.cluster.v1.SnapshotChunk.group:type_name -> henge.cluster.v1.Group
-	10, // 5: henge.cluster.v1.SnapshotChunk.entries:type_name -> henge.cluster.v1.Entry
-	2,  // 6: henge.cluster.v1.SnapshotChunk.message:type_name -> henge.cluster.v1.RaftMessage
-	6,  // 7: henge.cluster.v1.SnapshotChunk.state:type_name -> henge.cluster.v1.GroupState
-	11, // 8: henge.cluster.v1.SnapshotChunk.range:type_name -> henge.cluster.v1.Range
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	3,  // 1: henge.cluster.v1.Raft.messages:type_name -> henge.cluster.v1.RaftMessage
+	2,  // 2: henge.cluster.v1.Raft.relayed:type_name -> henge.cluster.v1.Relayed
+	3,  // 3: henge.cluster.v1.Relayed.messages:type_name -> henge.cluster.v1.RaftMessage
+	4,  // 4: henge.cluster.v1.RaftMessage.entries:type_name -> henge.cluster.v1.LogEntry
+	6,  // 5: henge.cluster.v1.Command.mutations:type_name -> henge.cluster.v1.Mutation
+	12, // 6: henge.cluster.v1.Command.range:type_name -> henge.cluster.v1.Range
+	12, // 7: henge.cluster.v1.Command.upper:type_name -> henge.cluster.v1.Range
+	0,  // 8: henge.cluster.v1.SnapshotChunk.group:type_name -> henge.cluster.v1.Group
+	13, // 9: henge.cluster.v1.SnapshotChunk.entries:type_name -> henge.cluster.v1.Entry
+	3,  // 10: henge.cluster.v1.SnapshotChunk.message:type_name -> henge.cluster.v1.RaftMessage
+	7,  // 11: henge.cluster.v1.SnapshotChunk.state:type_name -> henge.cluster.v1.GroupState
+	12, // 12: henge.cluster.v1.SnapshotChunk.range:type_name -> henge.cluster.v1.Range
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_raft_proto_init() }
@@ -873,7 +1135,7 @@ func file_henge_cluster_v1_raft_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_raft_proto_rawDesc), len(file_henge_cluster_v1_raft_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

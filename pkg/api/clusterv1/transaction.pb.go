@@ -454,6 +454,10 @@ type Lead struct {
 	//	*Lead_Resolve
 	//	*Lead_Finish
 	//	*Lead_Close
+	//	*Lead_Reshape
+	//	*Lead_Fence
+	//	*Lead_Checkpoint
+	//	*Lead_Expire
 	Kind          isLead_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -555,6 +559,42 @@ func (x *Lead) GetClose() *Close {
 	return nil
 }
 
+func (x *Lead) GetReshape() *Reshape {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Reshape); ok {
+			return x.Reshape
+		}
+	}
+	return nil
+}
+
+func (x *Lead) GetFence() *Fence {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Fence); ok {
+			return x.Fence
+		}
+	}
+	return nil
+}
+
+func (x *Lead) GetCheckpoint() *Checkpoint {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Checkpoint); ok {
+			return x.Checkpoint
+		}
+	}
+	return nil
+}
+
+func (x *Lead) GetExpire() *Expire {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Expire); ok {
+			return x.Expire
+		}
+	}
+	return nil
+}
+
 type isLead_Kind interface {
 	isLead_Kind()
 }
@@ -581,6 +621,22 @@ type Lead_Close struct {
 	Close *Close `protobuf:"bytes,7,opt,name=close,proto3,oneof"`
 }
 
+type Lead_Reshape struct {
+	Reshape *Reshape `protobuf:"bytes,8,opt,name=reshape,proto3,oneof"`
+}
+
+type Lead_Fence struct {
+	Fence *Fence `protobuf:"bytes,9,opt,name=fence,proto3,oneof"`
+}
+
+type Lead_Checkpoint struct {
+	Checkpoint *Checkpoint `protobuf:"bytes,10,opt,name=checkpoint,proto3,oneof"`
+}
+
+type Lead_Expire struct {
+	Expire *Expire `protobuf:"bytes,11,opt,name=expire,proto3,oneof"`
+}
+
 func (*Lead_Read) isLead_Kind() {}
 
 func (*Lead_Evaluate) isLead_Kind() {}
@@ -590,6 +646,14 @@ func (*Lead_Resolve) isLead_Kind() {}
 func (*Lead_Finish) isLead_Kind() {}
 
 func (*Lead_Close) isLead_Kind() {}
+
+func (*Lead_Reshape) isLead_Kind() {}
+
+func (*Lead_Fence) isLead_Kind() {}
+
+func (*Lead_Checkpoint) isLead_Kind() {}
+
+func (*Lead_Expire) isLead_Kind() {}
 
 // Evaluate carries a transaction's steps in one range.
 type Evaluate struct {
@@ -827,7 +891,9 @@ func (x *Lock) GetChanges() []*Entry {
 type Close struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Tables of an earlier version take no more writes.
-	Revision      uint64 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	Revision uint64 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The range must reach this far.
+	LastToken     int64 `protobuf:"zigzag64,2,opt,name=last_token,json=lastToken,proto3" json:"last_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -869,11 +935,156 @@ func (x *Close) GetRevision() uint64 {
 	return 0
 }
 
+func (x *Close) GetLastToken() int64 {
+	if x != nil {
+		return x.LastToken
+	}
+	return 0
+}
+
+// Fence raises the range's fence by one, if it is not moving and has this epoch and fence. The leader
+// first sees to it that no conditional write from before the request is still on its way to a quorum.
+// The answer has the descriptor.
+type Fence struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Epoch         uint64                 `protobuf:"varint,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Fence         uint64                 `protobuf:"varint,2,opt,name=fence,proto3" json:"fence,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fence) Reset() {
+	*x = Fence{}
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fence) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fence) ProtoMessage() {}
+
+func (x *Fence) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fence.ProtoReflect.Descriptor instead.
+func (*Fence) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Fence) GetEpoch() uint64 {
+	if x != nil {
+		return x.Epoch
+	}
+	return 0
+}
+
+func (x *Fence) GetFence() uint64 {
+	if x != nil {
+		return x.Fence
+	}
+	return 0
+}
+
+// Checkpoint logs an entry at which every replica keeps a view of itself. The answer has its index.
+type Checkpoint struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Checkpoint) Reset() {
+	*x = Checkpoint{}
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Checkpoint) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Checkpoint) ProtoMessage() {}
+
+func (x *Checkpoint) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
+func (*Checkpoint) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{11}
+}
+
+// Expire deletes what has expired of these rows of ordered tables, of which there may be none. Like
+// any entry, it also lets the range forget old request ids.
+type Expire struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keys          [][]byte               `protobuf:"bytes,1,rep,name=keys,proto3" json:"keys,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Expire) Reset() {
+	*x = Expire{}
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Expire) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Expire) ProtoMessage() {}
+
+func (x *Expire) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Expire.ProtoReflect.Descriptor instead.
+func (*Expire) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Expire) GetKeys() [][]byte {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
 var File_henge_cluster_v1_transaction_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\n" +
-	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\xd3\x01\n" +
+	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\xd3\x01\n" +
 	"\vTransaction\x12,\n" +
 	"\x05steps\x18\x01 \x03(\v2\x16.henge.cluster.v1.StepR\x05steps\x12\x1d\n" +
 	"\n" +
@@ -903,7 +1114,7 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\x06digest\x18\x05 \x01(\fR\x06digest\"1\n" +
 	"\aAttempt\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\fR\x02id\x12\x16\n" +
-	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\xba\x02\n" +
+	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\x96\x04\n" +
 	"\x04Lead\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12,\n" +
@@ -911,7 +1122,14 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\bevaluate\x18\x04 \x01(\v2\x1a.henge.cluster.v1.EvaluateH\x00R\bevaluate\x125\n" +
 	"\aresolve\x18\x05 \x01(\v2\x19.henge.cluster.v1.AttemptH\x00R\aresolve\x122\n" +
 	"\x06finish\x18\x06 \x01(\v2\x18.henge.cluster.v1.FinishH\x00R\x06finish\x12/\n" +
-	"\x05close\x18\a \x01(\v2\x17.henge.cluster.v1.CloseH\x00R\x05closeB\x06\n" +
+	"\x05close\x18\a \x01(\v2\x17.henge.cluster.v1.CloseH\x00R\x05close\x125\n" +
+	"\areshape\x18\b \x01(\v2\x19.henge.cluster.v1.ReshapeH\x00R\areshape\x12/\n" +
+	"\x05fence\x18\t \x01(\v2\x17.henge.cluster.v1.FenceH\x00R\x05fence\x12>\n" +
+	"\n" +
+	"checkpoint\x18\n" +
+	" \x01(\v2\x1c.henge.cluster.v1.CheckpointH\x00R\n" +
+	"checkpoint\x122\n" +
+	"\x06expire\x18\v \x01(\v2\x18.henge.cluster.v1.ExpireH\x00R\x06expireB\x06\n" +
 	"\x04kind\"\xa9\x02\n" +
 	"\bEvaluate\x12?\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x1d.henge.cluster.v1.TransactionR\vtransaction\x123\n" +
@@ -930,9 +1148,18 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\aattempt\x18\x01 \x01(\v2\x19.henge.cluster.v1.AttemptR\aattempt\x12,\n" +
 	"\x05reads\x18\x02 \x03(\v2\x16.henge.cluster.v1.SpanR\x05reads\x12.\n" +
 	"\x06writes\x18\x03 \x03(\v2\x16.henge.cluster.v1.SpanR\x06writes\x121\n" +
-	"\achanges\x18\x04 \x03(\v2\x17.henge.cluster.v1.EntryR\achanges\"#\n" +
+	"\achanges\x18\x04 \x03(\v2\x17.henge.cluster.v1.EntryR\achanges\"B\n" +
 	"\x05Close\x12\x1a\n" +
-	"\brevision\x18\x01 \x01(\x04R\brevisionB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\brevision\x18\x01 \x01(\x04R\brevision\x12\x1d\n" +
+	"\n" +
+	"last_token\x18\x02 \x01(\x12R\tlastToken\"3\n" +
+	"\x05Fence\x12\x14\n" +
+	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x14\n" +
+	"\x05fence\x18\x02 \x01(\x04R\x05fence\"\f\n" +
+	"\n" +
+	"Checkpoint\"\x1c\n" +
+	"\x06Expire\x12\x12\n" +
+	"\x04keys\x18\x01 \x03(\fR\x04keysB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_transaction_proto_rawDescOnce sync.Once
@@ -946,7 +1173,7 @@ func file_henge_cluster_v1_transaction_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_transaction_proto_rawDescData
 }
 
-var file_henge_cluster_v1_transaction_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_henge_cluster_v1_transaction_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_henge_cluster_v1_transaction_proto_goTypes = []any{
 	(*Transaction)(nil),      // 0: henge.cluster.v1.Transaction
 	(*Step)(nil),             // 1: henge.cluster.v1.Step
@@ -958,43 +1185,51 @@ var file_henge_cluster_v1_transaction_proto_goTypes = []any{
 	(*Finish)(nil),           // 7: henge.cluster.v1.Finish
 	(*Lock)(nil),             // 8: henge.cluster.v1.Lock
 	(*Close)(nil),            // 9: henge.cluster.v1.Close
-	(hengev1.Consistency)(0), // 10: henge.v1.Consistency
-	(*Target)(nil),           // 11: henge.cluster.v1.Target
-	(*Span)(nil),             // 12: henge.cluster.v1.Span
-	(*Edit)(nil),             // 13: henge.cluster.v1.Edit
-	(*Read)(nil),             // 14: henge.cluster.v1.Read
-	(*hengev1.Error)(nil),    // 15: henge.v1.Error
-	(*Page)(nil),             // 16: henge.cluster.v1.Page
-	(*Entry)(nil),            // 17: henge.cluster.v1.Entry
+	(*Fence)(nil),            // 10: henge.cluster.v1.Fence
+	(*Checkpoint)(nil),       // 11: henge.cluster.v1.Checkpoint
+	(*Expire)(nil),           // 12: henge.cluster.v1.Expire
+	(hengev1.Consistency)(0), // 13: henge.v1.Consistency
+	(*Target)(nil),           // 14: henge.cluster.v1.Target
+	(*Span)(nil),             // 15: henge.cluster.v1.Span
+	(*Edit)(nil),             // 16: henge.cluster.v1.Edit
+	(*Read)(nil),             // 17: henge.cluster.v1.Read
+	(*hengev1.Error)(nil),    // 18: henge.v1.Error
+	(*Page)(nil),             // 19: henge.cluster.v1.Page
+	(*Reshape)(nil),          // 20: henge.cluster.v1.Reshape
+	(*Entry)(nil),            // 21: henge.cluster.v1.Entry
 }
 var file_henge_cluster_v1_transaction_proto_depIdxs = []int32{
 	1,  // 0: henge.cluster.v1.Transaction.steps:type_name -> henge.cluster.v1.Step
-	10, // 1: henge.cluster.v1.Transaction.consistency:type_name -> henge.v1.Consistency
-	11, // 2: henge.cluster.v1.Step.target:type_name -> henge.cluster.v1.Target
-	12, // 3: henge.cluster.v1.Step.span:type_name -> henge.cluster.v1.Span
-	13, // 4: henge.cluster.v1.Step.edit:type_name -> henge.cluster.v1.Edit
-	14, // 5: henge.cluster.v1.Step.read:type_name -> henge.cluster.v1.Read
+	13, // 1: henge.cluster.v1.Transaction.consistency:type_name -> henge.v1.Consistency
+	14, // 2: henge.cluster.v1.Step.target:type_name -> henge.cluster.v1.Target
+	15, // 3: henge.cluster.v1.Step.span:type_name -> henge.cluster.v1.Span
+	16, // 4: henge.cluster.v1.Step.edit:type_name -> henge.cluster.v1.Edit
+	17, // 5: henge.cluster.v1.Step.read:type_name -> henge.cluster.v1.Read
 	3,  // 6: henge.cluster.v1.Outcome.results:type_name -> henge.cluster.v1.Result
-	15, // 7: henge.cluster.v1.Result.error:type_name -> henge.v1.Error
-	16, // 8: henge.cluster.v1.Result.page:type_name -> henge.cluster.v1.Page
-	12, // 9: henge.cluster.v1.Result.covered:type_name -> henge.cluster.v1.Span
-	14, // 10: henge.cluster.v1.Lead.read:type_name -> henge.cluster.v1.Read
+	18, // 7: henge.cluster.v1.Result.error:type_name -> henge.v1.Error
+	19, // 8: henge.cluster.v1.Result.page:type_name -> henge.cluster.v1.Page
+	15, // 9: henge.cluster.v1.Result.covered:type_name -> henge.cluster.v1.Span
+	17, // 10: henge.cluster.v1.Lead.read:type_name -> henge.cluster.v1.Read
 	6,  // 11: henge.cluster.v1.Lead.evaluate:type_name -> henge.cluster.v1.Evaluate
 	4,  // 12: henge.cluster.v1.Lead.resolve:type_name -> henge.cluster.v1.Attempt
 	7,  // 13: henge.cluster.v1.Lead.finish:type_name -> henge.cluster.v1.Finish
 	9,  // 14: henge.cluster.v1.Lead.close:type_name -> henge.cluster.v1.Close
-	0,  // 15: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
-	4,  // 16: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
-	3,  // 17: henge.cluster.v1.Evaluate.failures:type_name -> henge.cluster.v1.Result
-	4,  // 18: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
-	12, // 19: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
-	12, // 20: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
-	17, // 21: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	20, // 15: henge.cluster.v1.Lead.reshape:type_name -> henge.cluster.v1.Reshape
+	10, // 16: henge.cluster.v1.Lead.fence:type_name -> henge.cluster.v1.Fence
+	11, // 17: henge.cluster.v1.Lead.checkpoint:type_name -> henge.cluster.v1.Checkpoint
+	12, // 18: henge.cluster.v1.Lead.expire:type_name -> henge.cluster.v1.Expire
+	0,  // 19: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
+	4,  // 20: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
+	3,  // 21: henge.cluster.v1.Evaluate.failures:type_name -> henge.cluster.v1.Result
+	4,  // 22: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
+	15, // 23: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
+	15, // 24: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
+	21, // 25: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_transaction_proto_init() }
@@ -1004,6 +1239,7 @@ func file_henge_cluster_v1_transaction_proto_init() {
 	}
 	file_henge_cluster_v1_data_proto_init()
 	file_henge_cluster_v1_edit_proto_init()
+	file_henge_cluster_v1_topology_proto_init()
 	file_henge_cluster_v1_transaction_proto_msgTypes[1].OneofWrappers = []any{
 		(*Step_Edit)(nil),
 		(*Step_Read)(nil),
@@ -1015,6 +1251,10 @@ func file_henge_cluster_v1_transaction_proto_init() {
 		(*Lead_Resolve)(nil),
 		(*Lead_Finish)(nil),
 		(*Lead_Close)(nil),
+		(*Lead_Reshape)(nil),
+		(*Lead_Fence)(nil),
+		(*Lead_Checkpoint)(nil),
+		(*Lead_Expire)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1022,7 +1262,7 @@ func file_henge_cluster_v1_transaction_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_transaction_proto_rawDesc), len(file_henge_cluster_v1_transaction_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

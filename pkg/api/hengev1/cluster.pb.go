@@ -21,8 +21,66 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type NodeState int32
+
+const (
+	// A member like any other.
+	NodeState_NODE_STATE_UNSPECIFIED NodeState = 0
+	// Down for so long that its replicas go to other nodes. It takes a share again if it returns.
+	NodeState_NODE_STATE_ABSENT NodeState = 1
+	// Being decommissioned.
+	NodeState_NODE_STATE_LEAVING NodeState = 2
+	// Given up. It is listed until its replicas have been rebuilt elsewhere.
+	NodeState_NODE_STATE_LOST NodeState = 3
+)
+
+// Enum value maps for NodeState.
+var (
+	NodeState_name = map[int32]string{
+		0: "NODE_STATE_UNSPECIFIED",
+		1: "NODE_STATE_ABSENT",
+		2: "NODE_STATE_LEAVING",
+		3: "NODE_STATE_LOST",
+	}
+	NodeState_value = map[string]int32{
+		"NODE_STATE_UNSPECIFIED": 0,
+		"NODE_STATE_ABSENT":      1,
+		"NODE_STATE_LEAVING":     2,
+		"NODE_STATE_LOST":        3,
+	}
+)
+
+func (x NodeState) Enum() *NodeState {
+	p := new(NodeState)
+	*p = x
+	return p
+}
+
+func (x NodeState) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (NodeState) Descriptor() protoreflect.EnumDescriptor {
+	return file_henge_v1_cluster_proto_enumTypes[0].Descriptor()
+}
+
+func (NodeState) Type() protoreflect.EnumType {
+	return &file_henge_v1_cluster_proto_enumTypes[0]
+}
+
+func (x NodeState) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use NodeState.Descriptor instead.
+func (NodeState) EnumDescriptor() ([]byte, []int) {
+	return file_henge_v1_cluster_proto_rawDescGZIP(), []int{0}
+}
+
 type StatusRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Leaves out the ranges, of which there may be many.
+	NodesOnly     bool `protobuf:"varint,1,opt,name=nodes_only,json=nodesOnly,proto3" json:"nodes_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -57,13 +115,24 @@ func (*StatusRequest) Descriptor() ([]byte, []int) {
 	return file_henge_v1_cluster_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *StatusRequest) GetNodesOnly() bool {
+	if x != nil {
+		return x.NodesOnly
+	}
+	return false
+}
+
 type StatusResponse struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	ClusterId string                 `protobuf:"bytes,1,opt,name=cluster_id,json=clusterId,proto3" json:"cluster_id,omitempty"`
 	// Whether etcd answers. Without it, only schema and topology changes wait.
 	EtcdUp bool `protobuf:"varint,2,opt,name=etcd_up,json=etcdUp,proto3" json:"etcd_up,omitempty"`
 	// By name.
-	Nodes         []*NodeStatus `protobuf:"bytes,3,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Nodes []*NodeStatus `protobuf:"bytes,3,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	// By keyspace and token.
+	Ranges []*RangeStatus `protobuf:"bytes,4,rep,name=ranges,proto3" json:"ranges,omitempty"`
+	// How many repair services are running.
+	Repairers     uint32 `protobuf:"varint,5,opt,name=repairers,proto3" json:"repairers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -119,6 +188,20 @@ func (x *StatusResponse) GetNodes() []*NodeStatus {
 	return nil
 }
 
+func (x *StatusResponse) GetRanges() []*RangeStatus {
+	if x != nil {
+		return x.Ranges
+	}
+	return nil
+}
+
+func (x *StatusResponse) GetRepairers() uint32 {
+	if x != nil {
+		return x.Repairers
+	}
+	return 0
+}
+
 // NodeStatus describes one storage node. The figures from disk_bytes on are zero when it is down.
 type NodeStatus struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -141,9 +224,18 @@ type NodeStatus struct {
 	// How many ranges it leads.
 	Leaders uint32 `protobuf:"varint,12,opt,name=leaders,proto3" json:"leaders,omitempty"`
 	// How many of its replicas are not quiet.
-	ActiveReplicas uint32 `protobuf:"varint,13,opt,name=active_replicas,json=activeReplicas,proto3" json:"active_replicas,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	ActiveReplicas uint32    `protobuf:"varint,13,opt,name=active_replicas,json=activeReplicas,proto3" json:"active_replicas,omitempty"`
+	State          NodeState `protobuf:"varint,14,opt,name=state,proto3,enum=henge.v1.NodeState" json:"state,omitempty"`
+	// About how much its replicas' rows take.
+	DataBytes uint64 `protobuf:"varint,15,opt,name=data_bytes,json=dataBytes,proto3" json:"data_bytes,omitempty"`
+	// How many of its hints are the only copy of a write at level ANY.
+	SoleHints uint64 `protobuf:"varint,16,opt,name=sole_hints,json=soleHints,proto3" json:"sole_hints,omitempty"`
+	// It is refusing writes for lack of space.
+	DiskFull bool `protobuf:"varint,17,opt,name=disk_full,json=diskFull,proto3" json:"disk_full,omitempty"`
+	// It has found a corrupt file, and is waiting until it can be rebuilt.
+	Damaged       bool `protobuf:"varint,18,opt,name=damaged,proto3" json:"damaged,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *NodeStatus) Reset() {
@@ -267,17 +359,470 @@ func (x *NodeStatus) GetActiveReplicas() uint32 {
 	return 0
 }
 
+func (x *NodeStatus) GetState() NodeState {
+	if x != nil {
+		return x.State
+	}
+	return NodeState_NODE_STATE_UNSPECIFIED
+}
+
+func (x *NodeStatus) GetDataBytes() uint64 {
+	if x != nil {
+		return x.DataBytes
+	}
+	return 0
+}
+
+func (x *NodeStatus) GetSoleHints() uint64 {
+	if x != nil {
+		return x.SoleHints
+	}
+	return 0
+}
+
+func (x *NodeStatus) GetDiskFull() bool {
+	if x != nil {
+		return x.DiskFull
+	}
+	return false
+}
+
+func (x *NodeStatus) GetDamaged() bool {
+	if x != nil {
+		return x.Damaged
+	}
+	return false
+}
+
+type RangeStatus struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Range    *Range                 `protobuf:"bytes,2,opt,name=range,proto3" json:"range,omitempty"`
+	// Empty if no node that answered leads it.
+	Leader string `protobuf:"bytes,3,opt,name=leader,proto3" json:"leader,omitempty"`
+	// About how much one replica's rows take.
+	Bytes uint64 `protobuf:"varint,4,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	// How much of that the joining node has.
+	MovedBytes uint64 `protobuf:"varint,5,opt,name=moved_bytes,json=movedBytes,proto3" json:"moved_bytes,omitempty"`
+	// The time since a repair last found or made all its replicas equal. Unset if none has yet.
+	RepairAgeSeconds *uint64 `protobuf:"varint,6,opt,name=repair_age_seconds,json=repairAgeSeconds,proto3,oneof" json:"repair_age_seconds,omitempty"`
+	// It has fewer or more replicas than its keyspace asks for, or one that must be replaced.
+	Unsettled     bool `protobuf:"varint,7,opt,name=unsettled,proto3" json:"unsettled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RangeStatus) Reset() {
+	*x = RangeStatus{}
+	mi := &file_henge_v1_cluster_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RangeStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RangeStatus) ProtoMessage() {}
+
+func (x *RangeStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_cluster_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RangeStatus.ProtoReflect.Descriptor instead.
+func (*RangeStatus) Descriptor() ([]byte, []int) {
+	return file_henge_v1_cluster_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RangeStatus) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *RangeStatus) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+func (x *RangeStatus) GetLeader() string {
+	if x != nil {
+		return x.Leader
+	}
+	return ""
+}
+
+func (x *RangeStatus) GetBytes() uint64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+func (x *RangeStatus) GetMovedBytes() uint64 {
+	if x != nil {
+		return x.MovedBytes
+	}
+	return 0
+}
+
+func (x *RangeStatus) GetRepairAgeSeconds() uint64 {
+	if x != nil && x.RepairAgeSeconds != nil {
+		return *x.RepairAgeSeconds
+	}
+	return 0
+}
+
+func (x *RangeStatus) GetUnsettled() bool {
+	if x != nil {
+		return x.Unsettled
+	}
+	return false
+}
+
+type DecommissionNodeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecommissionNodeRequest) Reset() {
+	*x = DecommissionNodeRequest{}
+	mi := &file_henge_v1_cluster_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecommissionNodeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecommissionNodeRequest) ProtoMessage() {}
+
+func (x *DecommissionNodeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_cluster_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecommissionNodeRequest.ProtoReflect.Descriptor instead.
+func (*DecommissionNodeRequest) Descriptor() ([]byte, []int) {
+	return file_henge_v1_cluster_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *DecommissionNodeRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type DecommissionNodeResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecommissionNodeResponse) Reset() {
+	*x = DecommissionNodeResponse{}
+	mi := &file_henge_v1_cluster_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecommissionNodeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecommissionNodeResponse) ProtoMessage() {}
+
+func (x *DecommissionNodeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_cluster_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecommissionNodeResponse.ProtoReflect.Descriptor instead.
+func (*DecommissionNodeResponse) Descriptor() ([]byte, []int) {
+	return file_henge_v1_cluster_proto_rawDescGZIP(), []int{5}
+}
+
+type RemoveNodeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveNodeRequest) Reset() {
+	*x = RemoveNodeRequest{}
+	mi := &file_henge_v1_cluster_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveNodeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveNodeRequest) ProtoMessage() {}
+
+func (x *RemoveNodeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_cluster_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveNodeRequest.ProtoReflect.Descriptor instead.
+func (*RemoveNodeRequest) Descriptor() ([]byte, []int) {
+	return file_henge_v1_cluster_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *RemoveNodeRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type RemoveNodeResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveNodeResponse) Reset() {
+	*x = RemoveNodeResponse{}
+	mi := &file_henge_v1_cluster_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveNodeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveNodeResponse) ProtoMessage() {}
+
+func (x *RemoveNodeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_cluster_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveNodeResponse.ProtoReflect.Descriptor instead.
+func (*RemoveNodeResponse) Descriptor() ([]byte, []int) {
+	return file_henge_v1_cluster_proto_rawDescGZIP(), []int{7}
+}
+
+type RepairRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Both empty: every keyspace. An empty table: all of the keyspace's.
+	Keyspace      string `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Table         string `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	ResumeToken   string `protobuf:"bytes,3,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RepairRequest) Reset() {
+	*x = RepairRequest{}
+	mi := &file_henge_v1_cluster_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RepairRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RepairRequest) ProtoMessage() {}
+
+func (x *RepairRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_cluster_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RepairRequest.ProtoReflect.Descriptor instead.
+func (*RepairRequest) Descriptor() ([]byte, []int) {
+	return file_henge_v1_cluster_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RepairRequest) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *RepairRequest) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+func (x *RepairRequest) GetResumeToken() string {
+	if x != nil {
+		return x.ResumeToken
+	}
+	return ""
+}
+
+// RepairResponse counts from the first call on.
+type RepairResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty once the repair is complete.
+	ResumeToken  string `protobuf:"bytes,1,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	RangesDone   uint32 `protobuf:"varint,2,opt,name=ranges_done,json=rangesDone,proto3" json:"ranges_done,omitempty"`
+	Ranges       uint32 `protobuf:"varint,3,opt,name=ranges,proto3" json:"ranges,omitempty"`
+	RowsCompared uint64 `protobuf:"varint,4,opt,name=rows_compared,json=rowsCompared,proto3" json:"rows_compared,omitempty"`
+	RowsMended   uint64 `protobuf:"varint,5,opt,name=rows_mended,json=rowsMended,proto3" json:"rows_mended,omitempty"`
+	// What passed between services for it, hashes included.
+	BytesMoved uint64 `protobuf:"varint,6,opt,name=bytes_moved,json=bytesMoved,proto3" json:"bytes_moved,omitempty"`
+	// Replicas of ordered tables that differed from the others, and are being rebuilt.
+	ReplicasCondemned uint32 `protobuf:"varint,7,opt,name=replicas_condemned,json=replicasCondemned,proto3" json:"replicas_condemned,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *RepairResponse) Reset() {
+	*x = RepairResponse{}
+	mi := &file_henge_v1_cluster_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RepairResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RepairResponse) ProtoMessage() {}
+
+func (x *RepairResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_cluster_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RepairResponse.ProtoReflect.Descriptor instead.
+func (*RepairResponse) Descriptor() ([]byte, []int) {
+	return file_henge_v1_cluster_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *RepairResponse) GetResumeToken() string {
+	if x != nil {
+		return x.ResumeToken
+	}
+	return ""
+}
+
+func (x *RepairResponse) GetRangesDone() uint32 {
+	if x != nil {
+		return x.RangesDone
+	}
+	return 0
+}
+
+func (x *RepairResponse) GetRanges() uint32 {
+	if x != nil {
+		return x.Ranges
+	}
+	return 0
+}
+
+func (x *RepairResponse) GetRowsCompared() uint64 {
+	if x != nil {
+		return x.RowsCompared
+	}
+	return 0
+}
+
+func (x *RepairResponse) GetRowsMended() uint64 {
+	if x != nil {
+		return x.RowsMended
+	}
+	return 0
+}
+
+func (x *RepairResponse) GetBytesMoved() uint64 {
+	if x != nil {
+		return x.BytesMoved
+	}
+	return 0
+}
+
+func (x *RepairResponse) GetReplicasCondemned() uint32 {
+	if x != nil {
+		return x.ReplicasCondemned
+	}
+	return 0
+}
+
 var File_henge_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_henge_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x16henge/v1/cluster.proto\x12\bhenge.v1\"\x0f\n" +
-	"\rStatusRequest\"t\n" +
+	"\x16henge/v1/cluster.proto\x12\bhenge.v1\x1a\x15henge/v1/schema.proto\".\n" +
+	"\rStatusRequest\x12\x1d\n" +
+	"\n" +
+	"nodes_only\x18\x01 \x01(\bR\tnodesOnly\"\xc1\x01\n" +
 	"\x0eStatusResponse\x12\x1d\n" +
 	"\n" +
 	"cluster_id\x18\x01 \x01(\tR\tclusterId\x12\x17\n" +
 	"\aetcd_up\x18\x02 \x01(\bR\x06etcdUp\x12*\n" +
-	"\x05nodes\x18\x03 \x03(\v2\x14.henge.v1.NodeStatusR\x05nodes\"\xf3\x02\n" +
+	"\x05nodes\x18\x03 \x03(\v2\x14.henge.v1.NodeStatusR\x05nodes\x12-\n" +
+	"\x06ranges\x18\x04 \x03(\v2\x15.henge.v1.RangeStatusR\x06ranges\x12\x1c\n" +
+	"\trepairers\x18\x05 \x01(\rR\trepairers\"\x93\x04\n" +
 	"\n" +
 	"NodeStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
@@ -298,9 +843,56 @@ const file_henge_v1_cluster_proto_rawDesc = "" +
 	" \x03(\tR\tseesAlive\x12!\n" +
 	"\fcannot_reach\x18\v \x03(\tR\vcannotReach\x12\x18\n" +
 	"\aleaders\x18\f \x01(\rR\aleaders\x12'\n" +
-	"\x0factive_replicas\x18\r \x01(\rR\x0eactiveReplicas2M\n" +
+	"\x0factive_replicas\x18\r \x01(\rR\x0eactiveReplicas\x12)\n" +
+	"\x05state\x18\x0e \x01(\x0e2\x13.henge.v1.NodeStateR\x05state\x12\x1d\n" +
+	"\n" +
+	"data_bytes\x18\x0f \x01(\x04R\tdataBytes\x12\x1d\n" +
+	"\n" +
+	"sole_hints\x18\x10 \x01(\x04R\tsoleHints\x12\x1b\n" +
+	"\tdisk_full\x18\x11 \x01(\bR\bdiskFull\x12\x18\n" +
+	"\adamaged\x18\x12 \x01(\bR\adamaged\"\x87\x02\n" +
+	"\vRangeStatus\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12%\n" +
+	"\x05range\x18\x02 \x01(\v2\x0f.henge.v1.RangeR\x05range\x12\x16\n" +
+	"\x06leader\x18\x03 \x01(\tR\x06leader\x12\x14\n" +
+	"\x05bytes\x18\x04 \x01(\x04R\x05bytes\x12\x1f\n" +
+	"\vmoved_bytes\x18\x05 \x01(\x04R\n" +
+	"movedBytes\x121\n" +
+	"\x12repair_age_seconds\x18\x06 \x01(\x04H\x00R\x10repairAgeSeconds\x88\x01\x01\x12\x1c\n" +
+	"\tunsettled\x18\a \x01(\bR\tunsettledB\x15\n" +
+	"\x13_repair_age_seconds\"-\n" +
+	"\x17DecommissionNodeRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"\x1a\n" +
+	"\x18DecommissionNodeResponse\"'\n" +
+	"\x11RemoveNodeRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"\x14\n" +
+	"\x12RemoveNodeResponse\"d\n" +
+	"\rRepairRequest\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\x12!\n" +
+	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\"\x82\x02\n" +
+	"\x0eRepairResponse\x12!\n" +
+	"\fresume_token\x18\x01 \x01(\tR\vresumeToken\x12\x1f\n" +
+	"\vranges_done\x18\x02 \x01(\rR\n" +
+	"rangesDone\x12\x16\n" +
+	"\x06ranges\x18\x03 \x01(\rR\x06ranges\x12#\n" +
+	"\rrows_compared\x18\x04 \x01(\x04R\frowsCompared\x12\x1f\n" +
+	"\vrows_mended\x18\x05 \x01(\x04R\n" +
+	"rowsMended\x12\x1f\n" +
+	"\vbytes_moved\x18\x06 \x01(\x04R\n" +
+	"bytesMoved\x12-\n" +
+	"\x12replicas_condemned\x18\a \x01(\rR\x11replicasCondemned*k\n" +
+	"\tNodeState\x12\x1a\n" +
+	"\x16NODE_STATE_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11NODE_STATE_ABSENT\x10\x01\x12\x16\n" +
+	"\x12NODE_STATE_LEAVING\x10\x02\x12\x13\n" +
+	"\x0fNODE_STATE_LOST\x10\x032\xae\x02\n" +
 	"\x0eClusterService\x12;\n" +
-	"\x06Status\x12\x17.henge.v1.StatusRequest\x1a\x18.henge.v1.StatusResponseB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x06Status\x12\x17.henge.v1.StatusRequest\x1a\x18.henge.v1.StatusResponse\x12Y\n" +
+	"\x10DecommissionNode\x12!.henge.v1.DecommissionNodeRequest\x1a\".henge.v1.DecommissionNodeResponse\x12G\n" +
+	"\n" +
+	"RemoveNode\x12\x1b.henge.v1.RemoveNodeRequest\x1a\x1c.henge.v1.RemoveNodeResponse\x12;\n" +
+	"\x06Repair\x12\x17.henge.v1.RepairRequest\x1a\x18.henge.v1.RepairResponseB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_cluster_proto_rawDescOnce sync.Once
@@ -314,21 +906,40 @@ func file_henge_v1_cluster_proto_rawDescGZIP() []byte {
 	return file_henge_v1_cluster_proto_rawDescData
 }
 
-var file_henge_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_henge_v1_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_henge_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_henge_v1_cluster_proto_goTypes = []any{
-	(*StatusRequest)(nil),  // 0: henge.v1.StatusRequest
-	(*StatusResponse)(nil), // 1: henge.v1.StatusResponse
-	(*NodeStatus)(nil),     // 2: henge.v1.NodeStatus
+	(NodeState)(0),                   // 0: henge.v1.NodeState
+	(*StatusRequest)(nil),            // 1: henge.v1.StatusRequest
+	(*StatusResponse)(nil),           // 2: henge.v1.StatusResponse
+	(*NodeStatus)(nil),               // 3: henge.v1.NodeStatus
+	(*RangeStatus)(nil),              // 4: henge.v1.RangeStatus
+	(*DecommissionNodeRequest)(nil),  // 5: henge.v1.DecommissionNodeRequest
+	(*DecommissionNodeResponse)(nil), // 6: henge.v1.DecommissionNodeResponse
+	(*RemoveNodeRequest)(nil),        // 7: henge.v1.RemoveNodeRequest
+	(*RemoveNodeResponse)(nil),       // 8: henge.v1.RemoveNodeResponse
+	(*RepairRequest)(nil),            // 9: henge.v1.RepairRequest
+	(*RepairResponse)(nil),           // 10: henge.v1.RepairResponse
+	(*Range)(nil),                    // 11: henge.v1.Range
 }
 var file_henge_v1_cluster_proto_depIdxs = []int32{
-	2, // 0: henge.v1.StatusResponse.nodes:type_name -> henge.v1.NodeStatus
-	0, // 1: henge.v1.ClusterService.Status:input_type -> henge.v1.StatusRequest
-	1, // 2: henge.v1.ClusterService.Status:output_type -> henge.v1.StatusResponse
-	2, // [2:3] is the sub-list for method output_type
-	1, // [1:2] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	3,  // 0: henge.v1.StatusResponse.nodes:type_name -> henge.v1.NodeStatus
+	4,  // 1: henge.v1.StatusResponse.ranges:type_name -> henge.v1.RangeStatus
+	0,  // 2: henge.v1.NodeStatus.state:type_name -> henge.v1.NodeState
+	11, // 3: henge.v1.RangeStatus.range:type_name -> henge.v1.Range
+	1,  // 4: henge.v1.ClusterService.Status:input_type -> henge.v1.StatusRequest
+	5,  // 5: henge.v1.ClusterService.DecommissionNode:input_type -> henge.v1.DecommissionNodeRequest
+	7,  // 6: henge.v1.ClusterService.RemoveNode:input_type -> henge.v1.RemoveNodeRequest
+	9,  // 7: henge.v1.ClusterService.Repair:input_type -> henge.v1.RepairRequest
+	2,  // 8: henge.v1.ClusterService.Status:output_type -> henge.v1.StatusResponse
+	6,  // 9: henge.v1.ClusterService.DecommissionNode:output_type -> henge.v1.DecommissionNodeResponse
+	8,  // 10: henge.v1.ClusterService.RemoveNode:output_type -> henge.v1.RemoveNodeResponse
+	10, // 11: henge.v1.ClusterService.Repair:output_type -> henge.v1.RepairResponse
+	8,  // [8:12] is the sub-list for method output_type
+	4,  // [4:8] is the sub-list for method input_type
+	4,  // [4:4] is the sub-list for extension type_name
+	4,  // [4:4] is the sub-list for extension extendee
+	0,  // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_cluster_proto_init() }
@@ -336,18 +947,21 @@ func file_henge_v1_cluster_proto_init() {
 	if File_henge_v1_cluster_proto != nil {
 		return
 	}
+	file_henge_v1_schema_proto_init()
+	file_henge_v1_cluster_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_cluster_proto_rawDesc), len(file_henge_v1_cluster_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   3,
+			NumEnums:      1,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_henge_v1_cluster_proto_goTypes,
 		DependencyIndexes: file_henge_v1_cluster_proto_depIdxs,
+		EnumInfos:         file_henge_v1_cluster_proto_enumTypes,
 		MessageInfos:      file_henge_v1_cluster_proto_msgTypes,
 	}.Build()
 	File_henge_v1_cluster_proto = out.File

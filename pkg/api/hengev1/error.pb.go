@@ -82,6 +82,10 @@ const (
 	Reason_REASON_CONFLICT Reason = 24
 	// INVALID_ARGUMENT. A different write to the same partition had this request id.
 	Reason_REASON_REQUEST_ID_REUSED Reason = 25
+	// RESOURCE_EXHAUSTED. Too many of the row's replicas have no disk space left. Reads go on.
+	Reason_REASON_DISK_FULL Reason = 26
+	// NOT_FOUND. No storage node has that name.
+	Reason_REASON_NODE_NOT_FOUND Reason = 27
 )
 
 // Enum value maps for Reason.
@@ -113,6 +117,8 @@ var (
 		23: "REASON_TRANSACTION_CANCELLED",
 		24: "REASON_CONFLICT",
 		25: "REASON_REQUEST_ID_REUSED",
+		26: "REASON_DISK_FULL",
+		27: "REASON_NODE_NOT_FOUND",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":           0,
@@ -141,6 +147,8 @@ var (
 		"REASON_TRANSACTION_CANCELLED": 23,
 		"REASON_CONFLICT":              24,
 		"REASON_REQUEST_ID_REUSED":     25,
+		"REASON_DISK_FULL":             26,
+		"REASON_NODE_NOT_FOUND":        27,
 	}
 )
 
@@ -253,7 +261,7 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\bmetadata\x18\x04 \x03(\v2\x1d.henge.v1.Error.MetadataEntryR\bmetadata\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xbd\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xee\x05\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REASON_INVALID_REQUEST\x10\x01\x12\x15\n" +
@@ -281,7 +289,9 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\x17REASON_CONDITION_FAILED\x10\x16\x12 \n" +
 	"\x1cREASON_TRANSACTION_CANCELLED\x10\x17\x12\x13\n" +
 	"\x0fREASON_CONFLICT\x10\x18\x12\x1c\n" +
-	"\x18REASON_REQUEST_ID_REUSED\x10\x19B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x18REASON_REQUEST_ID_REUSED\x10\x19\x12\x14\n" +
+	"\x10REASON_DISK_FULL\x10\x1a\x12\x19\n" +
+	"\x15REASON_NODE_NOT_FOUND\x10\x1bB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_error_proto_rawDescOnce sync.Once

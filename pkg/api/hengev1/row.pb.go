@@ -38,29 +38,40 @@ const (
 	Consistency_CONSISTENCY_ALL    Consistency = 6
 	// Through the range's leader: on a tunable table, linearizable with its conditional writes.
 	Consistency_CONSISTENCY_SERIAL Consistency = 7
+	// One replica, or a majority of those, in the gateway's datacenter.
+	Consistency_CONSISTENCY_LOCAL_ONE    Consistency = 8
+	Consistency_CONSISTENCY_LOCAL_QUORUM Consistency = 9
+	// A majority in every datacenter.
+	Consistency_CONSISTENCY_EACH_QUORUM Consistency = 10
 )
 
 // Enum value maps for Consistency.
 var (
 	Consistency_name = map[int32]string{
-		0: "CONSISTENCY_UNSPECIFIED",
-		1: "CONSISTENCY_ANY",
-		2: "CONSISTENCY_ONE",
-		3: "CONSISTENCY_TWO",
-		4: "CONSISTENCY_THREE",
-		5: "CONSISTENCY_QUORUM",
-		6: "CONSISTENCY_ALL",
-		7: "CONSISTENCY_SERIAL",
+		0:  "CONSISTENCY_UNSPECIFIED",
+		1:  "CONSISTENCY_ANY",
+		2:  "CONSISTENCY_ONE",
+		3:  "CONSISTENCY_TWO",
+		4:  "CONSISTENCY_THREE",
+		5:  "CONSISTENCY_QUORUM",
+		6:  "CONSISTENCY_ALL",
+		7:  "CONSISTENCY_SERIAL",
+		8:  "CONSISTENCY_LOCAL_ONE",
+		9:  "CONSISTENCY_LOCAL_QUORUM",
+		10: "CONSISTENCY_EACH_QUORUM",
 	}
 	Consistency_value = map[string]int32{
-		"CONSISTENCY_UNSPECIFIED": 0,
-		"CONSISTENCY_ANY":         1,
-		"CONSISTENCY_ONE":         2,
-		"CONSISTENCY_TWO":         3,
-		"CONSISTENCY_THREE":       4,
-		"CONSISTENCY_QUORUM":      5,
-		"CONSISTENCY_ALL":         6,
-		"CONSISTENCY_SERIAL":      7,
+		"CONSISTENCY_UNSPECIFIED":  0,
+		"CONSISTENCY_ANY":          1,
+		"CONSISTENCY_ONE":          2,
+		"CONSISTENCY_TWO":          3,
+		"CONSISTENCY_THREE":        4,
+		"CONSISTENCY_QUORUM":       5,
+		"CONSISTENCY_ALL":          6,
+		"CONSISTENCY_SERIAL":       7,
+		"CONSISTENCY_LOCAL_ONE":    8,
+		"CONSISTENCY_LOCAL_QUORUM": 9,
+		"CONSISTENCY_EACH_QUORUM":  10,
 	}
 )
 
@@ -2133,7 +2144,7 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\athrough\x18\x02 \x01(\x12R\athrough\"Y\n" +
 	"\fScanResponse\x12!\n" +
 	"\x04rows\x18\x01 \x03(\v2\r.henge.v1.RowR\x04rows\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\xc5\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\x9b\x02\n" +
 	"\vConsistency\x12\x1b\n" +
 	"\x17CONSISTENCY_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fCONSISTENCY_ANY\x10\x01\x12\x13\n" +
@@ -2142,7 +2153,11 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\x11CONSISTENCY_THREE\x10\x04\x12\x16\n" +
 	"\x12CONSISTENCY_QUORUM\x10\x05\x12\x13\n" +
 	"\x0fCONSISTENCY_ALL\x10\x06\x12\x16\n" +
-	"\x12CONSISTENCY_SERIAL\x10\a*L\n" +
+	"\x12CONSISTENCY_SERIAL\x10\a\x12\x19\n" +
+	"\x15CONSISTENCY_LOCAL_ONE\x10\b\x12\x1c\n" +
+	"\x18CONSISTENCY_LOCAL_QUORUM\x10\t\x12\x1b\n" +
+	"\x17CONSISTENCY_EACH_QUORUM\x10\n" +
+	"*L\n" +
 	"\tReturning\x12\x19\n" +
 	"\x15RETURNING_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rRETURNING_OLD\x10\x01\x12\x11\n" +

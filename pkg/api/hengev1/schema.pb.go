@@ -145,11 +145,15 @@ func (x *Keyspace) GetDefaultMode() Mode {
 
 // Range is a span of tokens, both ends included, and the nodes that hold it.
 type Range struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	FirstToken    int64                  `protobuf:"zigzag64,1,opt,name=first_token,json=firstToken,proto3" json:"first_token,omitempty"`
-	LastToken     int64                  `protobuf:"zigzag64,2,opt,name=last_token,json=lastToken,proto3" json:"last_token,omitempty"`
-	Epoch         uint64                 `protobuf:"varint,3,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	Nodes         []string               `protobuf:"bytes,4,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	FirstToken int64                  `protobuf:"zigzag64,1,opt,name=first_token,json=firstToken,proto3" json:"first_token,omitempty"`
+	LastToken  int64                  `protobuf:"zigzag64,2,opt,name=last_token,json=lastToken,proto3" json:"last_token,omitempty"`
+	Epoch      uint64                 `protobuf:"varint,3,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// Those that serve reads. The first leads whenever it can.
+	Nodes []string `protobuf:"bytes,4,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	// While the range moves: the node that is taking a replica, and the one that is giving one up.
+	Joining       string `protobuf:"bytes,5,opt,name=joining,proto3" json:"joining,omitempty"`
+	Leaving       string `protobuf:"bytes,6,opt,name=leaving,proto3" json:"leaving,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -210,6 +214,20 @@ func (x *Range) GetNodes() []string {
 		return x.Nodes
 	}
 	return nil
+}
+
+func (x *Range) GetJoining() string {
+	if x != nil {
+		return x.Joining
+	}
+	return ""
+}
+
+func (x *Range) GetLeaving() string {
+	if x != nil {
+		return x.Leaving
+	}
+	return ""
 }
 
 type Table struct {
@@ -734,6 +752,113 @@ func (x *ListKeyspacesResponse) GetKeyspaces() []*Keyspace {
 	return nil
 }
 
+type AlterKeyspaceRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Replicas of each range in every datacenter that has some now.
+	ReplicationFactor uint32 `protobuf:"varint,2,opt,name=replication_factor,json=replicationFactor,proto3" json:"replication_factor,omitempty"`
+	// Replicas by datacenter, in place of replication_factor. Those not named stay as they are, and 0
+	// takes the keyspace out of one.
+	Replication   map[string]uint32 `protobuf:"bytes,3,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AlterKeyspaceRequest) Reset() {
+	*x = AlterKeyspaceRequest{}
+	mi := &file_henge_v1_schema_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AlterKeyspaceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AlterKeyspaceRequest) ProtoMessage() {}
+
+func (x *AlterKeyspaceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AlterKeyspaceRequest.ProtoReflect.Descriptor instead.
+func (*AlterKeyspaceRequest) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *AlterKeyspaceRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *AlterKeyspaceRequest) GetReplicationFactor() uint32 {
+	if x != nil {
+		return x.ReplicationFactor
+	}
+	return 0
+}
+
+func (x *AlterKeyspaceRequest) GetReplication() map[string]uint32 {
+	if x != nil {
+		return x.Replication
+	}
+	return nil
+}
+
+type AlterKeyspaceResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace      *Keyspace              `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AlterKeyspaceResponse) Reset() {
+	*x = AlterKeyspaceResponse{}
+	mi := &file_henge_v1_schema_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AlterKeyspaceResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AlterKeyspaceResponse) ProtoMessage() {}
+
+func (x *AlterKeyspaceResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AlterKeyspaceResponse.ProtoReflect.Descriptor instead.
+func (*AlterKeyspaceResponse) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *AlterKeyspaceResponse) GetKeyspace() *Keyspace {
+	if x != nil {
+		return x.Keyspace
+	}
+	return nil
+}
+
 type DropKeyspaceRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -745,7 +870,7 @@ type DropKeyspaceRequest struct {
 
 func (x *DropKeyspaceRequest) Reset() {
 	*x = DropKeyspaceRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[11]
+	mi := &file_henge_v1_schema_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -757,7 +882,7 @@ func (x *DropKeyspaceRequest) String() string {
 func (*DropKeyspaceRequest) ProtoMessage() {}
 
 func (x *DropKeyspaceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[11]
+	mi := &file_henge_v1_schema_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -770,7 +895,7 @@ func (x *DropKeyspaceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropKeyspaceRequest.ProtoReflect.Descriptor instead.
 func (*DropKeyspaceRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{11}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DropKeyspaceRequest) GetName() string {
@@ -795,7 +920,7 @@ type DropKeyspaceResponse struct {
 
 func (x *DropKeyspaceResponse) Reset() {
 	*x = DropKeyspaceResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[12]
+	mi := &file_henge_v1_schema_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -807,7 +932,7 @@ func (x *DropKeyspaceResponse) String() string {
 func (*DropKeyspaceResponse) ProtoMessage() {}
 
 func (x *DropKeyspaceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[12]
+	mi := &file_henge_v1_schema_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -820,7 +945,7 @@ func (x *DropKeyspaceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropKeyspaceResponse.ProtoReflect.Descriptor instead.
 func (*DropKeyspaceResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{12}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{14}
 }
 
 type CreateTableRequest struct {
@@ -832,7 +957,7 @@ type CreateTableRequest struct {
 
 func (x *CreateTableRequest) Reset() {
 	*x = CreateTableRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[13]
+	mi := &file_henge_v1_schema_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -844,7 +969,7 @@ func (x *CreateTableRequest) String() string {
 func (*CreateTableRequest) ProtoMessage() {}
 
 func (x *CreateTableRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[13]
+	mi := &file_henge_v1_schema_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -857,7 +982,7 @@ func (x *CreateTableRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTableRequest.ProtoReflect.Descriptor instead.
 func (*CreateTableRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{13}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CreateTableRequest) GetTable() *Table {
@@ -876,7 +1001,7 @@ type CreateTableResponse struct {
 
 func (x *CreateTableResponse) Reset() {
 	*x = CreateTableResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[14]
+	mi := &file_henge_v1_schema_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +1013,7 @@ func (x *CreateTableResponse) String() string {
 func (*CreateTableResponse) ProtoMessage() {}
 
 func (x *CreateTableResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[14]
+	mi := &file_henge_v1_schema_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +1026,7 @@ func (x *CreateTableResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTableResponse.ProtoReflect.Descriptor instead.
 func (*CreateTableResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{14}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CreateTableResponse) GetTable() *Table {
@@ -921,7 +1046,7 @@ type DescribeTableRequest struct {
 
 func (x *DescribeTableRequest) Reset() {
 	*x = DescribeTableRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[15]
+	mi := &file_henge_v1_schema_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -933,7 +1058,7 @@ func (x *DescribeTableRequest) String() string {
 func (*DescribeTableRequest) ProtoMessage() {}
 
 func (x *DescribeTableRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[15]
+	mi := &file_henge_v1_schema_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -946,7 +1071,7 @@ func (x *DescribeTableRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeTableRequest.ProtoReflect.Descriptor instead.
 func (*DescribeTableRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{15}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *DescribeTableRequest) GetKeyspace() string {
@@ -972,7 +1097,7 @@ type DescribeTableResponse struct {
 
 func (x *DescribeTableResponse) Reset() {
 	*x = DescribeTableResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[16]
+	mi := &file_henge_v1_schema_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -984,7 +1109,7 @@ func (x *DescribeTableResponse) String() string {
 func (*DescribeTableResponse) ProtoMessage() {}
 
 func (x *DescribeTableResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[16]
+	mi := &file_henge_v1_schema_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -997,7 +1122,7 @@ func (x *DescribeTableResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeTableResponse.ProtoReflect.Descriptor instead.
 func (*DescribeTableResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{16}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *DescribeTableResponse) GetTable() *Table {
@@ -1016,7 +1141,7 @@ type ListTablesRequest struct {
 
 func (x *ListTablesRequest) Reset() {
 	*x = ListTablesRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[17]
+	mi := &file_henge_v1_schema_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1028,7 +1153,7 @@ func (x *ListTablesRequest) String() string {
 func (*ListTablesRequest) ProtoMessage() {}
 
 func (x *ListTablesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[17]
+	mi := &file_henge_v1_schema_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1041,7 +1166,7 @@ func (x *ListTablesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTablesRequest.ProtoReflect.Descriptor instead.
 func (*ListTablesRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{17}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListTablesRequest) GetKeyspace() string {
@@ -1061,7 +1186,7 @@ type ListTablesResponse struct {
 
 func (x *ListTablesResponse) Reset() {
 	*x = ListTablesResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[18]
+	mi := &file_henge_v1_schema_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1073,7 +1198,7 @@ func (x *ListTablesResponse) String() string {
 func (*ListTablesResponse) ProtoMessage() {}
 
 func (x *ListTablesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[18]
+	mi := &file_henge_v1_schema_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1086,7 +1211,7 @@ func (x *ListTablesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTablesResponse.ProtoReflect.Descriptor instead.
 func (*ListTablesResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{18}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ListTablesResponse) GetTables() []string {
@@ -1111,7 +1236,7 @@ type AlterTableRequest struct {
 
 func (x *AlterTableRequest) Reset() {
 	*x = AlterTableRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[19]
+	mi := &file_henge_v1_schema_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1123,7 +1248,7 @@ func (x *AlterTableRequest) String() string {
 func (*AlterTableRequest) ProtoMessage() {}
 
 func (x *AlterTableRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[19]
+	mi := &file_henge_v1_schema_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1136,7 +1261,7 @@ func (x *AlterTableRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AlterTableRequest.ProtoReflect.Descriptor instead.
 func (*AlterTableRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{19}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *AlterTableRequest) GetKeyspace() string {
@@ -1176,7 +1301,7 @@ type AlterTableResponse struct {
 
 func (x *AlterTableResponse) Reset() {
 	*x = AlterTableResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[20]
+	mi := &file_henge_v1_schema_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1188,7 +1313,7 @@ func (x *AlterTableResponse) String() string {
 func (*AlterTableResponse) ProtoMessage() {}
 
 func (x *AlterTableResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[20]
+	mi := &file_henge_v1_schema_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1201,7 +1326,7 @@ func (x *AlterTableResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AlterTableResponse.ProtoReflect.Descriptor instead.
 func (*AlterTableResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{20}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *AlterTableResponse) GetTable() *Table {
@@ -1221,7 +1346,7 @@ type DropTableRequest struct {
 
 func (x *DropTableRequest) Reset() {
 	*x = DropTableRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[21]
+	mi := &file_henge_v1_schema_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1233,7 +1358,7 @@ func (x *DropTableRequest) String() string {
 func (*DropTableRequest) ProtoMessage() {}
 
 func (x *DropTableRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[21]
+	mi := &file_henge_v1_schema_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1246,7 +1371,7 @@ func (x *DropTableRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropTableRequest.ProtoReflect.Descriptor instead.
 func (*DropTableRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{21}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *DropTableRequest) GetKeyspace() string {
@@ -1271,7 +1396,7 @@ type DropTableResponse struct {
 
 func (x *DropTableResponse) Reset() {
 	*x = DropTableResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[22]
+	mi := &file_henge_v1_schema_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1283,7 +1408,7 @@ func (x *DropTableResponse) String() string {
 func (*DropTableResponse) ProtoMessage() {}
 
 func (x *DropTableResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[22]
+	mi := &file_henge_v1_schema_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1296,7 +1421,7 @@ func (x *DropTableResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropTableResponse.ProtoReflect.Descriptor instead.
 func (*DropTableResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{22}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{24}
 }
 
 var File_henge_v1_schema_proto protoreflect.FileDescriptor
@@ -1312,14 +1437,16 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\fdefault_mode\x18\x04 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"s\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xa7\x01\n" +
 	"\x05Range\x12\x1f\n" +
 	"\vfirst_token\x18\x01 \x01(\x12R\n" +
 	"firstToken\x12\x1d\n" +
 	"\n" +
 	"last_token\x18\x02 \x01(\x12R\tlastToken\x12\x14\n" +
 	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x14\n" +
-	"\x05nodes\x18\x04 \x03(\tR\x05nodes\"\xb3\x02\n" +
+	"\x05nodes\x18\x04 \x03(\tR\x05nodes\x12\x18\n" +
+	"\ajoining\x18\x05 \x01(\tR\ajoining\x12\x18\n" +
+	"\aleaving\x18\x06 \x01(\tR\aleaving\"\xb3\x02\n" +
 	"\x05Table\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12*\n" +
@@ -1357,7 +1484,16 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x06ranges\x18\x02 \x03(\v2\x0f.henge.v1.RangeR\x06ranges\"\x16\n" +
 	"\x14ListKeyspacesRequest\"I\n" +
 	"\x15ListKeyspacesResponse\x120\n" +
-	"\tkeyspaces\x18\x01 \x03(\v2\x12.henge.v1.KeyspaceR\tkeyspaces\"J\n" +
+	"\tkeyspaces\x18\x01 \x03(\v2\x12.henge.v1.KeyspaceR\tkeyspaces\"\xec\x01\n" +
+	"\x14AlterKeyspaceRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12-\n" +
+	"\x12replication_factor\x18\x02 \x01(\rR\x11replicationFactor\x12Q\n" +
+	"\vreplication\x18\x03 \x03(\v2/.henge.v1.AlterKeyspaceRequest.ReplicationEntryR\vreplication\x1a>\n" +
+	"\x10ReplicationEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"G\n" +
+	"\x15AlterKeyspaceResponse\x12.\n" +
+	"\bkeyspace\x18\x01 \x01(\v2\x12.henge.v1.KeyspaceR\bkeyspace\"J\n" +
 	"\x13DropKeyspaceRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
 	"\vdrop_tables\x18\x02 \x01(\bR\n" +
@@ -1391,11 +1527,12 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x04Mode\x12\x14\n" +
 	"\x10MODE_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fMODE_TUNABLE\x10\x01\x12\x10\n" +
-	"\fMODE_ORDERED\x10\x022\xd6\x05\n" +
+	"\fMODE_ORDERED\x10\x022\xa8\x06\n" +
 	"\rSchemaService\x12S\n" +
 	"\x0eCreateKeyspace\x12\x1f.henge.v1.CreateKeyspaceRequest\x1a .henge.v1.CreateKeyspaceResponse\x12Y\n" +
 	"\x10DescribeKeyspace\x12!.henge.v1.DescribeKeyspaceRequest\x1a\".henge.v1.DescribeKeyspaceResponse\x12P\n" +
-	"\rListKeyspaces\x12\x1e.henge.v1.ListKeyspacesRequest\x1a\x1f.henge.v1.ListKeyspacesResponse\x12M\n" +
+	"\rListKeyspaces\x12\x1e.henge.v1.ListKeyspacesRequest\x1a\x1f.henge.v1.ListKeyspacesResponse\x12P\n" +
+	"\rAlterKeyspace\x12\x1e.henge.v1.AlterKeyspaceRequest\x1a\x1f.henge.v1.AlterKeyspaceResponse\x12M\n" +
 	"\fDropKeyspace\x12\x1d.henge.v1.DropKeyspaceRequest\x1a\x1e.henge.v1.DropKeyspaceResponse\x12J\n" +
 	"\vCreateTable\x12\x1c.henge.v1.CreateTableRequest\x1a\x1d.henge.v1.CreateTableResponse\x12P\n" +
 	"\rDescribeTable\x12\x1e.henge.v1.DescribeTableRequest\x1a\x1f.henge.v1.DescribeTableResponse\x12G\n" +
@@ -1418,7 +1555,7 @@ func file_henge_v1_schema_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_v1_schema_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_henge_v1_schema_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_henge_v1_schema_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_henge_v1_schema_proto_goTypes = []any{
 	(Mode)(0),                        // 0: henge.v1.Mode
 	(*Keyspace)(nil),                 // 1: henge.v1.Keyspace
@@ -1432,61 +1569,68 @@ var file_henge_v1_schema_proto_goTypes = []any{
 	(*DescribeKeyspaceResponse)(nil), // 9: henge.v1.DescribeKeyspaceResponse
 	(*ListKeyspacesRequest)(nil),     // 10: henge.v1.ListKeyspacesRequest
 	(*ListKeyspacesResponse)(nil),    // 11: henge.v1.ListKeyspacesResponse
-	(*DropKeyspaceRequest)(nil),      // 12: henge.v1.DropKeyspaceRequest
-	(*DropKeyspaceResponse)(nil),     // 13: henge.v1.DropKeyspaceResponse
-	(*CreateTableRequest)(nil),       // 14: henge.v1.CreateTableRequest
-	(*CreateTableResponse)(nil),      // 15: henge.v1.CreateTableResponse
-	(*DescribeTableRequest)(nil),     // 16: henge.v1.DescribeTableRequest
-	(*DescribeTableResponse)(nil),    // 17: henge.v1.DescribeTableResponse
-	(*ListTablesRequest)(nil),        // 18: henge.v1.ListTablesRequest
-	(*ListTablesResponse)(nil),       // 19: henge.v1.ListTablesResponse
-	(*AlterTableRequest)(nil),        // 20: henge.v1.AlterTableRequest
-	(*AlterTableResponse)(nil),       // 21: henge.v1.AlterTableResponse
-	(*DropTableRequest)(nil),         // 22: henge.v1.DropTableRequest
-	(*DropTableResponse)(nil),        // 23: henge.v1.DropTableResponse
-	nil,                              // 24: henge.v1.Keyspace.ReplicationEntry
-	nil,                              // 25: henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	(*AlterKeyspaceRequest)(nil),     // 12: henge.v1.AlterKeyspaceRequest
+	(*AlterKeyspaceResponse)(nil),    // 13: henge.v1.AlterKeyspaceResponse
+	(*DropKeyspaceRequest)(nil),      // 14: henge.v1.DropKeyspaceRequest
+	(*DropKeyspaceResponse)(nil),     // 15: henge.v1.DropKeyspaceResponse
+	(*CreateTableRequest)(nil),       // 16: henge.v1.CreateTableRequest
+	(*CreateTableResponse)(nil),      // 17: henge.v1.CreateTableResponse
+	(*DescribeTableRequest)(nil),     // 18: henge.v1.DescribeTableRequest
+	(*DescribeTableResponse)(nil),    // 19: henge.v1.DescribeTableResponse
+	(*ListTablesRequest)(nil),        // 20: henge.v1.ListTablesRequest
+	(*ListTablesResponse)(nil),       // 21: henge.v1.ListTablesResponse
+	(*AlterTableRequest)(nil),        // 22: henge.v1.AlterTableRequest
+	(*AlterTableResponse)(nil),       // 23: henge.v1.AlterTableResponse
+	(*DropTableRequest)(nil),         // 24: henge.v1.DropTableRequest
+	(*DropTableResponse)(nil),        // 25: henge.v1.DropTableResponse
+	nil,                              // 26: henge.v1.Keyspace.ReplicationEntry
+	nil,                              // 27: henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	nil,                              // 28: henge.v1.AlterKeyspaceRequest.ReplicationEntry
 }
 var file_henge_v1_schema_proto_depIdxs = []int32{
-	24, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
+	26, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
 	0,  // 1: henge.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
 	4,  // 2: henge.v1.Table.columns:type_name -> henge.v1.Column
 	5,  // 3: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
 	0,  // 4: henge.v1.Table.mode:type_name -> henge.v1.Mode
-	25, // 5: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	27, // 5: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
 	0,  // 6: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
 	1,  // 7: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
 	1,  // 8: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
 	2,  // 9: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
 	1,  // 10: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
-	3,  // 11: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
-	3,  // 12: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
-	3,  // 13: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
-	4,  // 14: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
-	3,  // 15: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
-	6,  // 16: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
-	8,  // 17: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
-	10, // 18: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
-	12, // 19: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
-	14, // 20: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
-	16, // 21: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
-	18, // 22: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
-	20, // 23: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
-	22, // 24: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
-	7,  // 25: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
-	9,  // 26: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
-	11, // 27: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
-	13, // 28: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
-	15, // 29: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
-	17, // 30: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
-	19, // 31: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
-	21, // 32: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
-	23, // 33: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
-	25, // [25:34] is the sub-list for method output_type
-	16, // [16:25] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	28, // 11: henge.v1.AlterKeyspaceRequest.replication:type_name -> henge.v1.AlterKeyspaceRequest.ReplicationEntry
+	1,  // 12: henge.v1.AlterKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	3,  // 13: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
+	3,  // 14: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
+	3,  // 15: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
+	4,  // 16: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
+	3,  // 17: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
+	6,  // 18: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
+	8,  // 19: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
+	10, // 20: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
+	12, // 21: henge.v1.SchemaService.AlterKeyspace:input_type -> henge.v1.AlterKeyspaceRequest
+	14, // 22: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
+	16, // 23: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
+	18, // 24: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
+	20, // 25: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
+	22, // 26: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
+	24, // 27: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
+	7,  // 28: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
+	9,  // 29: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
+	11, // 30: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
+	13, // 31: henge.v1.SchemaService.AlterKeyspace:output_type -> henge.v1.AlterKeyspaceResponse
+	15, // 32: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
+	17, // 33: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
+	19, // 34: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
+	21, // 35: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
+	23, // 36: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
+	25, // 37: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
+	28, // [28:38] is the sub-list for method output_type
+	18, // [18:28] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_schema_proto_init() }
@@ -1500,7 +1644,7 @@ func file_henge_v1_schema_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_schema_proto_rawDesc), len(file_henge_v1_schema_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   25,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

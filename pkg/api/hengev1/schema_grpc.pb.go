@@ -22,6 +22,7 @@ const (
 	SchemaService_CreateKeyspace_FullMethodName   = "/henge.v1.SchemaService/CreateKeyspace"
 	SchemaService_DescribeKeyspace_FullMethodName = "/henge.v1.SchemaService/DescribeKeyspace"
 	SchemaService_ListKeyspaces_FullMethodName    = "/henge.v1.SchemaService/ListKeyspaces"
+	SchemaService_AlterKeyspace_FullMethodName    = "/henge.v1.SchemaService/AlterKeyspace"
 	SchemaService_DropKeyspace_FullMethodName     = "/henge.v1.SchemaService/DropKeyspace"
 	SchemaService_CreateTable_FullMethodName      = "/henge.v1.SchemaService/CreateTable"
 	SchemaService_DescribeTable_FullMethodName    = "/henge.v1.SchemaService/DescribeTable"
@@ -42,6 +43,9 @@ type SchemaServiceClient interface {
 	CreateKeyspace(ctx context.Context, in *CreateKeyspaceRequest, opts ...grpc.CallOption) (*CreateKeyspaceResponse, error)
 	DescribeKeyspace(ctx context.Context, in *DescribeKeyspaceRequest, opts ...grpc.CallOption) (*DescribeKeyspaceResponse, error)
 	ListKeyspaces(ctx context.Context, in *ListKeyspacesRequest, opts ...grpc.CallOption) (*ListKeyspacesResponse, error)
+	// AlterKeyspace changes the replication. It returns at once, and replicas are added or dropped
+	// while the keyspace serves.
+	AlterKeyspace(ctx context.Context, in *AlterKeyspaceRequest, opts ...grpc.CallOption) (*AlterKeyspaceResponse, error)
 	DropKeyspace(ctx context.Context, in *DropKeyspaceRequest, opts ...grpc.CallOption) (*DropKeyspaceResponse, error)
 	CreateTable(ctx context.Context, in *CreateTableRequest, opts ...grpc.CallOption) (*CreateTableResponse, error)
 	DescribeTable(ctx context.Context, in *DescribeTableRequest, opts ...grpc.CallOption) (*DescribeTableResponse, error)
@@ -84,6 +88,16 @@ func (c *schemaServiceClient) ListKeyspaces(ctx context.Context, in *ListKeyspac
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListKeyspacesResponse)
 	err := c.cc.Invoke(ctx, SchemaService_ListKeyspaces_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *schemaServiceClient) AlterKeyspace(ctx context.Context, in *AlterKeyspaceRequest, opts ...grpc.CallOption) (*AlterKeyspaceResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AlterKeyspaceResponse)
+	err := c.cc.Invoke(ctx, SchemaService_AlterKeyspace_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -162,6 +176,9 @@ type SchemaServiceServer interface {
 	CreateKeyspace(context.Context, *CreateKeyspaceRequest) (*CreateKeyspaceResponse, error)
 	DescribeKeyspace(context.Context, *DescribeKeyspaceRequest) (*DescribeKeyspaceResponse, error)
 	ListKeyspaces(context.Context, *ListKeyspacesRequest) (*ListKeyspacesResponse, error)
+	// AlterKeyspace changes the replication. It returns at once, and replicas are added or dropped
+	// while the keyspace serves.
+	AlterKeyspace(context.Context, *AlterKeyspaceRequest) (*AlterKeyspaceResponse, error)
 	DropKeyspace(context.Context, *DropKeyspaceRequest) (*DropKeyspaceResponse, error)
 	CreateTable(context.Context, *CreateTableRequest) (*CreateTableResponse, error)
 	DescribeTable(context.Context, *DescribeTableRequest) (*DescribeTableResponse, error)
@@ -188,6 +205,9 @@ func (UnimplementedSchemaServiceServer) DescribeKeyspace(context.Context, *Descr
 }
 func (UnimplementedSchemaServiceServer) ListKeyspaces(context.Context, *ListKeyspacesRequest) (*ListKeyspacesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListKeyspaces not implemented")
+}
+func (UnimplementedSchemaServiceServer) AlterKeyspace(context.Context, *AlterKeyspaceRequest) (*AlterKeyspaceResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AlterKeyspace not implemented")
 }
 func (UnimplementedSchemaServiceServer) DropKeyspace(context.Context, *DropKeyspaceRequest) (*DropKeyspaceResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DropKeyspace not implemented")
@@ -278,6 +298,24 @@ func _SchemaService_ListKeyspaces_Handler(srv interface{}, ctx context.Context, 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(SchemaServiceServer).ListKeyspaces(ctx, req.(*ListKeyspacesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SchemaService_AlterKeyspace_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AlterKeyspaceRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SchemaServiceServer).AlterKeyspace(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SchemaService_AlterKeyspace_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SchemaServiceServer).AlterKeyspace(ctx, req.(*AlterKeyspaceRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -408,6 +446,10 @@ var SchemaService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListKeyspaces",
 			Handler:    _SchemaService_ListKeyspaces_Handler,
+		},
+		{
+			MethodName: "AlterKeyspace",
+			Handler:    _SchemaService_AlterKeyspace_Handler,
 		},
 		{
 			MethodName: "DropKeyspace",

@@ -28,8 +28,8 @@ type Core struct {
 }
 
 // New returns a core that sends its requests through the balancer.
-func New(env environment.Env, balancer *routers.Balancer) (*Core, error) {
-	c := &Core{env: env, routers: balancer, tables: newTables(balancer)}
+func New(env environment.Env, balancer *routers.Balancer, datacenter string) (*Core, error) {
+	c := &Core{env: env, routers: balancer, tables: newTables(balancer, datacenter)}
 	_, err := io.ReadFull(env.Random, c.idPrefix[:])
 	return c, err
 }
@@ -48,8 +48,8 @@ func levelOf(level hengev1.Consistency) (hengev1.Consistency, error) {
 	switch {
 	case level == hengev1.Consistency_CONSISTENCY_UNSPECIFIED:
 		return hengev1.Consistency_CONSISTENCY_QUORUM, nil
-	case level < 0 || level > hengev1.Consistency_CONSISTENCY_SERIAL:
-		return 0, fault.New(fault.InvalidRequest, "consistency level %d is unknown; use ANY, ONE, TWO, THREE, QUORUM, ALL or SERIAL", level)
+	case level < 0 || level > hengev1.Consistency_CONSISTENCY_EACH_QUORUM:
+		return 0, fault.New(fault.InvalidRequest, "consistency level %d is unknown; use ANY, ONE, TWO, THREE, QUORUM, ALL, SERIAL, LOCAL_ONE, LOCAL_QUORUM or EACH_QUORUM", level)
 	default:
 		return level, nil
 	}

@@ -33,14 +33,15 @@ type table struct {
 // tables caches definitions. Nothing tells it of a change: a request made for an old definition is
 // refused, here or by storage, and that is when it asks again.
 type tables struct {
-	routers *routers.Balancer
-	byName  sync.Map // TableName to *table
+	routers    *routers.Balancer
+	datacenter string
+	byName     sync.Map // TableName to *table
 	// turns lets the many requests that meet one change share one question to a router.
 	turns [64]chan struct{}
 }
 
-func newTables(balancer *routers.Balancer) *tables {
-	t := &tables{routers: balancer}
+func newTables(balancer *routers.Balancer, datacenter string) *tables {
+	t := &tables{routers: balancer, datacenter: datacenter}
 	for i := range t.turns {
 		t.turns[i] = make(chan struct{}, 1)
 	}
@@ -126,7 +127,7 @@ func (t *tables) refresh(ctx context.Context, name TableName, after time.Time) (
 	if err != nil {
 		return nil, err
 	}
-	latest := &table{compiled, &clusterv1.Target{TableId: compiled.Id, TableVersion: compiled.Version}, resolved.PageKey, asked}
+	latest := &table{compiled, &clusterv1.Target{TableId: compiled.Id, TableVersion: compiled.Version, Datacenter: t.datacenter}, resolved.PageKey, asked}
 	// The name may share the memory of a large request.
 	t.byName.Store(TableName{strings.Clone(name.Keyspace), strings.Clone(name.Table)}, latest)
 	return latest, nil

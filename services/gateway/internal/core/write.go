@@ -57,7 +57,7 @@ func prepare(t *table, write *Write, now int64) (p prepared, err error) {
 	}
 	records, err := p.plan.Records(p.plan.Stamp(record.At(timestamp), now), nil, nil)
 	if len(records) > 0 {
-		p.blind = &clusterv1.Write{Target: t.target, Consistency: p.level, Entries: edit.Entries(records)}
+		p.blind = &clusterv1.Write{Target: t.target, Consistency: p.level, Entries: edit.Entries(records), Accepted: now}
 	}
 	return p, err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 )
@@ -18,41 +19,48 @@ var errNoRouter = fault.New(fault.Unavailable, "the gateway cannot reach a route
 
 // Balancer is safe for concurrent use, except that only one goroutine calls Update.
 type Balancer struct {
-	links     *link.Pool
-	endpoints atomic.Pointer[[]link.Endpoint]
+	links      *link.Pool
+	datacenter string
+	// endpoints has those of this datacenter first.
+	endpoints atomic.Pointer[[]catalog.Instance]
 	known     chan struct{}
 	turn      atomic.Uint32
 }
 
-// New returns a balancer that knows of no router.
-func New(network link.Network) *Balancer {
-	b := &Balancer{links: link.NewPool(network), known: make(chan struct{})}
-	b.endpoints.Store(new([]link.Endpoint))
+// New returns a balancer that knows of no router. It will prefer those of a datacenter.
+func New(network link.Network, datacenter string) *Balancer {
+	b := &Balancer{links: link.NewPool(network), datacenter: datacenter, known: make(chan struct{})}
+	b.endpoints.Store(new([]catalog.Instance))
 	return b
 }
 
 // Update takes the routers that etcd lists. A router that has lost etcd drops off that list but
 // still serves, so one is forgotten only once it is also down and another is listed.
-func (b *Balancer) Update(listed []link.Endpoint) {
+func (b *Balancer) Update(listed []catalog.Instance) {
 	old := *b.endpoints.Load()
 	if len(old) > 0 {
 		// Table ids in the gateway's cache would mean other tables in another cluster.
-		listed = slices.DeleteFunc(listed, func(e link.Endpoint) bool { return e.Cluster != old[0].Cluster })
+		listed = slices.DeleteFunc(listed, func(e catalog.Instance) bool { return e.Cluster != old[0].Cluster })
 	}
 	if len(listed) == 0 {
 		return
 	}
 	for _, endpoint := range old {
-		if !slices.Contains(listed, endpoint) && b.links.Get(endpoint, link.Quick).Up() {
+		if !slices.Contains(listed, endpoint) && b.links.Get(endpoint.Endpoint, link.Quick).Up() {
 			listed = append(listed, endpoint)
 		}
 	}
+	listed = append(slices.DeleteFunc(slices.Clone(listed), b.far), slices.DeleteFunc(listed, func(e catalog.Instance) bool { return !b.far(e) })...)
 	b.endpoints.Store(&listed)
-	b.links.Retain(func(e link.Endpoint) bool { return slices.Contains(listed, e) })
+	b.links.Retain(func(e link.Endpoint) bool {
+		return slices.ContainsFunc(listed, func(router catalog.Instance) bool { return router.Endpoint == e })
+	})
 	if len(old) == 0 {
 		close(b.known)
 	}
 }
+
+func (b *Balancer) far(router catalog.Instance) bool { return router.Datacenter != b.datacenter }
 
 // AwaitFirst returns once some router is known.
 func (b *Balancer) AwaitFirst(ctx context.Context, log *slog.Logger) error {
@@ -68,7 +76,7 @@ func (b *Balancer) AwaitFirst(ctx context.Context, log *slog.Logger) error {
 
 // Up reports whether any router is.
 func (b *Balancer) Up() bool {
-	return slices.ContainsFunc(*b.endpoints.Load(), func(e link.Endpoint) bool { return b.links.Get(e, link.Quick).Up() })
+	return slices.ContainsFunc(*b.endpoints.Load(), func(e catalog.Instance) bool { return b.links.Get(e.Endpoint, link.Quick).Up() })
 }
 
 // Close drops the links.
@@ -90,11 +98,18 @@ const (
 // Call sends a request to a router, and to another if that one goes down and the effect allows it.
 func (b *Balancer) Call(ctx context.Context, lane link.Lane, effect Effect, request *clusterv1.Request) (*clusterv1.Response, error) {
 	endpoints, first := *b.endpoints.Load(), int(b.turn.Add(1))
+	near := slices.IndexFunc(endpoints, b.far)
+	if near <= 0 {
+		near = len(endpoints)
+	}
 	var unknown error
 	var response *clusterv1.Response
 	err := error(errNoRouter)
-	for i := range endpoints {
-		router := b.links.Get(endpoints[(first+i)%len(endpoints)], lane)
+	for i, endpoint := range endpoints {
+		if i < near {
+			endpoint = endpoints[(first+i)%near]
+		}
+		router := b.links.Get(endpoint.Endpoint, lane)
 		if !router.Up() {
 			continue
 		}

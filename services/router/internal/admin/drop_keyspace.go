@@ -8,8 +8,8 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
-	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/link"
 )
 
@@ -60,14 +60,20 @@ func (a *Admin) closeRanges(ctx context.Context, keyspace *clusterv1.Keyspace, c
 	if len(a.Cache.Current().Keyspaces) <= 1 {
 		return nil
 	}
-	closers, ctx := errgroup.WithContext(ctx)
-	closers.SetLimit(closeWidth)
-	for _, held := range keyspace.Ranges {
-		closers.Go(func() error {
-			key := keys.TokenStart(keys.Closed.ID(keyspace.Id), held.FirstToken)
-			_, err := a.Leaders.Call(ctx, link.Quick, &clusterv1.Lead{Key: key, Kind: &clusterv1.Lead_Close{Close: closing}})
+	for {
+		snapshot := a.Cache.Current()
+		closers, ctx := errgroup.WithContext(ctx)
+		closers.SetLimit(closeWidth)
+		for _, held := range snapshot.TokenMap(keyspace.Id) {
+			closers.Go(func() error {
+				request := &clusterv1.Close{Revision: closing.Revision, LastToken: held.LastToken}
+				_, err := a.Leaders.Call(ctx, link.Quick, &clusterv1.Lead{Key: descriptor.Key(keyspace.Id, held), Kind: &clusterv1.Lead_Close{Close: request}})
+				return err
+			})
+		}
+		// A range that has split is refused, and its parts are known by then.
+		if err := closers.Wait(); !fault.Is(err, fault.StaleCatalog) || a.Cache.Current() == snapshot {
 			return err
-		})
+		}
 	}
-	return closers.Wait()
 }

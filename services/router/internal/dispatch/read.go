@@ -9,6 +9,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/paging"
+	"github.com/hengedb/henge/pkg/quorum"
 )
 
 // maxRangesPerPage bounds the work of a page that crosses empty ranges.
@@ -21,7 +22,7 @@ func (d *Dispatcher) Read(ctx context.Context, read *clusterv1.Read) (page *clus
 
 	page = &clusterv1.Page{Next: &clusterv1.Cursor{Key: read.Span.GetStart(), RowSeen: read.RowSeen}}
 	for range maxRangesPerPage {
-		part, rangeEnd, err := d.readRange(ctx, read, page)
+		part, rangeEnd, err := d.readRange(ctx, read, page, 1)
 		if err != nil {
 			return nil, err
 		}
@@ -39,8 +40,8 @@ func (d *Dispatcher) Read(ctx context.Context, read *clusterv1.Read) (page *clus
 
 // readRange continues a page within the range where its cursor is, and returns where the span
 // leaves that range.
-func (d *Dispatcher) readRange(ctx context.Context, read *clusterv1.Read, soFar *clusterv1.Page) (part *clusterv1.Page, end []byte, err error) {
-	site, err := d.cache.Current().Locate(read.Target, soFar.Next.Key)
+func (d *Dispatcher) readRange(ctx context.Context, read *clusterv1.Read, soFar *clusterv1.Page, tries int) (part *clusterv1.Page, end []byte, err error) {
+	site, err := d.locate(read.Target, soFar.Next.Key)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -61,12 +62,17 @@ func (d *Dispatcher) readRange(ctx context.Context, read *clusterv1.Read, soFar 
 	}
 
 	d.reads.Add(ctx, 1)
+	again := false
 	if paging.ThroughLeader(site.Table, read.Consistency) {
 		part, err = d.readLeader(ctx, request)
+		again = fault.Is(err, fault.StaleCatalog) && d.cache.Current() != site.Snapshot && tries < maxTries
 	} else {
-		part, err = d.readReplicas(ctx, site, request)
+		part, again, err = d.readReplicas(ctx, site, request, tries)
 	}
-	if err != nil && ctx.Err() != nil {
+	switch {
+	case again:
+		return d.readRange(ctx, read, soFar, tries+1)
+	case err != nil && ctx.Err() != nil:
 		err = fault.From(ctx.Err())
 	}
 	return part, end, err
@@ -80,21 +86,21 @@ func (d *Dispatcher) readLeader(ctx context.Context, read *clusterv1.Read) (*clu
 	return response.GetPage(), err
 }
 
-func (d *Dispatcher) readReplicas(ctx context.Context, site catalog.Site, read *clusterv1.Read) (*clusterv1.Page, error) {
-	q, err := site.Quorum(read.Target, read.Consistency)
+func (d *Dispatcher) readReplicas(ctx context.Context, site catalog.Site, read *clusterv1.Read, tries int) (page *clusterv1.Page, again bool, err error) {
+	q, err := quorum.ForRead(read.Consistency, site.Range, read.Target.Datacenter)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	lane := paging.Lane(read)
-	coordinators := d.coordinators(site, lane)
-	answers, err := d.hedges[lane].Gather(ctx, coordinators, 1, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: read}})
-	switch {
+	coordinators := d.coordinators(site, q, read.Target.Datacenter, lane)
+	gathered := d.hedges[lane].Gather(ctx, coordinators, quorum.AnyOf(^quorum.Set(0)), 0, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: read}})
+	switch err = gathered.Refusal.Err; {
 	case err == nil:
-		return answers[0].Response.Page, nil
+		return gathered.Answers[0].Response.Page, false, nil
 	case fault.Is(err, fault.Unavailable, fault.OutcomeUnknown):
 		err = q.Unavailable(0)
 	case fault.Is(err, fault.StaleCatalog):
-		d.learn(ctx, site, coordinators...)
+		again = d.catchUp(ctx, site, gathered.Refusal.Response, coordinators[tries%len(coordinators)], tries)
 	}
-	return nil, err
+	return nil, again, err
 }

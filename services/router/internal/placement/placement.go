@@ -45,7 +45,8 @@ func Plan(candidates []Candidate, replication map[string]uint32, count int) ([]*
 		}
 		for _, r := range ranges {
 			for _, node := range choose(nodes, int(factor)) {
-				r.Replicas = append(r.Replicas, &clusterv1.Replica{Id: uint64(len(r.Replicas) + 1), NodeId: node.Id})
+				r.LastReplica++
+				r.Replicas = append(r.Replicas, &clusterv1.Replica{Id: r.LastReplica, NodeId: node.Id, Datacenter: datacenter})
 			}
 		}
 	}

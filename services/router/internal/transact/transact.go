@@ -58,10 +58,34 @@ func (c *Coordinator) Run(ctx context.Context, transaction *clusterv1.Transactio
 	if steps := transaction.Steps; len(steps) == 1 {
 		return c.evaluate(ctx, steps[0].Span.Start, &clusterv1.Evaluate{Transaction: transaction})
 	}
-	anchor, parts, err := c.split(transaction)
-	if err != nil {
-		return nil, err
+	// If a range splits under it, it starts over. Its request id finds what an earlier try did.
+	var unknown error
+	for {
+		anchor, parts, err := split(c.cache.Current(), transaction)
+		if err == nil {
+			outcome, err = c.run(ctx, span, transaction, anchor, parts)
+		}
+		if err == nil {
+			return outcome, nil
+		}
+		if fault.Is(err, fault.OutcomeUnknown) {
+			unknown = err
+		}
+		if !fault.Is(err, fault.StaleCatalog, fault.OutcomeUnknown, fault.Unavailable) || ctx.Err() != nil || !c.divided(parts) {
+			return nil, cmp.Or(unknown, err)
+		}
 	}
+}
+
+// divided reports whether some part's steps are no longer in one range.
+func (c *Coordinator) divided(parts []*clusterv1.Transaction) bool {
+	return slices.ContainsFunc(parts, func(part *clusterv1.Transaction) bool {
+		_, now, _ := split(c.cache.Current(), part)
+		return len(now) > 1
+	})
+}
+
+func (c *Coordinator) run(ctx context.Context, span environment.Span, transaction *clusterv1.Transaction, anchor []byte, parts []*clusterv1.Transaction) (*clusterv1.Outcome, error) {
 	span.Count("ranges", len(parts))
 	if len(parts) == 1 {
 		return c.evaluate(ctx, anchor, &clusterv1.Evaluate{Transaction: transaction})
@@ -83,8 +107,7 @@ func (c *Coordinator) Run(ctx context.Context, transaction *clusterv1.Transactio
 
 // split divides the steps by range, in the ring's order. The anchor is the last key in that order, so
 // every try of a request finds its id in the same place.
-func (c *Coordinator) split(transaction *clusterv1.Transaction) (anchor []byte, parts []*clusterv1.Transaction, err error) {
-	snapshot := c.cache.Current()
+func split(snapshot *catalog.Snapshot, transaction *clusterv1.Transaction) (anchor []byte, parts []*clusterv1.Transaction, err error) {
 	var ranges []*clusterv1.Range
 	for _, step := range transaction.Steps {
 		site, err := snapshot.Locate(step.Target, step.Span.Start)
@@ -94,7 +117,7 @@ func (c *Coordinator) split(transaction *clusterv1.Transaction) (anchor []byte, 
 		i := slices.Index(ranges, site.Range)
 		if i < 0 {
 			i, ranges = len(ranges), append(ranges, site.Range)
-			parts = append(parts, &clusterv1.Transaction{RequestId: transaction.RequestId, Fingerprint: transaction.Fingerprint})
+			parts = append(parts, &clusterv1.Transaction{RequestId: transaction.RequestId, Fingerprint: transaction.Fingerprint, Rehearsal: transaction.Rehearsal})
 		}
 		parts[i].Steps = append(parts[i].Steps, step)
 	}

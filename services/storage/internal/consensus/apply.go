@@ -1,6 +1,7 @@
 package consensus
 
 import (
+	"slices"
 	"time"
 
 	"go.etcd.io/raft/v3"
@@ -18,37 +19,65 @@ const truncateEntries, truncateBytes = 128, 256 << 10
 // apply makes committed entries' changes, atomically with the record that it has. It does not sync:
 // what a crash loses is applied again from the log, onto the state that it was applied to before.
 func (g *Group) apply(entries []*raftpb.Entry) {
-	last := entries[len(entries)-1]
-	state := &clusterv1.GroupState{Index: last.GetIndex(), Term: last.GetTerm(), Time: g.state.Time, Generation: g.state.Generation}
-	g.must(g.host.Engine.ApplyUnsynced(func(b *engine.Batch) {
+	for len(entries) > 0 {
+		// A batch ends at an entry that needs more than its mutations made.
+		commands := make([]*clusterv1.Command, 0, len(entries))
 		for _, entry := range entries {
-			var command clusterv1.Command
-			g.must(command.UnmarshalVTUnsafe(entry.Data))
+			command := g.commandOf(entry)
+			if commands = append(commands, command); command.Range != nil || command.Checkpoint {
+				break
+			}
+		}
+		g.applyBatch(commands, entries[len(commands)-1])
+		entries = entries[len(commands):]
+	}
+}
+
+func (g *Group) applyBatch(commands []*clusterv1.Command, entry *raftpb.Entry) {
+	last := commands[len(commands)-1]
+	state := &clusterv1.GroupState{Index: entry.GetIndex(), Term: entry.GetTerm(), Time: g.state.Time, Generation: g.state.Generation}
+	changed := make([]uint64, 0, 8)
+	g.must(g.host.Engine.ApplyUnsynced(func(b *engine.Batch) {
+		for _, command := range commands {
 			if command.Generation > state.Generation {
-				state.Generation, g.generationSeen = command.Generation, time.Now()
-				b.Clear(g.Bounds(keys.RequestsOf(state.Generation).ID(g.id.keyspace)))
+				table := keys.RequestsOf(command.Generation).ID(g.id.keyspace)
+				state.Generation, g.generationSeen, changed = command.Generation, time.Now(), append(changed, table)
+				b.Clear(g.Bounds(table))
 			}
 			state.Time = max(state.Time, command.Time)
 			for _, mutation := range command.Mutations {
 				b.Mutate(mutation)
+				if table, _, _ := keys.Locate(mutation.Key); !slices.Contains(changed, table) {
+					changed = append(changed, table)
+				}
 			}
 		}
-		b.Set(g.id.key(stateKey), encode(state))
+		if b.Set(g.id.key(stateKey), encode(state)); last.Range != nil {
+			g.storeShape(b, last, state)
+		}
 		if g.logIsLong() {
 			g.truncateLog(b, state.Index)
 		}
 	}))
-	g.state = state
-	g.appliedTime.Store(state.Time)
+	for _, table := range changed {
+		g.Activity.Wrote(table)
+	}
+	if last.Range != nil {
+		g.takeShape(last)
+	}
+	if last.Checkpoint {
+		g.keepCheckpoint(state.Index)
+	}
+	g.setState(state)
 	if g.term != nil {
 		g.term.applied(state.Index)
 	}
 }
 
-// Bounds returns the keys of a table that the range holds: from start up to end.
-func (g *Group) Bounds(table uint64) (start, end []byte) {
-	held := g.Range()
-	return keys.TokenStart(table, held.FirstToken), keys.TokenEnd(table, held.LastToken)
+func (g *Group) setState(state *clusterv1.GroupState) {
+	g.state = state
+	g.applied.Store(state.Index)
+	g.appliedTime.Store(state.Time)
 }
 
 func (g *Group) logIsLong() bool {

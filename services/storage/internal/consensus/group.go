@@ -3,7 +3,6 @@ package consensus
 import (
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,8 +10,11 @@ import (
 	"go.etcd.io/raft/v3"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/quorum"
+	"github.com/hengedb/henge/services/storage/internal/activity"
+	"github.com/hengedb/henge/services/storage/internal/engine"
 )
 
 const (
@@ -32,10 +34,16 @@ type Group struct {
 	self uint64
 
 	// These may be used from any goroutine.
-	descriptor                 atomic.Pointer[clusterv1.Range]
-	appliedTime                atomic.Int64
-	quiet, tickPosted, leading atomic.Bool
-	incoming                   incoming
+	Activity                          *activity.Log
+	shape                             atomic.Pointer[Shape]
+	notes                             atomic.Pointer[clusterv1.Notes]
+	applied                           atomic.Uint64
+	appliedTime                       atomic.Int64
+	quiet, tickPosted, leading, ended atomic.Bool
+	incoming                          incoming
+	checkpoints                       checkpoints
+	// admitting is shared by tunable writes, and held alone to change the shape or end the group.
+	admitting sync.RWMutex
 
 	mu      sync.Mutex
 	mailbox []func()
@@ -46,10 +54,12 @@ type Group struct {
 	log     *log
 	stopped bool
 	// vote, role and lead are as of the last Ready.
-	vote  *clusterv1.Vote
-	role  raft.StateType
-	lead  uint64
-	state *clusterv1.GroupState
+	vote *clusterv1.Vote
+	role raft.StateType
+	lead uint64
+	// stranger is the last replica heard from that is newer than the descriptor. It may be the leader.
+	stranger *clusterv1.Replica
+	state    *clusterv1.GroupState
 	// generationSeen is when this replica learned of the current generation.
 	generationSeen time.Time
 	// term is set while this replica leads, and has applied all that came before.
@@ -63,15 +73,11 @@ type Group struct {
 	staged   *staged
 }
 
-func openGroup(h *Host, id groupID, initial *clusterv1.Range) (*Group, error) {
-	g := &Group{host: h, id: id, generationSeen: time.Now()}
-	if err := g.load(initial); err != nil {
+func openGroup(h *Host, id groupID) (*Group, error) {
+	g := &Group{host: h, id: id, generationSeen: time.Now(), Activity: activity.New(h.PurgeDelay)}
+	g.checkpoints.views, g.pace.declined = map[uint64]*engine.View{}, map[uint64]bool{}
+	if err := g.load(); err != nil {
 		return nil, err
-	}
-	for _, replica := range g.Range().Replicas {
-		if replica.NodeId == h.Ring.Self {
-			g.self = replica.Id
-		}
 	}
 	var err error
 	g.raw, err = raft.NewRawNode(&raft.Config{
@@ -87,11 +93,12 @@ func openGroup(h *Host, id groupID, initial *clusterv1.Range) (*Group, error) {
 	return g, err
 }
 
-// Range returns the descriptor in the group's Raft state, which is the authority on the range.
-func (g *Group) Range() *clusterv1.Range { return g.descriptor.Load() }
-
 // Keyspace returns the id of the range's keyspace.
 func (g *Group) Keyspace() uint64 { return g.id.keyspace }
+
+// Applied returns the last log index that this replica has applied: 0 until it has had a snapshot, if it
+// was not there when the range began.
+func (g *Group) Applied() uint64 { return g.applied.Load() }
 
 // AppliedTime returns the range's time as of the last entry that this replica has applied.
 func (g *Group) AppliedTime() int64 { return g.appliedTime.Load() }
@@ -129,62 +136,82 @@ func (g *Group) run() {
 			return
 		}
 		for _, task := range tasks {
-			task()
+			g.guard(task)
 		}
 		clear(tasks)
-		g.flush()
+		g.guard(g.flush)
 	}
+}
+
+// guard stops the group, and not the process, if a corrupt file keeps it from going on.
+func (g *Group) guard(task func()) {
+	defer func() {
+		if !g.host.Engine.Damaged() {
+			return
+		}
+		if failure := recover(); failure != nil {
+			g.host.Env.Log.Error("a replica has stopped, since its files are damaged", "keyspace", g.id.keyspace, "range", g.id.id, "error", failure)
+			g.halt()
+		}
+	}()
+	task()
+}
+
+func (g *Group) halt() {
+	g.endTerm()
+	g.stopped = true
 }
 
 // wait runs a task on the actor, and returns once it has.
 func (g *Group) wait(task func()) {
 	done := make(chan struct{})
 	g.Do(func() {
+		defer close(done)
 		task()
-		close(done)
 	})
 	<-done
 }
 
 // stop returns once the group will touch the disk no more. Later tasks still run, and find no Term.
 func (g *Group) stop() {
-	g.wait(func() {
-		g.endTerm()
-		g.stopped = true
-	})
+	g.wait(g.halt)
+	g.admitting.Lock()
+	g.ended.Store(true)
+	g.admitting.Unlock()
 	g.incoming.close()
+	g.checkpoints.close()
 }
 
 // Leader returns what leads the range here, or why nothing does. Only the actor may call it.
 func (g *Group) Leader() (Leader, *clusterv1.Redirect, error) {
-	if g.term != nil && g.majorityAlive() {
+	if g.term != nil && !g.term.reshaping && g.majorityAlive() {
 		return g.term.leader, nil, nil
 	}
 	redirect := &clusterv1.Redirect{Range: g.Range(), Leader: g.nodeOf(g.lead)}
 	if g.majorityAlive() || g.role == raft.StateFollower && g.lead != raft.None {
 		return nil, redirect, ErrNotLeader
 	}
-	return nil, redirect, quorum.Majority(len(g.Range().Replicas)).Unavailable(g.countAlive())
+	return nil, redirect, g.Shape().majority.Unavailable(g.alive())
 }
 
-func (g *Group) countAlive() (alive int) {
-	for _, replica := range g.Range().Replicas {
-		if g.host.alive(replica.NodeId) {
-			alive++
-		}
-	}
-	return alive
+func (g *Group) alive() quorum.Set {
+	return quorum.Where(g.Range(), func(replica *clusterv1.Replica) bool { return g.host.alive(replica.NodeId) })
 }
 
-func (g *Group) majorityAlive() bool { return 2*g.countAlive() > len(g.Range().Replicas) }
+// roomy returns the replicas that are alive and have disk space.
+func (g *Group) roomy() quorum.Set {
+	full := quorum.Where(g.Range(), func(replica *clusterv1.Replica) bool { return g.host.Full(replica.NodeId) })
+	return g.alive() &^ full
+}
+
+func (g *Group) majorityAlive() bool { return g.Shape().majority.Met(g.alive()) }
 
 // nodeOf returns the node of a replica, or 0.
-func (g *Group) nodeOf(replica uint64) uint64 {
-	replicas := g.Range().Replicas
-	if i := slices.IndexFunc(replicas, func(r *clusterv1.Replica) bool { return r.Id == replica }); i >= 0 {
-		return replicas[i].NodeId
+func (g *Group) nodeOf(id uint64) uint64 {
+	if replica := descriptor.ByID(g.Range(), id); replica != nil || g.stranger.GetId() != id {
+		return replica.GetNodeId()
 	}
-	return 0
+	return g.stranger.GetNodeId()
 }
 
 // must stops the process when a replica can no longer keep its word to the others.

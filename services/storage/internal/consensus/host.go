@@ -7,16 +7,14 @@ package consensus
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/metric"
+	"golang.org/x/time/rate"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
-	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/storage/internal/engine"
@@ -34,6 +32,10 @@ type Config struct {
 	LogBytes int
 	// Generation is how long a generation of request ids lasts at least.
 	Generation time.Duration
+	// PurgeDelay is how long a tombstone is kept at least.
+	PurgeDelay time.Duration
+	// Transfers limits the bytes that the node sends to replicas that are being filled.
+	Transfers *rate.Limiter
 	// Lead is called on a group's actor when a Term begins.
 	Lead func(*Term) (Leader, error)
 }
@@ -50,88 +52,44 @@ type Host struct {
 	// snapshotSlots bounds the snapshots being sent.
 	snapshotSlots chan struct{}
 
-	// changing is held to replace the maps, which are never changed in place.
-	changing sync.Mutex
-	groups   atomic.Pointer[map[groupID]*Group]
-	peers    atomic.Pointer[map[uint64]*peer]
-	// revision is that of the catalog whose ranges have groups.
+	// reconciling is held to start and stop groups, and guards swept.
+	reconciling sync.Mutex
+	swept       map[uint64][]tokens
+	// revision is that of the catalog whose ranges have groups. It is 0 after a descriptor has changed.
 	revision atomic.Uint64
-	// stalled is set while a sync has taken longer than an election would.
-	stalled atomic.Bool
+	// indexing is held to replace the index, and to change a group's tokens. Actors take it.
+	indexing sync.Mutex
+	groups   atomic.Pointer[index]
+	// peers is replaced, and never changed in place.
+	peers atomic.Pointer[map[uint64]*peer]
+	// unfit is set while the disk is full or damaged, or a sync has taken longer than an election would.
+	unfit atomic.Bool
 
 	terms, snapshots metric.Int64Counter
-}
-
-type groupID struct {
-	keyspace, id uint64
 }
 
 // New returns a host with no groups.
 func New(config Config) *Host {
 	h := &Host{
-		Config: config, began: time.Now(), snapshotSlots: make(chan struct{}, concurrentSnapshots),
+		Config: config, began: time.Now(), snapshotSlots: make(chan struct{}, concurrentSnapshots), swept: map[uint64][]tokens{},
 		terms:     config.Env.Counter("henge.storage.terms_led", "Times that the node began to lead a range."),
 		snapshots: config.Env.Counter("henge.storage.snapshots_installed", "Ranges replaced by a snapshot from their leader."),
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
-	h.groups.Store(&map[groupID]*Group{})
+	h.groups.Store(&index{})
 	h.peers.Store(&map[uint64]*peer{})
 	config.Env.Gauge("henge.storage.leaders", "Ranges that the node leads.", func() int64 { leaders, _ := h.Count(); return int64(leaders) })
 	config.Env.Gauge("henge.storage.active_replicas", "Replicas whose group is not quiet.", func() int64 { _, active := h.Count(); return int64(active) })
 	return h
 }
 
-// Reconcile starts a group for each range that the catalog gives the node, and stops and deletes
-// those of dropped keyspaces.
-func (h *Host) Reconcile() error {
-	if h.revision.Load() >= h.Ring.Catalog.Current().Revision() {
-		return nil
-	}
-	h.changing.Lock()
-	defer h.changing.Unlock()
-	snapshot := h.Ring.Catalog.Current()
-	if h.ctx.Err() != nil || h.revision.Load() >= snapshot.Revision() {
-		return nil
-	}
-
-	groups := maps.Clone(*h.groups.Load())
-	maps.DeleteFunc(groups, func(id groupID, g *Group) bool {
-		if snapshot.KeyspaceDropped(id.keyspace) {
-			g.stop()
-		}
-		return snapshot.KeyspaceDropped(id.keyspace)
-	})
-	h.meet(h.Ring.Neighbours(snapshot))
-	for _, keyspace := range snapshot.Keyspaces {
-		for _, held := range keyspace.Ranges {
-			if id := (groupID{keyspace.Id, held.Id}); groups[id] == nil && catalog.Holds(held, h.Ring.Self) {
-				g, err := openGroup(h, id, held)
-				if err != nil {
-					return fmt.Errorf("open range %d of keyspace %s: %w", held.Id, keyspace.Name, err)
-				}
-				groups[id] = g
-			}
-		}
-	}
-	h.groups.Store(&groups)
-	h.revision.Store(snapshot.Revision())
-	return h.Engine.Drop(engine.RaftTag, snapshot.KeyspaceDropped)
-}
-
-// Group returns this node's replica of the range that holds a key, or nil.
-func (h *Host) Group(key []byte) *Group {
-	keyspace, held := h.Ring.Catalog.Current().RangeOf(key)
-	return h.find(groupID{keyspace, held.GetId()})
-}
-
-func (h *Host) find(id groupID) *Group { return (*h.groups.Load())[id] }
-
 // Receive takes a message from another node. It does not block.
 func (h *Host) Receive(message *clusterv1.Raft) {
-	if from := (*h.peers.Load())[message.From]; from != nil {
-		from.heard(message.Clock-h.elapsed(), message.Stalled)
+	if from := (*h.peers.Load())[message.From]; from != nil && !message.Indirect {
+		from.heard(message.Clock-h.elapsed(), message.Unfit, message.Full)
 	}
-	if g := h.find(groupID{message.Group.GetKeyspace(), message.Group.GetRange()}); g != nil {
+	h.relay(message)
+	if g := h.find(message.Group); g != nil {
 		g.offer(func() { g.receive(message) })
 	}
 }
@@ -141,9 +99,10 @@ func (h *Host) Run(ctx context.Context) {
 	ticker := time.NewTicker(h.Tick)
 	defer ticker.Stop()
 	for tick := 0; ; tick++ {
-		h.stalled.Store(h.Engine.Stalled(electionTicks * h.Tick))
-		changed := h.watchPeers(tick)
-		for _, g := range *h.groups.Load() {
+		unfit := h.Engine.Stalled(electionTicks*h.Tick) || h.Engine.Full() || h.Engine.Damaged()
+		changed := h.unfit.Swap(unfit) != unfit
+		changed = h.watchPeers(tick) || changed
+		for _, g := range h.Groups() {
 			if changed {
 				g.Do(g.notePeers)
 			}
@@ -162,7 +121,7 @@ func (h *Host) Run(ctx context.Context) {
 
 // Count returns how many groups this node leads, and how many are not quiet.
 func (h *Host) Count() (leaders, active int) {
-	for _, g := range *h.groups.Load() {
+	for _, g := range h.Groups() {
 		if g.leading.Load() {
 			leaders++
 		}
@@ -175,11 +134,15 @@ func (h *Host) Count() (leaders, active int) {
 
 // Close stops every group. What they had not answered fails.
 func (h *Host) Close() {
-	h.changing.Lock()
-	defer h.changing.Unlock()
+	h.reconciling.Lock()
+	defer h.reconciling.Unlock()
 	h.cancel()
-	for _, g := range *h.groups.Load() {
-		g.stop()
+	// A group may split before it stops.
+	for stopped := (*index)(nil); stopped != h.groups.Load(); {
+		stopped = h.groups.Load()
+		for _, g := range *stopped {
+			g.stop()
+		}
 	}
 	h.background.Wait()
 }

@@ -7,6 +7,7 @@ import (
 	"go.etcd.io/raft/v3/raftpb"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/descriptor"
 )
 
 // outgoing gathers what one turn of the actor sends, as one request for each replica. Raft allows any
@@ -27,33 +28,59 @@ func (o *outgoing) tick() {
 
 func (g *Group) sendOutgoing() {
 	o := &g.outgoing
-	for _, replica := range g.Range().Replicas {
-		var messages []*clusterv1.RaftMessage
-		for _, m := range o.messages {
-			if m.GetTo() == replica.Id && !g.needless(m) {
-				messages = append(messages, toWire(m))
+	requests := make([]addressed, 0, 8)
+	for _, m := range o.messages {
+		if node := g.nodeOf(m.GetTo()); node != 0 && !g.needless(m) {
+			var request *clusterv1.Raft
+			if carrier := g.carrier(m); carrier != 0 {
+				requests, request = g.requestTo(carrier, requests)
+				entrust(request, node, toWire(m))
+			} else {
+				requests, request = g.requestTo(node, requests)
+				request.Messages = append(request.Messages, toWire(m))
 			}
 		}
-		if len(messages) > 0 {
-			g.host.send(replica.NodeId, &clusterv1.Raft{
-				Group: g.id.proto(), Messages: messages, Truncate: g.pace.truncate, Quiet: g.quiet.Load() && g.role == raft.StateLeader,
-			})
-		}
+	}
+	for _, request := range requests {
+		shareEntries(request.Raft)
+		g.host.send(request.node, request.Raft)
 	}
 	clear(o.messages)
 	o.messages, o.ticked, o.tickAnswered = o.messages[:0], false, false
+}
+
+type addressed struct {
+	*clusterv1.Raft
+	node uint64
+}
+
+// requestTo returns the request for a node, which it adds if there is none yet.
+func (g *Group) requestTo(node uint64, requests []addressed) ([]addressed, *clusterv1.Raft) {
+	for _, request := range requests {
+		if request.node == node {
+			return requests, request.Raft
+		}
+	}
+	request := &clusterv1.Raft{
+		Group: g.id.proto(), Truncate: g.pace.truncate, Quiet: g.quiet.Load() && g.role == raft.StateLeader, Declines: g.Notes().Condemned,
+	}
+	return append(requests, addressed{request, node}), request
 }
 
 // needless reports whether a message can wait for the next tick, which makes up for it.
 func (g *Group) needless(m *raftpb.Message) bool {
 	switch o := &g.outgoing; m.GetType() {
 	case raftpb.MsgApp:
+		// A node without space is spared, as long as the others can do without it.
+		if g.host.Full(g.nodeOf(m.GetTo())) && g.Shape().majority.Met(g.roomy()) {
+			return true
+		}
 		// An empty one tells of a commit, as a busy group's next will. One that follows the answer to
 		// a tick is how Raft finds that an append was lost.
 		return len(m.Entries) == 0 && o.proposals > 1 && !o.tickAnswered
 	case raftpb.MsgHeartbeat:
 		// Between ticks these confirm reads, for which the quickest majority will do.
-		enough := len(g.Range().Replicas) / 2
+		enough := descriptor.Voters(g.Range()) / 2
 		return !o.ticked && len(o.answered) >= enough && !slices.Contains(o.answered[:enough], m.GetTo())
 	default:
 		return false
@@ -66,9 +93,28 @@ func (g *Group) receive(batch *clusterv1.Raft) {
 		if g.stopped || w.To != g.self || !g.heed(w, batch) {
 			continue
 		}
-		if o := &g.outgoing; raftpb.MessageType(w.Type) == raftpb.MsgHeartbeatResp && !slices.Contains(o.answered, w.From) {
-			o.answered, o.tickAnswered = append(o.answered, w.From), true
+		if raftpb.MessageType(w.Type) == raftpb.MsgHeartbeatResp {
+			g.noteAnswer(w.From)
 		}
+		g.hear(w.From, batch.From)
 		_ = g.raw.Step(fromWire(w)) // It refuses only what is not from a member.
+	}
+}
+
+func (g *Group) noteAnswer(from uint64) {
+	o, replica := &g.outgoing, descriptor.ByID(g.Range(), from)
+	switch {
+	case replica == nil || slices.Contains(o.answered, from):
+	case descriptor.Votes(g.Range(), replica):
+		o.answered, o.tickAnswered = append(o.answered, from), true
+	default:
+		o.tickAnswered = true
+	}
+}
+
+// hear lets a replica that has missed a change of members answer one that has joined.
+func (g *Group) hear(replica, node uint64) {
+	if replica > g.Range().LastReplica {
+		g.stranger = &clusterv1.Replica{Id: replica, NodeId: node}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"go.etcd.io/raft/v3/tracker"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/services/storage/internal/engine"
 )
 
@@ -27,6 +28,8 @@ type pace struct {
 	transferTicks int
 	// truncate is the last index that the leader has said no follower needs.
 	truncate uint64
+	// declined marks the replicas that last said that they must not lead.
+	declined map[uint64]bool
 }
 
 // transferring reports whether Raft may still be handing over the lead, and so dropping proposals.
@@ -41,6 +44,13 @@ func (g *Group) Wake() {
 func (g *Group) tick() {
 	g.tickPosted.Store(false)
 	if g.stopped || g.quiet.Load() {
+		return
+	}
+	if g.role != raft.StateLeader && !g.electable() {
+		// Raft's clock would make it stand. Without that, only this frees its vote from a leader that is gone.
+		if g.Notes().Condemned || g.Applied() == 0 || !g.host.alive(g.nodeOf(g.lead)) {
+			g.must(g.raw.ForgetLeader())
+		}
 		return
 	}
 	g.raw.Tick()
@@ -65,6 +75,12 @@ func (g *Group) tick() {
 	g.pace.leaderlessTicks++
 }
 
+// electable reports whether this replica may stand for election.
+func (g *Group) electable() bool {
+	self := descriptor.ByID(g.Range(), g.self)
+	return self != nil && descriptor.Votes(g.Range(), self) && g.Sound() == nil
+}
+
 // rank counts the replicas that are alive and come before this one.
 func (g *Group) rank() (rank int) {
 	for _, replica := range g.Range().Replicas {
@@ -80,7 +96,10 @@ func (g *Group) rank() (rank int) {
 
 func (g *Group) tickLeader() {
 	busy := g.term == nil || g.term.tick()
-	preferred, stalled := g.Range().Replicas[0].Id, g.host.stalled.Load()
+	r := g.Range()
+	// A leader whose disk is stuck can apply nothing, though its heartbeats would keep it in office.
+	leaving := r.Phase == descriptor.Switched && descriptor.ByID(r, g.self).GetRole() == descriptor.Leaving
+	preferred, mustGo := r.Replicas[0].Id, g.host.unfit.Load() || leaving || g.Notes().Condemned
 	successor := raft.None
 	g.raw.WithProgress(func(replica uint64, _ raft.ProgressType, progress tracker.Progress) {
 		if replica == g.self || !g.host.alive(g.nodeOf(replica)) {
@@ -88,18 +107,18 @@ func (g *Group) tickLeader() {
 		}
 		replicating := progress.State == tracker.StateReplicate
 		busy = busy || !replicating || progress.Match < g.appends.last || replica == preferred
-		// A leader whose disk is stuck can apply nothing, though its heartbeats would keep it in office.
-		if (replica == preferred || stalled) && replicating && progress.Match+truncateEntries > g.state.Index && g.host.steady(g.nodeOf(replica)) {
+		fit := replicating && !progress.IsLearner && progress.Match+truncateEntries > g.state.Index && g.host.steady(g.nodeOf(replica))
+		if fit && !g.pace.declined[replica] && (replica == preferred || mustGo && successor == raft.None) {
 			successor = replica
 		}
 	})
 
 	switch g.pace.idleTicks++; {
-	case successor != raft.None && g.pace.transferTicks == 0:
+	case successor != raft.None && g.pace.transferTicks == 0 && (g.term == nil || !g.term.reshaping):
 		g.endTerm()
 		g.pace.transferTicks = retransferTicks
 		g.raw.TransferLeader(successor)
-	case busy || !g.majorityAlive():
+	case busy || leaving || !g.majorityAlive():
 		g.pace.idleTicks = 0
 	case g.pace.idleTicks >= quietTicks:
 		// This tick's heartbeats tell the followers.
@@ -128,6 +147,9 @@ func (g *Group) heed(m *clusterv1.RaftMessage, batch *clusterv1.Raft) bool {
 	fromLeader := following && m.From == g.lead
 	switch kind := raftpb.MessageType(m.Type); {
 	case raft.IsResponseMsg(kind):
+		g.pace.declined[m.From] = batch.Declines
+	case kind == raftpb.MsgTimeoutNow && !g.electable():
+		return false
 	case kind == raftpb.MsgPreVote && fromLeader:
 		// It has restarted, or stepped down.
 		g.must(g.raw.ForgetLeader())

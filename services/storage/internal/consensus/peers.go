@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/link"
 )
 
@@ -24,20 +26,29 @@ type peer struct {
 	clock atomic.Int64
 	// aliveTicks is how long it has been alive, with a sound disk, without a break. It is 0 while it is dead.
 	aliveTicks atomic.Int32
-	// stalled is set if it has said since the last tick that its disk is.
-	stalled atomic.Bool
+	// unfit is set if it has said so since the last tick, and full if it said so last.
+	unfit, full atomic.Bool
 }
 
-func (p *peer) heard(clock int64, stalled bool) {
-	if stalled {
-		p.stalled.Store(true)
+func (p *peer) heard(clock int64, unfit, full bool) {
+	if unfit {
+		p.unfit.Store(true)
 	}
+	p.full.Store(full)
 	p.silence.Store(0)
 	p.clock.Store(clock)
 }
 
-// meet replaces the set of peers. A new one counts as alive until it has been silent for long.
-func (h *Host) meet(nodes map[uint64]bool) {
+// meet makes peers of the nodes that share a range with this one, by the catalog or by a group's own
+// descriptor. A new one counts as alive until it has been silent for long.
+func (h *Host) meet(snapshot *catalog.Snapshot) {
+	nodes := h.Ring.Neighbours(snapshot)
+	for _, g := range h.Groups() {
+		for _, replica := range g.Range().Replicas {
+			nodes[replica.NodeId] = true
+		}
+	}
+	delete(nodes, h.Ring.Self)
 	old, met := *h.peers.Load(), map[uint64]*peer{}
 	for node := range nodes {
 		if met[node] = old[node]; met[node] == nil {
@@ -61,7 +72,7 @@ func (h *Host) watchPeers(tick int) (changed bool) {
 		} else {
 			p.aliveTicks.Store(0)
 		}
-		if p.stalled.Swap(false) {
+		if p.unfit.Swap(false) {
 			p.aliveTicks.Store(min(p.aliveTicks.Load(), 1))
 		}
 		changed = changed || (was == 0) != (p.aliveTicks.Load() == 0)
@@ -78,6 +89,15 @@ func (h *Host) alive(node uint64) bool {
 	return p != nil && p.silence.Load() < deadTicks && h.link(node, link.Quick).Up()
 }
 
+// Full reports whether a node last said that it has no disk space.
+func (h *Host) Full(node uint64) bool {
+	if node == h.Ring.Self {
+		return h.Engine.Full()
+	}
+	p := (*h.peers.Load())[node]
+	return p != nil && p.full.Load()
+}
+
 // steady reports whether a peer has been sound for long enough to be given the lead.
 func (h *Host) steady(node uint64) bool {
 	p := (*h.peers.Load())[node]
@@ -89,17 +109,24 @@ func (h *Host) link(node uint64, lane link.Lane) link.Link {
 }
 
 func (h *Host) send(node uint64, message *clusterv1.Raft) {
-	message.From, message.Clock, message.Stalled = h.Ring.Self, h.Env.Now().UnixMicro(), h.stalled.Load()
+	message.From, message.Clock, message.Unfit, message.Full = h.Ring.Self, h.Env.Now().UnixMicro(), h.unfit.Load(), h.Engine.Full()
+	h.post(node, message)
+}
+
+func (h *Host) post(node uint64, message *clusterv1.Raft) {
 	h.link(node, link.Quick).Start(context.Background(), &clusterv1.Request{Kind: &clusterv1.Request_Raft{Raft: message}}, nil)
 }
 
-// Clock returns the median of the replicas' clocks, in microseconds, as the earliest and the latest
+// Clock returns the median of the voters' clocks, in microseconds, as the earliest and the latest
 // that it can be: some clocks may not be known. Things expire by the earliest, and their time to
 // live runs from the latest, so one wrong clock never ends anything early.
 func (g *Group) Clock() (earliest, latest int64) {
-	h, replicas := g.host, g.Range().Replicas
+	h, r := g.host, g.Range()
 	clocks, peers, elapsed := make([]int64, 0, 8), *h.peers.Load(), h.elapsed()
-	for _, replica := range replicas {
+	for _, replica := range r.Replicas {
+		if !descriptor.Votes(r, replica) {
+			continue
+		}
 		if p := peers[replica.NodeId]; replica.NodeId == h.Ring.Self {
 			clocks = append(clocks, h.Env.Now().UnixMicro())
 		} else if p != nil && p.silence.Load() < deadTicks && p.clock.Load() != unknownClock {
@@ -107,7 +134,10 @@ func (g *Group) Clock() (earliest, latest int64) {
 		}
 	}
 	slices.Sort(clocks)
-	majority := len(replicas)/2 + 1
+	majority := descriptor.Voters(r)/2 + 1
+	if len(clocks) == 0 {
+		return unknownClock, h.Env.Now().UnixMicro()
+	}
 	if len(clocks) < majority {
 		return unknownClock, clocks[len(clocks)-1]
 	}

@@ -2,6 +2,8 @@ package consensus
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"go.etcd.io/raft/v3"
 	"go.etcd.io/raft/v3/raftpb"
@@ -28,7 +30,7 @@ func (g *Group) flush() {
 func (g *Group) handle(ready raft.Ready) {
 	voted := ready.HardState != nil && (ready.GetTerm() != g.vote.Term || ready.GetVote() != g.vote.Replica)
 	if voted {
-		g.vote = &clusterv1.Vote{Term: ready.GetTerm(), Replica: ready.GetVote()}
+		g.vote = &clusterv1.Vote{Term: ready.GetTerm(), Replica: ready.GetVote(), Commit: g.vote.Commit}
 	}
 	if ready.SoftState != nil {
 		g.role, g.lead = ready.RaftState, ready.Lead
@@ -87,18 +89,22 @@ type appends struct {
 // replica's own included, go only once they are synced, and in order.
 func (g *Group) persist(m *raftpb.Message, voted bool) {
 	a, write := &g.appends, engine.Write{Unrefusable: true}
+	// A replica that had forgotten that the last change of members is committed could stand for
+	// election among the members of two changes ago, whose majority need not meet today's.
+	if slices.ContainsFunc(m.Entries, func(entry *raftpb.Entry) bool { return entry.GetType() == raftpb.EntryConfChange }) {
+		g.vote.Commit, voted = g.raw.BasicStatus().GetCommit(), true
+	}
 	if voted {
 		write.Sets = append(write.Sets, &clusterv1.Entry{Key: g.id.key(voteKey), Record: encode(g.vote)})
 	}
 	if m.Snapshot != nil {
 		// An earlier write must not land after the snapshot has replaced the log.
-		g.must(g.host.Engine.CommitAndWait(context.Background(), write))
+		g.must(errors.Join(g.host.Engine.CommitAndWait(context.Background(), write), g.host.Engine.Sync()))
 		g.synced(a.begun)
 		g.install()
 	}
 	for _, entry := range m.Entries {
-		stored := encode(&clusterv1.LogEntry{Term: entry.GetTerm(), Command: entry.Data})
-		write.Sets = append(write.Sets, &clusterv1.Entry{Key: g.id.entryKey(entry.GetIndex()), Record: stored})
+		write.Sets = append(write.Sets, &clusterv1.Entry{Key: g.id.entryKey(entry.GetIndex()), Record: encode(logEntry(entry))})
 	}
 	if len(m.Entries) > 0 {
 		last := m.Entries[len(m.Entries)-1].GetIndex()

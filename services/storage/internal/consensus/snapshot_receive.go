@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/services/storage/internal/engine"
 )
@@ -31,9 +32,12 @@ type incoming struct {
 // ReceiveSnapshot takes a chunk. After the last it returns once Raft has installed the snapshot, or
 // found that it has no need of it.
 func (h *Host) ReceiveSnapshot(chunk *clusterv1.SnapshotChunk) error {
-	g := h.find(groupID{chunk.Group.GetKeyspace(), chunk.Group.GetRange()})
+	g := h.find(chunk.Group)
 	if g == nil {
 		return errBrokenSnapshot
+	}
+	if h.Engine.Full() {
+		return engine.ErrFull
 	}
 	whole, err := g.incoming.add(h.Engine, chunk)
 	if whole == nil {
@@ -41,12 +45,14 @@ func (h *Host) ReceiveSnapshot(chunk *clusterv1.SnapshotChunk) error {
 	}
 	defer whole.Discard()
 	g.wait(func() {
-		if g.stopped {
+		// A blank replica may know a later descriptor than a deposed leader's, and one with fewer tokens.
+		if g.stopped || chunk.Message.To != g.self || descriptor.Newer(g.Range(), chunk.Range) {
 			err = errBrokenSnapshot
 			return
 		}
 		m := fromWire(chunk.Message)
 		m.Snapshot, g.staged = snapshotAt(chunk.State, chunk.Range), whole
+		g.hear(m.GetFrom(), chunk.From)
 		g.Wake()
 		err = g.raw.Step(m)
 		g.flush()
@@ -98,7 +104,8 @@ func (in *incoming) close() {
 	in.closed = true
 }
 
-// install replaces, in one step, all that the range's log has ever changed, and the log itself.
+// install replaces, in one step, all that the range's log has ever changed, and the log itself. If the
+// range has split meanwhile, Reconcile sees to the tokens that it has lost.
 func (g *Group) install() {
 	s := g.staged
 	state, start := s.last.State, &clusterv1.LogStart{Index: s.last.State.Index, Term: s.last.State.Term}
@@ -118,8 +125,14 @@ func (g *Group) install() {
 	g.must(s.Install())
 
 	*g.log = *newLog(g.host.Engine, g.id)
-	g.log.start, g.appends.last, g.state, g.generationSeen = start, start.Index, state, time.Now()
-	g.descriptor.Store(s.last.Range)
-	g.appliedTime.Store(state.Time)
+	g.log.start, g.appends.last, g.generationSeen = start, start.Index, time.Now()
+	r := &clusterv1.Range{}
+	g.must(r.UnmarshalVT(encode(s.last.Range))) // A copy that does not hold on to the chunk.
+	g.host.indexing.Lock()
+	g.setRange(r)
+	g.host.indexing.Unlock()
+	g.setState(state)
+	g.Activity.Replaced()
+	g.host.reconcileSoon()
 	g.host.snapshots.Add(context.Background(), 1)
 }

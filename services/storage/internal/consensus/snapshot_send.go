@@ -9,6 +9,7 @@ import (
 
 	"go.etcd.io/raft/v3"
 	"go.etcd.io/raft/v3/raftpb"
+	"golang.org/x/time/rate"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/keys"
@@ -53,11 +54,12 @@ func (g *Group) streamSnapshot(message *clusterv1.RaftMessage) (err error) {
 	// On the actor, the view holds exactly the entries up to the state's index. That may be later
 	// than the one that Raft asked for, which it allows.
 	var view *engine.View
-	last := &clusterv1.SnapshotChunk{Message: message}
+	last := &clusterv1.SnapshotChunk{Message: message, From: h.Ring.Self}
+	var to uint64
 	g.wait(func() {
-		if err = ErrNotLeader; !g.stopped && g.vote.Term == message.Term {
+		if err = ErrNotLeader; !g.stopped && g.vote.Term == message.Term && g.Sound() == nil {
 			view, err = h.Engine.View()
-			last.State, last.Range = g.state, g.Range()
+			last.State, last.Range, to = g.state, g.Range(), g.nodeOf(message.To)
 		}
 	})
 	if err != nil {
@@ -65,13 +67,13 @@ func (g *Group) streamSnapshot(message *clusterv1.RaftMessage) (err error) {
 	}
 	defer view.Close()
 
-	s := sender{ctx: ctx, to: h.link(g.nodeOf(message.To), link.Bulk), group: g.id.proto()}
+	s := sender{ctx: ctx, to: h.link(to, link.Bulk), limit: h.Transfers, group: g.id.proto()}
 	if err := binary.Read(h.Env.Random, binary.BigEndian, &s.transfer); err != nil {
 		return err
 	}
 	tables, err := g.replicatedTables(view)
 	for _, table := range tables {
-		if start, end := g.Bounds(table); err == nil && s.err == nil {
+		if start, end := bounds(last.Range, table); err == nil && s.err == nil {
 			err = view.Each(start, end, s.add)
 		}
 	}
@@ -92,6 +94,7 @@ func (g *Group) replicatedTables(view *engine.View) ([]uint64, error) {
 type sender struct {
 	ctx                context.Context
 	to                 link.Link
+	limit              *rate.Limiter
 	group              *clusterv1.Group
 	transfer, sequence uint64
 
@@ -109,6 +112,9 @@ func (s *sender) add(key, stored []byte) bool {
 }
 
 func (s *sender) send(chunk *clusterv1.SnapshotChunk) {
+	if s.err = s.limit.WaitN(s.ctx, min(s.size, s.limit.Burst())); s.err != nil {
+		return
+	}
 	ctx, cancel := context.WithTimeout(s.ctx, chunkTimeout)
 	defer cancel()
 	chunk.Group, chunk.Transfer, chunk.Sequence, chunk.Entries = s.group, s.transfer, s.sequence, s.entries

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/services/storage/internal/engine"
 )
 
 const (
@@ -37,6 +38,8 @@ type Leader interface {
 // Apart from Do and Go, its methods are for the group's actor.
 type Term struct {
 	*Group
+	// Under is the descriptor, which does not change during a Term.
+	Under  *Shape
 	leader Leader
 	// Pending holds what has been proposed and is not yet applied. A key stays there until the fate
 	// of its last write is known, or the Term ends, and with it all evaluation.
@@ -52,6 +55,9 @@ type Term struct {
 	unsubmitted  int
 	lastIndex    uint64
 	pendingBytes int
+	// reshaping is set once the last command is a Reshape, and refused waits to be told so.
+	reshaping bool
+	refused   []func(error)
 
 	// confirming waits for the round in flight, and toConfirm for the next.
 	confirming, toConfirm []func(error)
@@ -67,10 +73,10 @@ type command struct {
 // beginTerm starts a Term if this replica leads and has none. Nothing is proposed without one, so
 // having applied its whole log, it has applied all that any leader ever committed.
 func (g *Group) beginTerm() {
-	if g.term != nil || g.role != raft.StateLeader || g.pace.transferring() || g.state.Term != g.vote.Term || g.state.Index != g.appends.last {
+	if g.term != nil || g.role != raft.StateLeader || g.pace.transferring() || g.state.Term != g.vote.Term || g.state.Index != g.appends.last || g.Notes().Condemned {
 		return
 	}
-	t := &Term{Group: g, time: g.state.Time, generation: g.state.Generation, lastIndex: g.state.Index}
+	t := &Term{Group: g, Under: g.Shape(), time: g.state.Time, generation: g.state.Generation, lastIndex: g.state.Index}
 	t.ctx, t.cancel = context.WithCancel(g.host.ctx)
 	var err error
 	t.leader, err = g.host.Lead(t)
@@ -91,6 +97,7 @@ func (g *Group) endTerm() {
 	for _, c := range t.commands {
 		call(c.done, errDeposed)
 	}
+	call(t.refused, ErrNotLeader)
 	call(t.confirming, ErrNotLeader)
 	call(t.toConfirm, ErrNotLeader)
 	t.leader.Depose()
@@ -132,9 +139,21 @@ func (t *Term) Backlog() error {
 	return t.host.Engine.Backlog()
 }
 
+// Room returns an error while too few replicas have disk space for users' writes.
+func (t *Term) Room() error {
+	if t.host.Engine.Full() || !t.Under.majority.Met(t.roomy()) && t.majorityAlive() {
+		return engine.ErrFull
+	}
+	return nil
+}
+
 // Propose appends mutations, of which there may be none, to the log. It calls done once they and
 // all before them are applied here, or with an unknown outcome if the Term ends first.
 func (t *Term) Propose(mutations []*clusterv1.Mutation, done func(error)) {
+	if t.reshaping {
+		t.refused = append(t.refused, done)
+		return
+	}
 	if t.unsubmitted == 0 || t.commands[len(t.commands)-1].size >= maxCommandBytes {
 		t.openCommand()
 	}
@@ -170,7 +189,7 @@ func (t *Term) submit() bool {
 	t.Wake()
 	t.outgoing.proposals += t.unsubmitted
 	for ; t.unsubmitted > 0; t.unsubmitted-- {
-		if t.raw.Propose(encode(&t.commands[len(t.commands)-t.unsubmitted].Command)) != nil {
+		if t.propose(&t.commands[len(t.commands)-t.unsubmitted].Command) != nil {
 			// What was evaluated on top of it must not be proposed either.
 			t.endTerm()
 			return true
@@ -200,6 +219,9 @@ func (t *Term) applied(index uint64) {
 			t.Pending.settle(mutation.Key, c.index)
 		}
 		call(c.done, nil)
+	}
+	if t.reshaping && len(t.commands) == 0 {
+		t.endTerm()
 	}
 }
 

@@ -12,7 +12,7 @@ func toWire(m *raftpb.Message) *clusterv1.RaftMessage {
 		Commit: m.GetCommit(), Reject: m.GetReject(), RejectHint: m.GetRejectHint(), Context: m.Context,
 	}
 	for _, entry := range m.Entries {
-		w.Entries = append(w.Entries, &clusterv1.LogEntry{Term: entry.GetTerm(), Command: entry.Data})
+		w.Entries = append(w.Entries, logEntry(entry))
 	}
 	return w
 }
@@ -31,5 +31,13 @@ func fromWire(w *clusterv1.RaftMessage) *raftpb.Message {
 }
 
 func entryAt(index uint64, entry *clusterv1.LogEntry) *raftpb.Entry {
-	return &raftpb.Entry{Index: &index, Term: &entry.Term, Data: entry.Command}
+	e := &raftpb.Entry{Index: &index, Term: &entry.Term, Data: entry.Command}
+	if entry.Reconfigures {
+		e.Type = raftpb.EntryConfChange.Enum()
+	}
+	return e
+}
+
+func logEntry(entry *raftpb.Entry) *clusterv1.LogEntry {
+	return &clusterv1.LogEntry{Term: entry.GetTerm(), Command: entry.Data, Reconfigures: entry.GetType() == raftpb.EntryConfChange}
 }

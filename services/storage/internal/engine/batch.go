@@ -18,6 +18,7 @@ type Batch struct {
 // ApplyUnsynced makes the changes that fill adds, without waiting for the disk. A crash may lose
 // them, but only together with everything written after them.
 func (e *Engine) ApplyUnsynced(fill func(*Batch)) error {
+	e.written.Store(true)
 	return e.use(func(db *pebble.DB) error {
 		b := Batch{batch: db.NewBatch()}
 		if fill(&b); b.err == nil {

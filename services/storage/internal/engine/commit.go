@@ -33,6 +33,8 @@ type Write struct {
 	Deletes [][]byte
 	// Unrefusable is for a writer that bounds itself, and cannot take a refusal: a Raft log.
 	Unrefusable bool
+	// barrier syncs even if there is nothing to write.
+	barrier bool
 }
 
 func (w Write) size() int {
@@ -71,6 +73,9 @@ func (e *Engine) Commit(ctx context.Context, write Write, done func(error)) erro
 	}
 	_, span := e.env.StartSpan(ctx, "pebble.commit")
 	c.queuedBytes.Add(int64(size))
+	if size > 0 {
+		e.written.Store(true)
+	}
 	if !c.queue.Push(queuedWrite{write, span, done}, size) {
 		span.End(errClosed)
 		return errClosed
@@ -85,6 +90,11 @@ func (e *Engine) CommitAndWait(ctx context.Context, write Write) error {
 		return err
 	}
 	return <-synced
+}
+
+// Sync returns once every write that was queued or applied before the call is durable.
+func (e *Engine) Sync() error {
+	return e.CommitAndWait(context.Background(), Write{Unrefusable: true, barrier: true})
 }
 
 type queuedWrite struct {
@@ -145,6 +155,9 @@ func (c *committer) commit(db *pebble.DB, locks *stripes, writes []queuedWrite) 
 		}
 		for _, key := range write.Deletes {
 			err = errors.Join(err, batch.Delete(key, nil))
+		}
+		if write.barrier {
+			err = errors.Join(err, batch.LogData(nil, nil))
 		}
 	}
 	if err != nil || batch.Empty() {

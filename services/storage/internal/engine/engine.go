@@ -6,6 +6,7 @@ package engine
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -14,6 +15,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/batching"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 )
@@ -44,6 +47,12 @@ type Engine struct {
 	collapser *collapser
 	loops     sync.WaitGroup
 	stripes   stripes
+	health    health
+
+	reclaiming           *batching.Queue[*clusterv1.Span]
+	stopReclaim          context.CancelFunc
+	fileChanges, flushes atomic.Uint64
+	written              atomic.Bool
 
 	db      *pebble.DB
 	options *pebble.Options
@@ -60,6 +69,11 @@ type Engine struct {
 func Open(config Config) (*Engine, error) {
 	e := &Engine{env: config.Env, commits: newCommitter(config.Env), collapser: newCollapser(config.Env)}
 	e.options, e.staging = options(config, newMerger(e.collapser.nominate)), config.FS.PathJoin(config.FS.PathDir(config.Dir), stagingDir)
+	e.options.AddEventListener(pebble.EventListener{
+		FlushEnd:      func(pebble.FlushInfo) { e.fileChanges.Add(1); e.flushes.Add(1) },
+		CompactionEnd: func(pebble.CompactionInfo) { e.fileChanges.Add(1) },
+		TableIngested: func(pebble.TableIngestInfo) { e.fileChanges.Add(1) },
+	})
 	db, err := pebble.Open(config.Dir, e.options)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", config.Dir, err)
@@ -70,6 +84,9 @@ func Open(config Config) (*Engine, error) {
 	}
 	e.loops.Go(func() { e.commits.run(db, &e.stripes) })
 	e.loops.Go(func() { e.collapser.run(db, &e.stripes) })
+	ctx, cancel := context.WithCancel(context.Background())
+	e.reclaiming, e.stopReclaim = batching.NewQueue[*clusterv1.Span](), cancel
+	e.loops.Go(func() { e.reclaim(ctx) })
 	config.Env.Gauge("henge.storage.disk_bytes", "Disk space that the node's database takes.", func() int64 { return int64(e.DiskBytes()) })
 	return e, nil
 }
@@ -78,6 +95,8 @@ func Open(config Config) (*Engine, error) {
 func (e *Engine) Close() error {
 	e.commits.queue.Close()
 	e.collapser.queue.Close()
+	e.reclaiming.Close()
+	e.stopReclaim()
 	e.loops.Wait()
 	e.mu.Lock()
 	e.closed = true

@@ -60,6 +60,15 @@ func (v *View) Each(start, end []byte, visit func(key, stored []byte) bool) erro
 	return classify(v.iter.Error())
 }
 
+// IDs is View.IDs on the database as it is now.
+func (e *Engine) IDs(tag byte, first, end uint64) (ids []uint64, err error) {
+	err = e.viewing(func(v *View) error {
+		ids, err = v.IDs(tag, first, end)
+		return err
+	})
+	return ids, err
+}
+
 // IDs returns the distinct ids, from first up to end, that follow a tag in the stored keys: tables
 // after keys.DataTag, and keyspaces after RaftTag.
 func (v *View) IDs(tag byte, first, end uint64) (ids []uint64, err error) {

@@ -1,6 +1,7 @@
 // Package hints keeps the writes that other nodes missed, and delivers them when those are back.
 //
-// A hint is a clusterv1.Apply under the key: engine.HintTag, the node's id, a sequence number.
+// A hint is a clusterv1.Apply under the key: engine.HintTag, the node's id, a sequence number. One that
+// is a write's only copy is for no node in particular: a clusterv1.Write, under the id 0.
 package hints
 
 import (
@@ -17,6 +18,8 @@ import (
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/peers"
 )
+
+const anyNode = 0
 
 var errFull = fault.New(fault.Overloaded, "no room is left for hints; bring the missing node back")
 
@@ -65,7 +68,21 @@ func hintKey(node, sequence uint64) []byte {
 
 // Keep stores a write for a node that missed it, and calls done once it is durable or has failed.
 func (s *Store) Keep(ctx context.Context, node uint64, missed *clusterv1.Apply, done func(error)) {
+	// It stays good through moves and splits, and until the next purge.
+	warrant := &clusterv1.Warrant{Fence: missed.Warrant.GetFence()}
+	s.keep(ctx, node, &clusterv1.Apply{Target: missed.Target, Entries: missed.Entries, RelayTo: missed.RelayTo, Warrant: warrant}, done)
+}
+
+// KeepSole is Keep for a write that too few replicas have.
+func (s *Store) KeepSole(ctx context.Context, write *clusterv1.Write, done func(error)) {
+	s.keep(ctx, anyNode, write, done)
+}
+
+func (s *Store) keep(ctx context.Context, node uint64, missed interface{ MarshalVT() ([]byte, error) }, done func(error)) {
 	hint, err := missed.MarshalVT()
+	if err == nil && s.engine.Full() {
+		err = engine.ErrFull
+	}
 	if err != nil {
 		done(err)
 		return
@@ -96,8 +113,8 @@ func (s *Store) reserve(node uint64, size int) (sequence uint64, ok bool) {
 	defer s.mu.Unlock()
 	b := s.backlog(node)
 	if b.bytes+int64(size) > s.limit {
-		if !b.overflowed {
-			s.env.Log.Warn("hints for a node are at their limit; it will miss further writes until they are read",
+		if !b.overflowed && s.limit > 0 {
+			s.env.Log.Warn("hints for a node are at their limit; it will miss further writes until a repair or a read brings them",
 				"node", s.ring.Catalog.Current().Node(node).GetName(), "bytes", b.bytes)
 		}
 		b.overflowed = true
@@ -126,6 +143,16 @@ func (s *Store) backlog(node uint64) *backlog {
 		s.backlogs[node] = &backlog{}
 	}
 	return s.backlogs[node]
+}
+
+// Sole returns the number of hints that are a write's only copy.
+func (s *Store) Sole() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if b := s.backlogs[anyNode]; b != nil {
+		return b.count
+	}
+	return 0
 }
 
 // Waiting returns the number and size of the hints not yet delivered.

@@ -7,11 +7,12 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
-	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/quorum"
+	"github.com/hengedb/henge/services/storage/internal/consensus"
 	"github.com/hengedb/henge/services/storage/internal/engine"
+	"github.com/hengedb/henge/services/storage/internal/shade"
 )
 
 // The bridge gives a tunable table conditional writes. Its invariant is that, after a quorum read
@@ -24,7 +25,7 @@ import (
 // bridge evaluates an edit of a tunable row, commits it, and makes it visible at its level.
 func (l *leader) bridge(e *evaluation) {
 	step := e.Transaction.Steps[0]
-	level, err := atLeastQuorum(e.Transaction.Consistency, len(l.term.Range().Replicas))
+	q, err := l.atLeastQuorum(e.Transaction.Consistency, step.Target.Datacenter)
 	if err != nil {
 		e.fail(err)
 		return
@@ -32,7 +33,7 @@ func (l *leader) bridge(e *evaluation) {
 	answer := e.logged
 	e.logged = func(outcome *clusterv1.Outcome) {
 		l.term.Go(func(context.Context) {
-			if err := l.makeVisible(e, level); err != nil {
+			if err := l.makeVisible(e, q); err != nil {
 				e.fail(fault.New(fault.OutcomeUnknown, "the write is committed, but not yet visible at its level (%v); repeat it with the same request id", err))
 			} else {
 				answer(outcome)
@@ -40,22 +41,37 @@ func (l *leader) bridge(e *evaluation) {
 		})
 	}
 
-	read := &clusterv1.Read{Target: l.targetAt(step.Target), Consistency: level, Span: step.Span, Limit: 1, Projected: true}
+	read := &clusterv1.Read{Target: step.Target, Span: step.Span, Limit: 1, Projected: true}
 	l.Workers.Go(func() {
-		if _, err := l.Tunable.Read(e.ctx, read); err != nil {
-			e.fail(err)
+		if _, _, err := l.Tunable.ReadAt(e.ctx, l.term.Under, q, read, l.Env.Now().UnixMicro()); err != nil {
+			l.failBridged(e.request, step.Target, err)
 		} else {
 			l.resume(e.request, func() { l.evaluate(e) })
 		}
 	})
 }
 
-func atLeastQuorum(level hengev1.Consistency, replicas int) (hengev1.Consistency, error) {
-	asked, err := quorum.Of(level, replicas)
-	if majority := quorum.Majority(replicas); asked.Need <= majority.Need {
-		return majority.Level, err
+// majority returns the quorum of QUORUM or SERIAL, which every range has enough replicas for.
+func (l *leader) majority(level hengev1.Consistency) quorum.Quorum {
+	q, _ := quorum.ForWrite(level, l.term.Under.Range, "")
+	return q
+}
+
+func (l *leader) atLeastQuorum(level hengev1.Consistency, datacenter string) (quorum.Quorum, error) {
+	majority := l.majority(hengev1.Consistency_CONSISTENCY_QUORUM)
+	if level == hengev1.Consistency_CONSISTENCY_SERIAL || quorum.Single(level) && !quorum.Local(level) {
+		return majority, nil
 	}
-	return level, err
+	asked, err := quorum.ForWrite(level, l.term.Under.Range, datacenter)
+	return asked.And(majority), err
+}
+
+// failBridged has a request sent again if its replicas have moved on from this term's descriptor.
+func (l *leader) failBridged(r *request, target *clusterv1.Target, err error) {
+	if _, stale := l.table(target); fault.Is(err, fault.StaleCatalog) && stale == nil {
+		err = consensus.ErrNotLeader
+	}
+	r.fail(err)
 }
 
 // unsettled returns the record of the workspace's writes that is kept until they are on a quorum.
@@ -74,9 +90,9 @@ func (w *workspace) unsettled(target *clusterv1.Target) []*clusterv1.Mutation {
 
 // makeVisible writes the evaluation's result to the replicas as any tunable write is written: being
 // in their logs does not show it to their reads.
-func (l *leader) makeVisible(e *evaluation, level hengev1.Consistency) error {
+func (l *leader) makeVisible(e *evaluation, q quorum.Quorum) error {
 	if w := e.workspace; w != nil && w.bridged != nil {
-		err := l.spread(e.ctx, w.bridged, level)
+		err := l.spread(e.ctx, w.bridged, q)
 		if err == nil {
 			l.retire(w.bridgedKey)
 		} else {
@@ -93,17 +109,20 @@ func (l *leader) makeVisible(e *evaluation, level hengev1.Consistency) error {
 	if err != nil || len(fetched.Entries) == 0 {
 		return err
 	}
-	return l.spread(e.ctx, &clusterv1.Apply{Target: step.Target, Entries: fetched.Entries}, level)
+	entries, err := shade.Visible(fetched.Entries)
+	if err == nil {
+		entries, err = shade.WithHeads(entries)
+	}
+	if err != nil || len(entries) == 0 {
+		return err
+	}
+	return l.spread(e.ctx, &clusterv1.Apply{Target: step.Target, Entries: entries}, q)
 }
 
-func (l *leader) spread(ctx context.Context, write *clusterv1.Apply, level hengev1.Consistency) error {
-	table := l.Catalog.Current().Table(write.Target.TableId)
-	if table == nil {
-		return catalog.ErrStale
-	}
-	target := l.targetAt(&clusterv1.Target{TableId: table.Id, TableVersion: table.Version})
+// spread writes under the term's own fence, so a leader that has been deposed cannot undo a delete.
+func (l *leader) spread(ctx context.Context, write *clusterv1.Apply, q quorum.Quorum) error {
 	written := make(chan error, 1)
-	l.Tunable.Write(ctx, &clusterv1.Write{Target: target, Consistency: level, Entries: write.Entries}, func(_ *clusterv1.Response, err error) { written <- err })
+	l.Tunable.Spread(ctx, l.term.Under, q, &clusterv1.Write{Target: write.Target, Entries: write.Entries}, func(_ *clusterv1.Response, err error) { written <- err })
 	select {
 	case err := <-written:
 		return err
@@ -117,7 +136,7 @@ func (l *leader) settle(key []byte, write *clusterv1.Apply) {
 		if l.Catalog.Current().TableDropped(write.Target.TableId) {
 			return nil
 		}
-		return l.spread(ctx, write, hengev1.Consistency_CONSISTENCY_QUORUM)
+		return l.spread(ctx, write, l.majority(hengev1.Consistency_CONSISTENCY_QUORUM))
 	})
 }
 
@@ -132,6 +151,7 @@ func (l *leader) recoverUnsettled() error {
 	if err != nil || len(merges) == 0 {
 		return err
 	}
+	defer l.term.Activity.Replaced()
 	return l.Engine.ApplyUnsynced(func(b *engine.Batch) {
 		for _, merge := range merges {
 			b.Mutate(merge)
@@ -144,9 +164,9 @@ func (l *leader) recoverUnsettled() error {
 func (l *leader) readSerial(r *request, read *clusterv1.Read, clock int64) {
 	now := l.term.AppliedTime()
 	l.Workers.Go(func() {
-		result, expiry, err := l.Tunable.ReadAt(r.ctx, read, now)
+		result, expiry, err := l.Tunable.ReadAt(r.ctx, l.term.Under, l.majority(read.Consistency), read, now)
 		if err != nil {
-			r.fail(err)
+			l.failBridged(r, read.Target, err)
 			return
 		}
 		l.resume(r, func() {
@@ -157,8 +177,4 @@ func (l *leader) readSerial(r *request, read *clusterv1.Read, clock int64) {
 			}
 		})
 	})
-}
-
-func (l *leader) targetAt(target *clusterv1.Target) *clusterv1.Target {
-	return &clusterv1.Target{TableId: target.TableId, TableVersion: target.TableVersion, Epoch: l.term.Range().Epoch}
 }

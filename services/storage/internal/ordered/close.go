@@ -31,6 +31,13 @@ func (l *leader) close(r *request, closing *clusterv1.Close) {
 	})
 }
 
+// hasTables tells a keyspace that is in use again, after a drop that failed, from one that is going.
+func (l *leader) hasTables() bool {
+	return slices.ContainsFunc(l.Catalog.Current().Tables, func(table *clusterv1.Table) bool {
+		return table.KeyspaceId == l.term.Keyspace() && table.Version >= l.closedBefore
+	})
+}
+
 func (l *leader) closedTo(tables []*schema.Table) bool {
 	return slices.ContainsFunc(tables, func(table *schema.Table) bool { return table.Version < l.closedBefore })
 }

@@ -72,6 +72,13 @@ func (l *leader) evaluate(e *evaluation) {
 		return
 	}
 
+	if len(e.Transaction.RequestId) > 0 {
+		if err := l.term.Room(); err != nil {
+			e.fail(err)
+			return
+		}
+	}
+
 	outcome := &clusterv1.Outcome{Fingerprint: e.Transaction.Fingerprint, Attempt: e.Attempt.GetId()}
 	if blocker := l.blocker(e); blocker != nil && e.Impatient {
 		outcome.Abandoned = true

@@ -23,7 +23,8 @@ type leader struct {
 	// closedBefore is the revision of the latest Close.
 	closedBefore uint64
 	// done holds the deletes of chores' records, which go with the next tick's proposal.
-	done []*clusterv1.Mutation
+	done    []*clusterv1.Mutation
+	fencing []fencing
 }
 
 // Begin takes up what the range's earlier leaders left unfinished. It is consensus.Config.Lead.
@@ -98,11 +99,15 @@ func (l *leader) Tick() (busy bool) {
 		l.done = nil
 	}
 	l.ageLocks()
-	return len(l.locks) > 0
+	l.advanceFence()
+	return len(l.locks)+len(l.fencing) > 0
 }
 
 // Depose implements consensus.Leader.
 func (l *leader) Depose() {
+	for _, f := range l.fencing {
+		f.fail(consensus.ErrNotLeader)
+	}
 	for lock := range l.locks.all() {
 		for _, w := range lock.waiters {
 			w.fail(consensus.ErrNotLeader)

@@ -8,9 +8,12 @@ package ordered
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/leaders"
@@ -30,6 +33,8 @@ type Service struct {
 	Leaders *leaders.Caller
 	Tunable *tunable.Service
 	Workers *workers.Pool
+	// PurgeDelay is how long a tombstone is kept at least.
+	PurgeDelay time.Duration
 }
 
 // request is a Lead in progress.
@@ -47,6 +52,15 @@ func (r *request) answer(response *clusterv1.Response, err error) {
 
 func (r *request) fail(err error) { r.answer(nil, err) }
 
+// refuse tells a caller whose descriptor is not the leader's. A later one means that it has been deposed.
+func (r *request) refuse(held *clusterv1.Range) {
+	err := error(catalog.ErrStale)
+	if r.Epoch > held.Epoch {
+		err = consensus.ErrNotLeader
+	}
+	r.answer(&clusterv1.Response{Redirect: &clusterv1.Redirect{Range: held}}, err)
+}
+
 // Lead serves a request if this replica leads its group. It does not block.
 func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *clusterv1.Lead, done link.Done) {
 	r := &request{Lead: lead, done: done}
@@ -56,6 +70,13 @@ func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *cluste
 		if err != nil {
 			r.answer(&clusterv1.Response{Redirect: redirect}, err)
 			return
+		}
+		if held := group.Range(); lead.Epoch != held.Epoch || !reaches(held, lead) {
+			r.refuse(held)
+			return
+		}
+		if lead.GetRead() != nil || lead.GetEvaluate() != nil {
+			group.Activity.Used(tokenOf(lead.Key))
 		}
 		switch l := leading.(*leader); kind := lead.Kind.(type) {
 		case *clusterv1.Lead_Read:
@@ -68,10 +89,37 @@ func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *cluste
 			l.close(r, kind.Close)
 		case *clusterv1.Lead_Finish:
 			l.finish(kind.Finish, r.fail)
+		case *clusterv1.Lead_Reshape:
+			l.reshape(r, kind.Reshape)
+		case *clusterv1.Lead_Fence:
+			l.fence(r, kind.Fence)
+		case *clusterv1.Lead_Checkpoint:
+			l.term.Checkpoint(func(index uint64, err error) { r.answer(&clusterv1.Response{Index: index}, err) })
+		case *clusterv1.Lead_Expire:
+			l.expire(r, kind.Expire)
 		default:
 			r.fail(fault.New(fault.Internal, "a leader does not serve %T", kind))
 		}
 	})
+}
+
+// reaches reports whether a range has all that a request touches: it may have split since.
+func reaches(r *clusterv1.Range, lead *clusterv1.Lead) bool {
+	outside := func(key []byte) bool { return !descriptor.Contains(r, key) }
+	switch kind := lead.Kind.(type) {
+	case *clusterv1.Lead_Read:
+		return descriptor.Covers(r, kind.Read.Span)
+	case *clusterv1.Lead_Evaluate:
+		return !slices.ContainsFunc(kind.Evaluate.Transaction.Steps, func(step *clusterv1.Step) bool { return outside(step.Span.Start) })
+	case *clusterv1.Lead_Finish:
+		return !slices.ContainsFunc(kind.Finish.Keys, outside)
+	case *clusterv1.Lead_Expire:
+		return !slices.ContainsFunc(kind.Expire.Keys, outside)
+	case *clusterv1.Lead_Close:
+		return kind.Close.LastToken <= r.LastToken
+	default:
+		return true
+	}
 }
 
 func spanName(lead *clusterv1.Lead) string {
@@ -88,8 +136,10 @@ func spanName(lead *clusterv1.Lead) string {
 		return "leader.finish"
 	case lead.GetClose() != nil:
 		return "leader.close"
-	default:
+	case lead.GetResolve() != nil:
 		return "leader.resolve"
+	default:
+		return "leader.upkeep"
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/paging"
 	"github.com/hengedb/henge/pkg/schema"
@@ -23,10 +25,22 @@ func (s *Service) ReadStale(ctx context.Context, group *consensus.Group, read *c
 	if err != nil {
 		return nil, err
 	}
+	if err := group.Sound(); err != nil {
+		return nil, err
+	}
 	view, err := s.Engine.View()
 	if err != nil {
 		return nil, err
 	}
+	// Until the view was taken, the rows could be deleted.
+	if err = group.Sound(); err == nil && !descriptor.Covers(group.Range(), read.Span) {
+		err = catalog.ErrStale
+	}
+	if err != nil {
+		view.Close()
+		return nil, err
+	}
+	group.Activity.Used(tokenOf(read.Span.Start))
 	clock, _ := group.Clock()
 	result, _, err = readView(ctx, view, table, read, max(group.AppliedTime(), clock))
 	return result, err

@@ -2,25 +2,17 @@
 package peers
 
 import (
-	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/link"
 )
 
 // Ring is safe for concurrent use.
 type Ring struct {
-	Self    uint64
-	Catalog *catalog.Cache
-	Links   *link.Pool
-}
-
-// Replica returns the site of a key, if this node is one of its replicas.
-func (r *Ring) Replica(target *clusterv1.Target, key []byte) (catalog.Site, error) {
-	site, err := r.Catalog.Current().Locate(target, key)
-	if err == nil && !catalog.Holds(site.Range, r.Self) {
-		return site, catalog.ErrStale
-	}
-	return site, err
+	Self       uint64
+	Datacenter string
+	Catalog    *catalog.Cache
+	Links      *link.Pool
 }
 
 // Link returns the link to another node.
@@ -33,7 +25,7 @@ func (r *Ring) Neighbours(snapshot *catalog.Snapshot) map[uint64]bool {
 	neighbours := map[uint64]bool{}
 	for _, keyspace := range snapshot.Keyspaces {
 		for _, held := range keyspace.Ranges {
-			if catalog.Holds(held, r.Self) {
+			if descriptor.On(held, r.Self) != nil {
 				for _, replica := range held.Replicas {
 					neighbours[replica.NodeId] = true
 				}

@@ -62,14 +62,3 @@ func union(a, b []*clusterv1.Entry) ([]*clusterv1.Entry, error) {
 	}
 	return append(append(merged, a...), b...), nil
 }
-
-// lacking returns the view's entries that a replica's answer lacks, or has an older form of.
-func lacking(answer *clusterv1.Fetched, v *page.View) (lacked []*clusterv1.Entry) {
-	for _, entry := range v.Entries {
-		i, found := slices.BinarySearchFunc(answer.Entries, entry.Key, func(e *clusterv1.Entry, key []byte) int { return bytes.Compare(e.Key, key) })
-		if !found || !bytes.Equal(answer.Entries[i].Record, entry.Record) {
-			lacked = append(lacked, entry)
-		}
-	}
-	return lacked
-}

@@ -1,44 +1,97 @@
 package tunable
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/quorum"
+	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/services/storage/internal/consensus"
 	"github.com/hengedb/henge/services/storage/internal/page"
+	"github.com/hengedb/henge/services/storage/internal/shade"
 )
 
-// repair sends each replica what its copy lacks, and counts those that did not sync it.
-func (s *Service) repair(ctx context.Context, target *clusterv1.Target, merged *page.View, replicas []link.Handler, copies []*clusterv1.Fetched) (failed int) {
+// asked is a replica that a read has asked, and its answer.
+type asked struct {
+	link.Handler
+	is     quorum.Set
+	answer *clusterv1.Fetched
+}
+
+// repair sends each replica what its answer lacks, under the warrant of the fetch.
+func (s *Service) repair(ctx context.Context, q quorum.Quorum, fetch *clusterv1.Fetch, merged *page.View, replicas []asked) (err error) {
 	ctx, span := s.env.StartSpan(ctx, "coordinator.read_repair")
-	defer span.End(nil)
-	outcomes := make(chan error, len(replicas))
-	for i, replica := range replicas {
-		lacked := lacking(copies[i], merged)
-		if len(lacked) == 0 {
+	defer func() { span.End(err) }()
+	visible, err := shade.Visible(merged.Entries)
+	if err != nil {
+		return err
+	}
+	type outcome struct {
+		of  quorum.Set
+		err error
+	}
+	outcomes := make(chan outcome, len(replicas))
+	for _, replica := range replicas {
+		lacked, err := lacking(replica.answer, visible)
+		if err != nil || len(lacked) == 0 {
+			outcomes <- outcome{replica.is, err}
 			continue
 		}
-		failed++
 		s.repaired.Add(ctx, int64(len(lacked)))
-		apply := &clusterv1.Apply{Target: target, Entries: lacked}
-		replica.Start(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Apply{Apply: apply}}, func(_ *clusterv1.Response, err error) { outcomes <- err })
+		apply := &clusterv1.Apply{Target: fetch.Target, Entries: lacked, Warrant: fetch.Warrant}
+		replica.Start(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Apply{Apply: apply}}, func(_ *clusterv1.Response, err error) { outcomes <- outcome{replica.is, err} })
 	}
-	for range failed {
+
+	var current quorum.Set
+	var stale error
+	for i := 0; i < len(replicas) && ctx.Err() == nil; i++ {
 		select {
-		case err := <-outcomes:
-			if err == nil {
-				failed--
+		case o := <-outcomes:
+			// A full disk must not stop reads, though a later one may then return something older.
+			if o.err == nil || fault.Is(o.err, fault.DiskFull) {
+				current |= o.of
+			} else if fault.Is(o.err, fault.StaleCatalog) {
+				stale = o.err
 			}
 		case <-ctx.Done():
-			return failed
 		}
 	}
-	return failed
+	if q.Met(current) {
+		return nil
+	}
+	return cmp.Or(stale, q.Unavailable(current))
+}
+
+// lacking returns the entries that a replica's answer lacks, or has an older form of.
+func lacking(answer *clusterv1.Fetched, entries []*clusterv1.Entry) (lacked []*clusterv1.Entry, err error) {
+	for _, entry := range entries {
+		i, found := slices.BinarySearchFunc(answer.Entries, entry.Key, func(e *clusterv1.Entry, key []byte) int { return bytes.Compare(e.Key, key) })
+		if found {
+			// Its form may differ only by cells that are hidden.
+			merged, err := record.MergeStored(answer.Entries[i].Record, entry.Record)
+			if err != nil {
+				return nil, err
+			}
+			found = bytes.Equal(merged, answer.Entries[i].Record)
+		}
+		if !found {
+			lacked = append(lacked, entry)
+		}
+	}
+	return shade.WithHeads(lacked)
 }
 
 // localReplica lets repair treat this node like the others.
-type localReplica struct{ *Service }
+type localReplica struct {
+	*Service
+	group *consensus.Group
+}
 
 func (l localReplica) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
-	l.Apply(ctx, request.GetApply(), done)
+	l.Apply(ctx, l.group, request.GetApply(), done)
 }

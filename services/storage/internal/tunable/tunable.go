@@ -4,6 +4,7 @@ package tunable
 
 import (
 	"sync"
+	"time"
 
 	"go.opentelemetry.io/otel/metric"
 
@@ -20,6 +21,9 @@ type Service struct {
 	engine *engine.Engine
 	ring   *peers.Ring
 	hints  *hints.Store
+	// full reports whether a node is known to have no disk space.
+	full       func(node uint64) bool
+	purgeDelay time.Duration
 
 	hedges   [2]link.Hedge // By lane.
 	repaired metric.Int64Counter
@@ -28,9 +32,9 @@ type Service struct {
 }
 
 // New returns the node's service.
-func New(env environment.Env, e *engine.Engine, ring *peers.Ring, h *hints.Store) *Service {
+func New(env environment.Env, e *engine.Engine, ring *peers.Ring, h *hints.Store, full func(node uint64) bool, purgeDelay time.Duration) *Service {
 	return &Service{
-		env: env, engine: e, ring: ring, hints: h,
+		env: env, engine: e, ring: ring, hints: h, full: full, purgeDelay: purgeDelay,
 		repaired: env.Counter("henge.storage.read_repaired_rows", "Stale rows that reads have repaired."),
 	}
 }

@@ -1,0 +1,30 @@
+package catalog
+
+import (
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/quorum"
+)
+
+// CanLose returns why a node's data must not be given up, if so: each of its ranges needs a majority on
+// other nodes that are up, to be rebuilt from. Call it within the Update that gives the node up, so that
+// two nodes never each count on the other.
+func (s *Snapshot) CanLose(node *clusterv1.Node, up func(node uint64) bool) error {
+	for _, keyspace := range s.Keyspaces {
+		for _, r := range s.TokenMap(keyspace.Id) {
+			if descriptor.On(r, node.Id) == nil {
+				continue
+			}
+			left := quorum.Where(r, func(replica *clusterv1.Replica) bool {
+				return replica.NodeId != node.Id && s.Node(replica.NodeId).GetState() != hengev1.NodeState_NODE_STATE_LOST && up(replica.NodeId)
+			})
+			if !quorum.Majority(r).Met(left) {
+				return fault.New(fault.NotEnoughNodes, "without %s, a range of keyspace %s has %d of its %d replicas up, and it takes a majority to rebuild one; bring back the nodes that are down, with their data",
+					node.Name, keyspace.Name, left.Len(), len(r.Replicas))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+)
+
+// parts holds the decoded value of each of the catalog's keys.
+type parts map[string]any
+
+func (p parts) put(key string, stored []byte) error {
+	var part interface{ UnmarshalVT([]byte) error }
+	switch {
+	case key == clusterKey:
+		part = &clusterv1.Cluster{}
+	case strings.HasPrefix(key, nodePrefix):
+		part = &clusterv1.Node{}
+	case strings.HasPrefix(key, keyspacePrefix):
+		part = &clusterv1.Keyspace{}
+	case strings.HasPrefix(key, tablePrefix):
+		part = &clusterv1.Table{}
+	case strings.HasPrefix(key, rangePrefix):
+		part = &clusterv1.Range{}
+	default:
+		return nil
+	}
+	if err := part.UnmarshalVT(stored); err != nil {
+		return fmt.Errorf("etcd key %s: %w", key, err)
+	}
+	p[key] = part
+	return nil
+}
+
+// assemble lists keyspaces and tables in the order of their names.
+func (p parts) assemble() *clusterv1.Catalog {
+	whole, changed := &clusterv1.Catalog{}, map[string][]*clusterv1.Range{}
+	for _, key := range slices.Sorted(maps.Keys(p)) {
+		switch part := p[key].(type) {
+		case *clusterv1.Cluster:
+			whole.Cluster = part
+		case *clusterv1.Node:
+			whole.Nodes = append(whole.Nodes, part)
+		case *clusterv1.Keyspace:
+			whole.Keyspaces = append(whole.Keyspaces, part)
+		case *clusterv1.Table:
+			whole.Tables = append(whole.Tables, part)
+		case *clusterv1.Range:
+			prefix := key[:strings.LastIndexByte(key, '/')+1]
+			changed[prefix] = append(changed[prefix], part)
+		}
+	}
+	for i, keyspace := range whole.Keyspaces {
+		if ranges := changed[rangesOf(keyspace)]; ranges != nil {
+			whole.Keyspaces[i] = withRanges(keyspace, ranges)
+		}
+	}
+	return whole
+}
+
+// withRanges relies on the lower part of a split keeping its first token.
+func withRanges(keyspace *clusterv1.Keyspace, changed []*clusterv1.Range) *clusterv1.Keyspace {
+	ranges := slices.Concat(changed, keyspace.Ranges)
+	slices.SortFunc(ranges, func(a, b *clusterv1.Range) int {
+		return cmp.Or(cmp.Compare(a.FirstToken, b.FirstToken), cmp.Compare(b.Epoch, a.Epoch))
+	})
+	ranges = slices.CompactFunc(ranges, func(a, b *clusterv1.Range) bool { return a.FirstToken == b.FirstToken })
+	return &clusterv1.Keyspace{Id: keyspace.Id, Name: keyspace.Name, Replication: keyspace.Replication, DefaultMode: keyspace.DefaultMode, Ranges: ranges}
+}

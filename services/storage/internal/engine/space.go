@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+)
+
+// SpanBytes returns about how much disk the keys from start up to end take. It leaves out what has
+// not been flushed.
+func (e *Engine) SpanBytes(start, end []byte) (size uint64, err error) {
+	err = e.use(func(db *pebble.DB) error {
+		size, err = db.EstimateDiskUsage(start, end)
+		return err
+	})
+	return size, err
+}
+
+// FileChanges counts flushes, compactions and ingestions: all that can change SpanBytes.
+func (e *Engine) FileChanges() uint64 { return e.fileChanges.Load() }
+
+// Flushes counts the times that memory was written to table files.
+func (e *Engine) Flushes() uint64 { return e.flushes.Load() }
+
+// FlushSoon begins a flush, if anything has been written since the last time that it was called.
+func (e *Engine) FlushSoon() {
+	if e.written.Swap(false) {
+		_ = e.use(func(db *pebble.DB) error {
+			_, err := db.AsyncFlush()
+			return err
+		})
+	}
+}
+
+// Reclaim has the space of what was deleted in some spans returned, in the background. Left alone, an
+// idle Pebble could keep it for ever.
+func (e *Engine) Reclaim(spans ...*clusterv1.Span) {
+	for _, span := range spans {
+		e.reclaiming.Push(span, 1)
+	}
+}
+
+func (e *Engine) reclaim(ctx context.Context) {
+	for {
+		spans, _ := e.reclaiming.Take(1)
+		if len(spans) == 0 {
+			return
+		}
+		for _, span := range spans {
+			if ctx.Err() != nil {
+				return
+			}
+			if err := e.db.Compact(ctx, span.Start, span.End, false); err != nil && ctx.Err() == nil {
+				e.env.Log.Error("compacting failed", "error", err)
+			}
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package tunable
+
+import (
+	"context"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/quorum"
+	"github.com/hengedb/henge/services/storage/internal/consensus"
+)
+
+// Redeliver writes at level ONE what a hint holds the only copy of, to whichever replicas the range has
+// by now. The group may be nil. It succeeds if the hint is no longer needed.
+func (s *Service) Redeliver(ctx context.Context, group *consensus.Group, write *clusterv1.Write, done link.Done) {
+	site, err := s.ring.Catalog.Current().Locate(write.Target, write.Entries[0].Key)
+	if err != nil {
+		done(nil, nil) // Its table has been dropped.
+		return
+	}
+	shape := s.shapeOf(group, site.Range)
+	q, _ := quorum.ForWrite(hengev1.Consistency_CONSISTENCY_ONE, shape.Range, "") // Every range has one replica.
+	s.Spread(ctx, shape, q, write, func(response *clusterv1.Response, err error) {
+		if s.ring.Catalog.Learn(site.Table.KeyspaceId, response.GetRedirect().GetRange()); fault.Is(err, fault.ClockSkew) {
+			s.env.Log.Warn("a write at level ANY was held for too long, and could undo a delete; it is dropped", "table", site.Table.FullName())
+			err = nil
+		}
+		done(nil, err)
+	})
+}
