@@ -41,7 +41,7 @@ const (
 	harmless effect = iota
 	// rowWrite can be repeated, thanks to its timestamp and request id.
 	rowWrite
-	// schemaChange cannot: repeated, it could drop a table that someone has just created.
+	// schemaChange cannot: repeated, it could drop a table or a node that someone has just added.
 	schemaChange
 	// commit cannot either: an interactive transaction has no request id.
 	commit
@@ -148,7 +148,7 @@ func unanswered(ctx context.Context, address string, effect effect) *fault.Error
 	case rowWrite:
 		return fault.New(fault.OutcomeUnknown, "%s; the write may have taken effect, so read the row before repeating it", failure.Message)
 	case schemaChange:
-		return fault.New(fault.OutcomeUnknown, "%s; the change may have taken effect, so look at the schema before repeating it", failure.Message)
+		return fault.New(fault.OutcomeUnknown, "%s; the change may have taken effect, so look at the schema or the status before repeating it", failure.Message)
 	case commit:
 		return fault.New(fault.OutcomeUnknown, "%s; the transaction may have committed, so read its rows before repeating it", failure.Message)
 	default:

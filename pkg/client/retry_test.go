@@ -27,6 +27,9 @@ func TestWriteRetries(t *testing.T) {
 		"a refusal is final": {
 			answers: []fault.Reason{fault.WrongType, succeed}, want: fault.WrongType, attempts: 1,
 		},
+		"so is a full disk": {
+			answers: []fault.Reason{fault.DiskFull, succeed}, want: fault.DiskFull, attempts: 1,
+		},
 		"an unknown outcome outlasts refusals": {
 			answers: []fault.Reason{fault.OutcomeUnknown, fault.Overloaded, fault.TableNotFound}, want: fault.OutcomeUnknown, attempts: 3,
 		},

@@ -19,13 +19,20 @@ func (c *Client) Schema() hengev1.SchemaServiceClient {
 	return hengev1.NewSchemaServiceClient(anyGateway{c})
 }
 
-// Status reports on the cluster's nodes.
-func (c *Client) Status(ctx context.Context) (*hengev1.StatusResponse, error) {
-	return hengev1.NewClusterServiceClient(anyGateway{c}).Status(ctx, &hengev1.StatusRequest{})
+// Cluster reports on the cluster, takes nodes out of it, and repairs it. A change to a node whose
+// outcome is unknown is never repeated.
+func (c *Client) Cluster() hengev1.ClusterServiceClient {
+	return hengev1.NewClusterServiceClient(anyGateway{c})
 }
 
-// readOnly lists the methods of anyGateway that are safe to repeat.
-var readOnly = []string{
+// Status reports on the cluster's nodes and ranges.
+func (c *Client) Status(ctx context.Context) (*hengev1.StatusResponse, error) {
+	return c.Cluster().Status(ctx, &hengev1.StatusRequest{})
+}
+
+// repeatable lists the methods of anyGateway that are safe to repeat.
+var repeatable = []string{
+	hengev1.ClusterService_Repair_FullMethodName,
 	hengev1.ClusterService_Status_FullMethodName,
 	hengev1.SchemaService_DescribeKeyspace_FullMethodName,
 	hengev1.SchemaService_ListKeyspaces_FullMethodName,
@@ -45,7 +52,7 @@ func (g anyGateway) Invoke(ctx context.Context, method string, request, response
 		}
 	}
 	effect := schemaChange
-	if slices.Contains(readOnly, method) {
+	if slices.Contains(repeatable, method) {
 		effect = harmless
 	}
 	return g.client.retry(ctx, effect, func(ctx context.Context, s *session) *fault.Error {

@@ -34,12 +34,12 @@ func New(env environment.Env, balancer *routers.Balancer, datacenter string) (*C
 	return c, err
 }
 
-// Describe passes a request that only reads the schema or the cluster's state to a router.
+// Describe passes a router a request that changes neither the schema, the ring nor what a read returns.
 func (c *Core) Describe(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
 	return c.routers.Call(ctx, link.Quick, routers.Reads, request)
 }
 
-// Change passes a schema change to a router.
+// Change passes a change of the schema or the ring to a router.
 func (c *Core) Change(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
 	return c.routers.Call(ctx, link.Quick, routers.Once, request)
 }

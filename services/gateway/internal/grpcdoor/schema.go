@@ -25,6 +25,12 @@ func (d *Door) ListKeyspaces(ctx context.Context, request *hengev1.ListKeyspaces
 	return response.GetKeyspaces(), err
 }
 
+// AlterKeyspace implements SchemaService.
+func (d *Door) AlterKeyspace(ctx context.Context, request *hengev1.AlterKeyspaceRequest) (*hengev1.AlterKeyspaceResponse, error) {
+	response, err := d.core.Change(ctx, &clusterv1.Request{Kind: &clusterv1.Request_AlterKeyspace{AlterKeyspace: request}})
+	return &hengev1.AlterKeyspaceResponse{Keyspace: response.GetKeyspace().GetKeyspace()}, err
+}
+
 // DropKeyspace implements SchemaService.
 func (d *Door) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceRequest) (*hengev1.DropKeyspaceResponse, error) {
 	_, err := d.core.Change(ctx, &clusterv1.Request{Kind: &clusterv1.Request_DropKeyspace{DropKeyspace: request}})
@@ -60,12 +66,6 @@ func (d *Door) AlterTable(ctx context.Context, request *hengev1.AlterTableReques
 func (d *Door) DropTable(ctx context.Context, request *hengev1.DropTableRequest) (*hengev1.DropTableResponse, error) {
 	_, err := d.core.Change(ctx, &clusterv1.Request{Kind: &clusterv1.Request_DropTable{DropTable: request}})
 	return &hengev1.DropTableResponse{}, err
-}
-
-// Status implements ClusterService.
-func (d *Door) Status(ctx context.Context, request *hengev1.StatusRequest) (*hengev1.StatusResponse, error) {
-	response, err := d.core.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Status{Status: request}})
-	return response.GetStatus(), err
 }
 
 func definitionIn(response *clusterv1.Response) *hengev1.Table {
