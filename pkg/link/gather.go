@@ -73,7 +73,7 @@ func (h *Hedge) Gather(ctx context.Context, replicas []Replica, q quorum.Quorum,
 	began := time.Now()
 	slow := time.NewTimer(h.patience())
 	defer slow.Stop()
-	g := Gathered{Answered: have, Refusal: Outcome{Err: errDown}}
+	g, hedging := Gathered{Answered: have, Refusal: Outcome{Err: errDown}}, false
 	for !q.Met(g.Answered) {
 		if askNext(g.Answered | waiting) {
 			continue
@@ -89,8 +89,11 @@ func (h *Hedge) Gather(ctx context.Context, replicas []Replica, q quorum.Quorum,
 			} else if fault.Is(g.Refusal.Err, fault.Unavailable, fault.OutcomeUnknown) {
 				g.Refusal = r.Outcome // What a service said is worth more than another's silence.
 			}
+			if r.Err != nil && hedging {
+				askNext(g.Answered)
+			}
 		case <-slow.C:
-			askNext(g.Answered)
+			hedging = askNext(g.Answered)
 		case <-ctx.Done():
 			g.Refusal = Outcome{Err: errOverdue}
 			return g

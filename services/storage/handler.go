@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"math"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -14,6 +16,9 @@ import (
 )
 
 var errNoGroup = fault.New(fault.Unavailable, "the range is not running on this node; retry")
+
+// anyEpoch is that of a request that is good under every descriptor.
+const anyEpoch uint64 = math.MaxUint64
 
 // handler is the node as routers and peers call it.
 type handler struct{ *Node }
@@ -31,12 +36,12 @@ func (h handler) Start(ctx context.Context, request *clusterv1.Request, done lin
 	}
 	group, write := h.groups.Group(key), request.GetWrite()
 	if group == nil && write.GetConsistency() != hengev1.Consistency_CONSISTENCY_ANY {
-		done(h.elsewhere(key, epoch, request.GetApply() != nil))
+		done(h.elsewhere(key, epoch, request.GetApply() != nil && epoch == anyEpoch))
 		return
 	}
 	if group != nil {
 		// The descriptor in the Raft state is the authority, whatever any catalog says.
-		if done = redirecting(group, done); epoch != 0 && epoch < group.Range().Epoch {
+		if done = redirecting(group, done); epoch < group.Range().Epoch {
 			done(nil, catalog.ErrStale)
 			return
 		}
@@ -65,23 +70,22 @@ func redirecting(group *consensus.Group, done link.Done) link.Done {
 }
 
 // elsewhere refuses a request for a range that has no group here: it has left, or is yet to come.
-func (h handler) elsewhere(key []byte, epoch uint64, applying bool) (*clusterv1.Response, error) {
+func (h handler) elsewhere(key []byte, epoch uint64, isHint bool) (*clusterv1.Response, error) {
 	snapshot := h.ring.Catalog.Current()
 	keyspace, known := snapshot.RangeOf(key)
-	isHint := applying && epoch == 0
-	if snapshot.KeyspaceDropped(keyspace) || known.GetEpoch() > epoch && (epoch != 0 || isHint && descriptor.On(known, h.ring.Self) == nil) {
+	if snapshot.KeyspaceDropped(keyspace) || known.GetEpoch() > epoch || isHint && descriptor.On(known, h.ring.Self) == nil {
 		return &clusterv1.Response{Redirect: &clusterv1.Redirect{Range: known}}, catalog.ErrStale
 	}
 	return nil, errNoGroup
 }
 
-// addressOf returns a key of the range that a request is for, and any epoch that its sender knows.
+// addressOf returns a key of the range that a request is for, and the epoch that its sender knows.
 func addressOf(request *clusterv1.Request) (key []byte, epoch uint64) {
 	switch kind := request.Kind.(type) {
 	case *clusterv1.Request_Write:
 		return firstKey(kind.Write.Entries), kind.Write.Target.GetEpoch()
 	case *clusterv1.Request_Apply:
-		return firstKey(kind.Apply.Entries), kind.Apply.Warrant.GetEpoch()
+		return firstKey(kind.Apply.Entries), cmp.Or(kind.Apply.Warrant.GetEpoch(), anyEpoch)
 	case *clusterv1.Request_Read:
 		return kind.Read.Span.GetStart(), kind.Read.Target.GetEpoch()
 	case *clusterv1.Request_Fetch:
@@ -89,13 +93,13 @@ func addressOf(request *clusterv1.Request) (key []byte, epoch uint64) {
 	case *clusterv1.Request_Lead:
 		return kind.Lead.Key, kind.Lead.Epoch
 	case *clusterv1.Request_Inspect:
-		return kind.Inspect.Key, 0
+		return kind.Inspect.Key, anyEpoch
 	case *clusterv1.Request_Divide:
-		return kind.Divide.Key, 0
+		return kind.Divide.Key, anyEpoch
 	case *clusterv1.Request_Fill:
 		return kind.Fill.Key, kind.Fill.Epoch
 	case *clusterv1.Request_Upkeep:
-		return kind.Upkeep.Key, 0
+		return kind.Upkeep.Key, anyEpoch
 	default:
 		return nil, 0
 	}
