@@ -23,7 +23,17 @@ import (
 	"github.com/hengedb/henge/services/router/internal/transact"
 )
 
-// Config sets up a router.
+// The defaults of Config.
+const (
+	DefaultRangeBytes   = 512 << 20
+	DefaultRangeLoad    = 5000
+	DefaultDeadAfter    = 10 * time.Minute
+	DefaultMoves        = 8
+	DefaultPlanInterval = 5 * time.Second
+)
+
+// Config sets up a router. From RangeBytes on, zero values take defaults, and only the settings of the
+// router that is elected to place ranges count.
 type Config struct {
 	Env     environment.Env
 	Network link.Network
@@ -33,6 +43,17 @@ type Config struct {
 	Advertise string
 	// Datacenter, if it is set, makes gateways there prefer this router.
 	Datacenter string
+
+	// RangeBytes is the size above which a range splits.
+	RangeBytes int64
+	// RangeLoad is how many requests a second split a range, if they last.
+	RangeLoad int
+	// DeadAfter is how long a storage node is silent before its replicas go to others.
+	DeadAfter time.Duration
+	// Moves bounds the replicas being moved at once. No node takes part in more than half of them.
+	Moves int
+	// PlanInterval is how often an idle planner asks the nodes how they are. Its patience scales with it.
+	PlanInterval time.Duration
 }
 
 // Router is a running router.
