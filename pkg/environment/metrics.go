@@ -2,6 +2,7 @@ package environment
 
 import (
 	"context"
+	"sync"
 
 	"go.opentelemetry.io/otel/metric"
 )
@@ -15,12 +16,46 @@ func (e Env) Counter(name, description string) metric.Int64Counter {
 
 // Gauge reports what read returns whenever metrics are collected.
 func (e Env) Gauge(name, description string, read func() int64) {
-	_, err := e.Meter.Int64ObservableGauge(name, metric.WithDescription(description),
-		metric.WithInt64Callback(func(_ context.Context, observer metric.Int64Observer) error {
-			observer.Observe(read())
-			return nil
-		}))
+	gauge, err := e.Meter.Int64ObservableGauge(name, metric.WithDescription(description))
 	mustRegister(err)
+	_, err = e.Meter.RegisterCallback(func(_ context.Context, observer metric.Observer) error {
+		observer.ObserveInt64(gauge, read())
+		return nil
+	}, gauge)
+	mustRegister(err)
+}
+
+// Scoped returns an Env whose gauges are withdrawn by end, for a part that is replaced while its
+// process goes on.
+func (e Env) Scoped() (scoped Env, end func()) {
+	meter := &scopedMeter{Meter: e.Meter}
+	e.Meter = meter
+	return e, meter.end
+}
+
+type scopedMeter struct {
+	metric.Meter
+	mu     sync.Mutex
+	gauges []metric.Registration
+}
+
+func (m *scopedMeter) RegisterCallback(read metric.Callback, instruments ...metric.Observable) (metric.Registration, error) {
+	registration, err := m.Meter.RegisterCallback(read, instruments...)
+	if err == nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.gauges = append(m.gauges, registration)
+	}
+	return registration, err
+}
+
+func (m *scopedMeter) end() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, gauge := range m.gauges {
+		_ = gauge.Unregister() // The SDK's never fails.
+	}
+	m.gauges = nil
 }
 
 // Latency returns a histogram of seconds, with buckets from 100 µs to 10 s.

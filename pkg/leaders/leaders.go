@@ -121,6 +121,9 @@ func (s *search) round(ctx context.Context) (*clusterv1.Response, error) {
 			verdict = cmp.Or(verdict, err)
 		case fault.Is(err, fault.OutcomeUnknown):
 			s.unknown, verdict = err, errNoLeader
+		case fault.Is(err, fault.Corrupt) && len(s.held.Replicas) > 1:
+			// A leader that has found its files damaged hands over to another replica.
+			verdict = errNoLeader
 		case fault.Is(err, fault.Unavailable):
 			verdict, next = errNoLeader, response.GetRedirect().GetLeader()
 		default:

@@ -86,8 +86,8 @@ func (h *Hedge) Gather(ctx context.Context, replicas []Replica, q quorum.Quorum,
 			answering := quorum.Only(replicas[r.from].Position)
 			if waiting &^= answering; r.Err == nil {
 				g.Answers, g.Answered = append(g.Answers, Answer{r.from, r.Response}), g.Answered|answering
-			} else if fault.Is(g.Refusal.Err, fault.Unavailable, fault.OutcomeUnknown) {
-				g.Refusal = r.Outcome // What a service said is worth more than another's silence.
+			} else if telling(r.Err) > telling(g.Refusal.Err) || telling(g.Refusal.Err) == 0 {
+				g.Refusal = r.Outcome
 			}
 			if r.Err != nil && hedging {
 				askNext(g.Answered)
@@ -102,4 +102,16 @@ func (h *Hedge) Gather(ctx context.Context, replicas []Replica, q quorum.Quorum,
 	h.observe(time.Since(began))
 	g.Refusal = Outcome{}
 	return g
+}
+
+// telling ranks refusals. Any says more than silence, and a sound replica's more than a damaged one's.
+func telling(err error) int {
+	switch {
+	case fault.Is(err, fault.Unavailable, fault.OutcomeUnknown):
+		return 0
+	case fault.Is(err, fault.Corrupt):
+		return 1
+	default:
+		return 2
+	}
 }

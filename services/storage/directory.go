@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/services/storage/internal/engine"
@@ -21,30 +23,46 @@ const (
 
 var catalogKey = []byte{engine.CatalogTag}
 
-// openDirectory opens the database. An empty directory becomes a new node of etcd's cluster.
-func (n *Node) openDirectory(ctx context.Context, config Config) (*identity.Identity, error) {
+// databaseDir is within the node's.
+const databaseDir = "pebble"
+
+// openDirectory opens the database. An empty directory becomes a new node of etcd's cluster, and is not
+// touched if that is refused.
+func (n *member) openDirectory(ctx context.Context, config Config) (*identity.Identity, error) {
 	id, err := identity.Read(config.FS, config.Dir)
 	if err != nil {
 		return nil, err
 	}
-	n.engine, err = engine.Open(engine.Config{
-		Env: n.env, FS: config.FS, Dir: config.FS.PathJoin(config.Dir, "pebble"), CacheBytes: config.CacheBytes, MustExist: id != nil,
-	})
+	database := config.FS.PathJoin(config.Dir, databaseDir)
+	known := id != nil && !exists(config.FS, setAsidePath(config, id.Node))
+	var cluster string
+	if id != nil {
+		cluster = id.Cluster
+	} else if !exists(config.FS, database) {
+		if cluster, err = checkNewcomer(ctx, config); err != nil {
+			return nil, err
+		}
+	}
+
+	n.engine, err = engine.Open(engine.Config{Env: n.env, FS: config.FS, Dir: database, CacheBytes: config.CacheBytes, MustExist: known, Full: n.disk.Full})
 	if err != nil {
 		return nil, err
 	}
 	n.parts.OnClose(n.engine.Close)
-	if id != nil {
+	n.watchHealth()
+	if known {
 		return id, nil
 	}
 
 	if stored, err := n.engine.Get(catalogKey); err != nil || stored != nil {
-		return nil, errors.Join(err, fmt.Errorf("%s holds data, but its identity file is gone; restore the file", config.Dir))
+		return nil, errors.Join(err, fmt.Errorf("%s holds data, but its identity file is gone; restore the file, or empty the directory to have the node rebuilt", config.Dir))
 	}
-	id = &identity.Identity{Format: identity.Format}
-	if id.Cluster, err = awaitCluster(ctx, config); err != nil {
-		return nil, err
+	if cluster == "" {
+		if cluster, err = checkNewcomer(ctx, config); err != nil {
+			return nil, err
+		}
 	}
+	id = &identity.Identity{Format: identity.Format, Cluster: cluster}
 	for id.Node == 0 {
 		if err := binary.Read(n.env.Random, binary.BigEndian, &id.Node); err != nil {
 			return nil, err
@@ -53,24 +71,43 @@ func (n *Node) openDirectory(ctx context.Context, config Config) (*identity.Iden
 	return id, id.Write(config.FS, config.Dir)
 }
 
-func awaitCluster(ctx context.Context, config Config) (string, error) {
-	cache := catalog.NewCache()
-	store := catalog.NewStore(config.Etcd, cache)
-	notice := time.AfterFunc(2*time.Second, func() { config.Env.Log.Info("a new node waits for etcd and for the cluster's first router") })
-	defer notice.Stop()
-	for {
-		if err := store.Load(ctx); err != nil {
-			return "", fmt.Errorf("read the cluster from etcd: %w", err)
-		}
-		if cluster := cache.Current().Cluster; cluster != nil {
-			return cluster.Id, nil
-		}
-		time.Sleep(retryPause)
+func exists(disk vfs.FS, path string) bool {
+	_, err := disk.Stat(path)
+	return err == nil
+}
+
+// checkNewcomer returns etcd's cluster, unless that would refuse a new node of this name.
+func checkNewcomer(ctx context.Context, config Config) (cluster string, err error) {
+	err = withRoster(ctx, config, catalog.NewCache(), func(r roster) error {
+		cluster = r.cache.Current().Cluster.Id
+		return r.patiently(ctx, func() error {
+			snapshot := r.cache.Current()
+			if old := holder(snapshot, config.Name); old != nil {
+				return r.canReplace(snapshot, old, r.call(ctx, old.Id))
+			}
+			return nil
+		})
+	})
+	return cluster, err
+}
+
+func (n *member) watchHealth() {
+	n.disk.Look()
+	n.parts.Go(n.disk.Watch)
+	gauge := func(name, description string, is func() bool) {
+		n.env.Gauge(name, description, func() int64 {
+			if is() {
+				return 1
+			}
+			return 0
+		})
 	}
+	gauge("henge.storage.disk_full", "1 while the node refuses writes for lack of space.", n.engine.Full)
+	gauge("henge.storage.damaged", "1 from when the node finds a corrupt file until it begins again empty.", n.engine.Damaged)
 }
 
 // recoverCatalog returns a cache that starts from what the node last knew, and keeps that current.
-func (n *Node) recoverCatalog(id *identity.Identity) (*catalog.Cache, error) {
+func (n *member) recoverCatalog(id *identity.Identity) (*catalog.Cache, error) {
 	last := &clusterv1.Catalog{Cluster: &clusterv1.Cluster{Id: id.Cluster}}
 	stored, err := n.engine.Get(catalogKey)
 	if err == nil {

@@ -21,7 +21,7 @@ var errNoGroup = fault.New(fault.Unavailable, "the range is not running on this 
 const anyEpoch uint64 = math.MaxUint64
 
 // handler is the node as routers and peers call it.
-type handler struct{ *Node }
+type handler struct{ *member }
 
 func (h handler) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
 	if raft := request.GetRaft(); raft != nil {
@@ -41,7 +41,7 @@ func (h handler) Start(ctx context.Context, request *clusterv1.Request, done lin
 	}
 	if group != nil {
 		// The descriptor in the Raft state is the authority, whatever any catalog says.
-		if done = redirecting(group, done); epoch < group.Range().Epoch {
+		if done = h.refusing(ctx, group, request, done); epoch < group.Range().Epoch {
 			done(nil, catalog.ErrStale)
 			return
 		}
@@ -59,13 +59,30 @@ func (h handler) Start(ctx context.Context, request *clusterv1.Request, done lin
 	}
 }
 
-// redirecting adds the group's descriptor to every refusal as stale.
-func redirecting(group *consensus.Group, done link.Done) link.Done {
+// refusing adds the group's descriptor to every refusal as stale, and follows up any as corrupt.
+func (h handler) refusing(ctx context.Context, group *consensus.Group, request *clusterv1.Request, done link.Done) link.Done {
 	return func(response *clusterv1.Response, err error) {
-		if response.GetRedirect() == nil && fault.Is(err, fault.StaleCatalog) {
+		switch {
+		case response.GetRedirect() == nil && fault.Is(err, fault.StaleCatalog):
 			response = &clusterv1.Response{Redirect: &clusterv1.Redirect{Range: group.Range()}}
+		case fault.Is(err, fault.Corrupt):
+			h.workers.Go(func() {
+				h.audit(ctx, request)
+				done(response, err)
+			})
+			return
 		}
 		done(response, err)
+	}
+}
+
+// audit has the engine check the rows that a request read.
+func (h handler) audit(ctx context.Context, request *clusterv1.Request) {
+	if read := cmp.Or(request.GetRead(), request.GetLead().GetRead()); read != nil {
+		h.engine.Audit(ctx, read.Span)
+	}
+	for _, step := range request.GetLead().GetEvaluate().GetTransaction().GetSteps() {
+		h.engine.Audit(ctx, step.Span)
 	}
 }
 

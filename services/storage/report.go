@@ -31,7 +31,7 @@ func (h handler) report(request *clusterv1.Report) (*clusterv1.NodeReport, error
 		}
 	}
 	for id := range h.ring.Neighbours(snapshot) {
-		if !h.ring.Link(snapshot, id, link.Quick).Up() {
+		if !departed(snapshot, id) && !h.ring.Link(snapshot, id, link.Quick).Up() {
 			status.CannotReach = append(status.CannotReach, snapshot.Node(id).GetName())
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -23,6 +22,7 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/storage/internal/consensus"
+	"github.com/hengedb/henge/services/storage/internal/disk"
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/gossip"
 	"github.com/hengedb/henge/services/storage/internal/hints"
@@ -78,9 +78,11 @@ type Config struct {
 	PurgeDelay time.Duration
 }
 
-// Node is a running storage node.
-type Node struct {
+// member is a node under one identity, from a start to a stop.
+type member struct {
 	env     environment.Env
+	disk    *disk.Disk
+	roster  roster
 	engine  *engine.Engine
 	ring    *peers.Ring
 	hints   *hints.Store
@@ -92,13 +94,10 @@ type Node struct {
 	sizes   *measure.Sizes
 	workers workers.Pool
 
-	ready atomic.Bool
 	parts lifecycle.Stack
 }
 
-// Start recovers the node's data and serves it. A new node waits, as long as ctx lasts, for etcd
-// and for a router to have founded the cluster. One that has run before needs neither.
-func Start(ctx context.Context, config Config) (*Node, error) {
+func (config Config) withDefaults() Config {
 	config.Datacenter, config.Rack = cmp.Or(config.Datacenter, DefaultDatacenter), cmp.Or(config.Rack, DefaultRack)
 	config.CacheBytes, config.HintBytes = cmp.Or(config.CacheBytes, DefaultCacheBytes), cmp.Or(config.HintBytes, DefaultHintBytes)
 	config.Tick, config.LogBytes = cmp.Or(config.Tick, DefaultTick), cmp.Or(config.LogBytes, DefaultLogBytes)
@@ -107,18 +106,27 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	if config.FS == nil {
 		config.FS = vfs.Default
 	}
-	n := &Node{env: config.Env}
-	if err := n.start(ctx, config); err != nil {
-		return nil, errors.Join(err, n.Stop(ctx))
+	return config
+}
+
+func startMember(ctx context.Context, config Config) (*member, error) {
+	env, withdrawGauges := config.Env.Scoped()
+	n := &member{env: env, disk: disk.New(config.FS, config.Dir, env.Log)}
+	n.parts.OnStop(func(context.Context) { withdrawGauges() })
+	config.Env, config.FS = env, n.disk
+	err := n.disk.Bound(ctx, func(ctx context.Context) error {
+		if err := n.start(ctx, config); err != nil {
+			return errors.Join(err, n.parts.Stop(ctx))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	n.ready.Store(true)
 	return n, nil
 }
 
-func (n *Node) start(ctx context.Context, config Config) error {
-	if err := checkLabels(config); err != nil {
-		return err
-	}
+func (n *member) start(ctx context.Context, config Config) error {
 	n.parts.OnStop(func(context.Context) { n.workers.Close() })
 	id, err := n.openDirectory(ctx, config)
 	if err != nil {
@@ -134,8 +142,13 @@ func (n *Node) start(ctx context.Context, config Config) error {
 		return err
 	}
 
+	if err := n.checkWanted(config, cache.Current(), id.Node); err != nil {
+		return err
+	}
+
 	network := link.Spanning(n.env, config.Network, cache.Beyond(config.Datacenter))
 	n.ring = &peers.Ring{Self: id.Node, Datacenter: config.Datacenter, Catalog: cache, Links: link.NewPool(network)}
+	n.roster = roster{config, store, cache, n.ring.Links}
 	if n.hints, err = hints.Open(n.env, n.engine, n.ring, config.HintBytes); err != nil {
 		return err
 	}
@@ -166,7 +179,7 @@ func (n *Node) start(ctx context.Context, config Config) error {
 		func(ctx context.Context) { cache.Each(ctx, n.obey) },
 		func(ctx context.Context) { n.hints.Deliver(ctx, n.redeliver) },
 		func(ctx context.Context) { n.sizes.KeepCurrent(ctx, flushTicks*config.Tick) },
-		n.groups.Run,
+		n.groups.Run, n.tendDamage, n.clearSetAside,
 	)
 
 	listener, err := network.Listen(link.Endpoint{Address: config.Listen, Cluster: id.Cluster, Node: id.Node}, cache.CatchingUp(n.ring.Links, handler{n}))
@@ -176,13 +189,13 @@ func (n *Node) start(ctx context.Context, config Config) error {
 	n.parts.OnStop(listener.Drain)
 	// A draining node hears no more from Raft, so what waits on that could only time out.
 	n.parts.OnStop(func(context.Context) { n.groups.Close() })
-	return n.register(ctx, store, etcdUp, &clusterv1.Node{
+	return n.register(ctx, etcdUp, &clusterv1.Node{
 		Id: id.Node, Name: config.Name, Datacenter: config.Datacenter, Rack: config.Rack,
 		Address: cmp.Or(config.Advertise, listener.Address()), GossipAddress: n.gossip.Address(),
 	})
 }
 
-func (n *Node) startGroups(config Config) error {
+func (n *member) startGroups(config Config) error {
 	n.ordered = &ordered.Service{
 		Env: n.env, Engine: n.engine, Catalog: n.ring.Catalog, Leaders: leaders.New(n.ring.Catalog, n.ring.Links), Tunable: n.tunable, Workers: &n.workers,
 		PurgeDelay: config.PurgeDelay,
@@ -199,15 +212,15 @@ func (n *Node) startGroups(config Config) error {
 	return n.groups.Recover()
 }
 
-func (n *Node) redeliver(ctx context.Context, write *clusterv1.Write, done link.Done) {
+func (n *member) redeliver(ctx context.Context, write *clusterv1.Write, done link.Done) {
 	n.tunable.Redeliver(ctx, n.groups.Group(write.Entries[0].Key), write, done)
 }
 
-// Ready reports whether the node serves requests.
-func (n *Node) Ready() bool { return n.ready.Load() }
-
-// Stop finishes the requests in progress, for as long as ctx lasts, and closes the database.
-func (n *Node) Stop(ctx context.Context) error {
-	n.ready.Store(false)
-	return n.parts.Stop(ctx)
+func (n *member) stop(ctx context.Context) error {
+	err := n.disk.Bound(ctx, n.parts.Stop)
+	if errors.Is(err, disk.ErrNoSpace) {
+		n.env.Log.Warn("the node stops without closing its database", "error", err)
+		return nil
+	}
+	return err
 }

@@ -32,17 +32,17 @@ func TestADataDirectoryIsRefusedUnlessItFits(t *testing.T) {
 		"has format 2":                  rewrite(`{"format": 2, "cluster": {"changed": true}}`),
 		"is damaged":                    rewrite(``),
 		"is of another cluster":         func() { node.Disk = other.Nodes[0].Disk },
-		"with another data directory":   func() { node.Disk = vfs.NewCrashableMem() },
+		"with another data directory":   func() { node.Name = "storage-2" },
 		"its identity file is gone":     func() { require.NoError(t, node.Disk.Remove(identity)) },
 		"does not exist":                func() { require.NoError(t, node.Disk.RemoveAll(cluster.Dir+"/pebble")) },
 		"datacenter dc1 and rack rack1": func() { node.Rack = "elsewhere" },
 	} {
-		node.Disk, node.Rack = sound.CrashClone(vfs.CrashCloneCfg{}), ""
+		node.Disk, node.Name, node.Rack = sound.CrashClone(vfs.CrashCloneCfg{}), "storage-1", ""
 		change()
 		require.ErrorContains(t, node.Start(), message)
 	}
 
-	node.Disk, node.Rack = sound, ""
+	node.Disk, node.Name, node.Rack = sound, "storage-1", ""
 	require.NoError(t, node.Start())
 	r.only(0, func() { require.Equal(t, "c=1 p=1", r.get(one, key(1))) })
 }

@@ -38,6 +38,8 @@ type Config struct {
 	CacheBytes int64
 	// MustExist refuses to start an empty database where there should be a full one.
 	MustExist bool
+	// Full, if it is set, reports whether the disk has too little space for users' writes.
+	Full func() bool
 }
 
 // Engine is safe for concurrent use.
@@ -47,12 +49,14 @@ type Engine struct {
 	collapser *collapser
 	loops     sync.WaitGroup
 	stripes   stripes
-	health    health
+	health    *health
 
 	reclaiming           *batching.Queue[*clusterv1.Span]
 	stopReclaim          context.CancelFunc
 	fileChanges, flushes atomic.Uint64
 	written              atomic.Bool
+	diskBytes            atomic.Uint64
+	measuring            atomic.Bool
 
 	db      *pebble.DB
 	options *pebble.Options
@@ -65,17 +69,24 @@ type Engine struct {
 	users  sync.WaitGroup
 }
 
-// Open opens or creates the database, and recovers what its log holds.
+// Open opens or creates the database, and recovers what its log holds. It fails as Corrupt if damage
+// keeps it from that.
 func Open(config Config) (*Engine, error) {
-	e := &Engine{env: config.Env, commits: newCommitter(config.Env), collapser: newCollapser(config.Env)}
-	e.options, e.staging = options(config, newMerger(e.collapser.nominate)), config.FS.PathJoin(config.FS.PathDir(config.Dir), stagingDir)
+	e := &Engine{env: config.Env, commits: newCommitter(config.Env), collapser: newCollapser(config.Env), health: newHealth(config)}
+	e.options, e.staging = options(config, newMerger(e.collapser.nominate), e.health), config.FS.PathJoin(config.FS.PathDir(config.Dir), stagingDir)
 	e.options.AddEventListener(pebble.EventListener{
 		FlushEnd:      func(pebble.FlushInfo) { e.fileChanges.Add(1); e.flushes.Add(1) },
 		CompactionEnd: func(pebble.CompactionInfo) { e.fileChanges.Add(1) },
 		TableIngested: func(pebble.TableIngestInfo) { e.fileChanges.Add(1) },
 	})
 	db, err := pebble.Open(config.Dir, e.options)
-	if err != nil {
+	switch {
+	case errors.Is(err, pebble.ErrDBDoesNotExist):
+		return nil, fmt.Errorf("the database %s does not exist, though the node has run before; put it back, or empty %s to have the node rebuilt from the others",
+			config.Dir, config.FS.PathDir(config.Dir))
+	case err != nil && unopenable(err):
+		return nil, fault.New(fault.Corrupt, "%s is too damaged to open: %v", config.Dir, err)
+	case err != nil:
 		return nil, fmt.Errorf("open %s: %w", config.Dir, err)
 	}
 	e.db = db
@@ -120,14 +131,7 @@ func (e *Engine) use(work func(*pebble.DB) error) error {
 		return errClosed
 	}
 	defer e.users.Done()
-	return classify(work(e.db))
-}
-
-func classify(err error) error {
-	if err != nil && pebble.IsCorruptionError(err) {
-		return fault.New(fault.Corrupt, "a storage node's files are damaged; its log names them")
-	}
-	return err
+	return e.classify(work(e.db))
 }
 
 // Get returns the value of a key, or nil.
@@ -151,11 +155,15 @@ func get(db *pebble.DB, key []byte) ([]byte, error) {
 	return stored, closer.Close()
 }
 
-// DiskBytes returns the space that the database's files take.
-func (e *Engine) DiskBytes() (size uint64) {
-	_ = e.use(func(db *pebble.DB) error {
-		size = db.Metrics().DiskSpaceUsage()
-		return nil
-	})
-	return size
+// DiskBytes returns the space that the database's files take. Measuring can be held up by a full disk,
+// so one caller does it at a time, and the others get the last figure.
+func (e *Engine) DiskBytes() uint64 {
+	if !e.measuring.Swap(true) {
+		defer e.measuring.Store(false)
+		_ = e.use(func(db *pebble.DB) error {
+			e.diskBytes.Store(db.Metrics().DiskSpaceUsage())
+			return nil
+		})
+	}
+	return e.diskBytes.Load()
 }

@@ -37,10 +37,10 @@ func (v *View) Fetch(ctx context.Context, span *clusterv1.Span, limit *clusterv1
 	}
 	var err error
 	if keys.KindOf(span.Start) == keys.OrderedRows {
-		err = classify(f.runOrdered(&v.passed))
+		err = v.engine.classify(f.runOrdered(&v.passed))
 	} else {
 		v.iter.SetBounds(lower, span.End)
-		err = classify(f.run())
+		err = v.engine.classify(f.run())
 	}
 	trace.Count("entries", len(f.result.Entries))
 	trace.End(err)

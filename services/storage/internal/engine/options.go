@@ -8,6 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 )
 
@@ -44,7 +45,7 @@ func formatKey(key []byte) fmt.Formatter {
 
 const memTableBytes = 32 << 20
 
-func options(config Config, merger *pebble.Merger) *pebble.Options {
+func options(config Config, merger *pebble.Merger, h *health) *pebble.Options {
 	log := config.Env.Log
 	o := &pebble.Options{
 		FS:                 config.FS,
@@ -64,11 +65,15 @@ func options(config Config, merger *pebble.Merger) *pebble.Options {
 		CompactionConcurrencyRange:  func() (int, int) { return 1, 3 },
 
 		EventListener: &pebble.EventListener{
-			BackgroundError: func(err error) { log.Error("pebble failed in the background", "error", err) },
-			// The default ends the process. Failing the read lets the other replicas serve it.
-			DataCorruption: func(info pebble.DataCorruptionInfo) {
-				log.Error("a table file is damaged", "path", info.Path, "error", info.Details)
+			BackgroundError: func(err error) {
+				if pebble.IsCorruptionError(err) || fault.Is(err, fault.Corrupt) {
+					h.noteDamage(config.Dir, err)
+				} else {
+					log.Error("pebble failed in the background", "error", err)
+				}
 			},
+			// The default ends the process. Failing the read lets the other replicas serve it.
+			DataCorruption:  func(info pebble.DataCorruptionInfo) { h.noteDamage(info.Path, info.Details) },
 			WriteStallBegin: func(info pebble.WriteStallBeginInfo) { log.Warn("writes wait for the disk", "reason", info.Reason) },
 		},
 	}

@@ -22,7 +22,7 @@ func (e *Engine) View() (*View, error) {
 	var err error
 	if v.iter, err = e.db.NewIter(&pebble.IterOptions{UseL6Filters: true, SkipPoint: v.passed.see}); err != nil {
 		e.users.Done()
-		return nil, classify(err)
+		return nil, e.classify(err)
 	}
 	return v, nil
 }
@@ -54,10 +54,10 @@ func (v *View) Each(start, end []byte, visit func(key, stored []byte) bool) erro
 	for valid := v.iter.First(); valid; valid = v.iter.Next() {
 		stored, err := v.iter.ValueAndErr()
 		if err != nil || !visit(v.iter.Key(), stored) {
-			return classify(err)
+			return v.engine.classify(err)
 		}
 	}
-	return classify(v.iter.Error())
+	return v.engine.classify(v.iter.Error())
 }
 
 // IDs is View.IDs on the database as it is now.
@@ -78,7 +78,7 @@ func (v *View) IDs(tag byte, first, end uint64) (ids []uint64, err error) {
 		ids = append(ids, id)
 		valid = v.iter.SeekGE(tagged(tag, id+1))
 	}
-	return ids, classify(v.iter.Error())
+	return ids, v.engine.classify(v.iter.Error())
 }
 
 func tagged(tag byte, id uint64) []byte { return binary.BigEndian.AppendUint64([]byte{tag}, id) }

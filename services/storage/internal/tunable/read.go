@@ -67,7 +67,7 @@ func (s *Service) agree(ctx context.Context, shape *consensus.Shape, q quorum.Qu
 
 	others := s.others(shape.Range, lane)
 	gathered := s.hedges[lane].Gather(ctx, others, q, self, &clusterv1.Request{Kind: &clusterv1.Request_Fetch{Fetch: fetch}})
-	if err := gathered.Refusal.Err; fault.Is(err, fault.Unavailable, fault.OutcomeUnknown) {
+	if err := gathered.Refusal.Err; fault.Is(err, fault.Unavailable, fault.OutcomeUnknown, fault.Corrupt) {
 		return nil, q.Unavailable(gathered.Answered)
 	} else if err != nil {
 		return nil, err
