@@ -29,7 +29,7 @@ func NewPool(network Network) *Pool {
 	return &Pool{network: network, links: map[route]Link{}}
 }
 
-// Get returns the link to an endpoint. After Close, that is always down.
+// Get returns the link to an endpoint. After Close, or without an address, that is always down.
 func (p *Pool) Get(endpoint Endpoint, lane Lane) Link {
 	key := route{endpoint, lane}
 	p.mu.RLock()
@@ -41,7 +41,7 @@ func (p *Pool) Get(endpoint Endpoint, lane Lane) Link {
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.links == nil {
+	if p.links == nil || endpoint.Address == "" {
 		return &port{}
 	}
 	if p.links[key] == nil {

@@ -56,8 +56,6 @@ func (n *member) announce(ctx context.Context, self *clusterv1.Node) error {
 		switch replaced = namesake != nil && namesake.Id != self.Id; {
 		case departed(snapshot, self.Id):
 			return errLeft(n.roster.config)
-		case old != nil && (old.Datacenter != self.Datacenter || old.Rack != self.Rack):
-			return fmt.Errorf("node %s was placed in datacenter %s and rack %s, and its replicas rely on that; start it with those", old.Name, old.Datacenter, old.Rack)
 		case replaced && old != nil:
 			return fmt.Errorf("the name %s belongs to a node with another data directory, and this one is %s's; start it under that name", self.Name, old.Name)
 		case replaced && namesake.Id != asked.GetId():
@@ -88,9 +86,12 @@ func errLeft(config Config) error {
 	return fmt.Errorf("%w: it was decommissioned, removed or replaced, and what %s holds is out of date. Delete that directory; started with an empty one, it joins as a new node", ErrLeft, config.Dir)
 }
 
-// checkWanted refuses to serve for a node that has left. One that is damaged was about to begin again.
+// checkWanted refuses to serve for a node that has left, or that claims another place. One that has left
+// and is damaged was about to begin again.
 func (n *member) checkWanted(config Config, snapshot *catalog.Snapshot, self uint64) error {
-	switch {
+	switch old := snapshot.Node(self); {
+	case old != nil && (old.Datacenter != config.Datacenter || old.Rack != config.Rack):
+		return fmt.Errorf("node %s was placed in datacenter %s and rack %s, and its replicas rely on that; start it with those", old.Name, old.Datacenter, old.Rack)
 	case !departed(snapshot, self):
 		return nil
 	case n.engine.Damaged():

@@ -82,6 +82,9 @@ func compare(ctx context.Context, s settings) error {
 	order := slices.Clone(trials)
 	for round := range s.rounds {
 		for _, t := range order {
+			if t.once && round > 0 {
+				continue
+			}
 			if err := t.run(ctx, s); err != nil {
 				return fmt.Errorf("%s: %w", t, err)
 			}

@@ -10,13 +10,14 @@ const (
 	tunable = hengev1.Mode_MODE_TUNABLE
 )
 
-var allParts = []string{"tunable", "puts", "gets", "increments", "transactions", "idle", "failover"}
+var allParts = []string{"tunable", "puts", "gets", "increments", "transactions", "idle", "failover", "growth", "repair"}
 
 // plan returns the trials, with those that are compared side by side, and what is asked of them.
 func plan() (trials []*trial, targets func() []target) {
 	one := system{"henge up", startHenge()}
 	several := system{"henge up --processes", startHenge("--processes")}
 	mortal := system{several.name, startHenge("--processes", "--no-restart")}
+	hintless := system{several.name, startHenge("--processes", "--hints-mb", "0")}
 	etcd := system{"etcd, 3 members", startEtcd}
 
 	add := func(what string, sys system, measure measurement, parts ...string) *trial {
@@ -35,7 +36,10 @@ func plan() (trials []*trial, targets func() []target) {
 		latencies    = add("One write at a time", several, measureTransactions, "transactions")
 		idle         = add("1,000 idle ranges", several, measureIdleRanges, "idle")
 		failover     = add("Increments through kill -9 of their leader", mortal, measureFailover, "failover")
+		growing      = add("From three nodes to six and back", several, measureGrowth, "growth")
+		repairing    = add("Repair of a million missed rows", hintless, measureRepair, "repair")
 	)
+	growing.once, repairing.once = true, true
 	return trials, func() []target {
 		rate := func(t *trial) series { return t.series(perSecond) }
 		put := latencies.series(putLatency)
@@ -51,6 +55,11 @@ func plan() (trials []*trial, targets func() []target) {
 			atMost(3, "puts", "ordered", "latency of a two-range transaction", latencies.series(twoRangeLatency).over(put)),
 			atMost(2, "% of a core", "ordered", "CPU of 1,000 idle ranges", idle.series(idleCPU)),
 			atMost(2, "s", "ordered", "longest gap after a leader's death", failover.series(longestGap)).inEveryRound(),
+			atMost(15, "%", "six nodes", "bytes from even", growing.series(unevenBytes)),
+			atMost(15, "%", "six nodes", "leaders from even", growing.series(unevenLeaders)),
+			atMost(1.3, "times", "six nodes", "CPU of a tunable put / at three", growing.series(tunableCPUGain)),
+			atMost(1.3, "times", "six nodes", "CPU of an ordered put / at three", growing.series(orderedCPUGain)),
+			atMost(15, "%", "repair", "throughput lost", repairing.series(repairCost)),
 		}
 	}
 }

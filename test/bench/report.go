@@ -48,7 +48,7 @@ const largestRatio = 100
 
 func (t target) ratio() ratio {
 	if t.ceiling != "" {
-		return ratio{fmt.Sprintf("%s: %s / %s", t.subject, t.ceiling, t.name), min(t.bound/t.judged(t.rounds), largestRatio), 1}
+		return ratio{fmt.Sprintf("%s: %s / %s", t.subject, t.ceiling, t.name), min(t.bound/max(t.judged(t.rounds), 0), largestRatio), 1}
 	}
 	return ratio{t.subject + ": " + t.name, t.judged(t.rounds), t.bound}
 }

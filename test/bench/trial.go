@@ -24,7 +24,9 @@ type trial struct {
 	// parts names the values of -parts that need it.
 	parts   []string
 	measure measurement
-	rounds  [][]reading
+	// once is for a trial that takes minutes, and has its own turns within.
+	once   bool
+	rounds [][]reading
 }
 
 // measurement returns the figure that matters most first.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -20,7 +21,8 @@ func listOfCopies(v *hengev1.Value, count int) *hengev1.Value {
 
 // inBothModes runs a test on a table like "t" of each mode, with a list of booleans named flags.
 func inBothModes(t *testing.T, test func(r *ring, table string)) {
-	r := start(t, cluster.Options{})
+	// Under the race detector, a whole budget of work outlasts an election at the usual tick.
+	r := start(t, cluster.Options{Tick: 600 * time.Millisecond})
 	for _, mode := range []hengev1.Mode{hengev1.Mode_MODE_TUNABLE, hengev1.Mode_MODE_ORDERED} {
 		r.create(&hengev1.Table{
 			Name: mode.String(), Mode: mode, Open: true, Columns: declare("p int", "c int", "flags list<boolean>"),

@@ -149,3 +149,16 @@ func TestTheRotaCheck(t *testing.T) {
 		"both away":              {"write skew", []step{bothAway}},
 	}.run(t, checkRota)
 }
+
+func TestGravesCheck(t *testing.T) {
+	write := func(value int64) step { return step{Kind: kindWrite, Rows: map[string]int64{"0": value}} }
+	find := func(value int64) step { return step{Kind: kindQuery, Rows: map[string]int64{"0": value}} }
+	verdicts{
+		"a write that timed out lands late":      {"", []step{write(1), write(2).unknown(), find(1), find(2)}},
+		"a deleted row returns":                  {"found 1", []step{write(1), write(0), find(0), find(1)}},
+		"a write that timed out undoes a delete": {"found 1", []step{write(1).unknown(), write(0), find(1)}},
+		"an acknowledged write is lost":          {"found 0", []step{write(1), find(0)}},
+		"a read goes back":                       {"found 1", []step{write(1), write(2).unknown(), find(2), find(1)}},
+		"a refused write shows":                  {"found 1", []step{write(1).failed(), find(1)}},
+	}.run(t, checkGraves)
+}

@@ -14,6 +14,7 @@ const (
 	Ordered      Family = "ordered"
 	Bridge       Family = "bridge"
 	Transactions Family = "transactions"
+	Tunable      Family = "tunable"
 )
 
 // Workload has tables of its own, so it runs beside any other.
@@ -42,5 +43,6 @@ func All(trustedTime bool) []Workload {
 		newBank(),
 		newOnCall(),
 		newLeave(),
+		newGraves(),
 	}
 }
