@@ -32,6 +32,11 @@ linters:
               desc: services share code through pkg, and never import each other
             - pkg: github.com/hengedb/henge/cmd
               desc: services import no command
+        repair:
+          files: ["${base-path}/services/repair/**"]
+          list-mode: lax
+          allow: [github.com/hengedb/henge/services/repair]
+          deny: *outside-a-service
         router:
           files: ["${base-path}/services/router/**"]
           list-mode: lax
@@ -46,7 +51,7 @@ linters:
         service-without-a-rule:
           files:
             - "${base-path}/services/**"
-            - "!${base-path}/services/{gateway,router,storage}/**"
+            - "!${base-path}/services/{gateway,repair,router,storage}/**"
           deny: *outside-a-service
     nolintlint:
       require-explanation: true

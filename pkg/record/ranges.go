@@ -33,6 +33,11 @@ func mergeRanges(a, b Ranges) Ranges {
 	if len(b) == 0 {
 		return a
 	}
+	return combineRanges(a, b, func(a, b Timestamp) Timestamp { return max(a, b) })
+}
+
+// combineRanges gives each key a time made from those that it has in a and b, which are not both empty.
+func combineRanges(a, b Ranges, combine func(a, b Timestamp) Timestamp) Ranges {
 	bounds := make([][]byte, 0, 2*(len(a)+len(b)))
 	for _, r := range slices.Concat(a, b) {
 		bounds = append(bounds, r.Start, r.End)
@@ -43,7 +48,7 @@ func mergeRanges(a, b Ranges) Ranges {
 	var merged Ranges
 	var previous Timestamp
 	for i, start := range bounds[:len(bounds)-1] {
-		time := max(a.Deleted(start), b.Deleted(start))
+		time := combine(a.Deleted(start), b.Deleted(start))
 		switch time {
 		case 0:
 		case previous:

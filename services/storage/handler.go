@@ -116,7 +116,7 @@ func addressOf(request *clusterv1.Request) (key []byte, epoch uint64) {
 	case *clusterv1.Request_Fill:
 		return kind.Fill.Key, kind.Fill.Epoch
 	case *clusterv1.Request_Upkeep:
-		return kind.Upkeep.Key, anyEpoch
+		return kind.Upkeep.Key, kind.Upkeep.Warrant.GetEpoch()
 	default:
 		return nil, 0
 	}

@@ -55,6 +55,7 @@ func (h handler) reportReplicas(snapshot *catalog.Snapshot) (reports []*clusterv
 	groups := h.groups.Groups()
 	for i, size := range h.sizes.Of(groups...) {
 		report := groups[i].Report()
+		report.Repaired = h.upkeep.Repaired(groups[i])
 		published := descriptor.TokenMap(snapshot.Keyspace(report.Keyspace).GetRanges()).At(report.Range.FirstToken)
 		if report.Bytes = size; report.Range.Epoch <= published.GetEpoch() {
 			report.Range = nil

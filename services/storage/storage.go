@@ -206,7 +206,7 @@ func (n *member) startGroups(config Config) error {
 		Tick: config.Tick, LogBytes: config.LogBytes, Generation: config.RequestIDTime, Lead: n.ordered.Begin,
 		PurgeDelay: config.PurgeDelay, Transfers: transfers,
 	})
-	n.upkeep = &upkeep.Service{Env: n.env, Engine: n.engine, Ring: n.ring, Transfers: transfers}
+	n.upkeep = &upkeep.Service{Env: n.env, Engine: n.engine, Ring: n.ring, Transfers: transfers, PurgeDelay: config.PurgeDelay}
 	n.sizes = &measure.Sizes{Engine: n.engine}
 	n.parts.OnStop(func(context.Context) { n.groups.Close() })
 	return n.groups.Recover()

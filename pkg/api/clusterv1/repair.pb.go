@@ -7,6 +7,7 @@
 package clusterv1
 
 import (
+	hengev1 "github.com/hengedb/henge/pkg/api/hengev1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -21,11 +22,27 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Upkeep is a step of a repair, for one replica.
+// Upkeep is a step of a repair, for one replica. Each does bounded work, and may be repeated.
 type Upkeep struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A key of the range.
-	Key           []byte `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Key []byte `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// The replica must be at exactly its epoch.
+	Warrant *Warrant `protobuf:"bytes,2,opt,name=warrant,proto3" json:"warrant,omitempty"`
+	// Types that are valid to be assigned to Step:
+	//
+	//	*Upkeep_Glance
+	//	*Upkeep_Survey
+	//	*Upkeep_Mend
+	//	*Upkeep_Attest
+	//	*Upkeep_Condemn
+	//	*Upkeep_ListDead
+	//	*Upkeep_Bury
+	//	*Upkeep_Purge
+	//	*Upkeep_OpenTransfer
+	//	*Upkeep_CompareLeaves
+	//	*Upkeep_PullRows
+	Step          isUpkeep_Step `protobuf_oneof:"step"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -67,9 +84,211 @@ func (x *Upkeep) GetKey() []byte {
 	return nil
 }
 
-// Upkept has the one field that its Upkeep calls for, or none.
+func (x *Upkeep) GetWarrant() *Warrant {
+	if x != nil {
+		return x.Warrant
+	}
+	return nil
+}
+
+func (x *Upkeep) GetStep() isUpkeep_Step {
+	if x != nil {
+		return x.Step
+	}
+	return nil
+}
+
+func (x *Upkeep) GetGlance() *Glance {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_Glance); ok {
+			return x.Glance
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetSurvey() *Survey {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_Survey); ok {
+			return x.Survey
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetMend() *Mend {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_Mend); ok {
+			return x.Mend
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetAttest() *Attest {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_Attest); ok {
+			return x.Attest
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetCondemn() *Condemn {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_Condemn); ok {
+			return x.Condemn
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetListDead() *ListDead {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_ListDead); ok {
+			return x.ListDead
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetBury() *Bury {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_Bury); ok {
+			return x.Bury
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetPurge() *Purge {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_Purge); ok {
+			return x.Purge
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetOpenTransfer() *OpenTransfer {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_OpenTransfer); ok {
+			return x.OpenTransfer
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetCompareLeaves() *CompareLeaves {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_CompareLeaves); ok {
+			return x.CompareLeaves
+		}
+	}
+	return nil
+}
+
+func (x *Upkeep) GetPullRows() *PullRows {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_PullRows); ok {
+			return x.PullRows
+		}
+	}
+	return nil
+}
+
+type isUpkeep_Step interface {
+	isUpkeep_Step()
+}
+
+type Upkeep_Glance struct {
+	// From a repair service.
+	Glance *Glance `protobuf:"bytes,3,opt,name=glance,proto3,oneof"`
+}
+
+type Upkeep_Survey struct {
+	Survey *Survey `protobuf:"bytes,4,opt,name=survey,proto3,oneof"`
+}
+
+type Upkeep_Mend struct {
+	Mend *Mend `protobuf:"bytes,5,opt,name=mend,proto3,oneof"`
+}
+
+type Upkeep_Attest struct {
+	Attest *Attest `protobuf:"bytes,6,opt,name=attest,proto3,oneof"`
+}
+
+type Upkeep_Condemn struct {
+	Condemn *Condemn `protobuf:"bytes,7,opt,name=condemn,proto3,oneof"`
+}
+
+type Upkeep_ListDead struct {
+	ListDead *ListDead `protobuf:"bytes,8,opt,name=list_dead,json=listDead,proto3,oneof"`
+}
+
+type Upkeep_Bury struct {
+	Bury *Bury `protobuf:"bytes,9,opt,name=bury,proto3,oneof"`
+}
+
+type Upkeep_Purge struct {
+	Purge *Purge `protobuf:"bytes,10,opt,name=purge,proto3,oneof"`
+}
+
+type Upkeep_OpenTransfer struct {
+	// From another replica.
+	OpenTransfer *OpenTransfer `protobuf:"bytes,11,opt,name=open_transfer,json=openTransfer,proto3,oneof"`
+}
+
+type Upkeep_CompareLeaves struct {
+	CompareLeaves *CompareLeaves `protobuf:"bytes,12,opt,name=compare_leaves,json=compareLeaves,proto3,oneof"`
+}
+
+type Upkeep_PullRows struct {
+	PullRows *PullRows `protobuf:"bytes,13,opt,name=pull_rows,json=pullRows,proto3,oneof"`
+}
+
+func (*Upkeep_Glance) isUpkeep_Step() {}
+
+func (*Upkeep_Survey) isUpkeep_Step() {}
+
+func (*Upkeep_Mend) isUpkeep_Step() {}
+
+func (*Upkeep_Attest) isUpkeep_Step() {}
+
+func (*Upkeep_Condemn) isUpkeep_Step() {}
+
+func (*Upkeep_ListDead) isUpkeep_Step() {}
+
+func (*Upkeep_Bury) isUpkeep_Step() {}
+
+func (*Upkeep_Purge) isUpkeep_Step() {}
+
+func (*Upkeep_OpenTransfer) isUpkeep_Step() {}
+
+func (*Upkeep_CompareLeaves) isUpkeep_Step() {}
+
+func (*Upkeep_PullRows) isUpkeep_Step() {}
+
+// Upkept has the fields that its step calls for.
 type Upkept struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key from which to go on. Empty if the step reached the end of its span.
+	Stop []byte `protobuf:"bytes,1,opt,name=stop,proto3" json:"stop,omitempty"`
+	// What the step counts for in the rate limit: about the bytes that it read and wrote.
+	Cost     uint64    `protobuf:"varint,2,opt,name=cost,proto3" json:"cost,omitempty"`
+	Standing *Standing `protobuf:"bytes,3,opt,name=standing,proto3" json:"standing,omitempty"`
+	Surveyed *Surveyed `protobuf:"bytes,4,opt,name=surveyed,proto3" json:"surveyed,omitempty"`
+	Mended   *Mended   `protobuf:"bytes,5,opt,name=mended,proto3" json:"mended,omitempty"`
+	// For ListDead.
+	Dead *Bury `protobuf:"bytes,6,opt,name=dead,proto3" json:"dead,omitempty"`
+	// For Purge: how many of its entries are finished.
+	Purged uint32 `protobuf:"varint,7,opt,name=purged,proto3" json:"purged,omitempty"`
+	// For OpenTransfer, in order.
+	Tables []uint64 `protobuf:"varint,8,rep,packed,name=tables,proto3" json:"tables,omitempty"`
+	// For CompareLeaves: positions among them.
+	Differing []uint32 `protobuf:"varint,9,rep,packed,name=differing,proto3" json:"differing,omitempty"`
+	// For PullRows.
+	Rows          []*Entry `protobuf:"bytes,10,rep,name=rows,proto3" json:"rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -104,14 +323,1351 @@ func (*Upkept) Descriptor() ([]byte, []int) {
 	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *Upkept) GetStop() []byte {
+	if x != nil {
+		return x.Stop
+	}
+	return nil
+}
+
+func (x *Upkept) GetCost() uint64 {
+	if x != nil {
+		return x.Cost
+	}
+	return 0
+}
+
+func (x *Upkept) GetStanding() *Standing {
+	if x != nil {
+		return x.Standing
+	}
+	return nil
+}
+
+func (x *Upkept) GetSurveyed() *Surveyed {
+	if x != nil {
+		return x.Surveyed
+	}
+	return nil
+}
+
+func (x *Upkept) GetMended() *Mended {
+	if x != nil {
+		return x.Mended
+	}
+	return nil
+}
+
+func (x *Upkept) GetDead() *Bury {
+	if x != nil {
+		return x.Dead
+	}
+	return nil
+}
+
+func (x *Upkept) GetPurged() uint32 {
+	if x != nil {
+		return x.Purged
+	}
+	return 0
+}
+
+func (x *Upkept) GetTables() []uint64 {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+func (x *Upkept) GetDiffering() []uint32 {
+	if x != nil {
+		return x.Differing
+	}
+	return nil
+}
+
+func (x *Upkept) GetRows() []*Entry {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+// Glance asks what may need repair. It is answered from memory.
+type Glance struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Glance) Reset() {
+	*x = Glance{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Glance) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Glance) ProtoMessage() {}
+
+func (x *Glance) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Glance.ProtoReflect.Descriptor instead.
+func (*Glance) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{2}
+}
+
+type Standing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Range *Range                 `protobuf:"bytes,1,opt,name=range,proto3" json:"range,omitempty"`
+	// Those of which the replica may hold anything.
+	Tables []*TableStanding `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"`
+	// Its ordered rows can be compared: it is neither blank nor condemned.
+	Sound     bool `protobuf:"varint,3,opt,name=sound,proto3" json:"sound,omitempty"`
+	Condemned bool `protobuf:"varint,4,opt,name=condemned,proto3" json:"condemned,omitempty"`
+	// As in Notes.
+	Scrubbed int64 `protobuf:"varint,5,opt,name=scrubbed,proto3" json:"scrubbed,omitempty"`
+	// The range's clock, in microseconds since 1970.
+	Clock int64 `protobuf:"varint,6,opt,name=clock,proto3" json:"clock,omitempty"`
+	// Tombstones with earlier timestamps are old enough to purge, for all this replica knows.
+	Horizon       uint64 `protobuf:"fixed64,7,opt,name=horizon,proto3" json:"horizon,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Standing) Reset() {
+	*x = Standing{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Standing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Standing) ProtoMessage() {}
+
+func (x *Standing) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Standing.ProtoReflect.Descriptor instead.
+func (*Standing) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Standing) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+func (x *Standing) GetTables() []*TableStanding {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+func (x *Standing) GetSound() bool {
+	if x != nil {
+		return x.Sound
+	}
+	return false
+}
+
+func (x *Standing) GetCondemned() bool {
+	if x != nil {
+		return x.Condemned
+	}
+	return false
+}
+
+func (x *Standing) GetScrubbed() int64 {
+	if x != nil {
+		return x.Scrubbed
+	}
+	return 0
+}
+
+func (x *Standing) GetClock() int64 {
+	if x != nil {
+		return x.Clock
+	}
+	return 0
+}
+
+func (x *Standing) GetHorizon() uint64 {
+	if x != nil {
+		return x.Horizon
+	}
+	return 0
+}
+
+type TableStanding struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Table uint64                 `protobuf:"varint,1,opt,name=table,proto3" json:"table,omitempty"`
+	// It changes whenever the replica's rows of the table do.
+	Version uint64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// The replicas known to have all that this version has: a bit for each position in the descriptor.
+	Among uint64 `protobuf:"varint,3,opt,name=among,proto3" json:"among,omitempty"`
+	Due   *Due   `protobuf:"bytes,4,opt,name=due,proto3" json:"due,omitempty"`
+	// The size of the stored rows.
+	Bytes         uint64 `protobuf:"varint,5,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TableStanding) Reset() {
+	*x = TableStanding{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TableStanding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TableStanding) ProtoMessage() {}
+
+func (x *TableStanding) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TableStanding.ProtoReflect.Descriptor instead.
+func (*TableStanding) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *TableStanding) GetTable() uint64 {
+	if x != nil {
+		return x.Table
+	}
+	return 0
+}
+
+func (x *TableStanding) GetVersion() uint64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *TableStanding) GetAmong() uint64 {
+	if x != nil {
+		return x.Among
+	}
+	return 0
+}
+
+func (x *TableStanding) GetDue() *Due {
+	if x != nil {
+		return x.Due
+	}
+	return nil
+}
+
+func (x *TableStanding) GetBytes() uint64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+// Due says when some rows will need attention, even if nothing is written. 0 means never.
+type Due struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The earliest timestamp of what is dead.
+	Tombstone uint64 `protobuf:"fixed64,1,opt,name=tombstone,proto3" json:"tombstone,omitempty"`
+	// The earliest expiry of the rest, in microseconds since 1970.
+	Expiry        int64 `protobuf:"varint,2,opt,name=expiry,proto3" json:"expiry,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Due) Reset() {
+	*x = Due{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Due) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Due) ProtoMessage() {}
+
+func (x *Due) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Due.ProtoReflect.Descriptor instead.
+func (*Due) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Due) GetTombstone() uint64 {
+	if x != nil {
+		return x.Tombstone
+	}
+	return 0
+}
+
+func (x *Due) GetExpiry() int64 {
+	if x != nil {
+		return x.Expiry
+	}
+	return 0
+}
+
+// Survey hashes the rows of a span of one table.
+type Survey struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Span  *Span                  `protobuf:"bytes,1,opt,name=span,proto3" json:"span,omitempty"`
+	// Dead rows count.
+	Limit *Work `protobuf:"bytes,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	// For what the log replicates: the index of the checkpoint to read.
+	Checkpoint uint64 `protobuf:"varint,3,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// Also look for what is dead, or will be.
+	Assess        bool `protobuf:"varint,4,opt,name=assess,proto3" json:"assess,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Survey) Reset() {
+	*x = Survey{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Survey) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Survey) ProtoMessage() {}
+
+func (x *Survey) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Survey.ProtoReflect.Descriptor instead.
+func (*Survey) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Survey) GetSpan() *Span {
+	if x != nil {
+		return x.Span
+	}
+	return nil
+}
+
+func (x *Survey) GetLimit() *Work {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
+func (x *Survey) GetCheckpoint() uint64 {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return 0
+}
+
+func (x *Survey) GetAssess() bool {
+	if x != nil {
+		return x.Assess
+	}
+	return false
+}
+
+type Surveyed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Root  []byte                 `protobuf:"bytes,1,opt,name=root,proto3" json:"root,omitempty"`
+	Rows  uint32                 `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
+	// The size of the stored rows, hidden ones included.
+	Bytes uint64 `protobuf:"varint,3,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	Due   *Due   `protobuf:"bytes,4,opt,name=due,proto3" json:"due,omitempty"`
+	// The keys of ordered rows with cells that have expired.
+	Expired       [][]byte `protobuf:"bytes,5,rep,name=expired,proto3" json:"expired,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Surveyed) Reset() {
+	*x = Surveyed{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Surveyed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Surveyed) ProtoMessage() {}
+
+func (x *Surveyed) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Surveyed.ProtoReflect.Descriptor instead.
+func (*Surveyed) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Surveyed) GetRoot() []byte {
+	if x != nil {
+		return x.Root
+	}
+	return nil
+}
+
+func (x *Surveyed) GetRows() uint32 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *Surveyed) GetBytes() uint64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+func (x *Surveyed) GetDue() *Due {
+	if x != nil {
+		return x.Due
+	}
+	return nil
+}
+
+func (x *Surveyed) GetExpired() [][]byte {
+	if x != nil {
+		return x.Expired
+	}
+	return nil
+}
+
+// Mend has a replica take the tunable rows of a span that it lacks from another.
+type Mend struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Span          *Span                  `protobuf:"bytes,1,opt,name=span,proto3" json:"span,omitempty"`
+	Source        uint64                 `protobuf:"fixed64,2,opt,name=source,proto3" json:"source,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Mend) Reset() {
+	*x = Mend{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Mend) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Mend) ProtoMessage() {}
+
+func (x *Mend) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Mend.ProtoReflect.Descriptor instead.
+func (*Mend) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Mend) GetSpan() *Span {
+	if x != nil {
+		return x.Span
+	}
+	return nil
+}
+
+func (x *Mend) GetSource() uint64 {
+	if x != nil {
+		return x.Source
+	}
+	return 0
+}
+
+type Mended struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those that changed.
+	Rows uint32 `protobuf:"varint,1,opt,name=rows,proto3" json:"rows,omitempty"`
+	// What passed between the two, hashes included.
+	Bytes         uint64 `protobuf:"varint,2,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Mended) Reset() {
+	*x = Mended{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Mended) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Mended) ProtoMessage() {}
+
+func (x *Mended) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Mended.ProtoReflect.Descriptor instead.
+func (*Mended) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Mended) GetRows() uint32 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *Mended) GetBytes() uint64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+// Attest tells a replica what a pass has found.
+type Attest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A table that has been compared, with the version that the replica had before that.
+	Table *TableStanding `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
+	// As in Notes, if they are set.
+	Repaired      int64 `protobuf:"varint,2,opt,name=repaired,proto3" json:"repaired,omitempty"`
+	Scrubbed      int64 `protobuf:"varint,3,opt,name=scrubbed,proto3" json:"scrubbed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Attest) Reset() {
+	*x = Attest{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Attest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Attest) ProtoMessage() {}
+
+func (x *Attest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Attest.ProtoReflect.Descriptor instead.
+func (*Attest) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Attest) GetTable() *TableStanding {
+	if x != nil {
+		return x.Table
+	}
+	return nil
+}
+
+func (x *Attest) GetRepaired() int64 {
+	if x != nil {
+		return x.Repaired
+	}
+	return 0
+}
+
+func (x *Attest) GetScrubbed() int64 {
+	if x != nil {
+		return x.Scrubbed
+	}
+	return 0
+}
+
+// Condemn tells a replica that its ordered rows differ from a majority's.
+type Condemn struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Condemn) Reset() {
+	*x = Condemn{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Condemn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Condemn) ProtoMessage() {}
+
+func (x *Condemn) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Condemn.ProtoReflect.Descriptor instead.
+func (*Condemn) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{11}
+}
+
+// ListDead asks for the tombstones of a span from before a horizon, with expired cells as tombstones.
+type ListDead struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Span          *Span                  `protobuf:"bytes,1,opt,name=span,proto3" json:"span,omitempty"`
+	Horizon       uint64                 `protobuf:"fixed64,2,opt,name=horizon,proto3" json:"horizon,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListDead) Reset() {
+	*x = ListDead{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListDead) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListDead) ProtoMessage() {}
+
+func (x *ListDead) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListDead.ProtoReflect.Descriptor instead.
+func (*ListDead) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ListDead) GetSpan() *Span {
+	if x != nil {
+		return x.Span
+	}
+	return nil
+}
+
+func (x *ListDead) GetHorizon() uint64 {
+	if x != nil {
+		return x.Horizon
+	}
+	return 0
+}
+
+// Bury merges tombstones of one table durably. It is refused if any may have arrived only lately.
+type Bury struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Entries []*Entry               `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	// The greatest of their timestamps.
+	Latest        uint64 `protobuf:"fixed64,2,opt,name=latest,proto3" json:"latest,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Bury) Reset() {
+	*x = Bury{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Bury) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Bury) ProtoMessage() {}
+
+func (x *Bury) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Bury.ProtoReflect.Descriptor instead.
+func (*Bury) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Bury) GetEntries() []*Entry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+func (x *Bury) GetLatest() uint64 {
+	if x != nil {
+		return x.Latest
+	}
+	return 0
+}
+
+// Purge removes tombstones, and what they hide. They must have been buried on every replica, and each
+// must since have reached the warrant's fence.
+type Purge struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Entries []*Entry               `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	// How far the rows under the first entry have been removed.
+	From          []byte `protobuf:"bytes,2,opt,name=from,proto3" json:"from,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Purge) Reset() {
+	*x = Purge{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Purge) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Purge) ProtoMessage() {}
+
+func (x *Purge) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Purge.ProtoReflect.Descriptor instead.
+func (*Purge) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Purge) GetEntries() []*Entry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+func (x *Purge) GetFrom() []byte {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+// OpenTransfer asks the source of a Fill for its tunable tables. It answers once all that it accepted
+// under earlier epochs can be read.
+type OpenTransfer struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenTransfer) Reset() {
+	*x = OpenTransfer{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenTransfer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenTransfer) ProtoMessage() {}
+
+func (x *OpenTransfer) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenTransfer.ProtoReflect.Descriptor instead.
+func (*OpenTransfer) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{15}
+}
+
+// Leaf is a few adjacent rows of the replica that is being mended.
+type Leaf struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next leaf begins here.
+	End           []byte `protobuf:"bytes,1,opt,name=end,proto3" json:"end,omitempty"`
+	Hash          []byte `protobuf:"bytes,2,opt,name=hash,proto3" json:"hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Leaf) Reset() {
+	*x = Leaf{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Leaf) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Leaf) ProtoMessage() {}
+
+func (x *Leaf) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Leaf.ProtoReflect.Descriptor instead.
+func (*Leaf) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Leaf) GetEnd() []byte {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *Leaf) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
+// CompareLeaves asks which leaves differ. Those that the source does not get to count as different.
+type CompareLeaves struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Start         []byte                 `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
+	Leaves        []*Leaf                `protobuf:"bytes,2,rep,name=leaves,proto3" json:"leaves,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareLeaves) Reset() {
+	*x = CompareLeaves{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareLeaves) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareLeaves) ProtoMessage() {}
+
+func (x *CompareLeaves) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareLeaves.ProtoReflect.Descriptor instead.
+func (*CompareLeaves) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *CompareLeaves) GetStart() []byte {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *CompareLeaves) GetLeaves() []*Leaf {
+	if x != nil {
+		return x.Leaves
+	}
+	return nil
+}
+
+// PullRows asks for the rows of some spans, which are in order, that have none of these hashes.
+type PullRows struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Spans []*Span                `protobuf:"bytes,1,rep,name=spans,proto3" json:"spans,omitempty"`
+	// One after another.
+	Hashes []byte `protobuf:"bytes,2,opt,name=hashes,proto3" json:"hashes,omitempty"`
+	// It is for a move, and so is paced by the source.
+	Transfer      bool `protobuf:"varint,3,opt,name=transfer,proto3" json:"transfer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PullRows) Reset() {
+	*x = PullRows{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PullRows) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PullRows) ProtoMessage() {}
+
+func (x *PullRows) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PullRows.ProtoReflect.Descriptor instead.
+func (*PullRows) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *PullRows) GetSpans() []*Span {
+	if x != nil {
+		return x.Spans
+	}
+	return nil
+}
+
+func (x *PullRows) GetHashes() []byte {
+	if x != nil {
+		return x.Hashes
+	}
+	return nil
+}
+
+func (x *PullRows) GetTransfer() bool {
+	if x != nil {
+		return x.Transfer
+	}
+	return false
+}
+
+// Pass is how far the comparison of one range has got. etcd holds that of a long one.
+type Pass struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It is void under any other.
+	Epoch uint64 `protobuf:"varint,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// In microseconds since 1970.
+	Began int64 `protobuf:"varint,2,opt,name=began,proto3" json:"began,omitempty"`
+	// It reads unchanged tables too.
+	Scrub bool `protobuf:"varint,3,opt,name=scrub,proto3" json:"scrub,omitempty"`
+	// It has left out a replica, or a difference that it could not settle.
+	Partial bool `protobuf:"varint,4,opt,name=partial,proto3" json:"partial,omitempty"`
+	// The tables before this one are done. So is this one, unless there is a cursor.
+	Table  *TableStanding `protobuf:"bytes,5,opt,name=table,proto3" json:"table,omitempty"`
+	Cursor []byte         `protobuf:"bytes,6,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// The table's version on each node, from before it was read.
+	Versions      map[uint64]uint64 `protobuf:"bytes,7,rep,name=versions,proto3" json:"versions,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pass) Reset() {
+	*x = Pass{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pass) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pass) ProtoMessage() {}
+
+func (x *Pass) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pass.ProtoReflect.Descriptor instead.
+func (*Pass) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Pass) GetEpoch() uint64 {
+	if x != nil {
+		return x.Epoch
+	}
+	return 0
+}
+
+func (x *Pass) GetBegan() int64 {
+	if x != nil {
+		return x.Began
+	}
+	return 0
+}
+
+func (x *Pass) GetScrub() bool {
+	if x != nil {
+		return x.Scrub
+	}
+	return false
+}
+
+func (x *Pass) GetPartial() bool {
+	if x != nil {
+		return x.Partial
+	}
+	return false
+}
+
+func (x *Pass) GetTable() *TableStanding {
+	if x != nil {
+		return x.Table
+	}
+	return nil
+}
+
+func (x *Pass) GetCursor() []byte {
+	if x != nil {
+		return x.Cursor
+	}
+	return nil
+}
+
+func (x *Pass) GetVersions() map[uint64]uint64 {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
+}
+
+// RepairProgress is what a RepairRequest's resume token holds.
+type RepairProgress struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The keyspace and the first token of the range that is being repaired.
+	Keyspace      uint64                  `protobuf:"varint,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Token         int64                   `protobuf:"zigzag64,2,opt,name=token,proto3" json:"token,omitempty"`
+	Pass          *Pass                   `protobuf:"bytes,3,opt,name=pass,proto3" json:"pass,omitempty"`
+	Counts        *hengev1.RepairResponse `protobuf:"bytes,4,opt,name=counts,proto3" json:"counts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RepairProgress) Reset() {
+	*x = RepairProgress{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RepairProgress) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RepairProgress) ProtoMessage() {}
+
+func (x *RepairProgress) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RepairProgress.ProtoReflect.Descriptor instead.
+func (*RepairProgress) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *RepairProgress) GetKeyspace() uint64 {
+	if x != nil {
+		return x.Keyspace
+	}
+	return 0
+}
+
+func (x *RepairProgress) GetToken() int64 {
+	if x != nil {
+		return x.Token
+	}
+	return 0
+}
+
+func (x *RepairProgress) GetPass() *Pass {
+	if x != nil {
+		return x.Pass
+	}
+	return nil
+}
+
+func (x *RepairProgress) GetCounts() *hengev1.RepairResponse {
+	if x != nil {
+		return x.Counts
+	}
+	return nil
+}
+
 var File_henge_cluster_v1_repair_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhenge/cluster/v1/repair.proto\x12\x10henge.cluster.v1\"\x1a\n" +
+	"\x1dhenge/cluster/v1/repair.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x16henge/v1/cluster.proto\"\xbe\x05\n" +
 	"\x06Upkeep\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\fR\x03key\"\b\n" +
-	"\x06UpkeptB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\x03key\x18\x01 \x01(\fR\x03key\x123\n" +
+	"\awarrant\x18\x02 \x01(\v2\x19.henge.cluster.v1.WarrantR\awarrant\x122\n" +
+	"\x06glance\x18\x03 \x01(\v2\x18.henge.cluster.v1.GlanceH\x00R\x06glance\x122\n" +
+	"\x06survey\x18\x04 \x01(\v2\x18.henge.cluster.v1.SurveyH\x00R\x06survey\x12,\n" +
+	"\x04mend\x18\x05 \x01(\v2\x16.henge.cluster.v1.MendH\x00R\x04mend\x122\n" +
+	"\x06attest\x18\x06 \x01(\v2\x18.henge.cluster.v1.AttestH\x00R\x06attest\x125\n" +
+	"\acondemn\x18\a \x01(\v2\x19.henge.cluster.v1.CondemnH\x00R\acondemn\x129\n" +
+	"\tlist_dead\x18\b \x01(\v2\x1a.henge.cluster.v1.ListDeadH\x00R\blistDead\x12,\n" +
+	"\x04bury\x18\t \x01(\v2\x16.henge.cluster.v1.BuryH\x00R\x04bury\x12/\n" +
+	"\x05purge\x18\n" +
+	" \x01(\v2\x17.henge.cluster.v1.PurgeH\x00R\x05purge\x12E\n" +
+	"\ropen_transfer\x18\v \x01(\v2\x1e.henge.cluster.v1.OpenTransferH\x00R\fopenTransfer\x12H\n" +
+	"\x0ecompare_leaves\x18\f \x01(\v2\x1f.henge.cluster.v1.CompareLeavesH\x00R\rcompareLeaves\x129\n" +
+	"\tpull_rows\x18\r \x01(\v2\x1a.henge.cluster.v1.PullRowsH\x00R\bpullRowsB\x06\n" +
+	"\x04step\"\xf9\x02\n" +
+	"\x06Upkept\x12\x12\n" +
+	"\x04stop\x18\x01 \x01(\fR\x04stop\x12\x12\n" +
+	"\x04cost\x18\x02 \x01(\x04R\x04cost\x126\n" +
+	"\bstanding\x18\x03 \x01(\v2\x1a.henge.cluster.v1.StandingR\bstanding\x126\n" +
+	"\bsurveyed\x18\x04 \x01(\v2\x1a.henge.cluster.v1.SurveyedR\bsurveyed\x120\n" +
+	"\x06mended\x18\x05 \x01(\v2\x18.henge.cluster.v1.MendedR\x06mended\x12*\n" +
+	"\x04dead\x18\x06 \x01(\v2\x16.henge.cluster.v1.BuryR\x04dead\x12\x16\n" +
+	"\x06purged\x18\a \x01(\rR\x06purged\x12\x16\n" +
+	"\x06tables\x18\b \x03(\x04R\x06tables\x12\x1c\n" +
+	"\tdiffering\x18\t \x03(\rR\tdiffering\x12+\n" +
+	"\x04rows\x18\n" +
+	" \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\"\b\n" +
+	"\x06Glance\"\xf2\x01\n" +
+	"\bStanding\x12-\n" +
+	"\x05range\x18\x01 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\x127\n" +
+	"\x06tables\x18\x02 \x03(\v2\x1f.henge.cluster.v1.TableStandingR\x06tables\x12\x14\n" +
+	"\x05sound\x18\x03 \x01(\bR\x05sound\x12\x1c\n" +
+	"\tcondemned\x18\x04 \x01(\bR\tcondemned\x12\x1a\n" +
+	"\bscrubbed\x18\x05 \x01(\x03R\bscrubbed\x12\x14\n" +
+	"\x05clock\x18\x06 \x01(\x03R\x05clock\x12\x18\n" +
+	"\ahorizon\x18\a \x01(\x06R\ahorizon\"\x94\x01\n" +
+	"\rTableStanding\x12\x14\n" +
+	"\x05table\x18\x01 \x01(\x04R\x05table\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x14\n" +
+	"\x05among\x18\x03 \x01(\x04R\x05among\x12'\n" +
+	"\x03due\x18\x04 \x01(\v2\x15.henge.cluster.v1.DueR\x03due\x12\x14\n" +
+	"\x05bytes\x18\x05 \x01(\x04R\x05bytes\";\n" +
+	"\x03Due\x12\x1c\n" +
+	"\ttombstone\x18\x01 \x01(\x06R\ttombstone\x12\x16\n" +
+	"\x06expiry\x18\x02 \x01(\x03R\x06expiry\"\x9a\x01\n" +
+	"\x06Survey\x12*\n" +
+	"\x04span\x18\x01 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12,\n" +
+	"\x05limit\x18\x02 \x01(\v2\x16.henge.cluster.v1.WorkR\x05limit\x12\x1e\n" +
+	"\n" +
+	"checkpoint\x18\x03 \x01(\x04R\n" +
+	"checkpoint\x12\x16\n" +
+	"\x06assess\x18\x04 \x01(\bR\x06assess\"\x8b\x01\n" +
+	"\bSurveyed\x12\x12\n" +
+	"\x04root\x18\x01 \x01(\fR\x04root\x12\x12\n" +
+	"\x04rows\x18\x02 \x01(\rR\x04rows\x12\x14\n" +
+	"\x05bytes\x18\x03 \x01(\x04R\x05bytes\x12'\n" +
+	"\x03due\x18\x04 \x01(\v2\x15.henge.cluster.v1.DueR\x03due\x12\x18\n" +
+	"\aexpired\x18\x05 \x03(\fR\aexpired\"J\n" +
+	"\x04Mend\x12*\n" +
+	"\x04span\x18\x01 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12\x16\n" +
+	"\x06source\x18\x02 \x01(\x06R\x06source\"2\n" +
+	"\x06Mended\x12\x12\n" +
+	"\x04rows\x18\x01 \x01(\rR\x04rows\x12\x14\n" +
+	"\x05bytes\x18\x02 \x01(\x04R\x05bytes\"w\n" +
+	"\x06Attest\x125\n" +
+	"\x05table\x18\x01 \x01(\v2\x1f.henge.cluster.v1.TableStandingR\x05table\x12\x1a\n" +
+	"\brepaired\x18\x02 \x01(\x03R\brepaired\x12\x1a\n" +
+	"\bscrubbed\x18\x03 \x01(\x03R\bscrubbed\"\t\n" +
+	"\aCondemn\"P\n" +
+	"\bListDead\x12*\n" +
+	"\x04span\x18\x01 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12\x18\n" +
+	"\ahorizon\x18\x02 \x01(\x06R\ahorizon\"Q\n" +
+	"\x04Bury\x121\n" +
+	"\aentries\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x12\x16\n" +
+	"\x06latest\x18\x02 \x01(\x06R\x06latest\"N\n" +
+	"\x05Purge\x121\n" +
+	"\aentries\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x12\x12\n" +
+	"\x04from\x18\x02 \x01(\fR\x04from\"\x0e\n" +
+	"\fOpenTransfer\",\n" +
+	"\x04Leaf\x12\x10\n" +
+	"\x03end\x18\x01 \x01(\fR\x03end\x12\x12\n" +
+	"\x04hash\x18\x02 \x01(\fR\x04hash\"U\n" +
+	"\rCompareLeaves\x12\x14\n" +
+	"\x05start\x18\x01 \x01(\fR\x05start\x12.\n" +
+	"\x06leaves\x18\x02 \x03(\v2\x16.henge.cluster.v1.LeafR\x06leaves\"l\n" +
+	"\bPullRows\x12,\n" +
+	"\x05spans\x18\x01 \x03(\v2\x16.henge.cluster.v1.SpanR\x05spans\x12\x16\n" +
+	"\x06hashes\x18\x02 \x01(\fR\x06hashes\x12\x1a\n" +
+	"\btransfer\x18\x03 \x01(\bR\btransfer\"\xb0\x02\n" +
+	"\x04Pass\x12\x14\n" +
+	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x14\n" +
+	"\x05began\x18\x02 \x01(\x03R\x05began\x12\x14\n" +
+	"\x05scrub\x18\x03 \x01(\bR\x05scrub\x12\x18\n" +
+	"\apartial\x18\x04 \x01(\bR\apartial\x125\n" +
+	"\x05table\x18\x05 \x01(\v2\x1f.henge.cluster.v1.TableStandingR\x05table\x12\x16\n" +
+	"\x06cursor\x18\x06 \x01(\fR\x06cursor\x12@\n" +
+	"\bversions\x18\a \x03(\v2$.henge.cluster.v1.Pass.VersionsEntryR\bversions\x1a;\n" +
+	"\rVersionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x06R\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xa0\x01\n" +
+	"\x0eRepairProgress\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\x04R\bkeyspace\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\x12R\x05token\x12*\n" +
+	"\x04pass\x18\x03 \x01(\v2\x16.henge.cluster.v1.PassR\x04pass\x120\n" +
+	"\x06counts\x18\x04 \x01(\v2\x18.henge.v1.RepairResponseR\x06countsB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_repair_proto_rawDescOnce sync.Once
@@ -125,17 +1681,77 @@ func file_henge_cluster_v1_repair_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_repair_proto_rawDescData
 }
 
-var file_henge_cluster_v1_repair_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_henge_cluster_v1_repair_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_henge_cluster_v1_repair_proto_goTypes = []any{
-	(*Upkeep)(nil), // 0: henge.cluster.v1.Upkeep
-	(*Upkept)(nil), // 1: henge.cluster.v1.Upkept
+	(*Upkeep)(nil),                 // 0: henge.cluster.v1.Upkeep
+	(*Upkept)(nil),                 // 1: henge.cluster.v1.Upkept
+	(*Glance)(nil),                 // 2: henge.cluster.v1.Glance
+	(*Standing)(nil),               // 3: henge.cluster.v1.Standing
+	(*TableStanding)(nil),          // 4: henge.cluster.v1.TableStanding
+	(*Due)(nil),                    // 5: henge.cluster.v1.Due
+	(*Survey)(nil),                 // 6: henge.cluster.v1.Survey
+	(*Surveyed)(nil),               // 7: henge.cluster.v1.Surveyed
+	(*Mend)(nil),                   // 8: henge.cluster.v1.Mend
+	(*Mended)(nil),                 // 9: henge.cluster.v1.Mended
+	(*Attest)(nil),                 // 10: henge.cluster.v1.Attest
+	(*Condemn)(nil),                // 11: henge.cluster.v1.Condemn
+	(*ListDead)(nil),               // 12: henge.cluster.v1.ListDead
+	(*Bury)(nil),                   // 13: henge.cluster.v1.Bury
+	(*Purge)(nil),                  // 14: henge.cluster.v1.Purge
+	(*OpenTransfer)(nil),           // 15: henge.cluster.v1.OpenTransfer
+	(*Leaf)(nil),                   // 16: henge.cluster.v1.Leaf
+	(*CompareLeaves)(nil),          // 17: henge.cluster.v1.CompareLeaves
+	(*PullRows)(nil),               // 18: henge.cluster.v1.PullRows
+	(*Pass)(nil),                   // 19: henge.cluster.v1.Pass
+	(*RepairProgress)(nil),         // 20: henge.cluster.v1.RepairProgress
+	nil,                            // 21: henge.cluster.v1.Pass.VersionsEntry
+	(*Warrant)(nil),                // 22: henge.cluster.v1.Warrant
+	(*Entry)(nil),                  // 23: henge.cluster.v1.Entry
+	(*Range)(nil),                  // 24: henge.cluster.v1.Range
+	(*Span)(nil),                   // 25: henge.cluster.v1.Span
+	(*Work)(nil),                   // 26: henge.cluster.v1.Work
+	(*hengev1.RepairResponse)(nil), // 27: henge.v1.RepairResponse
 }
 var file_henge_cluster_v1_repair_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	22, // 0: henge.cluster.v1.Upkeep.warrant:type_name -> henge.cluster.v1.Warrant
+	2,  // 1: henge.cluster.v1.Upkeep.glance:type_name -> henge.cluster.v1.Glance
+	6,  // 2: henge.cluster.v1.Upkeep.survey:type_name -> henge.cluster.v1.Survey
+	8,  // 3: henge.cluster.v1.Upkeep.mend:type_name -> henge.cluster.v1.Mend
+	10, // 4: henge.cluster.v1.Upkeep.attest:type_name -> henge.cluster.v1.Attest
+	11, // 5: henge.cluster.v1.Upkeep.condemn:type_name -> henge.cluster.v1.Condemn
+	12, // 6: henge.cluster.v1.Upkeep.list_dead:type_name -> henge.cluster.v1.ListDead
+	13, // 7: henge.cluster.v1.Upkeep.bury:type_name -> henge.cluster.v1.Bury
+	14, // 8: henge.cluster.v1.Upkeep.purge:type_name -> henge.cluster.v1.Purge
+	15, // 9: henge.cluster.v1.Upkeep.open_transfer:type_name -> henge.cluster.v1.OpenTransfer
+	17, // 10: henge.cluster.v1.Upkeep.compare_leaves:type_name -> henge.cluster.v1.CompareLeaves
+	18, // 11: henge.cluster.v1.Upkeep.pull_rows:type_name -> henge.cluster.v1.PullRows
+	3,  // 12: henge.cluster.v1.Upkept.standing:type_name -> henge.cluster.v1.Standing
+	7,  // 13: henge.cluster.v1.Upkept.surveyed:type_name -> henge.cluster.v1.Surveyed
+	9,  // 14: henge.cluster.v1.Upkept.mended:type_name -> henge.cluster.v1.Mended
+	13, // 15: henge.cluster.v1.Upkept.dead:type_name -> henge.cluster.v1.Bury
+	23, // 16: henge.cluster.v1.Upkept.rows:type_name -> henge.cluster.v1.Entry
+	24, // 17: henge.cluster.v1.Standing.range:type_name -> henge.cluster.v1.Range
+	4,  // 18: henge.cluster.v1.Standing.tables:type_name -> henge.cluster.v1.TableStanding
+	5,  // 19: henge.cluster.v1.TableStanding.due:type_name -> henge.cluster.v1.Due
+	25, // 20: henge.cluster.v1.Survey.span:type_name -> henge.cluster.v1.Span
+	26, // 21: henge.cluster.v1.Survey.limit:type_name -> henge.cluster.v1.Work
+	5,  // 22: henge.cluster.v1.Surveyed.due:type_name -> henge.cluster.v1.Due
+	25, // 23: henge.cluster.v1.Mend.span:type_name -> henge.cluster.v1.Span
+	4,  // 24: henge.cluster.v1.Attest.table:type_name -> henge.cluster.v1.TableStanding
+	25, // 25: henge.cluster.v1.ListDead.span:type_name -> henge.cluster.v1.Span
+	23, // 26: henge.cluster.v1.Bury.entries:type_name -> henge.cluster.v1.Entry
+	23, // 27: henge.cluster.v1.Purge.entries:type_name -> henge.cluster.v1.Entry
+	16, // 28: henge.cluster.v1.CompareLeaves.leaves:type_name -> henge.cluster.v1.Leaf
+	25, // 29: henge.cluster.v1.PullRows.spans:type_name -> henge.cluster.v1.Span
+	4,  // 30: henge.cluster.v1.Pass.table:type_name -> henge.cluster.v1.TableStanding
+	21, // 31: henge.cluster.v1.Pass.versions:type_name -> henge.cluster.v1.Pass.VersionsEntry
+	19, // 32: henge.cluster.v1.RepairProgress.pass:type_name -> henge.cluster.v1.Pass
+	27, // 33: henge.cluster.v1.RepairProgress.counts:type_name -> henge.v1.RepairResponse
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_repair_proto_init() }
@@ -143,13 +1759,28 @@ func file_henge_cluster_v1_repair_proto_init() {
 	if File_henge_cluster_v1_repair_proto != nil {
 		return
 	}
+	file_henge_cluster_v1_catalog_proto_init()
+	file_henge_cluster_v1_data_proto_init()
+	file_henge_cluster_v1_repair_proto_msgTypes[0].OneofWrappers = []any{
+		(*Upkeep_Glance)(nil),
+		(*Upkeep_Survey)(nil),
+		(*Upkeep_Mend)(nil),
+		(*Upkeep_Attest)(nil),
+		(*Upkeep_Condemn)(nil),
+		(*Upkeep_ListDead)(nil),
+		(*Upkeep_Bury)(nil),
+		(*Upkeep_Purge)(nil),
+		(*Upkeep_OpenTransfer)(nil),
+		(*Upkeep_CompareLeaves)(nil),
+		(*Upkeep_PullRows)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_repair_proto_rawDesc), len(file_henge_cluster_v1_repair_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -76,6 +76,9 @@ func (g *Group) Vouch(warrant *clusterv1.Warrant, key []byte) error {
 	}
 }
 
+// Ended reports whether the replica has stopped for good.
+func (g *Group) Ended() bool { return g.ended.Load() }
+
 // Sound checks that the replica's ordered rows are some state that the range has had.
 func (g *Group) Sound() error {
 	switch {
