@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/descriptor"
@@ -27,4 +29,10 @@ func (s *Snapshot) CanLose(node *clusterv1.Node, up func(node uint64) bool) erro
 		}
 	}
 	return nil
+}
+
+// Holds reports whether a node has a replica of a keyspace, by etcd or by what has been learned since.
+func (s *Snapshot) Holds(keyspace *clusterv1.Keyspace, node uint64) bool {
+	on := func(r *clusterv1.Range) bool { return descriptor.On(r, node) != nil }
+	return slices.ContainsFunc(keyspace.Ranges, on) || slices.ContainsFunc(s.learned[keyspace.Id], on)
 }

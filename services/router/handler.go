@@ -40,13 +40,15 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 	case *clusterv1.Request_ResolveTable:
 		response.Table, err = h.admin.ResolveTable(ctx, kind.ResolveTable)
 	case *clusterv1.Request_Status:
-		response.Status = h.admin.Status(ctx)
+		response.Status = h.admin.Status(ctx, kind.Status)
 	case *clusterv1.Request_CreateKeyspace:
 		response.Keyspace, err = h.admin.CreateKeyspace(ctx, kind.CreateKeyspace)
 	case *clusterv1.Request_DescribeKeyspace:
 		response.Keyspace, err = h.admin.DescribeKeyspace(ctx, kind.DescribeKeyspace)
 	case *clusterv1.Request_ListKeyspaces:
 		response.Keyspaces = h.admin.ListKeyspaces(ctx)
+	case *clusterv1.Request_AlterKeyspace:
+		response.Keyspace, err = h.admin.AlterKeyspace(ctx, kind.AlterKeyspace)
 	case *clusterv1.Request_DropKeyspace:
 		err = h.admin.DropKeyspace(ctx, kind.DropKeyspace)
 	case *clusterv1.Request_CreateTable:
@@ -57,6 +59,10 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		response.Table, err = h.admin.AlterTable(ctx, kind.AlterTable)
 	case *clusterv1.Request_DropTable:
 		err = h.admin.DropTable(ctx, kind.DropTable)
+	case *clusterv1.Request_DecommissionNode:
+		err = h.admin.DecommissionNode(ctx, kind.DecommissionNode)
+	case *clusterv1.Request_RemoveNode:
+		err = h.admin.RemoveNode(ctx, kind.RemoveNode)
 	default:
 		err = fault.New(fault.Internal, "a router does not serve %T", kind)
 	}

@@ -1,5 +1,6 @@
 // Package router is the service that knows where data is: it sends each request to a replica of its
-// range, joins pages across ranges, and is the one writer of the schema and token maps.
+// range, joins pages across ranges, and is the one writer of the schema and token maps. One router
+// at a time also places, moves and splits ranges.
 package router
 
 import (
@@ -20,6 +21,7 @@ import (
 	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/router/internal/admin"
 	"github.com/hengedb/henge/services/router/internal/dispatch"
+	"github.com/hengedb/henge/services/router/internal/planner"
 	"github.com/hengedb/henge/services/router/internal/transact"
 )
 
@@ -66,6 +68,9 @@ type Router struct {
 // Start reads the catalog, founding the cluster if etcd has none, and serves. It waits for etcd as
 // long as ctx lasts.
 func Start(ctx context.Context, config Config) (*Router, error) {
+	if config.RangeBytes < 0 || config.RangeLoad < 0 || config.DeadAfter < 0 || config.Moves < 0 || config.PlanInterval < 0 {
+		return nil, errors.New("a router's sizes, counts and times must not be negative")
+	}
 	env, cache := config.Env, catalog.NewCache()
 	store := catalog.NewStore(config.Etcd, cache)
 	notice := time.AfterFunc(2*time.Second, func() { env.Log.Info("the router waits for etcd") })
@@ -89,11 +94,21 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 	env.Gauge("henge.router.catalog_revision", "Revision of the schema and token maps in use.", func() int64 { return int64(cache.Current().Revision()) })
 
 	caller := leaders.New(cache, nodes)
+	administrator := &admin.Admin{Env: env, Store: store, Cache: cache, Nodes: nodes, Leaders: caller}
+	placer := planner.New(planner.Config{
+		Env: env, Etcd: config.Etcd, Store: store, Cache: cache, Nodes: nodes, Leaders: caller,
+		RangeBytes: uint64(cmp.Or(config.RangeBytes, DefaultRangeBytes)), RangeLoad: cmp.Or(config.RangeLoad, DefaultRangeLoad), Moves: cmp.Or(config.Moves, DefaultMoves),
+		DeadAfter: cmp.Or(config.DeadAfter, DefaultDeadAfter), Interval: cmp.Or(config.PlanInterval, DefaultPlanInterval),
+	})
+	r.parts.Go(placer.Run, func(ctx context.Context) {
+		catalog.Repairers.Watch(ctx, config.Etcd, env.Log, administrator.SetRepairers)
+	})
+
 	self := link.Endpoint{Address: config.Listen, Cluster: cache.Current().Cluster.Id}
 	listener, err := config.Network.Listen(self, cache.CatchingUp(nodes, handler{
 		dispatcher: dispatch.New(env, cache, nodes, caller),
 		transact:   transact.New(env, cache, caller),
-		admin:      &admin.Admin{Env: env, Store: store, Cache: cache, Nodes: nodes, Leaders: caller},
+		admin:      administrator,
 		workers:    &r.workers,
 	}))
 	if err != nil {

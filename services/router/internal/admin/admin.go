@@ -1,17 +1,16 @@
-// Package admin changes and describes the schema, and reports on the cluster.
+// Package admin changes and describes the schema, takes nodes out of the ring, and reports on the cluster.
 package admin
 
 import (
 	"context"
-	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/hengedb/henge/pkg/api/clusterv1"
-	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/leaders"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/router/internal/survey"
 )
 
 const reportPatience = 2 * time.Second
@@ -24,7 +23,8 @@ type Admin struct {
 	Nodes   *link.Pool
 	Leaders *leaders.Caller
 
-	silence silence
+	silence   silence
+	repairers atomic.Uint32
 }
 
 // latest returns the catalog as etcd has it or, failing that, as last known.
@@ -45,32 +45,13 @@ func (a *Admin) change(ctx context.Context, name string, edit func(*catalog.Snap
 	if err != nil {
 		return err
 	}
-	a.Env.Log.Info("the schema changed", "change", name, "revision", revision)
+	a.Env.Log.Info("the catalog changed", "change", name, "revision", revision)
 	// The change is made, so running out of time from here on is not a failure.
 	if snapshot, err := a.Cache.Await(ctx, revision); err == nil {
-		a.ask(ctx, snapshot, &clusterv1.Report{KnownRevision: snapshot.Revision(), Catalog: snapshot.Catalog})
+		survey.Push(ctx, a.Nodes, snapshot, snapshot.Nodes, reportPatience)
 	}
 	return nil
 }
 
-// ask sends a report request to every storage node, and returns the answers by their position in
-// the snapshot: nil for a node that gave none.
-func (a *Admin) ask(ctx context.Context, snapshot *catalog.Snapshot, report *clusterv1.Report) []*hengev1.NodeStatus {
-	ctx, cancel := context.WithTimeout(ctx, reportPatience)
-	defer cancel()
-	request := &clusterv1.Request{Kind: &clusterv1.Request_Report{Report: report}}
-	statuses := make([]*hengev1.NodeStatus, len(snapshot.Nodes))
-	var asking sync.WaitGroup
-	for i, node := range snapshot.Nodes {
-		asking.Go(func() {
-			response, _ := link.Call(ctx, a.link(snapshot, node), request)
-			statuses[i] = response.GetReport().GetStatus()
-		})
-	}
-	asking.Wait()
-	return statuses
-}
-
-func (a *Admin) link(snapshot *catalog.Snapshot, node *clusterv1.Node) link.Link {
-	return a.Nodes.Get(snapshot.Endpoint(node.Id), link.Quick)
-}
+// SetRepairers takes the repair services that are running.
+func (a *Admin) SetRepairers(listed []catalog.Instance) { a.repairers.Store(uint32(len(listed))) }

@@ -8,8 +8,10 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/router/internal/placement"
 )
@@ -18,7 +20,7 @@ const defaultReplicationFactor, defaultRangeCount = 3, 16
 
 var keyspaceName = regexp.MustCompile(`^[A-Za-z0-9_]{1,48}$`)
 
-// CreateKeyspace places a new keyspace's ranges on the nodes that there are.
+// CreateKeyspace places a new keyspace's ranges on the members that there are.
 func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeyspaceRequest) (response *hengev1.DescribeKeyspaceResponse, err error) {
 	switch {
 	case !keyspaceName.MatchString(request.Name):
@@ -37,12 +39,7 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 		if err != nil {
 			return err
 		}
-		replicas := countReplicas(snapshot)
-		var candidates []placement.Candidate
-		for _, node := range snapshot.Nodes {
-			candidates = append(candidates, placement.Candidate{Node: node, Up: a.link(snapshot, node).Up(), Replicas: replicas[node.Id]})
-		}
-		ranges, err := placement.Plan(candidates, replication, int(cmp.Or(request.RangeCount, defaultRangeCount)))
+		ranges, err := placement.Plan(a.candidates(snapshot), replication, int(cmp.Or(request.RangeCount, defaultRangeCount)))
 		if err != nil {
 			return err
 		}
@@ -54,23 +51,13 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 	return response, err
 }
 
-func replicationOf(request *hengev1.CreateKeyspaceRequest, nodes []*clusterv1.Node) (map[string]uint32, error) {
-	if len(request.Replication) > 0 {
-		for datacenter, factor := range request.Replication {
-			if factor == 0 || request.ReplicationFactor != 0 {
-				return nil, fault.New(fault.InvalidRequest, "give datacenter %.80q one replica or more, and no replication_factor beside it", datacenter)
-			}
-		}
-		return request.Replication, nil
+func (a *Admin) candidates(snapshot *catalog.Snapshot) (candidates []placement.Candidate) {
+	replicas, leads := countReplicas(snapshot)
+	for _, node := range snapshot.Nodes {
+		up := a.Nodes.Get(snapshot.Endpoint(node.Id), link.Quick).Up()
+		candidates = append(candidates, placement.Candidate{Node: node, Up: up, Replicas: replicas[node.Id], Leads: leads[node.Id]})
 	}
-	if len(nodes) == 0 {
-		return nil, fault.New(fault.NotEnoughNodes, "the cluster has no storage node yet; start some with `henge storage`")
-	}
-	replication := map[string]uint32{}
-	for _, node := range nodes {
-		replication[node.Datacenter] = cmp.Or(request.ReplicationFactor, defaultReplicationFactor)
-	}
-	return replication, nil
+	return candidates
 }
 
 // DescribeKeyspace returns a keyspace and its token map.
@@ -88,23 +75,41 @@ func (a *Admin) ListKeyspaces(ctx context.Context) *hengev1.ListKeyspacesRespons
 	snapshot, _ := a.latest(ctx)
 	response := &hengev1.ListKeyspacesResponse{}
 	for _, keyspace := range snapshot.Keyspaces {
-		response.Keyspaces = append(response.Keyspaces, summarize(keyspace))
+		response.Keyspaces = append(response.Keyspaces, summarize(snapshot, keyspace))
 	}
 	return response
 }
 
-func summarize(keyspace *clusterv1.Keyspace) *hengev1.Keyspace {
-	return &hengev1.Keyspace{Name: keyspace.Name, Replication: keyspace.Replication, RangeCount: uint32(len(keyspace.Ranges)), DefaultMode: keyspace.DefaultMode}
+func summarize(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) *hengev1.Keyspace {
+	return &hengev1.Keyspace{Name: keyspace.Name, Replication: keyspace.Replication, RangeCount: uint32(len(rangesOf(snapshot, keyspace))), DefaultMode: keyspace.DefaultMode}
+}
+
+// rangesOf allows for a keyspace that is being created.
+func rangesOf(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) descriptor.TokenMap {
+	if known := snapshot.TokenMap(keyspace.Id); len(known) > 0 {
+		return known
+	}
+	return keyspace.Ranges
 }
 
 func describe(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) *hengev1.DescribeKeyspaceResponse {
-	response := &hengev1.DescribeKeyspaceResponse{Keyspace: summarize(keyspace)}
-	for _, r := range keyspace.Ranges {
-		described := &hengev1.Range{FirstToken: r.FirstToken, LastToken: r.LastToken, Epoch: r.Epoch}
-		for _, replica := range r.Replicas {
-			described.Nodes = append(described.Nodes, snapshot.Node(replica.NodeId).GetName())
-		}
-		response.Ranges = append(response.Ranges, described)
+	response := &hengev1.DescribeKeyspaceResponse{Keyspace: summarize(snapshot, keyspace)}
+	for _, r := range rangesOf(snapshot, keyspace) {
+		response.Ranges = append(response.Ranges, describeRange(snapshot, r))
 	}
 	return response
+}
+
+func describeRange(snapshot *catalog.Snapshot, r *clusterv1.Range) *hengev1.Range {
+	name := func(replica *clusterv1.Replica) string { return snapshot.Node(replica.GetNodeId()).GetName() }
+	described := &hengev1.Range{
+		FirstToken: r.FirstToken, LastToken: r.LastToken, Epoch: r.Epoch,
+		Joining: name(descriptor.InRole(r, descriptor.Joining)), Leaving: name(descriptor.InRole(r, descriptor.Leaving)),
+	}
+	for _, replica := range r.Replicas {
+		if descriptor.Readable(r, replica) {
+			described.Nodes = append(described.Nodes, name(replica))
+		}
+	}
+	return described
 }

@@ -1,86 +1,116 @@
-// Package placement decides which nodes hold which ranges. It does no I/O.
+// Package placement decides which nodes hold which ranges, and where ranges split. It does no I/O, and
+// remembers nothing: the same cluster always gives the same plan.
 package placement
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
-	"github.com/hengedb/henge/pkg/fault"
-	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/quorum"
 )
 
-// Candidate is a storage node that could take replicas.
-type Candidate struct {
+// The states of a node, by shorter names.
+const (
+	Member  = hengev1.NodeState_NODE_STATE_UNSPECIFIED
+	Absent  = hengev1.NodeState_NODE_STATE_ABSENT
+	Leaving = hengev1.NodeState_NODE_STATE_LEAVING
+	Lost    = hengev1.NodeState_NODE_STATE_LOST
+)
+
+// Cluster is all that a plan depends on.
+type Cluster struct {
+	Nodes     []Node
+	Keyspaces []Keyspace
+	// RangeBytes is the size above which a range splits.
+	RangeBytes uint64
+}
+
+// Node is a storage node, and how it is.
+type Node struct {
 	*clusterv1.Node
-	Up bool
-	// Replicas is how many it holds of other keyspaces.
-	Replicas int
+	Up, Full, Damaged bool
 }
 
-type load struct {
-	Candidate
-	placed int
+// Keyspace is a token map, and the replication that it should have.
+type Keyspace struct {
+	ID          uint64
+	Replication map[string]uint32
+	Ranges      []Range
+	// Splitting is set while some range is, since the sizes of its parts are not yet known.
+	Splitting bool
 }
 
-// Plan returns a new keyspace's token map: equal ranges, each with its replicas on distinct nodes
-// and over as many racks as there are. Within that, it prefers nodes that are up, and evens the load.
-func Plan(candidates []Candidate, replication map[string]uint32, count int) ([]*clusterv1.Range, error) {
-	ranges := make([]*clusterv1.Range, count)
-	for i := range ranges {
-		first, last := keys.Segment(i, count)
-		ranges[i] = &clusterv1.Range{Id: uint64(i + 1), FirstToken: first, LastToken: last, Epoch: 1}
+// Range is a descriptor, and how its replicas are. A move that it holds counts as done.
+type Range struct {
+	*clusterv1.Range
+	Bytes     uint64
+	Condemned quorum.Set
+	// Hot means that it has had too many requests for some time.
+	Hot bool
+	// Busy keeps every action from it, and Indivisible only splits.
+	Busy, Indivisible bool
+}
+
+// Cause is why an action is taken. The most urgent comes first.
+type Cause int
+
+// The causes. Those up to Balance are of moves, and the next three of splits.
+const (
+	// Replace is for a replica that is condemned, or whose node is not a member.
+	Replace Cause = iota
+	Replication
+	Racks
+	Balance
+	Size
+	Load
+	// Width is for a range that is too large a part of the ring to be shared out evenly.
+	Width
+	Leader
+)
+
+func (c Cause) String() string {
+	return [...]string{"replace", "replication", "racks", "balance", "size", "load", "width", "leader"}[c]
+}
+
+// Moves reports whether the cause is that of a move.
+func (c Cause) Moves() bool { return c <= Balance }
+
+// Splits reports whether the cause is that of a split.
+func (c Cause) Splits() bool { return Size <= c && c <= Width }
+
+// Action is one change to a steady range.
+type Action struct {
+	Cause    Cause
+	Keyspace uint64
+	Range    *clusterv1.Range
+	// To takes a replica, or the lead. From gives up a replica. A move may lack either.
+	To   *clusterv1.Node
+	From uint64
+}
+
+// Next returns all that should be done now, with at most one action for each range and the most urgent
+// first. Any of them may be left out. Once they are done, another plan may go further.
+func Next(cluster Cluster) []Action {
+	nodes := newNodes(cluster.Nodes)
+	layouts := make([]*layout, len(cluster.Keyspaces))
+	for i, keyspace := range cluster.Keyspaces {
+		layouts[i] = newLayout(keyspace, nodes)
 	}
-	for _, datacenter := range slices.Sorted(maps.Keys(replication)) {
-		var nodes []*load
-		for _, candidate := range candidates {
-			if candidate.Datacenter == datacenter {
-				nodes = append(nodes, &load{Candidate: candidate})
-			}
+	var actions []Action
+	for _, l := range layouts {
+		l.weigh()
+		l.heal()
+		if l.split(cluster.RangeBytes); !l.Splitting {
+			l.balance()
 		}
-		factor := replication[datacenter]
-		if uint32(len(nodes)) < factor {
-			return nil, fault.New(fault.NotEnoughNodes, "replication factor %d needs that many storage nodes, but datacenter %.80q has %d; start more, or ask for fewer replicas", factor, datacenter, len(nodes))
+		// A move takes the lead with it, and a split makes another to share.
+		if len(l.actions) == 0 && !l.Splitting {
+			l.balanceLeaders()
 		}
-		for _, r := range ranges {
-			for _, node := range choose(nodes, int(factor)) {
-				r.LastReplica++
-				r.Replicas = append(r.Replicas, &clusterv1.Replica{Id: r.LastReplica, NodeId: node.Id, Datacenter: datacenter})
-			}
-		}
+		actions = append(actions, l.actions...)
 	}
-	spreadLeaders(ranges)
-	return ranges, nil
-}
-
-// spreadLeaders puts first, in each range, the replica whose node leads the fewest so far.
-func spreadLeaders(ranges []*clusterv1.Range) {
-	leads := map[uint64]int{}
-	for _, r := range ranges {
-		leader := slices.MinFunc(r.Replicas, func(a, b *clusterv1.Replica) int { return leads[a.NodeId] - leads[b.NodeId] })
-		leads[leader.NodeId]++
-		i := slices.Index(r.Replicas, leader)
-		r.Replicas[0], r.Replicas[i] = leader, r.Replicas[0]
-	}
-}
-
-func choose(nodes []*load, count int) (chosen []*load) {
-	left, inRack := slices.Clone(nodes), map[string]int{}
-	for range count {
-		best := slices.MinFunc(left, func(a, b *load) int {
-			return cmp.Or(inRack[a.Rack]-inRack[b.Rack], downLast(a)-downLast(b), a.placed-b.placed, a.Replicas-b.Replicas, cmp.Compare(a.Name, b.Name))
-		})
-		best.placed++
-		inRack[best.Rack]++
-		chosen, left = append(chosen, best), slices.DeleteFunc(left, func(node *load) bool { return node == best })
-	}
-	return chosen
-}
-
-func downLast(node *load) int {
-	if node.Up {
-		return 0
-	}
-	return 1
+	slices.SortStableFunc(actions, func(a, b Action) int { return cmp.Compare(a.Cause, b.Cause) })
+	return actions
 }

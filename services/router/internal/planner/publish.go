@@ -1,0 +1,84 @@
+package planner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/router/internal/survey"
+)
+
+const errUnpublished = wait("the token map to be published")
+
+// publishLearned writes to etcd all the descriptors that the cache has learned. Those that come while
+// one write is in flight share the next.
+func (t *term) publishLearned(ctx context.Context) error {
+	t.publishing.Lock()
+	defer t.publishing.Unlock()
+	known := t.Cache.Current()
+	more := slices.ContainsFunc(known.Keyspaces, func(keyspace *clusterv1.Keyspace) bool { return len(known.Unpublished(keyspace)) > 0 })
+	for more {
+		err := t.update(ctx, func(snapshot *catalog.Snapshot, change *catalog.Change) error {
+			more = false
+			for _, keyspace := range snapshot.Keyspaces {
+				for _, run := range snapshot.Unpublished(keyspace) {
+					if !change.PutRanges(keyspace, run) {
+						more = true
+						return nil
+					}
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// update returns once the cache has the change.
+func (t *term) update(ctx context.Context, edit func(*catalog.Snapshot, *catalog.Change) error) error {
+	ctx, cancel := context.WithTimeout(ctx, t.callPatience)
+	defer cancel()
+	revision, err := t.Store.Update(ctx, edit)
+	if err == nil {
+		_, err = t.Cache.Await(ctx, revision)
+	}
+	return err
+}
+
+// publish succeeds once etcd has a descriptor, or a later one. Nodes make and end replicas by what is
+// published, so each step of a range is before the next is taken.
+func (t *term) publish(ctx context.Context, keyspace uint64, r *clusterv1.Range) error {
+	published := func() bool {
+		return descriptor.TokenMap(t.Cache.Current().Keyspace(keyspace).GetRanges()).At(r.FirstToken).GetEpoch() >= r.Epoch
+	}
+	if published() {
+		return nil
+	}
+	t.Cache.Learn(keyspace, r)
+	if err := t.publishLearned(ctx); err != nil || published() {
+		return err
+	}
+	return errUnpublished
+}
+
+// push hands the catalog to a node that has a replica to make or end, in case it is cut off from etcd.
+func (t *term) push(ctx context.Context, node uint64) {
+	if snapshot := t.Cache.Current(); snapshot.Node(node) != nil && t.latest.Load().Up(node) {
+		survey.Push(ctx, t.Nodes, snapshot, []*clusterv1.Node{snapshot.Node(node)}, t.callPatience)
+	}
+}
+
+// reshape logs a range's next descriptor, and that of its upper part if it splits.
+func (t *term) reshape(ctx context.Context, keyspace uint64, next, upper *clusterv1.Range) error {
+	ctx, cancel := context.WithTimeout(ctx, t.callPatience)
+	defer cancel()
+	reshape := &clusterv1.Reshape{Range: next, Upper: upper}
+	_, err := t.Leaders.Call(ctx, link.Quick, &clusterv1.Lead{Key: descriptor.Key(keyspace, next), Kind: &clusterv1.Lead_Reshape{Reshape: reshape}})
+	return err
+}
