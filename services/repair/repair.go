@@ -5,7 +5,9 @@ package repair
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +17,9 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/repair/internal/manual"
+	"github.com/hengedb/henge/services/repair/internal/pass"
+	"github.com/hengedb/henge/services/repair/internal/schedule"
 )
 
 // The defaults of Config.
@@ -23,6 +28,9 @@ const (
 	DefaultInterval      = 30 * time.Second
 	DefaultScrubInterval = 7 * 24 * time.Hour
 )
+
+// manualSpeedup is how many times Config.Bytes a repair may use that a user has asked for.
+const manualSpeedup = 8
 
 // Config sets up a repair service. From Advertise on, zero values take defaults.
 type Config struct {
@@ -54,14 +62,46 @@ type Service struct {
 func Start(ctx context.Context, config Config) (*Service, error) {
 	config.Bytes, config.Interval = cmp.Or(config.Bytes, DefaultBytes), cmp.Or(config.Interval, DefaultInterval)
 	config.ScrubInterval = cmp.Or(config.ScrubInterval, DefaultScrubInterval)
-	s, cache := &Service{}, catalog.NewCache()
-	s.parts.Go(func(ctx context.Context) { catalog.NewStore(config.Etcd, cache).Follow(ctx, config.Env.Log) })
-	if _, err := cache.Await(ctx, 1); err != nil {
-		_ = s.Stop(ctx)
-		return nil, fmt.Errorf("wait for etcd, and for a router to found the cluster: %w", ctx.Err())
+	if config.Bytes < 0 || config.Interval < 0 || config.ScrubInterval < 0 {
+		return nil, errors.New("the repair service's rate and intervals must be positive")
+	}
+	s := &Service{}
+	if err := s.start(ctx, config); err != nil {
+		return nil, errors.Join(err, s.Stop(ctx))
 	}
 	s.ready.Store(true)
 	return s, nil
+}
+
+func (s *Service) start(ctx context.Context, config Config) error {
+	env, cache := config.Env, catalog.NewCache()
+	store, nodes := catalog.NewStore(config.Etcd, cache), link.NewPool(link.Spanning(env, config.Network, cache.Beyond(config.Datacenter)))
+	s.parts.OnStop(func(context.Context) { nodes.Close() })
+	s.parts.Go(func(ctx context.Context) { store.Follow(ctx, env.Log) })
+	notice := time.AfterFunc(2*time.Second, func() { env.Log.Info("the repair service waits for etcd and a router") })
+	defer notice.Stop()
+	snapshot, err := cache.Await(ctx, 1)
+	if err != nil {
+		return fmt.Errorf("wait for etcd, and for a router to found the cluster: %w", ctx.Err())
+	}
+
+	ring := pass.NewRing(env, cache, nodes, config.ScrubInterval)
+	runner := &manual.Runner{Ring: ring, Store: store, Pace: pass.NewPace(manualSpeedup * min(config.Bytes, math.MaxInt64/manualSpeedup))}
+	self := link.Endpoint{Address: config.Listen, Cluster: snapshot.Cluster.Id}
+	listener, err := config.Network.Listen(self, handler{runner, make(chan struct{}, maxRuns)})
+	if err != nil {
+		return err
+	}
+	s.parts.OnStop(listener.Drain)
+	self.Address = cmp.Or(config.Advertise, listener.Address())
+	s.parts.Go(
+		func(ctx context.Context) { cache.Each(ctx, func(*catalog.Snapshot) { nodes.Retain(cache.Knows) }) },
+		func(ctx context.Context) {
+			catalog.Repairers.Announce(ctx, config.Etcd, env.Log, catalog.Instance{Endpoint: self, Datacenter: config.Datacenter})
+		},
+		schedule.New(schedule.Config{Ring: ring, Etcd: config.Etcd, Self: self.Address, Pace: pass.NewPace(config.Bytes), Interval: config.Interval}).Run,
+	)
+	return nil
 }
 
 // Ready reports whether the service is at work.

@@ -17,6 +17,7 @@ type handler struct {
 	dispatcher *dispatch.Dispatcher
 	transact   *transact.Coordinator
 	admin      *admin.Admin
+	repairers  *repairers
 	workers    *workers.Pool
 }
 
@@ -63,6 +64,8 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		err = h.admin.DecommissionNode(ctx, kind.DecommissionNode)
 	case *clusterv1.Request_RemoveNode:
 		err = h.admin.RemoveNode(ctx, kind.RemoveNode)
+	case *clusterv1.Request_Repair:
+		response.Repair, err = h.repairers.forward(ctx, request)
 	default:
 		err = fault.New(fault.Internal, "a router does not serve %T", kind)
 	}

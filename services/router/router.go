@@ -100,8 +100,12 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 		RangeBytes: uint64(cmp.Or(config.RangeBytes, DefaultRangeBytes)), RangeLoad: cmp.Or(config.RangeLoad, DefaultRangeLoad), Moves: cmp.Or(config.Moves, DefaultMoves),
 		DeadAfter: cmp.Or(config.DeadAfter, DefaultDeadAfter), Interval: cmp.Or(config.PlanInterval, DefaultPlanInterval),
 	})
+	repairs := &repairers{network: config.Network}
 	r.parts.Go(placer.Run, func(ctx context.Context) {
-		catalog.Repairers.Watch(ctx, config.Etcd, env.Log, administrator.SetRepairers)
+		catalog.Repairers.Watch(ctx, config.Etcd, env.Log, func(listed []catalog.Instance) {
+			repairs.listed.Store(&listed)
+			administrator.SetRepairers(listed)
+		})
 	})
 
 	self := link.Endpoint{Address: config.Listen, Cluster: cache.Current().Cluster.Id}
@@ -109,6 +113,7 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 		dispatcher: dispatch.New(env, cache, nodes, caller),
 		transact:   transact.New(env, cache, caller),
 		admin:      administrator,
+		repairers:  repairs,
 		workers:    &r.workers,
 	}))
 	if err != nil {

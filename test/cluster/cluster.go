@@ -80,6 +80,7 @@ type Cluster struct {
 	// The hosts and relays are in the order of Routers and Gateways.
 	routerHosts, gatewayHosts []*host
 	relays                    []*relay
+	repairers                 []*repairer
 	dying                     sync.WaitGroup
 
 	etcdConfig localetcd.Config
