@@ -238,7 +238,7 @@ func TestDroppingTheAnchorsKeyspaceWaitsUntilItsCommitsAreKnown(t *testing.T) {
 	_, err := r.CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "later", RangeCount: 1})
 	require.NoError(t, err)
 	r.create(&hengev1.Table{Keyspace: "later", Name: "t", Mode: hengev1.Mode_MODE_ORDERED, Columns: declare("p int"), PartitionKey: []string{"p"}})
-	r.settled(2, 1, 0)
+	r.settled(1, 1, 1)
 	var asked atomic.Int32
 	r.Network.Intercept(func(m cluster.Message) {
 		lead := m.Request.GetLead()

@@ -87,25 +87,30 @@ func (t *term) move(ctx context.Context, k *task) (err error) {
 }
 
 // advance takes one step of a move, or says what is in its way.
-func (t *term) advance(ctx context.Context, k *task) (err error) {
-	p := k.progress
-	var next *clusterv1.Range
-	if t.hopeless(p) {
-		next = descriptor.Abandon(p.r)
-	} else if err = t.publish(ctx, k.Keyspace, p.r); err != nil {
-		return err
-	} else if p.r.Phase == descriptor.Filling {
-		next, err = t.fill(ctx, k)
-	} else {
-		next, err = t.confirmSwitch(ctx, k)
-	}
-	if next == nil {
+func (t *term) advance(ctx context.Context, k *task) error {
+	r := k.progress.r
+	enter := func(next *clusterv1.Range, err error) error {
+		if next == nil {
+			return err
+		}
+		if err = t.reshape(ctx, k.Keyspace, next, nil); err == nil {
+			k.progress = newProgress(next)
+		}
 		return err
 	}
-	if err = t.reshape(ctx, k.Keyspace, next, nil); err == nil {
-		k.progress = newProgress(next)
+	if t.hopeless(k.progress) {
+		// A joining replica that has come to lead cannot be dropped, so that move can only finish.
+		if err := enter(descriptor.Abandon(r), nil); err == nil || r.Phase == descriptor.Filling {
+			return err
+		}
 	}
-	return err
+	if err := t.publish(ctx, k.Keyspace, r); err != nil {
+		return err
+	}
+	if r.Phase == descriptor.Filling {
+		return enter(t.fill(ctx, k))
+	}
+	return enter(t.confirmSwitch(ctx, k))
 }
 
 // hopeless reports whether a move should be abandoned.
@@ -115,7 +120,8 @@ func (t *term) hopeless(p *progress) bool {
 		if status != nil && !status.DiskFull && !status.Damaged {
 			p.joinerWell = time.Now()
 		}
-		if node == nil || node.State != placement.Member || time.Since(p.joinerWell) > t.intervals(joinerIntervals) {
+		wanted := node != nil && (node.State == placement.Member || node.State == placement.Leaving && p.r.Phase == descriptor.Switched)
+		if !wanted || time.Since(p.joinerWell) > t.intervals(joinerIntervals) {
 			return true
 		}
 	}
