@@ -83,6 +83,8 @@ func openGroup(h *Host, id groupID) (*Group, error) {
 	g.raw, err = raft.NewRawNode(&raft.Config{
 		ID: g.self, Storage: raftStorage{g.log, g}, Applied: g.state.Index,
 		ElectionTick: electionTicks, HeartbeatTick: 1, PreVote: true, CheckQuorum: true,
+		// A replica that is leaving can be elected with its own removal in its log.
+		StepDownOnRemoval: true,
 		// A command was evaluated against its proposer's state, so no other leader may take it.
 		DisableProposalForwarding: true,
 		AsyncStorageWrites:        true,

@@ -68,10 +68,10 @@ func (g *Group) handle(ready raft.Ready) {
 // deliver passes on the messages that were waiting for the disk.
 func (g *Group) deliver(responses []*raftpb.Message) {
 	for _, m := range responses {
-		if m.GetTo() == g.self {
-			g.must(g.raw.Step(m))
-		} else {
+		if m.GetTo() != g.self {
 			g.outgoing.messages = append(g.outgoing.messages, m)
+		} else if err := g.raw.Step(m); !errors.Is(err, raft.ErrStepPeerNotFound) { // It may have been removed since.
+			g.must(err)
 		}
 	}
 }

@@ -73,7 +73,7 @@ type command struct {
 // beginTerm starts a Term if this replica leads and has none. Nothing is proposed without one, so
 // having applied its whole log, it has applied all that any leader ever committed.
 func (g *Group) beginTerm() {
-	if g.term != nil || g.role != raft.StateLeader || g.pace.transferring() || g.state.Term != g.vote.Term || g.state.Index != g.appends.last || g.Notes().Condemned {
+	if g.term != nil || g.role != raft.StateLeader || g.pace.transferring() || g.state.Term != g.vote.Term || g.state.Index != g.appends.last || !g.electable() {
 		return
 	}
 	t := &Term{Group: g, Under: g.Shape(), time: g.state.Time, generation: g.state.Generation, lastIndex: g.state.Index}
