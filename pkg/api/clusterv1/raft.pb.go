@@ -104,7 +104,7 @@ type Raft struct {
 	Relayed []*Relayed `protobuf:"bytes,9,rep,name=relayed,proto3" json:"relayed,omitempty"`
 	// It was passed on, and so says nothing of its sender's health.
 	Indirect bool `protobuf:"varint,10,opt,name=indirect,proto3" json:"indirect,omitempty"`
-	// The sender's replica is condemned, so it must not be given the lead.
+	// The sender's replica is condemned, or not yet a voter, so it must not be given the lead.
 	Declines      bool `protobuf:"varint,11,opt,name=declines,proto3" json:"declines,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

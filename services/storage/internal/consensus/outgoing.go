@@ -62,7 +62,7 @@ func (g *Group) requestTo(node uint64, requests []addressed) ([]addressed, *clus
 		}
 	}
 	request := &clusterv1.Raft{
-		Group: g.id.proto(), Truncate: g.pace.truncate, Quiet: g.quiet.Load() && g.role == raft.StateLeader, Declines: g.Notes().Condemned,
+		Group: g.id.proto(), Truncate: g.pace.truncate, Quiet: g.quiet.Load() && g.role == raft.StateLeader, Declines: !g.electable(),
 	}
 	return append(requests, addressed{request, node}), request
 }

@@ -30,6 +30,9 @@ type pace struct {
 	truncate uint64
 	// declined marks the replicas that last said that they must not lead.
 	declined map[uint64]bool
+	// summons is the leader's last offer of the lead, which holds for summonsTicks more.
+	summons      *raftpb.Message
+	summonsTicks int
 }
 
 // transferring reports whether Raft may still be handing over the lead, and so dropping proposals.
@@ -46,6 +49,7 @@ func (g *Group) tick() {
 	if g.stopped || g.quiet.Load() {
 		return
 	}
+	g.pace.summonsTicks = max(g.pace.summonsTicks-1, 0)
 	if g.role != raft.StateLeader && !g.electable() {
 		// Raft's clock would make it stand. Without that, only this frees its vote from a leader that is gone.
 		if g.Notes().Condemned || g.Applied() == 0 || !g.host.alive(g.nodeOf(g.lead)) {
@@ -62,6 +66,11 @@ func (g *Group) tick() {
 	}
 
 	g.pace.transferTicks = 0
+	// Raft ignores an offer that comes before a change of members is applied, as in a move it often does.
+	// The leader, which takes no writes meanwhile, would not make another.
+	if g.pace.summonsTicks > 0 && g.role == raft.StateFollower {
+		_ = g.raw.Step(g.pace.summons)
+	}
 	if g.lead != raft.None && g.host.alive(g.nodeOf(g.lead)) {
 		g.pace.leaderlessTicks = 0
 		return
@@ -148,8 +157,11 @@ func (g *Group) heed(m *clusterv1.RaftMessage, batch *clusterv1.Raft) bool {
 	switch kind := raftpb.MessageType(m.Type); {
 	case raft.IsResponseMsg(kind):
 		g.pace.declined[m.From] = batch.Declines
-	case kind == raftpb.MsgTimeoutNow && !g.electable():
-		return false
+	case kind == raftpb.MsgTimeoutNow:
+		g.pace.summons = &raftpb.Message{Type: kind.Enum(), From: new(m.From), To: new(m.To), Term: new(m.Term)}
+		g.pace.summonsTicks = electionTicks
+		g.Wake()
+		return g.electable()
 	case kind == raftpb.MsgPreVote && fromLeader:
 		// It has restarted, or stepped down.
 		g.must(g.raw.ForgetLeader())
