@@ -13,19 +13,23 @@ import (
 	"github.com/hengedb/henge/test/cluster"
 )
 
-// converge waits until every replica of every table, read on its own, has the final state.
+// converge waits until the ring has come to rest and every replica of every table, read on its own, has
+// the final state.
 func (r *run) converge(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, cluster.Patience)
 	defer cancel()
-	keyspace, err := r.client.Schema().DescribeKeyspace(ctx, &hengev1.DescribeKeyspaceRequest{Name: "main"})
-	if err != nil {
-		return err
+	r.resting.Store(true)
+	for i := range r.cluster.Routers {
+		r.cluster.KillRouter(i)
+		if err := r.cluster.StartRouter(i); err != nil {
+			return err
+		}
 	}
 	for _, j := range r.jobs {
 		for _, table := range j.Tables {
-			for err := r.compareReplicas(ctx, table, keyspace.Ranges); err != nil; {
+			for err := r.compareReplicas(ctx, table); err != nil; {
 				time.Sleep(r.Tick)
-				again := r.compareReplicas(ctx, table, keyspace.Ranges)
+				again := r.compareReplicas(ctx, table)
 				if again != nil && ctx.Err() != nil {
 					return fmt.Errorf("table %s does not converge: %w", table.Name, err)
 				}
@@ -33,7 +37,22 @@ func (r *run) converge(ctx context.Context) error {
 			}
 		}
 	}
+	// Nothing here corrupts a replica, so one that differed would be a fault of Henge's own.
+	if condemned := r.count("repair", "replicas_condemned") + r.count("repair", "disputes"); condemned > 0 {
+		return fmt.Errorf("repair found %d replicas of ordered tables that differ from the others", condemned)
+	}
 	return nil
+}
+
+// restingRanges returns the ranges, unless one is moving.
+func (r *run) restingRanges(ctx context.Context) ([]*hengev1.Range, error) {
+	keyspace, err := r.client.Schema().DescribeKeyspace(ctx, &hengev1.DescribeKeyspaceRequest{Name: "main"})
+	for _, described := range keyspace.GetRanges() {
+		if described.Joining != "" || described.Leaving != "" {
+			return nil, fmt.Errorf("a range is still moving: %v", described)
+		}
+	}
+	return keyspace.GetRanges(), err
 }
 
 // share is what a node holds of a table in some adjacent ranges.
@@ -43,19 +62,20 @@ type share struct {
 	rows   []*hengev1.Row
 }
 
-func (r *run) compareReplicas(ctx context.Context, table *hengev1.Table, ranges []*hengev1.Range) (err error) {
-	// A snapshot carries no tunable rows, so a replica that needed one is left to read repair.
-	if table.Mode == hengev1.Mode_MODE_TUNABLE && r.LogBytes > 0 {
-		if _, err := r.scan(ctx, table, everyToken, hengev1.Consistency_CONSISTENCY_ALL); err != nil {
-			return err
-		}
+func (r *run) compareReplicas(ctx context.Context, table *hengev1.Table) error {
+	ranges, err := r.restingRanges(ctx)
+	if err != nil {
+		return err
 	}
 	// The replicas are read first, since the read of the final state could repair them.
 	var shares []share
 	for _, node := range r.cluster.Nodes {
 		for _, tokens := range tokensOf(node.Name, ranges) {
 			s := share{node: node.Name, tokens: tokens}
-			r.onlyThrough(node, func() { s.rows, err = r.scan(ctx, table, tokens, hengev1.Consistency_CONSISTENCY_ONE) })
+			// If a move begins meanwhile, the node may no longer have them.
+			briefly, cancel := context.WithTimeout(ctx, r.ticks(100))
+			r.onlyThrough(node, func() { s.rows, err = r.scan(briefly, table, tokens, hengev1.Consistency_CONSISTENCY_ONE) })
+			cancel()
 			if err != nil {
 				return fmt.Errorf("read %s alone: %w", node.Name, err)
 			}

@@ -17,10 +17,31 @@ type Counts struct {
 	Seeds  int
 	faults map[string]int
 	ops    map[workloads.Family]map[history.Outcome]int
+	// upkeep is by the name of a counter.
+	upkeep map[string]int
+}
+
+// upkeep is what the cluster does for itself. A seed needs some of those that are required.
+var upkeep = []struct {
+	service, counter string
+	required         bool
+}{
+	{"router", "moves_finished", true},
+	{"router", "moves_abandoned", false},
+	{"router", "splits", true},
+	{"repair", "passes", true},
+	{"repair", "rows_mended", false},
+	{"repair", "fences", false},
+	{"repair", "rows_purged", true},
+	{"repair", "rows_expired", false},
+	{"storage", "snapshots_installed", false},
 }
 
 func (r *run) counts() Counts {
-	counts := Counts{Seeds: 1}
+	counts := Counts{Seeds: 1, upkeep: map[string]int{}}
+	for _, u := range upkeep {
+		counts.upkeep[u.counter] = r.count(u.service, u.counter)
+	}
 	for _, event := range r.schedule.Events() {
 		counts.Add(Counts{faults: map[string]int{event.Kind: 1}})
 	}
@@ -30,10 +51,14 @@ func (r *run) counts() Counts {
 	return counts
 }
 
+func (r *run) count(service, counter string) int {
+	return int(r.cluster.Count(service, "henge."+service+"."+counter))
+}
+
 // Add includes other in c.
 func (c *Counts) Add(other Counts) {
 	c.Seeds += other.Seeds
-	c.faults = sum(c.faults, other.faults)
+	c.faults, c.upkeep = sum(c.faults, other.faults), sum(c.upkeep, other.upkeep)
 	if c.ops == nil {
 		c.ops = map[workloads.Family]map[history.Outcome]int{}
 	}
@@ -59,6 +84,11 @@ func (c Counts) enough() error {
 			return fmt.Errorf("only %d operations of family %s were acknowledged, and a seed needs %d", acknowledged, family, leastAcknowledged)
 		}
 	}
+	for _, u := range upkeep {
+		if u.required && c.upkeep[u.counter] == 0 {
+			return fmt.Errorf("a seed needs some %s, and there were none", u.counter)
+		}
+	}
 	injected := 0
 	for _, count := range c.faults {
 		injected += count
@@ -80,6 +110,10 @@ func (c Counts) String() string {
 	fmt.Fprintln(table, "\nfault\ttimes")
 	for _, fault := range faults.All {
 		fmt.Fprintf(table, "%s\t%d\n", fault.Kind, c.faults[fault.Kind])
+	}
+	fmt.Fprintln(table, "\nmeanwhile\tcount")
+	for _, u := range upkeep {
+		fmt.Fprintf(table, "%s\t%d\n", u.counter, c.upkeep[u.counter])
 	}
 	table.Flush()
 	return text.String()

@@ -7,15 +7,29 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/hengedb/henge/services/repair"
+	"github.com/hengedb/henge/services/router"
+	"github.com/hengedb/henge/services/storage"
 	"github.com/hengedb/henge/test/cluster"
 )
 
 // plan is the cluster that a seed runs on.
 type plan struct {
 	cluster.Options
+	// newcomers is how many nodes join as the faults begin.
+	newcomers int
+	// deadTicks is how long a node is silent before it is replaced.
+	deadTicks int
 	// trustedTime keeps the clocks of all storage nodes but one right.
 	trustedTime bool
 }
+
+const (
+	// A message is seldom later than purgeTicks. One that is can be told only by the clocks.
+	purgeTicks, planTicks, repairTicks = 80, 4, 10
+	// rangeLoad is low enough that a range splits, in requests for each tick.
+	rangeLoad = 2
+)
 
 // The streams of a seed's randomness. The cluster and the faults take the low numbers.
 const (
@@ -26,21 +40,37 @@ const (
 func planFor(seed uint64) plan {
 	random := rand.New(rand.NewPCG(seed, planStream))
 	oneOf := func(choices ...int) int { return choices[random.IntN(len(choices))] }
-	return plan{
+	p := plan{
 		Options: cluster.Options{
 			Seed: seed, Routers: 2, Gateways: 2, Relays: true,
-			Nodes:     oneOf(3, 3, 3, 5),
-			Ranges:    oneOf(2, 3, 16),
+			Nodes:     3,
+			Ranges:    oneOf(1, 2, 3, 8),
 			Tick:      time.Duration(oneOf(10, 12, 15)) * time.Millisecond * slowdown,
 			SyncTime:  time.Duration(oneOf(1, 2, 4)) * time.Millisecond,
 			LogBytes:  oneOf(0, 2<<10),
-			HintBytes: int64(oneOf(0, 0, 1)),
+			HintBytes: int64(oneOf(0, 0, -1)),
 		},
-		trustedTime: random.IntN(2) == 0,
+		newcomers: oneOf(1, 1, 2), deadTicks: oneOf(15, 1000), trustedTime: random.IntN(2) == 0,
+	}
+	if random.IntN(5) == 0 {
+		p.Datacenters, p.Nodes, p.newcomers = 2, 4, 2
+	}
+	return p
+}
+
+func (p plan) ticks(count int) time.Duration { return time.Duration(count) * p.Tick }
+
+func (p plan) configureStorage(config *storage.Config) { config.PurgeDelay = p.ticks(purgeTicks) }
+func (p plan) configureRepair(config *repair.Config)   { config.Interval = p.ticks(repairTicks) }
+
+// configureRouter has ranges split and move at the least cause, unless the cluster is to come to rest.
+func (p plan) configureRouter(config *router.Config, resting bool) {
+	if config.PlanInterval = p.ticks(planTicks); !resting {
+		config.DeadAfter, config.RangeLoad = p.ticks(p.deadTicks), int(rangeLoad*time.Second/p.Tick)
 	}
 }
 
 func (p plan) String() string {
-	return fmt.Sprintf("%d nodes, %d ranges, tick %v, syncs up to %v, short logs %t, hints %t, trusted time %t",
-		p.Nodes, p.Ranges, p.Tick, p.SyncTime, p.LogBytes > 0, p.HintBytes == 0, p.trustedTime)
+	return fmt.Sprintf("%d nodes and %d more, %d datacenters, %d ranges, tick %v, syncs up to %v, short logs %t, hints %t, dead after %d ticks, trusted time %t",
+		p.Nodes, p.newcomers, max(p.Datacenters, 1), p.Ranges, p.Tick, p.SyncTime, p.LogBytes > 0, p.HintBytes == 0, p.deadTicks, p.trustedTime)
 }

@@ -3,6 +3,7 @@ package chaos
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/services/router"
 	"github.com/hengedb/henge/test/chaos/faults"
 	"github.com/hengedb/henge/test/chaos/history"
 	"github.com/hengedb/henge/test/chaos/workloads"
@@ -33,6 +35,8 @@ type run struct {
 	schedule *faults.Schedule
 	jobs     []*job
 	workers  int
+	// resting is set once the faults are over.
+	resting atomic.Bool
 }
 
 // Run tests one seed, and returns its counts. If it fails, it saves what happened under dir.
@@ -44,13 +48,19 @@ func Run(t *testing.T, seed uint64, dir string) Counts {
 			assert.NoError(t, r.save(dir, log))
 		}
 	})
-	r.Log = log
+	r.Log, r.Storage = log, r.configureStorage
+	r.Router = func(config *router.Config) { r.configureRouter(config, r.resting.Load()) }
 	r.cluster = cluster.Start(t, r.Options)
 	// Nodes that stop politely do it one by one, and wait for each other.
-	defer cluster.Kill(r.cluster.Nodes...)
+	defer func() { cluster.Kill(r.cluster.Nodes...) }()
+	r.cluster.AddRepairer(r.configureRepair)
+	r.cluster.AddRepairer(r.configureRepair)
 	r.client = r.cluster.Client(client.WithOutageBudget(cluster.Patience))
 	require.NoError(t, r.prepare(t.Context()))
 
+	for range r.newcomers {
+		require.NoError(t, r.cluster.NewNode().Start())
+	}
 	require.NoError(t, r.storm())
 	counts := r.counts()
 	assert.NoError(t, counts.enough())
@@ -61,7 +71,7 @@ func Run(t *testing.T, seed uint64, dir string) Counts {
 }
 
 func (r *run) prepare(ctx context.Context) error {
-	r.schedule = &faults.Schedule{Cluster: r.cluster, Seed: r.Seed, Tick: r.Tick, Start: time.Now(), TrustedTime: r.trustedTime}
+	r.schedule = &faults.Schedule{Cluster: r.cluster, Client: r.client, Seed: r.Seed, Tick: r.Tick, Start: time.Now(), TrustedTime: r.trustedTime}
 	for _, workload := range workloads.All(r.trustedTime) {
 		j := &job{Workload: workload, history: history.New(r.schedule.Start)}
 		j.pause.Store(int64(r.Tick))
@@ -107,7 +117,7 @@ func (r *run) storm() error {
 // awaitEnough returns once the seed counts. Meanwhile the families that have done enough slow down,
 // which leaves the processors to the others.
 func (r *run) awaitEnough(ctx context.Context) {
-	for time.Sleep(leastTicks * r.Tick); ctx.Err() == nil; time.Sleep(5 * r.Tick) {
+	for time.Sleep(leastTicks * r.Tick); ctx.Err() == nil; time.Sleep(20 * r.Tick) {
 		counts := r.counts()
 		if counts.enough() == nil {
 			return

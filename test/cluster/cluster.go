@@ -75,8 +75,8 @@ type Cluster struct {
 	skew atomic.Int64
 	// offsets holds an *atomic.Int64 by service name: how far that one's clock is from the others'.
 	offsets sync.Map
-	// readers holds the *metric.ManualReader of each service's latest run, by name.
-	readers sync.Map
+	// meters holds a meter by service name.
+	meters sync.Map
 	// The hosts and relays are in the order of Routers and Gateways.
 	routerHosts, gatewayHosts []*host
 	relays                    []*relay

@@ -10,23 +10,29 @@ import (
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 )
 
-func (c *Cluster) meter(service string) api.Meter {
-	reader := metric.NewManualReader()
-	c.readers.Store(service, reader)
-	return metric.NewMeterProvider(metric.WithReader(reader)).Meter("henge")
+// meter is one service's, through all its restarts.
+type meter struct {
+	api.Meter
+	reader *metric.ManualReader
 }
 
-// Count sums a counter, since their last start, over the services whose names begin with a prefix.
+func (c *Cluster) meter(service string) api.Meter {
+	reader := metric.NewManualReader()
+	m, _ := c.meters.LoadOrStore(service, meter{metric.NewMeterProvider(metric.WithReader(reader)).Meter("henge"), reader})
+	return m.(meter).Meter
+}
+
+// Count sums a counter over all the runs of the services whose names begin with a prefix.
 func (c *Cluster) Count(prefix, counter string) (total int64) {
-	for service, reader := range c.readers.Range {
+	for service, m := range c.meters.Range {
 		if !strings.HasPrefix(service.(string), prefix) {
 			continue
 		}
 		var collected metricdata.ResourceMetrics
-		assert.NoError(c.t, reader.(*metric.ManualReader).Collect(context.Background(), &collected))
+		assert.NoError(c.t, m.(meter).reader.Collect(context.Background(), &collected))
 		for _, scope := range collected.ScopeMetrics {
-			for _, m := range scope.Metrics {
-				if sum, ok := m.Data.(metricdata.Sum[int64]); ok && m.Name == counter {
+			for _, found := range scope.Metrics {
+				if sum, ok := found.Data.(metricdata.Sum[int64]); ok && found.Name == counter {
 					for _, point := range sum.DataPoints {
 						total += point.Value
 					}

@@ -48,3 +48,6 @@ func (c *Cluster) StartRepairer(i int) (err error) {
 	r.running, err = repair.Start(c.context(), config)
 	return err
 }
+
+// Repairers returns how many repair services have been added.
+func (c *Cluster) Repairers() int { return len(c.repairers) }

@@ -8,11 +8,13 @@ type Lane int
 const (
 	// Machines stops and starts storage nodes.
 	Machines Lane = iota
-	// Front stops and starts routers and gateways.
+	// Front stops and starts routers, gateways and repair services.
 	Front
 	Partitions
 	Messages
 	Clocks
+	// Ring asks for changes that placement then makes, while other faults strike.
+	Ring
 	lanes
 )
 
@@ -32,17 +34,21 @@ var All = []Fault{
 	{"power-loss-majority", Machines, losePower(func(nodes int) int { return nodes/2 + 1 })},
 	{"power-loss-all", Machines, losePower(func(nodes int) int { return nodes })},
 	{"power-loss-torn", Machines, tearWrites},
+	{"lose-disk", Machines, loseDisk},
+	{"rejoin-node", Machines, rejoinNode},
 
 	{"kill-router", Front, killRouter},
 	{"kill-router-before-decision", Front, killRouterInCommit(false)},
 	{"kill-router-after-decision", Front, killRouterInCommit(true)},
 	{"kill-gateway", Front, killGateway},
+	{"kill-repair", Front, killRepairer},
 
 	{"partition-two-way", Partitions, partition},
 	{"partition-one-way", Partitions, partitionOneWay},
 	{"partition-from-peers", Partitions, partitionFromPeers},
 	{"partition-silent", Partitions, partitionSilently},
 	{"partition-split-brain", Partitions, splitBrain},
+	{"partition-datacenters", Partitions, partitionDatacenters},
 
 	{"delay", Messages, delayMessages},
 	{"reorder", Messages, reorderMessages},
@@ -52,4 +58,7 @@ var All = []Fault{
 
 	{"clock-jump-one", Clocks, jumpOneClock},
 	{"clock-jump-several", Clocks, jumpSeveralClocks},
+
+	{"decommission", Ring, decommission},
+	{"change-replication", Ring, changeReplication},
 }

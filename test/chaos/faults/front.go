@@ -15,6 +15,14 @@ func killGateway(s *Scene) error {
 	return s.Cluster.StartGateway(i)
 }
 
+func killRepairer(s *Scene) error {
+	i := s.Random.IntN(s.Cluster.Repairers())
+	s.note("%s", cluster.RepairerName(i))
+	s.Cluster.KillRepairer(i)
+	s.last()
+	return s.Cluster.StartRepairer(i)
+}
+
 func killRouter(s *Scene) error {
 	i := s.Random.IntN(len(s.Cluster.Routers))
 	s.note("%s", cluster.RouterName(i))

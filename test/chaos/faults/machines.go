@@ -36,7 +36,7 @@ func (s *Scene) crash(survivingPercent int, nodes []*cluster.Node) (err error) {
 	for i := range nodes {
 		node := nodes[len(nodes)-1-i]
 		node.SlowDisk(0)
-		err = errors.Join(err, node.Start())
+		err = errors.Join(err, restart(node))
 	}
 	return err
 }

@@ -11,13 +11,34 @@ func partition(s *Scene) error {
 	nodes := names(s.nodes())
 	minority := 1 + s.Random.IntN(len(nodes)/2)
 	sides := [2][]string{slices.Clone(nodes[:minority]), nodes[minority:]}
-	for _, name := range slices.Concat(s.routers(), s.gateways()) {
+	for _, name := range slices.Concat(s.routers(), s.gateways(), s.repairers()) {
 		side := min(s.Random.IntN(3), 1)
 		sides[side] = append(sides[side], name)
 	}
 	s.note("%v from %v", sides[0], sides[1])
 	defer s.cut(sides[0], sides[1])()
 	defer s.cut(sides[1], sides[0])()
+	s.last()
+	return nil
+}
+
+// partitionDatacenters cuts the first datacenter off from the other.
+func partitionDatacenters(s *Scene) error {
+	var first, other []string
+	for _, services := range [][]string{names(s.Cluster.Nodes), s.routers(), s.gateways(), s.repairers()} {
+		for i, name := range services {
+			if s.Cluster.Datacenter(i) == s.Cluster.Datacenter(0) {
+				first = append(first, name)
+			} else {
+				other = append(other, name)
+			}
+		}
+	}
+	if len(other) == 0 {
+		return errNoChance
+	}
+	defer s.cut(first, other)()
+	defer s.cut(other, first)()
 	s.last()
 	return nil
 }

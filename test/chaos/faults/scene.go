@@ -94,6 +94,13 @@ func (s *Scene) gateways() (all []string) {
 	return all
 }
 
+func (s *Scene) repairers() (all []string) {
+	for i := range s.Cluster.Repairers() {
+		all = append(all, cluster.RepairerName(i))
+	}
+	return all
+}
+
 func (s *Scene) services() []string {
-	return slices.Concat(names(s.Cluster.Nodes), s.routers(), s.gateways())
+	return slices.Concat(names(s.Cluster.Nodes), s.routers(), s.gateways(), s.repairers())
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/test/cluster"
 )
 
@@ -25,6 +26,7 @@ type Event struct {
 // Schedule injects faults into a cluster.
 type Schedule struct {
 	Cluster *cluster.Cluster
+	Client  *client.Client
 	Seed    uint64
 	Tick    time.Duration
 	Start   time.Time
