@@ -43,8 +43,7 @@ func (r Record) DeadSince(isHead bool, now int64) (since Timestamp) {
 }
 
 // Dead returns the record's tombstones from before a horizon, with the cells that have expired by now
-// as tombstones too. Merging it into any version of the record changes nothing that a read could see
-// once that had been merged with this one.
+// as tombstones too.
 func (r Record) Dead(horizon Timestamp, now int64) (dead Record) {
 	if r.Deleted < horizon {
 		dead.Deleted = r.Deleted

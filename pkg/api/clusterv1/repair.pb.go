@@ -436,14 +436,13 @@ type Standing struct {
 	// Those of which the replica may hold anything.
 	Tables []*TableStanding `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"`
 	// Its ordered rows can be compared: it is neither blank nor condemned.
-	Sound     bool `protobuf:"varint,3,opt,name=sound,proto3" json:"sound,omitempty"`
-	Condemned bool `protobuf:"varint,4,opt,name=condemned,proto3" json:"condemned,omitempty"`
+	Sound bool `protobuf:"varint,3,opt,name=sound,proto3" json:"sound,omitempty"`
 	// As in Notes.
-	Scrubbed int64 `protobuf:"varint,5,opt,name=scrubbed,proto3" json:"scrubbed,omitempty"`
+	Scrubbed int64 `protobuf:"varint,4,opt,name=scrubbed,proto3" json:"scrubbed,omitempty"`
 	// The range's clock, in microseconds since 1970.
-	Clock int64 `protobuf:"varint,6,opt,name=clock,proto3" json:"clock,omitempty"`
+	Clock int64 `protobuf:"varint,5,opt,name=clock,proto3" json:"clock,omitempty"`
 	// Tombstones with earlier timestamps are old enough to purge, for all this replica knows.
-	Horizon       uint64 `protobuf:"fixed64,7,opt,name=horizon,proto3" json:"horizon,omitempty"`
+	Horizon       uint64 `protobuf:"fixed64,6,opt,name=horizon,proto3" json:"horizon,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -495,13 +494,6 @@ func (x *Standing) GetTables() []*TableStanding {
 func (x *Standing) GetSound() bool {
 	if x != nil {
 		return x.Sound
-	}
-	return false
-}
-
-func (x *Standing) GetCondemned() bool {
-	if x != nil {
-		return x.Condemned
 	}
 	return false
 }
@@ -1590,15 +1582,14 @@ const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\tdiffering\x18\t \x03(\rR\tdiffering\x12+\n" +
 	"\x04rows\x18\n" +
 	" \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\"\b\n" +
-	"\x06Glance\"\xf2\x01\n" +
+	"\x06Glance\"\xd4\x01\n" +
 	"\bStanding\x12-\n" +
 	"\x05range\x18\x01 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\x127\n" +
 	"\x06tables\x18\x02 \x03(\v2\x1f.henge.cluster.v1.TableStandingR\x06tables\x12\x14\n" +
-	"\x05sound\x18\x03 \x01(\bR\x05sound\x12\x1c\n" +
-	"\tcondemned\x18\x04 \x01(\bR\tcondemned\x12\x1a\n" +
-	"\bscrubbed\x18\x05 \x01(\x03R\bscrubbed\x12\x14\n" +
-	"\x05clock\x18\x06 \x01(\x03R\x05clock\x12\x18\n" +
-	"\ahorizon\x18\a \x01(\x06R\ahorizon\"\x94\x01\n" +
+	"\x05sound\x18\x03 \x01(\bR\x05sound\x12\x1a\n" +
+	"\bscrubbed\x18\x04 \x01(\x03R\bscrubbed\x12\x14\n" +
+	"\x05clock\x18\x05 \x01(\x03R\x05clock\x12\x18\n" +
+	"\ahorizon\x18\x06 \x01(\x06R\ahorizon\"\x94\x01\n" +
 	"\rTableStanding\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\x04R\x05table\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x14\n" +

@@ -498,25 +498,15 @@ func (m *Standing) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= 8
 		binary.LittleEndian.PutUint64(dAtA[i:], uint64(m.Horizon))
 		i--
-		dAtA[i] = 0x39
+		dAtA[i] = 0x31
 	}
 	if m.Clock != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Clock))
 		i--
-		dAtA[i] = 0x30
+		dAtA[i] = 0x28
 	}
 	if m.Scrubbed != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Scrubbed))
-		i--
-		dAtA[i] = 0x28
-	}
-	if m.Condemned {
-		i--
-		if m.Condemned {
-			dAtA[i] = 1
-		} else {
-			dAtA[i] = 0
-		}
 		i--
 		dAtA[i] = 0x20
 	}
@@ -1730,9 +1720,6 @@ func (m *Standing) SizeVT() (n int) {
 		}
 	}
 	if m.Sound {
-		n += 2
-	}
-	if m.Condemned {
 		n += 2
 	}
 	if m.Scrubbed != 0 {
@@ -3299,26 +3286,6 @@ func (m *Standing) UnmarshalVT(dAtA []byte) error {
 			m.Sound = bool(v != 0)
 		case 4:
 			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Condemned", wireType)
-			}
-			var v int
-			for shift := uint(0); ; shift += 7 {
-				if shift >= 64 {
-					return protohelpers.ErrIntOverflow
-				}
-				if iNdEx >= l {
-					return io.ErrUnexpectedEOF
-				}
-				b := dAtA[iNdEx]
-				iNdEx++
-				v |= int(b&0x7F) << shift
-				if b < 0x80 {
-					break
-				}
-			}
-			m.Condemned = bool(v != 0)
-		case 5:
-			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Scrubbed", wireType)
 			}
 			m.Scrubbed = 0
@@ -3336,7 +3303,7 @@ func (m *Standing) UnmarshalVT(dAtA []byte) error {
 					break
 				}
 			}
-		case 6:
+		case 5:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Clock", wireType)
 			}
@@ -3355,7 +3322,7 @@ func (m *Standing) UnmarshalVT(dAtA []byte) error {
 					break
 				}
 			}
-		case 7:
+		case 6:
 			if wireType != 1 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Horizon", wireType)
 			}
@@ -6735,26 +6702,6 @@ func (m *Standing) UnmarshalVTUnsafe(dAtA []byte) error {
 			m.Sound = bool(v != 0)
 		case 4:
 			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Condemned", wireType)
-			}
-			var v int
-			for shift := uint(0); ; shift += 7 {
-				if shift >= 64 {
-					return protohelpers.ErrIntOverflow
-				}
-				if iNdEx >= l {
-					return io.ErrUnexpectedEOF
-				}
-				b := dAtA[iNdEx]
-				iNdEx++
-				v |= int(b&0x7F) << shift
-				if b < 0x80 {
-					break
-				}
-			}
-			m.Condemned = bool(v != 0)
-		case 5:
-			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Scrubbed", wireType)
 			}
 			m.Scrubbed = 0
@@ -6772,7 +6719,7 @@ func (m *Standing) UnmarshalVTUnsafe(dAtA []byte) error {
 					break
 				}
 			}
-		case 6:
+		case 5:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Clock", wireType)
 			}
@@ -6791,7 +6738,7 @@ func (m *Standing) UnmarshalVTUnsafe(dAtA []byte) error {
 					break
 				}
 			}
-		case 7:
+		case 6:
 			if wireType != 1 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Horizon", wireType)
 			}

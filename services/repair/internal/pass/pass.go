@@ -3,6 +3,7 @@ package pass
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -17,8 +18,8 @@ type Options struct {
 	// Token is any of the range's.
 	Token int64
 	Pace  *Pace
-	// Force reads what has not changed too.
-	Force bool
+	// Scrub reads what has not changed too. Force does so as well, and leaves out no replica.
+	Scrub, Force bool
 	// Table, if it is set, is the only one that is looked at.
 	Table uint64
 }
@@ -47,11 +48,19 @@ func (r *Ring) Begin(ctx context.Context, options Options) (*Pass, error) {
 	if p.seen, err = p.glance(ctx); err != nil {
 		return nil, err
 	}
-	// Only a pass over every replica ends a scrub, so no other begins one.
-	partial := p.seen.sound != p.voters()
-	scrub := options.Force || !partial && began-p.seen.scrubbed >= r.scrubInterval.Microseconds()
-	p.State = &clusterv1.Pass{Epoch: p.held.Epoch, Began: began, Scrub: scrub, Partial: partial}
+	p.State = &clusterv1.Pass{Epoch: p.held.Epoch, Began: began, Scrub: options.Scrub || options.Force, Partial: p.seen.sound != p.voters()}
+	// A pass that has to read everything anyway is as good as a scrub.
+	if p.NeedsScrub() && !slices.ContainsFunc(p.seen.tableIDs(), func(table uint64) bool { return !p.seen.unread(table) }) {
+		p.State.Scrub = true
+	}
 	return p, nil
+}
+
+// NeedsScrub reports whether the pass is not a scrub, and should be. A last one that is far in the
+// future was timed by a wrong clock.
+func (p *Pass) NeedsScrub() bool {
+	since := p.State.Began - p.seen.scrubbed
+	return !p.State.Scrub && !p.State.Partial && max(since, -since) >= p.scrubInterval.Microseconds()
 }
 
 // Range returns the descriptor that the pass is under.

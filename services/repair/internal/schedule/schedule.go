@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/services/repair/internal/pass"
 )
 
@@ -39,6 +40,7 @@ type Scheduler struct {
 	// others is nil until etcd has listed the instances.
 	others            atomic.Pointer[[]catalog.Instance]
 	glancing, working *semaphore.Weighted
+	scrubbing         sync.Mutex
 	owned, waiting    atomic.Int64
 	failures, resumed metric.Int64Counter
 }
@@ -100,7 +102,9 @@ func (s *Scheduler) Run(ctx context.Context) {
 			}
 			visits.Go(func() {
 				defer t.mu.Unlock()
-				s.visit(ctx, id, t)
+				if err := s.visit(ctx, id, t); err != nil && ctx.Err() == nil {
+					s.failed(ctx, id, t, fault.From(err))
+				}
 			})
 		}
 		select {

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/hengedb/henge/pkg/fault"
@@ -16,34 +17,38 @@ const (
 )
 
 // visit takes a range through one pass. It is called with a place among the glances, and frees it.
-func (s *Scheduler) visit(ctx context.Context, id rangeID, t *turn) {
+func (s *Scheduler) visit(ctx context.Context, id rangeID, t *turn) error {
+	glanced := sync.OnceFunc(func() { s.glancing.Release(1) })
+	defer glanced()
 	options := pass.Options{Keyspace: id.keyspace, Token: id.first, Pace: s.Pace}
-	idle, err := s.confirmIdle(ctx, options, t)
-	if s.glancing.Release(1); err == nil && !idle {
-		err = s.work(ctx, id, options, t)
+	p, err := s.Ring.Begin(ctx, options)
+	if err != nil {
+		return err
 	}
-	if err == nil || ctx.Err() != nil {
-		return
+	// Ranges fall due for a scrub all at once. Taking one at a time keeps changed ranges from waiting.
+	if options.Scrub = p.NeedsScrub() && s.scrubbing.TryLock(); options.Scrub {
+		defer s.scrubbing.Unlock()
 	}
+	if options.Scrub || !p.Idle() {
+		glanced()
+		return s.work(ctx, id, options, t)
+	}
+	if _, err := p.Step(ctx); err != nil {
+		return err
+	}
+	return s.rest(ctx, p, t)
+}
+
+// failed leaves a visit to be repeated at the next tick, unless its error is likely to last.
+func (s *Scheduler) failed(ctx context.Context, id rangeID, t *turn, failure *fault.Error) {
 	s.failures.Add(ctx, 1)
-	if failure := fault.From(err); !fault.Transient(failure) && failure.Reason != fault.Conflict {
+	if !fault.Transient(failure) && failure.Reason != fault.Conflict {
 		s.Ring.Env.Log.Warn("repairing a range failed; it will be tried again", "keyspace", id.keyspace, "first_token", id.first, "reason", failure.Name())
 		t.next = time.Now().Add(s.Interval)
 	}
 }
 
-// confirmIdle is the whole pass over a range that has nothing to read, which waits for no other.
-func (s *Scheduler) confirmIdle(ctx context.Context, options pass.Options, t *turn) (idle bool, err error) {
-	p, err := s.Ring.Begin(ctx, options)
-	if err != nil || !p.Idle() {
-		return false, err
-	}
-	if _, err := p.Step(ctx); err != nil {
-		return true, err
-	}
-	return true, s.rest(ctx, p, t)
-}
-
+// work waits for its turn, and then asks the replicas again.
 func (s *Scheduler) work(ctx context.Context, id rangeID, options pass.Options, t *turn) (err error) {
 	s.waiting.Add(1)
 	err = s.working.Acquire(ctx, 1)

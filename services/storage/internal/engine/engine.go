@@ -60,6 +60,7 @@ type Engine struct {
 
 	db      *pebble.DB
 	options *pebble.Options
+	disk    *leanFS
 	staging string
 	stages  atomic.Uint64
 
@@ -74,6 +75,8 @@ type Engine struct {
 func Open(config Config) (*Engine, error) {
 	e := &Engine{env: config.Env, commits: newCommitter(config.Env), collapser: newCollapser(config.Env), health: newHealth(config)}
 	e.options, e.staging = options(config, newMerger(e.collapser.nominate), e.health), config.FS.PathJoin(config.FS.PathDir(config.Dir), stagingDir)
+	e.disk = &leanFS{FS: config.FS}
+	e.options.FS = e.disk
 	e.options.AddEventListener(pebble.EventListener{
 		FlushEnd:      func(pebble.FlushInfo) { e.fileChanges.Add(1); e.flushes.Add(1) },
 		CompactionEnd: func(pebble.CompactionInfo) { e.fileChanges.Add(1) },

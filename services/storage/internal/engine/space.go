@@ -52,7 +52,11 @@ func (e *Engine) reclaim(ctx context.Context) {
 			if ctx.Err() != nil {
 				return
 			}
-			if err := e.db.Compact(ctx, span.Start, span.End, false); err != nil && ctx.Err() == nil {
+			err := e.db.Compact(ctx, span.Start, span.End, false)
+			if err == nil && e.reclaiming.Size() == 0 {
+				err = e.shrinkLogs()
+			}
+			if err != nil && ctx.Err() == nil {
 				e.env.Log.Error("compacting failed", "error", err)
 			}
 		}

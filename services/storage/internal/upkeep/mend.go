@@ -16,7 +16,7 @@ import (
 const leafRows = 32
 
 // shippedWeight is how much more it costs to send and write a row than to read it.
-const shippedWeight = 3
+const shippedWeight = 2
 
 // mending is a replica taking rows from another. It goes down a Merkle tree of its own rows, made for
 // the occasion: first the hashes of leaves travel, then those of the differing leaves' rows, then rows.

@@ -1,6 +1,7 @@
 package upkeep
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -54,12 +55,12 @@ func (s *Service) Repaired(group *consensus.Group) int64 {
 	m := s.memoryOf(group)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return max(m.repaired, group.Notes().Repaired)
+	return cmp.Or(m.repaired, group.Notes().Repaired)
 }
 
 func (r replica) glance() (*clusterv1.Upkept, error) {
 	notes, clock := r.group.Notes(), r.clock()
-	standing := &clusterv1.Standing{Range: r.group.Range(), Sound: r.group.Sound() == nil, Condemned: notes.Condemned, Scrubbed: notes.Scrubbed, Clock: clock}
+	standing := &clusterv1.Standing{Range: r.group.Range(), Sound: r.group.Sound() == nil, Scrubbed: notes.Scrubbed, Clock: clock}
 	if clock != 0 {
 		standing.Horizon = uint64(min(r.group.Activity.Settled(), record.At(clock-r.PurgeDelay.Microseconds())))
 	}
@@ -71,10 +72,12 @@ func (r replica) glance() (*clusterv1.Upkept, error) {
 	for _, table := range tables {
 		known, version := m.tables[table], r.group.Activity.Version(table)
 		if known == nil {
-			// Every replica has all of nothing.
-			if walked, err := r.Engine.Walk(r.bounds(table), &clusterv1.Work{Entries: 1}, ignore); err != nil {
+			walked, err := r.Engine.Walk(r.bounds(table), &clusterv1.Work{Entries: 1}, ignore)
+			if err != nil {
 				return nil, err
-			} else if known = (&clusterv1.TableStanding{}); walked.Keys == 0 {
+			}
+			// An empty table has nothing that another replica could lack.
+			if known = new(clusterv1.TableStanding); walked.Keys == 0 {
 				known.Version = version
 			}
 		}
@@ -110,7 +113,7 @@ func (r replica) bounds(table uint64) *clusterv1.Span {
 
 func (r replica) attest(attest *clusterv1.Attest) error {
 	m := r.remember()
-	if m.repaired = max(m.repaired, attest.Repaired); attest.Table != nil {
+	if m.repaired = cmp.Or(attest.Repaired, m.repaired); attest.Table != nil {
 		m.tables[attest.Table.Table] = proto.CloneOf(attest.Table)
 	}
 	m.mu.Unlock()
@@ -118,7 +121,7 @@ func (r replica) attest(attest *clusterv1.Attest) error {
 	if attest.Table != nil {
 		return r.reclaim(attest.Table)
 	}
-	if attest.Scrubbed == 0 && attest.Repaired-r.group.Notes().Repaired < noteInterval.Microseconds() {
+	if lag := attest.Repaired - r.group.Notes().Repaired; attest.Scrubbed == 0 && max(lag, -lag) < noteInterval.Microseconds() {
 		return nil
 	}
 	return r.group.Note(func(notes *clusterv1.Notes) {

@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// Pebble keeps a few log files, each as large as a memtable, and writes over them in turn. That makes
+// syncs quick, but they are most of a database that has been emptied.
+
+const (
+	logCategory vfs.DiskWriteCategory = "pebble-wal"
+	// leanBelow is the size of the table files below which the logs' matters.
+	leanBelow = 8 * memTableBytes
+	// leanLogBytes is how much one log takes before the node counts as busy again.
+	leanLogBytes = 2 << 20
+)
+
+// leanFS can keep log files no larger than what is written to them.
+type leanFS struct {
+	vfs.FS
+	lean atomic.Bool
+}
+
+func (fs *leanFS) Unwrap() vfs.FS { return fs.FS }
+
+func (fs *leanFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	file, err := fs.FS.Create(name, category)
+	if err != nil || category != logCategory || !fs.lean.Load() {
+		return file, err
+	}
+	return &leanLog{File: file, fs: fs}, nil
+}
+
+func (fs *leanFS) ReuseForWrite(oldName, newName string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	if !fs.lean.Load() {
+		return fs.FS.ReuseForWrite(oldName, newName, category)
+	}
+	if err := fs.Remove(oldName); err != nil {
+		return nil, err
+	}
+	return fs.Create(newName, category)
+}
+
+type leanLog struct {
+	vfs.File
+	fs      *leanFS
+	written int
+}
+
+func (*leanLog) Preallocate(_, _ int64) error { return nil }
+
+func (l *leanLog) Write(data []byte) (int, error) {
+	if l.written += len(data); l.written > leanLogBytes {
+		l.fs.lean.Store(false)
+	}
+	return l.File.Write(data)
+}
+
+// shrinkLogs replaces the log files of a database that has become small. Each flush begins a new one.
+func (e *Engine) shrinkLogs() error {
+	if e.db.Metrics().Total().TablesSize >= leanBelow || e.disk.lean.Swap(true) {
+		return nil
+	}
+	for range e.options.MemTableStopWritesThreshold + 2 {
+		if err := e.db.Flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
