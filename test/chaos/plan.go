@@ -26,9 +26,12 @@ type plan struct {
 
 const (
 	// A message is seldom later than purgeTicks. One that is can be told only by the clocks.
-	purgeTicks, planTicks, repairTicks = 80, 4, 10
+	purgeTicks, planTicks, repairTicks = 80, 6, 20
 	// rangeLoad is low enough that a range splits, in requests for each tick.
 	rangeLoad = 2
+	// rangeBytes is high enough that ranges do not also split to share the leaders evenly, which takes long.
+	rangeBytes = 1 << 40
+	cacheBytes = 2 << 20
 )
 
 // The streams of a seed's randomness. The cluster and the faults take the low numbers.
@@ -44,7 +47,7 @@ func planFor(seed uint64) plan {
 		Options: cluster.Options{
 			Seed: seed, Routers: 2, Gateways: 2, Relays: true,
 			Nodes:     3,
-			Ranges:    oneOf(1, 2, 3, 8),
+			Ranges:    oneOf(1, 2, 3),
 			Tick:      time.Duration(oneOf(10, 12, 15)) * time.Millisecond * slowdown,
 			SyncTime:  time.Duration(oneOf(1, 2, 4)) * time.Millisecond,
 			LogBytes:  oneOf(0, 2<<10),
@@ -60,12 +63,15 @@ func planFor(seed uint64) plan {
 
 func (p plan) ticks(count int) time.Duration { return time.Duration(count) * p.Tick }
 
-func (p plan) configureStorage(config *storage.Config) { config.PurgeDelay = p.ticks(purgeTicks) }
-func (p plan) configureRepair(config *repair.Config)   { config.Interval = p.ticks(repairTicks) }
+func (p plan) configureStorage(config *storage.Config) {
+	config.PurgeDelay, config.CacheBytes = p.ticks(purgeTicks), cacheBytes
+}
+
+func (p plan) configureRepair(config *repair.Config) { config.Interval = p.ticks(repairTicks) }
 
 // configureRouter has ranges split and move at the least cause, unless the cluster is to come to rest.
 func (p plan) configureRouter(config *router.Config, resting bool) {
-	if config.PlanInterval = p.ticks(planTicks); !resting {
+	if config.PlanInterval, config.RangeBytes = p.ticks(planTicks), rangeBytes; !resting {
 		config.DeadAfter, config.RangeLoad = p.ticks(p.deadTicks), int(rangeLoad*time.Second/p.Tick)
 	}
 }

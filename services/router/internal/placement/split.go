@@ -10,8 +10,8 @@ import (
 const (
 	// rangesPerNode is how many ranges each node needs to lead for the shares to be about even.
 	rangesPerNode = 5
-	// A range with less than widthBytes is not worth splitting for that.
-	widthBytes = 64 << 10
+	// A range is not worth splitting for that below widthBytes, or this fraction of the largest size.
+	widthBytes, widthFraction = 64 << 10, 8192
 	// Ranges never merge, so load that wanders splits them only until the nodes average this many replicas.
 	maxReplicasPerNode = 1000
 )
@@ -38,7 +38,7 @@ func (l *layout) split(rangeBytes uint64) {
 			continue
 		}
 		switch {
-		case s.Bytes >= widthBytes && uint64(s.LastToken-s.FirstToken) > widest:
+		case s.Bytes >= max(rangeBytes/widthFraction, widthBytes) && uint64(s.LastToken-s.FirstToken) > widest:
 			l.act(s, Action{Cause: Width})
 			l.Splitting = true
 		case s.Bytes > rangeBytes:

@@ -43,10 +43,10 @@ func formatKey(key []byte) fmt.Formatter {
 	return pebble.DefaultComparer.FormatKey(fmt.Appendf(nil, "table %d token %d", table, token))
 }
 
-const memTableBytes = 32 << 20
+const minMemTableBytes, maxMemTableBytes = 1 << 20, 32 << 20
 
 func options(config Config, merger *pebble.Merger, h *health) *pebble.Options {
-	log := config.Env.Log
+	log, memTableBytes := config.Env.Log, min(max(config.CacheBytes/2, minMemTableBytes), maxMemTableBytes)
 	o := &pebble.Options{
 		FS:                 config.FS,
 		Comparer:           comparer,
@@ -57,7 +57,7 @@ func options(config Config, merger *pebble.Merger, h *health) *pebble.Options {
 
 		// Pebble takes its memtables out of the cache's size.
 		CacheSize:                   config.CacheBytes + 2*memTableBytes,
-		MemTableSize:                memTableBytes,
+		MemTableSize:                uint64(memTableBytes),
 		MemTableStopWritesThreshold: 4,
 		L0CompactionThreshold:       4,
 		L0StopWritesThreshold:       40,
