@@ -13,6 +13,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/services/router"
+	"github.com/hengedb/henge/services/storage"
 	"github.com/hengedb/henge/test/cluster"
 )
 
@@ -27,8 +28,14 @@ func even(nodes []*hengev1.NodeStatus, share func(*hengev1.NodeStatus) float64) 
 
 func TestTheRingGrowsToSixNodesAndShrinksBackUnderLoad(t *testing.T) {
 	const rows = 2000
-	r := startPlanned(t, cluster.Options{})
-	r.preload(all, 0, rows, 1000)
+	// This many groups would crowd a busy machine at a quicker tick.
+	r := startPlanned(t, cluster.Options{Storage: func(config *storage.Config) { config.Tick = storage.DefaultTick }})
+	r.preload(all, 0, rows, 500)
+	for _, node := range r.Nodes {
+		// A start puts the rows in files, where they are measured.
+		node.Stop()
+		require.NoError(t, node.Start())
+	}
 	load := r.startTraffic()
 
 	r.addNodes(3)

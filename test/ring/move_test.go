@@ -120,10 +120,10 @@ func TestAMoveThatIsStuckGivesUpItsSlot(t *testing.T) {
 
 func TestAnyRouterShowsHowFarAMoveHasGot(t *testing.T) {
 	r := startPlanned(t, cluster.Options{Ranges: 1, Routers: 2, TCP: true})
-	r.preload(all, 0, 20, 1000)
+	r.preload(all, 0, 5, 1000)
 	r.addNodes(1)
 	r.Network.Cut("gateway-1", "router-1")
-	r.awaitStatus(func(status *hengev1.StatusResponse) bool { return status.Ranges[0].Bytes >= 40_000 })
+	r.awaitStatus(func(status *hengev1.StatusResponse) bool { return status.Ranges[0].Bytes >= 10_000 })
 	r.holdMoves(filling)
 	require.NoError(t, r.decommission("storage-1"))
 

@@ -112,6 +112,8 @@ func newLayout(keyspace Keyspace, all nodes) *layout {
 		}
 		s.nodes[0].totalLeads++
 	}
+	// Those that have changed least are moved first, so new nodes do not get all the replicas of a few ranges.
+	slices.SortStableFunc(l.shards, func(a, b shard) int { return cmp.Compare(a.Epoch, b.Epoch) })
 	return l
 }
 

@@ -31,6 +31,9 @@ func (s *Service) Fill(ctx context.Context, group *consensus.Group, fill *cluste
 	if filled, err = r.fill(ctx, fill, opened.Tables, time.Now().Add(allowed)); err != nil {
 		return nil, err
 	}
+	if len(filled.Cursor) == 0 && filled.Bytes > 0 {
+		s.Engine.FlushSoon() // Placement weighs only what is in files.
+	}
 	// A row that the replica had, and so did not take, may not have been synced.
 	return filled, s.Engine.Sync()
 }
