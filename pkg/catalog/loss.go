@@ -22,7 +22,11 @@ func (s *Snapshot) CanLose(node *clusterv1.Node, up func(node uint64) bool) erro
 			left := quorum.Where(r, func(replica *clusterv1.Replica) bool {
 				return replica.NodeId != node.Id && s.Node(replica.NodeId).GetState() != hengev1.NodeState_NODE_STATE_LOST && up(replica.NodeId)
 			})
-			if !quorum.Majority(r).Met(left) {
+			switch met := quorum.Majority(r).Met(left); {
+			case !met && descriptor.Voters(r) < 3:
+				return fault.New(fault.NotEnoughNodes, "a range of keyspace %s has too few replicas to rebuild the one on %s: that takes a majority without it, and so 3; restore the node's data, or export what can be read and drop the keyspace",
+					keyspace.Name, node.Name)
+			case !met:
 				return fault.New(fault.NotEnoughNodes, "without %s, a range of keyspace %s has %d of its %d replicas up, and it takes a majority to rebuild one; bring back the nodes that are down, with their data",
 					node.Name, keyspace.Name, left.Len(), len(r.Replicas))
 			}

@@ -81,6 +81,9 @@ func (h handler) audit(ctx context.Context, request *clusterv1.Request) {
 	if read := cmp.Or(request.GetRead(), request.GetLead().GetRead()); read != nil {
 		h.engine.Audit(ctx, read.Span)
 	}
+	if survey := request.GetUpkeep().GetSurvey(); survey != nil {
+		h.engine.Audit(ctx, survey.Span)
+	}
 	for _, step := range request.GetLead().GetEvaluate().GetTransaction().GetSteps() {
 		h.engine.Audit(ctx, step.Span)
 	}

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 
@@ -17,9 +16,12 @@ import (
 
 var validLabel = regexp.MustCompile(`^[A-Za-z0-9_.:-]{1,128}$`)
 
+// ValidLabel reports whether a node, a datacenter or a rack can have that name.
+func ValidLabel(label string) bool { return validLabel.MatchString(label) }
+
 func checkLabels(config Config) error {
 	for _, label := range []string{config.Name, config.Datacenter, config.Rack} {
-		if !validLabel.MatchString(label) {
+		if !ValidLabel(label) {
 			return fmt.Errorf("a node's name, datacenter and rack are 1 to 128 letters, digits and _.:- characters, not %q", label)
 		}
 	}
@@ -36,7 +38,7 @@ func (n *member) register(ctx context.Context, etcdUp bool, self *clusterv1.Node
 		return register(ctx)
 	}
 	n.parts.Go(func(ctx context.Context) {
-		if err := register(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, ErrLeft) {
+		if err := register(ctx); err != nil && ctx.Err() == nil && !departed(n.ring.Catalog.Current(), self.Id) {
 			n.env.Log.Error("the node could not register", "error", err)
 		}
 	})
@@ -55,7 +57,7 @@ func (n *member) announce(ctx context.Context, self *clusterv1.Node) error {
 		old, namesake := snapshot.Node(self.Id), holder(snapshot, self.Name)
 		switch replaced = namesake != nil && namesake.Id != self.Id; {
 		case departed(snapshot, self.Id):
-			return errLeft(n.roster.config)
+			return n.checkWanted(n.roster.config, snapshot, self.Id)
 		case replaced && old != nil:
 			return fmt.Errorf("the name %s belongs to a node with another data directory, and this one is %s's; start it under that name", self.Name, old.Name)
 		case replaced && namesake.Id != asked.GetId():
@@ -82,10 +84,6 @@ func departed(snapshot *catalog.Snapshot, node uint64) bool {
 	return snapshot.Retired(node) || snapshot.Node(node).GetState() == lost
 }
 
-func errLeft(config Config) error {
-	return fmt.Errorf("%w: it was decommissioned, removed or replaced, and what %s holds is out of date. Delete that directory; started with an empty one, it joins as a new node", ErrLeft, config.Dir)
-}
-
 // checkWanted refuses to serve for a node that has left, or that claims another place. One that has left
 // and is damaged was about to begin again.
 func (n *member) checkWanted(config Config, snapshot *catalog.Snapshot, self uint64) error {
@@ -97,7 +95,8 @@ func (n *member) checkWanted(config Config, snapshot *catalog.Snapshot, self uin
 	case n.engine.Damaged():
 		return fault.New(fault.Corrupt, "%s is damaged", config.Dir)
 	default:
-		return errLeft(config)
+		return fmt.Errorf("%w: it was decommissioned, removed or replaced, and what %s holds is out of date. "+
+			"Delete that directory; started with an empty one, it joins as a new node", ErrLeft, config.Dir)
 	}
 }
 

@@ -75,7 +75,9 @@ func (h *Host) watchPeers(tick int) (changed bool) {
 		if p.unfit.Swap(false) {
 			p.aliveTicks.Store(min(p.aliveTicks.Load(), 1))
 		}
-		changed = changed || (was == 0) != (p.aliveTicks.Load() == 0)
+		now := p.aliveTicks.Load()
+		// The leads that an unfit node had nobody to give to have gone quiet meanwhile.
+		changed = changed || (was == 0) != (now == 0) || was < now && now == steadyTicks && h.unfit.Load()
 	}
 	return changed
 }

@@ -36,6 +36,8 @@ type Disk struct {
 	waiting atomic.Int32
 	// abandoned makes those wait for ever, and any later ones too.
 	abandoned atomic.Bool
+	// gaveWay is set from when a compaction has found no space until the next has waited.
+	gaveWay atomic.Bool
 	// changing is held to make or delete the ballast.
 	changing sync.Mutex
 }
@@ -46,27 +48,39 @@ func New(fs vfs.FS, dir string, log *slog.Logger) *Disk { return &Disk{FS: fs, d
 // Full reports whether there is too little space for users' writes.
 func (d *Disk) Full() bool { return d.low.Load() || d.waiting.Load() > 0 }
 
-func noSpace(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+// NoSpace reports whether a write failed for lack of space.
+func NoSpace(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
+// try runs a write, and once more if deleting the ballast may have made room for it.
+func (d *Disk) try(write func() error) error {
+	if d.abandoned.Load() {
+		select {}
+	}
+	err := write()
+	if NoSpace(err) {
+		if d.low.Store(true); d.dropBallast() {
+			d.log.Error("the disk has no space left, so this node refuses writes, and has deleted its ballast; free some space", "dir", d.dir)
+			return write()
+		}
+	}
+	return err
+}
 
 // insist repeats a write until it ends in anything but a lack of space.
 func (d *Disk) insist(write func() error) error {
-	for waited := false; ; waited = true {
-		if d.abandoned.Load() {
-			select {}
-		}
-		if err := write(); !noSpace(err) {
-			return err
-		}
-		if !waited {
-			if d.waiting.Add(1) == 1 {
-				d.log.Error("the disk has no space left at all, so writes to it wait; free some", "dir", d.dir)
-			}
-			defer d.waiting.Add(-1)
-		}
-		if !d.dropBallast() {
-			time.Sleep(retryPause)
-		}
+	err := d.try(write)
+	if !NoSpace(err) {
+		return err
 	}
+	if d.waiting.Add(1) == 1 {
+		d.log.Error("the disk has no space left at all, so writes to it wait; free some", "dir", d.dir)
+	}
+	defer d.waiting.Add(-1)
+	for NoSpace(err) {
+		time.Sleep(retryPause)
+		err = d.try(write)
+	}
+	return err
 }
 
 // Bound runs a node's start or stop, unless that is left waiting for space. Then it ends work's context,

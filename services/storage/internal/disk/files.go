@@ -2,6 +2,7 @@ package disk
 
 import (
 	"os"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -9,19 +10,40 @@ import (
 // These are the operations that take space. A sync that fails cannot be repeated, since the kernel may
 // have dropped the data, and Pebble does without a preallocation that fails.
 
+// A compaction that waited would hold on to the space that the log needs. It can fail, which deletes
+// what it has written. Pebble then begins it again at once, so the pause is made here.
+const (
+	compactions     = "pebble-compaction"
+	compactionPause = time.Second
+)
+
 // Create implements vfs.FS.
 func (d *Disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return d.open(func() (vfs.File, error) { return d.FS.Create(name, category) })
+	run := d.insist
+	if category == compactions {
+		if run = d.giveWay; d.gaveWay.Swap(false) {
+			time.Sleep(compactionPause)
+		}
+	}
+	return open(run, func() (vfs.File, error) { return d.FS.Create(name, category) })
+}
+
+func (d *Disk) giveWay(write func() error) error {
+	err := d.try(write)
+	if NoSpace(err) {
+		d.gaveWay.Store(true)
+	}
+	return err
 }
 
 // OpenReadWrite implements vfs.FS.
 func (d *Disk) OpenReadWrite(name string, category vfs.DiskWriteCategory, options ...vfs.OpenOption) (vfs.File, error) {
-	return d.open(func() (vfs.File, error) { return d.FS.OpenReadWrite(name, category, options...) })
+	return open(d.insist, func() (vfs.File, error) { return d.FS.OpenReadWrite(name, category, options...) })
 }
 
 // ReuseForWrite implements vfs.FS.
 func (d *Disk) ReuseForWrite(oldName, newName string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return d.open(func() (vfs.File, error) { return d.FS.ReuseForWrite(oldName, newName, category) })
+	return open(d.insist, func() (vfs.File, error) { return d.FS.ReuseForWrite(oldName, newName, category) })
 }
 
 // Link implements vfs.FS.
@@ -42,24 +64,25 @@ func (d *Disk) MkdirAll(dir string, permissions os.FileMode) error {
 // Unwrap implements vfs.FS.
 func (d *Disk) Unwrap() vfs.FS { return d.FS }
 
-func (d *Disk) open(open func() (vfs.File, error)) (opened vfs.File, err error) {
-	err = d.insist(func() error {
-		opened, err = open()
+func open(run func(func() error) error, attempt func() (vfs.File, error)) (opened vfs.File, err error) {
+	err = run(func() error {
+		opened, err = attempt()
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return file{opened, d}, nil
+	return file{opened, run}, nil
 }
 
 type file struct {
 	vfs.File
-	disk *Disk
+	// run is insist or giveWay.
+	run func(write func() error) error
 }
 
 func (f file) Write(data []byte) (written int, err error) {
-	err = f.disk.insist(func() error {
+	err = f.run(func() error {
 		n, err := f.File.Write(data[written:])
 		written += n
 		return err
@@ -68,7 +91,7 @@ func (f file) Write(data []byte) (written int, err error) {
 }
 
 func (f file) WriteAt(data []byte, offset int64) (written int, err error) {
-	err = f.disk.insist(func() error {
+	err = f.run(func() error {
 		written, err = f.File.WriteAt(data, offset)
 		return err
 	})

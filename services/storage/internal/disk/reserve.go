@@ -37,7 +37,8 @@ func (d *Disk) Watch(ctx context.Context) {
 func (d *Disk) Look() time.Duration {
 	usage, err := d.GetDiskUsage(d.dir)
 	if err != nil || usage.TotalBytes == 0 {
-		return maxPause // Only a write will tell.
+		d.low.Store(false) // Only a write will tell.
+		return maxPause
 	}
 	reserve, ballast := min(max(usage.TotalBytes/20, minReserve), maxReserve, usage.TotalBytes/4), min(maxBallast, usage.TotalBytes/32)
 	// The gap keeps the files that a compaction makes and deletes from turning writes off and on.
@@ -70,7 +71,7 @@ func (d *Disk) makeBallast(size int64) {
 		return
 	}
 	// Where preallocation is not supported, the empty file stays so that this is not repeated.
-	if err := errors.Join(file.Preallocate(0, size), file.Close()); noSpace(err) {
+	if err := errors.Join(file.Preallocate(0, size), file.Close()); NoSpace(err) {
 		_ = d.Remove(d.ballast())
 	}
 }

@@ -74,7 +74,8 @@ type Engine struct {
 // keeps it from that.
 func Open(config Config) (*Engine, error) {
 	e := &Engine{env: config.Env, commits: newCommitter(config.Env), collapser: newCollapser(config.Env), health: newHealth(config)}
-	e.options, e.staging = options(config, newMerger(e.collapser.nominate), e.health), config.FS.PathJoin(config.FS.PathDir(config.Dir), stagingDir)
+	merger := newMerger(e.collapser.nominate, func(err error) { e.health.noteDamage(config.Dir, err) })
+	e.options, e.staging = options(config, merger, e.health), config.FS.PathJoin(config.FS.PathDir(config.Dir), stagingDir)
 	e.disk = &leanFS{FS: config.FS}
 	e.options.FS = e.disk
 	e.options.AddEventListener(pebble.EventListener{

@@ -80,7 +80,7 @@ func TestCollapsingLosesNoConcurrentWrite(t *testing.T) {
 func TestReadingALongChainNominatesIt(t *testing.T) {
 	for operands, want := range map[int]int{1: 0, longChain - 1: 0, longChain: 1, 1000: 1} {
 		nominated := 0
-		merging, err := newMerger(func([]byte) { nominated++ }).Merge(nil, element(nil, 0, nil).Merges[0].Record)
+		merging, err := newMerger(func([]byte) { nominated++ }, nil).Merge(nil, element(nil, 0, nil).Merges[0].Record)
 		require.NoError(t, err)
 		for n := 1; n < operands; n++ {
 			require.NoError(t, merging.MergeOlder(element(nil, n, nil).Merges[0].Record))

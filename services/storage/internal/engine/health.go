@@ -29,7 +29,7 @@ var errDamaged = fault.New(fault.Corrupt, "a storage node's files are damaged; i
 type health struct {
 	config  Config
 	damaged atomic.Bool
-	// found is closed when damaged is set.
+	// found is closed once that has been recorded.
 	found chan struct{}
 	// reported holds the files that have been logged.
 	reported sync.Map
@@ -53,16 +53,17 @@ func (e *Engine) Damaged() bool { return e.health.damaged.Load() }
 // DamageFound returns a channel that is closed once Damaged is true.
 func (e *Engine) DamageFound() <-chan struct{} { return e.health.found }
 
-// noteDamage logs each damaged file once, and remembers that there is one.
+// noteDamage logs each damaged file once, and remembers that there is one. The database's own path stands
+// for a file that is not known.
 func (h *health) noteDamage(path string, cause error) {
 	log, disk := h.config.Env.Log, h.config.FS
-	if _, known := h.reported.LoadOrStore(path, true); !known {
-		log.Error("stored data is damaged", "path", path, "error", cause)
+	if _, known := h.reported.LoadOrStore(path, true); !known && (path != h.config.Dir || !h.damaged.Load()) {
+		log.Error("stored data is damaged", "path", path, "error", cause.Error())
 	}
 	if h.damaged.Swap(true) {
 		return
 	}
-	close(h.found)
+	defer close(h.found)
 	mark, err := disk.Create(disk.PathJoin(h.config.Dir, damageMark), vfs.WriteCategoryUnspecified)
 	if err == nil {
 		err = errors.Join(mark.Sync(), mark.Close(), syncDir(disk, h.config.Dir))
@@ -85,9 +86,7 @@ func (e *Engine) classify(err error) error {
 	if err == nil || !pebble.IsCorruptionError(err) && !fault.Is(err, fault.Corrupt) {
 		return err
 	}
-	if !e.Damaged() {
-		e.health.noteDamage(e.health.config.Dir, err)
-	}
+	e.health.noteDamage(e.health.config.Dir, err)
 	return errDamaged
 }
 

@@ -13,13 +13,14 @@ import (
 // longChain is how many operands make a key worth rewriting as one.
 const longChain = 8
 
-// newMerger returns record.Merge as Pebble calls it. It tells nominate of keys with long chains.
-func newMerger(nominate func(key []byte)) *pebble.Merger {
+// newMerger returns record.Merge as Pebble calls it. It tells nominate of keys with long chains, and
+// complain of operands that are malformed.
+func newMerger(nominate func(key []byte), complain func(error)) *pebble.Merger {
 	return &pebble.Merger{
 		Name: "henge.record.1",
 		Merge: func(key, operand []byte) (pebble.ValueMerger, error) {
 			kept := slices.Concat(key, operand)
-			return &merging{nominate: nominate, key: kept[:len(key)], first: kept[len(key):], operands: 1}, nil
+			return &merging{nominate: nominate, complain: complain, key: kept[:len(key)], first: kept[len(key):], operands: 1}, nil
 		},
 	}
 }
@@ -27,6 +28,7 @@ func newMerger(nominate func(key []byte)) *pebble.Merger {
 // merging merges one key's operands. Their order does not matter.
 type merging struct {
 	nominate func([]byte)
+	complain func(error)
 	key      []byte
 	// first stays undecoded while it is the only operand, as it usually is.
 	first    []byte
@@ -34,29 +36,32 @@ type merging struct {
 	// partial holds merged runs, each at least twice the size of the next. So many small additions
 	// to a large collection cost n log n, not n².
 	partial []record.Record
+	// malformed is such an operand, and becomes the result, so the key's reads fail. If the merge did,
+	// Pebble would repeat the flush for ever, even as it opens.
+	malformed []byte
 }
 
 func (m *merging) MergeNewer(operand []byte) error { return m.MergeOlder(operand) }
 
 func (m *merging) MergeOlder(operand []byte) error {
 	if m.operands++; m.operands == 2 {
-		if err := m.push(m.first); err != nil {
-			return err
-		}
+		m.push(m.first)
 	}
-	return m.push(bytes.Clone(operand))
+	m.push(bytes.Clone(operand))
+	return nil
 }
 
-func (m *merging) push(operand []byte) error {
+func (m *merging) push(operand []byte) {
 	run, err := record.Decode(operand)
 	if err != nil {
-		return err
+		m.malformed = operand
+		m.complain(err)
+		return
 	}
 	for last := len(m.partial) - 1; last >= 0 && weight(m.partial[last]) < 2*weight(run); last-- {
 		run, m.partial = record.Merge(m.partial[last], run), m.partial[:last]
 	}
 	m.partial = append(m.partial, run)
-	return nil
 }
 
 func weight(r record.Record) int { return 1 + len(r.Cells) + len(r.Ranges) }
@@ -64,6 +69,9 @@ func weight(r record.Record) int { return 1 + len(r.Cells) + len(r.Ranges) }
 func (m *merging) Finish(bool) ([]byte, io.Closer, error) {
 	if m.operands == 1 {
 		return m.first, nil, nil
+	}
+	if m.malformed != nil {
+		return m.malformed, nil, nil
 	}
 	if m.operands >= longChain {
 		m.nominate(m.key)

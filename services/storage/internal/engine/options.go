@@ -8,8 +8,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 
-	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/services/storage/internal/disk"
 )
 
 // comparer orders keys by their bytes, and gives bloom filters the partition. Split counts from the
@@ -66,9 +66,9 @@ func options(config Config, merger *pebble.Merger, h *health) *pebble.Options {
 
 		EventListener: &pebble.EventListener{
 			BackgroundError: func(err error) {
-				if pebble.IsCorruptionError(err) || fault.Is(err, fault.Corrupt) {
+				if pebble.IsCorruptionError(err) {
 					h.noteDamage(config.Dir, err)
-				} else {
+				} else if !disk.NoSpace(err) { // That has been logged once, and is repeated every second.
 					log.Error("pebble failed in the background", "error", err)
 				}
 			},

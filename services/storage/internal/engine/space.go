@@ -6,6 +6,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/services/storage/internal/disk"
 )
 
 // SpanBytes returns about how much disk the keys from start up to end take. It leaves out what has
@@ -56,7 +57,10 @@ func (e *Engine) reclaim(ctx context.Context) {
 			if err == nil && e.reclaiming.Size() == 0 {
 				err = e.shrinkLogs()
 			}
-			if err != nil && ctx.Err() == nil {
+			switch {
+			case disk.NoSpace(err):
+				e.Reclaim(span) // Another may make room for it.
+			case err != nil && ctx.Err() == nil:
 				e.env.Log.Error("compacting failed", "error", err)
 			}
 		}
