@@ -22,7 +22,7 @@ import (
 func main() {
 	if err := rootCommand().ExecuteContext(untilSignal()); err != nil {
 		fmt.Fprintf(os.Stderr, "%s%v\n", supervisor.ErrorPrefix, err)
-		os.Exit(1)
+		os.Exit(serve.ExitStatus(err))
 	}
 }
 
@@ -44,7 +44,9 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Run a cluster:", servers)
 	addGroup(root, "Use a cluster:", append(commands.All(&flags), bench.Command(&flags)))
 	for _, server := range servers {
-		withoutClientFlags(server)
+		if withoutClientFlags(server); server.Name() == "repair" {
+			server.AddCommand(commands.RepairRun(&flags))
+		}
 	}
 	return root
 }
@@ -62,7 +64,7 @@ func addGroup(root *cobra.Command, title string, members []*cobra.Command) {
 func withoutClientFlags(server *cobra.Command) {
 	root := server.Root()
 	server.SetHelpFunc(func(command *cobra.Command, args []string) {
-		root.PersistentFlags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+		root.PersistentFlags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = command == server })
 		root.HelpFunc()(command, args)
 	})
 	server.PreRunE = func(command *cobra.Command, _ []string) (err error) {

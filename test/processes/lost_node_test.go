@@ -3,6 +3,7 @@
 package processes
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -10,22 +11,56 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestUpStartsWithoutANodeWhoseDirectoryIsGone(t *testing.T) {
+func TestUpRebuildsAnEmptiedNodeOnlyWhenThatIsSafe(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string) {
 		c := newCluster(t).up(mode)
 		require.NoError(t, c.createTable(table))
-		ids := c.fill("before", quorum)
+		ids := c.fill("before", all)
 		c.terminate()
-		home, away := filepath.Join(c.dir, "storage-2"), filepath.Join(t.TempDir(), "away")
-		require.NoError(t, os.Rename(home, away))
+		away := t.TempDir()
+		for _, name := range []string{"storage-2", "storage-3"} {
+			require.NoError(t, os.Rename(filepath.Join(c.dir, name), filepath.Join(away, name)))
+		}
 
-		ids = append(ids, c.up(mode).fill("without", quorum)...)
-		require.ElementsMatch(t, ids, c.scan(quorum))
+		require.ElementsMatch(t, ids, c.up(mode).scan(one))
 		c.terminate()
-		require.Contains(t, c.output.String(), "starts without it")
-		require.NoDirExists(t, home)
+		require.Contains(t, c.output.String(), "storage nodes: 1, without storage-2 and storage-3")
+		require.NoDirExists(t, filepath.Join(c.dir, "storage-2"))
 
-		require.NoError(t, os.Rename(away, home))
-		require.ElementsMatch(t, ids, c.up(mode).scan(all))
+		require.NoError(t, os.Rename(filepath.Join(away, "storage-2"), filepath.Join(c.dir, "storage-2")))
+		c.up(mode, quickPlans).awaitReplicas(16, 16, 16)
+		require.ElementsMatch(t, ids, c.scan(all))
+		require.Contains(t, c.output.String(), "its replicas are being rebuilt")
 	})
+}
+
+func TestANodeWithACorruptFileIsRebuiltWithinItsProcess(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t).up()
+	require.NoError(t, c.createTable(table))
+	var ids []string
+	for round := range 10 {
+		ids = append(ids, c.fill(fmt.Sprint(round), all)...)
+	}
+	c.terminate()
+	c.up().terminate() // A start moves the log's rows into a table file.
+	files, err := filepath.Glob(filepath.Join(c.dir, "storage-2", "pebble", "*.sst"))
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		require.NoError(t, err)
+		content[len(content)/4] ^= 1
+		require.NoError(t, os.WriteFile(file, content, 0o600))
+	}
+
+	c.up(quickPlans)
+	eventually(t, "the damaged database is deleted", func() bool {
+		require.ElementsMatch(t, ids, c.scan(quorum))
+		return c.said("its damaged database is deleted")
+	})
+	c.awaitReplicas(16, 16, 16)
+	require.ElementsMatch(t, ids, c.scan(all))
+	require.Zero(t, c.metric("henge_storage_damaged", "storage-2"))
+	require.Positive(t, c.metric("henge_storage_disk_bytes", "storage-2"))
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/quorum"
 	"github.com/hengedb/henge/pkg/workload"
 	"github.com/hengedb/henge/pkg/workload/scratch"
 )
@@ -66,10 +67,13 @@ func Command(flags *connection.Flags) *cobra.Command {
 
 // readsAreWeak reports whether a read at the level may miss a write acknowledged at it.
 func readsAreWeak(mode hengev1.Mode, level hengev1.Consistency) bool {
-	if mode == hengev1.Mode_MODE_ORDERED {
-		return level <= hengev1.Consistency_CONSISTENCY_ONE
+	switch level {
+	case hengev1.Consistency_CONSISTENCY_QUORUM, hengev1.Consistency_CONSISTENCY_EACH_QUORUM, hengev1.Consistency_CONSISTENCY_ALL, hengev1.Consistency_CONSISTENCY_SERIAL:
+		return false
+	default:
+		// Even at LOCAL_QUORUM, the write may have gone through a gateway of another datacenter.
+		return mode != hengev1.Mode_MODE_ORDERED || quorum.Single(level)
 	}
-	return level < hengev1.Consistency_CONSISTENCY_QUORUM
 }
 
 func description() string {

@@ -1,4 +1,4 @@
-// Package commands holds the commands that use a running cluster: its status, schema and rows.
+// Package commands holds the commands that use a running cluster: its status, nodes, schema and rows.
 package commands
 
 import (
@@ -22,7 +22,7 @@ import (
 // All returns the commands, for a root on which flags are registered.
 func All(flags *connection.Flags) []*cobra.Command {
 	return []*cobra.Command{
-		statusCommand(flags), keyspaceCommand(flags), tableCommand(flags),
+		statusCommand(flags), nodeCommand(flags), keyspaceCommand(flags), tableCommand(flags),
 		getCommand(flags), newPut().command(flags), newUpdate().command(flags), newDelete().command(flags), transactCommand(flags),
 		queryCommand(flags), scanCommand(flags), importCommand(flags), exportCommand(flags),
 	}

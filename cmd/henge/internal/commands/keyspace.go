@@ -17,11 +17,11 @@ import (
 )
 
 func keyspaceCommand(flags *connection.Flags) *cobra.Command {
-	return group("keyspace", "Create, describe, list and drop keyspaces",
+	return group("keyspace", "Create, describe, list, alter and drop keyspaces",
 		createKeyspaceCommand(flags),
 		&cobra.Command{Use: "describe NAME", Short: "Show a keyspace and its ranges", Args: takes(1, 1), RunE: connected(flags, describeKeyspace)},
 		&cobra.Command{Use: "list", Short: "List the keyspaces", Args: takes(0, 0), RunE: connected(flags, listKeyspaces)},
-		dropKeyspaceCommand(flags),
+		alterKeyspaceCommand(flags), dropKeyspaceCommand(flags),
 	)
 }
 
@@ -39,7 +39,8 @@ func createKeyspaceCommand(flags *connection.Flags) *cobra.Command {
 				return errors.New("--ranges must be at least 1")
 			}
 			request := &hengev1.CreateKeyspaceRequest{Name: args[0], RangeCount: ranges, DefaultMode: mode}
-			if err := parseReplication(replication, request); err != nil {
+			var err error
+			if request.ReplicationFactor, request.Replication, err = parseReplication(replication); err != nil {
 				return err
 			}
 			created, err := c.client.Schema().CreateKeyspace(c.ctx, request)
@@ -55,21 +56,21 @@ func createKeyspaceCommand(flags *connection.Flags) *cobra.Command {
 	return cmd
 }
 
-func parseReplication(text string, request *hengev1.CreateKeyspaceRequest) error {
+// parseReplication returns one count for every datacenter, or a count for each.
+func parseReplication(text string) (everywhere uint32, each map[string]uint32, err error) {
 	if factor, err := strconv.ParseUint(text, 10, 32); err == nil && factor > 0 {
-		request.ReplicationFactor = uint32(factor)
-		return nil
+		return uint32(factor), nil, nil
 	}
-	request.Replication = map[string]uint32{}
+	each = map[string]uint32{}
 	for part := range strings.SplitSeq(text, ",") {
 		datacenter, count, _ := strings.Cut(part, "=")
 		factor, err := strconv.ParseUint(count, 10, 32)
-		if _, repeated := request.Replication[datacenter]; err != nil || repeated {
-			return fmt.Errorf("--replication is a count from 1, or a count for each datacenter like east=3,west=2, not %.40q", text)
+		if _, repeated := each[datacenter]; err != nil || repeated {
+			return 0, nil, fmt.Errorf("--replication is a count from 1, or a count for each datacenter like east=3,west=2, not %.40q", text)
 		}
-		request.Replication[datacenter] = uint32(factor)
+		each[datacenter] = uint32(factor)
 	}
-	return nil
+	return 0, each, nil
 }
 
 func describeKeyspace(c *call, args []string) error {
@@ -77,9 +78,11 @@ func describeKeyspace(c *call, args []string) error {
 	if err != nil {
 		return err
 	}
-	ranges := [][]string{{"FIRST TOKEN", "LAST TOKEN", "EPOCH", "NODES"}}
+	ranges := [][]string{{"FIRST TOKEN", "LAST TOKEN", "EPOCH", "NODES", "MOVE"}}
 	for _, r := range described.GetRanges() {
-		ranges = append(ranges, []string{fmt.Sprint(r.GetFirstToken()), fmt.Sprint(r.GetLastToken()), fmt.Sprint(r.GetEpoch()), strings.Join(r.GetNodes(), ", ")})
+		ranges = append(ranges, []string{
+			fmt.Sprint(r.GetFirstToken()), fmt.Sprint(r.GetLastToken()), fmt.Sprint(r.GetEpoch()), strings.Join(r.GetNodes(), ", "), describeMove(r),
+		})
 	}
 	return c.report(described, keyspaceGrid(described.GetKeyspace()), ranges)
 }
@@ -95,15 +98,19 @@ func listKeyspaces(c *call, _ []string) error {
 func keyspaceGrid(keyspaces ...*hengev1.Keyspace) [][]string {
 	grid := [][]string{{"KEYSPACE", "REPLICATION", "RANGES", "DEFAULT MODE"}}
 	for _, keyspace := range keyspaces {
-		var factors []string
-		for _, datacenter := range slices.Sorted(maps.Keys(keyspace.GetReplication())) {
-			factors = append(factors, fmt.Sprintf("%s=%d", datacenter, keyspace.GetReplication()[datacenter]))
-		}
 		grid = append(grid, []string{
-			keyspace.GetName(), strings.Join(factors, ","), fmt.Sprint(keyspace.GetRangeCount()), tabledef.ModeName(keyspace.GetDefaultMode()),
+			keyspace.GetName(), replicationOf(keyspace), fmt.Sprint(keyspace.GetRangeCount()), tabledef.ModeName(keyspace.GetDefaultMode()),
 		})
 	}
 	return grid
+}
+
+func replicationOf(keyspace *hengev1.Keyspace) string {
+	var factors []string
+	for _, datacenter := range slices.Sorted(maps.Keys(keyspace.GetReplication())) {
+		factors = append(factors, fmt.Sprintf("%s=%d", datacenter, keyspace.GetReplication()[datacenter]))
+	}
+	return strings.Join(factors, ",")
 }
 
 func dropKeyspaceCommand(flags *connection.Flags) *cobra.Command {

@@ -68,7 +68,7 @@ func withPort(address string) string {
 }
 
 const (
-	levelNames  = "any, one, two, three, quorum, all or serial"
+	levelNames  = "any, one, two, three, quorum, all, serial, local_one, local_quorum or each_quorum"
 	levelPrefix = "CONSISTENCY_"
 )
 

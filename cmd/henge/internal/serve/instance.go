@@ -13,10 +13,7 @@ import (
 	"github.com/hengedb/henge/services/storage"
 )
 
-const (
-	defaultDir = "henge-data"
-	megabyte   = 1 << 20
-)
+const defaultDir = "henge-data"
 
 // instance holds the settings of one instance of a service.
 type instance struct {
@@ -29,17 +26,7 @@ type instance struct {
 	advertise                  string
 	dir                        string
 	datacenter, rack           string
-	budget                     budget
-}
-
-// budget is what a storage node may use.
-type budget struct {
-	cacheMB, hintsMB uint32
-}
-
-func (b *budget) register(flags *pflag.FlagSet) {
-	flags.Uint32Var(&b.cacheMB, "cache-mb", storage.DefaultCacheBytes/megabyte, "`MiB` of memory for each storage node's block cache")
-	flags.Uint32Var(&b.hintsMB, "hints-mb", storage.DefaultHintBytes/megabyte, "`MiB` of hints that a storage node keeps for each other node")
+	tuning                     tuning
 }
 
 func (i *instance) register(flags *pflag.FlagSet) {
@@ -56,8 +43,16 @@ func (i *instance) register(flags *pflag.FlagSet) {
 	if i.service.hasDir {
 		flags.StringVar(&i.dir, "dir", "", "the data directory (default "+filepath.Join(defaultDir, "NAME")+")")
 	}
+	i.registerOwn(flags)
+}
+
+// registerOwn adds the flags that differ from service to service.
+func (i *instance) registerOwn(flags *pflag.FlagSet) {
 	if i.service.flags != nil {
 		i.service.flags(flags, i)
+	}
+	if i.service.tune != nil {
+		i.service.tune(&i.tuning, flags)
 	}
 }
 
@@ -72,6 +67,8 @@ func (i *instance) complete(host netip.Addr) error {
 	switch {
 	case i.port == 0 || i.port > 65533:
 		return fmt.Errorf("--port must be from 1 to 65533, not %d", i.port)
+	case i.datacenter != "" && !storage.ValidLabel(i.datacenter):
+		return fmt.Errorf("--datacenter is 1 to 128 letters, digits and _.:- characters, not %.140q", i.datacenter)
 	case noPort == nil:
 		return fmt.Errorf("--advertise takes a host without a port, not %q; the port is --port", i.advertise)
 	case i.service.advertises && host.IsUnspecified() && i.advertise == "":
@@ -92,9 +89,11 @@ func (i instance) args() []string {
 	if i.service.hasDir {
 		args = append(args, "--dir", i.dir)
 	}
-	if i.service == &storageService {
-		args = append(args, "--cache-mb", fmt.Sprint(i.budget.cacheMB), "--hints-mb", fmt.Sprint(i.budget.hintsMB))
-	}
+	// Registering sets the defaults, so the settings are put back before the flags are read.
+	settings, own := i, pflag.NewFlagSet("", pflag.ContinueOnError)
+	settings.registerOwn(own)
+	settings = i
+	own.VisitAll(func(flag *pflag.Flag) { args = append(args, "--"+flag.Name, flag.Value.String()) })
 	return args
 }
 

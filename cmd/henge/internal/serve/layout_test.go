@@ -10,7 +10,7 @@ import (
 )
 
 func TestPortsAreDistinctAndLeaveRoomForOthers(t *testing.T) {
-	l := newLayout(netip.MustParseAddr("127.0.0.1"), "dir", maxNodes, budget{})
+	l := newLayout(netip.MustParseAddr("127.0.0.1"), "dir", grow(t, shape{}, maxNodes/maxDatacenters, maxDatacenters), tuning{})
 	taken := []string{l.httpAddress(), "127.0.0.1:2379", "127.0.0.1:2380", "127.0.0.1:8000", "127.0.0.1:9042"}
 	for _, i := range l.instances() {
 		taken = append(taken, i.address(), i.httpAddress())
@@ -22,21 +22,51 @@ func TestPortsAreDistinctAndLeaveRoomForOthers(t *testing.T) {
 }
 
 func TestAWildcardHostOpensOnlyTheGateway(t *testing.T) {
-	for _, i := range newLayout(netip.IPv4Unspecified(), "dir", 3, budget{}).instances() {
+	for _, i := range newLayout(netip.IPv4Unspecified(), "dir", grow(t, shape{}, 3, 2), tuning{}).instances() {
 		require.Equal(t, i.service != &gatewayService, i.host.IsLoopback(), i.name)
 	}
 }
 
 func TestAChildGetsTheSettingsItWouldHaveInOneProcess(t *testing.T) {
 	host := netip.MustParseAddr("::1")
-	want := newLayout(host, "dir", 2, budget{cacheMB: 5, hintsMB: 7}).tiers[slices.Index(services, &storageService)][1]
+	for service, asked := range map[*service][]string{
+		&storageService: {"--cache-mb=5", "--hints-mb=0", "--move-mb=7", "--purge-delay=2s"},
+		&routerService:  {"--range-mb=3", "--range-load=9", "--moves=2", "--dead-after=1h30m", "--plan-interval=50ms"},
+		&repairService:  {"--repair-mb=4", "--repair-interval=3s", "--scrub-interval=48h"},
+	} {
+		var tuned tuning
+		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+		service.tune(&tuned, flags)
+		require.NoError(t, flags.Parse(asked))
+		instances := newLayout(host, "dir", grow(t, shape{}, 2, 2), tuned).of(service)
+		want := instances[len(instances)-1]
 
-	got, flags := instance{service: &storageService}, pflag.NewFlagSet("", pflag.ContinueOnError)
-	new(processFlags).register(flags)
-	got.register(flags)
-	require.NoError(t, flags.Parse(want.args()))
-	require.NoError(t, got.complete(host))
-	require.Equal(t, want.httpAddress(), got.httpAddress())
-	got.httpPort = want.httpPort
-	require.Equal(t, want, got)
+		got, flags := instance{service: service, rack: want.rack, dir: want.dir}, pflag.NewFlagSet("", pflag.ContinueOnError)
+		new(processFlags).register(flags)
+		got.register(flags)
+		require.NoError(t, flags.Parse(want.args()))
+		require.NoError(t, got.complete(host))
+		require.Equal(t, want.httpAddress(), got.httpAddress())
+		got.httpPort = want.httpPort
+		require.Equal(t, want, got)
+	}
+}
+
+func grow(t *testing.T, from shape, nodes, datacenters int) shape {
+	grown, err := from.grown(nodes, datacenters)
+	require.NoError(t, err)
+	return grown
+}
+
+func TestGrowingKeepsEveryNodeInItsDatacenter(t *testing.T) {
+	s := grow(t, grow(t, grow(t, shape{}, 2, 0).joined(), 0, 2), 3, 0)
+	require.Equal(t, []string{"dc1", "dc1", "dc2", "dc2", "dc1", "dc2"}, s.nodeDatacenters())
+	require.Equal(t, s, grow(t, s, 0, 0))
+	require.True(t, s.founded("dc1"))
+	require.False(t, s.founded("dc2"))
+
+	for message, asked := range map[string][2]int{"has 3 storage nodes": {2, 0}, "has 2 datacenters": {0, 1}, "at most 50": {26, 0}} {
+		_, err := s.grown(asked[0], asked[1])
+		require.ErrorContains(t, err, message)
+	}
 }

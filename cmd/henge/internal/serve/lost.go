@@ -9,18 +9,73 @@ import (
 	"os"
 	"slices"
 
+	"github.com/hengedb/henge/cmd/henge/internal/supervisor"
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/localetcd"
+	"github.com/hengedb/henge/services/storage"
 )
 
-// withoutLost leaves out the storage nodes that the cluster knows but whose data is gone. An empty
-// node cannot stand in for one, since it would have forgotten its votes and its acknowledged writes.
-func withoutLost(ctx context.Context, nodes []instance, log *slog.Logger) ([]instance, error) {
-	if !slices.ContainsFunc(nodes, instance.empty) {
-		return nodes, nil
+// The exit statuses of a storage node that the cluster does not take.
+const (
+	statusLeft       = 3
+	statusNotRebuilt = 4
+)
+
+// ExitStatus returns the one that a command's error calls for.
+func ExitStatus(err error) int {
+	switch {
+	case errors.Is(err, storage.ErrLeft):
+		return statusLeft
+	case errors.Is(err, storage.ErrNotRebuilt):
+		return statusNotRebuilt
+	default:
+		return 1
 	}
-	etcd, err := localetcd.Client(nodes[0].etcd, log)
+}
+
+// statusOf is ExitStatus for an instance that did not start, in this process or in a child.
+func statusOf(err error) int {
+	if exit, ok := errors.AsType[*supervisor.Exit](err); ok {
+		return exit.Status
+	}
+	return ExitStatus(err)
+}
+
+// sortNodes tells the storage nodes that have data from those that have none, which need the others
+// running if they are to be rebuilt. The rest have left the cluster, and their directories were deleted:
+// started, they would join it again as new nodes.
+func sortNodes(ctx context.Context, nodes []instance, shape shape, log *slog.Logger) (stocked, empty, left []instance, err error) {
+	var known *catalog.Snapshot
+	for n, i := range nodes {
+		if !i.empty() {
+			stocked = append(stocked, i)
+			continue
+		}
+		if shape.Nodes[n].Joined && known == nil {
+			if known, err = readCatalog(ctx, i.etcd, log); err != nil {
+				return nil, nil, nil, fmt.Errorf("reading the list of nodes from etcd: %w", err)
+			}
+		}
+		if shape.Nodes[n].Joined && hasLeft(known, i.name) {
+			left = append(left, i)
+		} else {
+			empty = append(empty, i)
+		}
+	}
+	return stocked, empty, left, nil
+}
+
+// hasLeft is false of any node if etcd's directory was deleted too, which makes the cluster a new one.
+func hasLeft(known *catalog.Snapshot, name string) bool {
+	return len(known.Nodes) > 0 && !slices.ContainsFunc(known.Nodes, func(node *clusterv1.Node) bool {
+		return node.Name == name && node.State != hengev1.NodeState_NODE_STATE_LOST && node.State != hengev1.NodeState_NODE_STATE_LEAVING
+	})
+}
+
+func readCatalog(ctx context.Context, members []string, log *slog.Logger) (*catalog.Snapshot, error) {
+	etcd, err := localetcd.Client(members, log)
 	if err != nil {
 		return nil, err
 	}
@@ -28,23 +83,8 @@ func withoutLost(ctx context.Context, nodes []instance, log *slog.Logger) ([]ins
 	ctx, cancel := context.WithTimeout(ctx, bootstrapTimeout)
 	defer cancel()
 	cache := catalog.NewCache()
-	if err := catalog.NewStore(etcd, cache).Load(ctx); err != nil {
-		return nil, fmt.Errorf("reading the list of nodes from etcd: %w", err)
-	}
-
-	var kept []instance
-	for _, i := range nodes {
-		if i.empty() && slices.ContainsFunc(cache.Current().Nodes, func(node *clusterv1.Node) bool { return node.Name == i.name }) {
-			log.Warn("a storage node's data is gone, so the cluster starts without it and its ranges have one replica fewer; put the directory back if you can, or export the tables into a new cluster",
-				"node", i.name, "dir", i.dir)
-		} else {
-			kept = append(kept, i)
-		}
-	}
-	if len(kept) == 0 {
-		return nil, errors.New("the data of every storage node is gone; put their directories back, or choose another --dir")
-	}
-	return kept, nil
+	err = catalog.NewStore(etcd, cache).Load(ctx)
+	return cache.Current(), err
 }
 
 func (i instance) empty() bool {

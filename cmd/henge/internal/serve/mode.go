@@ -14,7 +14,6 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/supervisor"
 	"github.com/hengedb/henge/cmd/henge/internal/telemetry"
-	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/localetcd"
 )
 
@@ -27,6 +26,8 @@ const (
 // mode is how `henge up` runs its instances.
 type mode interface {
 	start(context.Context, instance) (running, error)
+	// leaveOut gives up the addresses of an instance that will not run.
+	leaveOut(instance)
 	metrics() prometheus.Gatherer
 	// windDown comes before the first instance is stopped, and returns how long each may take.
 	windDown() time.Duration
@@ -36,7 +37,7 @@ type mode interface {
 // oneProcess runs every instance here, where a hop between services is a function call.
 type oneProcess struct {
 	process *process
-	network link.Network
+	network sharedNetwork
 	etcd    *clientv3.Client
 }
 
@@ -49,13 +50,14 @@ func inOneProcess(p *process, l layout) (mode, error) {
 		runtime.GOMAXPROCS(minThreads)
 	}
 	etcd, err := localetcd.Client([]string{l.etcdAddress()}, p.log)
-	return oneProcess{p, link.NewInProcess(), etcd}, err
+	return oneProcess{p, newSharedNetwork(l), etcd}, err
 }
 
 func (m oneProcess) start(ctx context.Context, i instance) (running, error) {
 	return m.process.start(ctx, i, m.network, m.etcd)
 }
 
+func (m oneProcess) leaveOut(i instance)          { m.network.here[i.address()].Store(false) }
 func (m oneProcess) metrics() prometheus.Gatherer { return m.process.telemetry.Metrics() }
 func (oneProcess) windDown() time.Duration        { return drainTimeout }
 func (m oneProcess) close()                       { m.etcd.Close() }
@@ -72,7 +74,7 @@ func inProcesses(p *process, l layout, runDir string, restart bool, logs io.Writ
 	if err != nil {
 		return nil, err
 	}
-	config := supervisor.Config{Program: program, RunDir: runDir, Output: logs, Log: p.log}
+	config := supervisor.Config{Program: program, RunDir: runDir, Output: logs, Log: p.log, FinalStatus: statusLeft}
 	// Each child would take every core for its own, and spend its time waking idle threads.
 	if cores, children := runtime.GOMAXPROCS(0), len(l.instances()); os.Getenv("GOMAXPROCS") == "" {
 		config.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(min(cores, (2*cores+children-1)/children)))
@@ -102,4 +104,5 @@ func (m manyProcesses) windDown() time.Duration {
 	return drainTimeout + exitTimeout
 }
 
-func (manyProcesses) close() {}
+func (manyProcesses) leaveOut(instance) {}
+func (manyProcesses) close()            {}

@@ -3,6 +3,7 @@ package serve
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/pflag"
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -11,13 +12,14 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/localetcd"
 	"github.com/hengedb/henge/services/gateway"
+	"github.com/hengedb/henge/services/repair"
 	"github.com/hengedb/henge/services/router"
 	"github.com/hengedb/henge/services/storage"
 )
 
 // services is in the order of starting, which is the reverse of stopping. An entry here gives a
 // service its command and its place in `henge up`.
-var services = []*service{&etcdService, &routerService, &storageService, &gatewayService}
+var services = []*service{&etcdService, &routerService, &storageService, &repairService, &gatewayService}
 
 // service describes one kind of server.
 type service struct {
@@ -31,6 +33,8 @@ type service struct {
 	essential bool
 	// flags adds those that only this service has.
 	flags func(*pflag.FlagSet, *instance)
+	// tune adds those that `henge up` has as well.
+	tune func(*tuning, *pflag.FlagSet)
 	// start returns once the instance serves. The context bounds only that.
 	start func(context.Context, instance, wiring) (running, error)
 }
@@ -54,22 +58,48 @@ var gatewayService = service{
 	summary:   "Run a gateway, which serves the public API",
 	port:      7400,
 	essential: true,
+	flags:     datacenterFlag("the gateway's datacenter, which the LOCAL consistency levels mean; needed once a keyspace is in several"),
 	start: func(ctx context.Context, i instance, w wiring) (running, error) {
-		return gateway.Start(ctx, gateway.Config{Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address()})
+		return gateway.Start(ctx, gateway.Config{Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Datacenter: i.datacenter})
 	},
 }
 
 var routerService = service{
 	name:       "router",
-	summary:    "Run a router, which keeps the schema and sends requests to replicas",
+	summary:    "Run a router, which keeps the schema, places replicas and sends requests to them",
 	port:       7410,
 	advertises: true,
 	essential:  true,
+	flags:      datacenterFlag("the router's datacenter, whose gateways then prefer it"),
+	tune:       (*tuning).registerRouter,
 	start: func(ctx context.Context, i instance, w wiring) (running, error) {
+		t := i.tuning
 		return router.Start(ctx, router.Config{
-			Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Advertise: i.advertisedAddress(),
+			Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Advertise: i.advertisedAddress(), Datacenter: i.datacenter,
+			RangeBytes: t.rangeMB.bytes(), RangeLoad: int(t.rangeLoad), Moves: int(t.moves),
+			DeadAfter: time.Duration(t.deadAfter), PlanInterval: time.Duration(t.planInterval),
 		})
 	},
+}
+
+var repairService = service{
+	name:       "repair",
+	summary:    "Run a repair service, which keeps replicas equal and purges what is deleted",
+	port:       7430,
+	advertises: true,
+	flags:      datacenterFlag("the service's datacenter; what it sends to others is compressed"),
+	tune:       (*tuning).registerRepair,
+	start: func(ctx context.Context, i instance, w wiring) (running, error) {
+		t := i.tuning
+		return repair.Start(ctx, repair.Config{
+			Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Advertise: i.advertisedAddress(), Datacenter: i.datacenter,
+			Bytes: t.repairMB.bytes(), Interval: time.Duration(t.repairInterval), ScrubInterval: time.Duration(t.scrubInterval),
+		})
+	},
+}
+
+func datacenterFlag(usage string) func(*pflag.FlagSet, *instance) {
+	return func(flags *pflag.FlagSet, i *instance) { flags.StringVar(&i.datacenter, "datacenter", "", usage) }
 }
 
 var storageService = service{
@@ -83,14 +113,15 @@ var storageService = service{
 		flags.Uint16Var(&i.gossipPort, "gossip-port", 0, "the `port` for gossip, UDP and TCP (default --port plus 2)")
 		flags.StringVar(&i.datacenter, "datacenter", storage.DefaultDatacenter, "the node's datacenter")
 		flags.StringVar(&i.rack, "rack", storage.DefaultRack, "the node's rack; replicas are spread over racks")
-		i.budget.register(flags)
 	},
+	tune: (*tuning).registerStorage,
 	start: func(ctx context.Context, i instance, w wiring) (running, error) {
 		return storage.Start(ctx, storage.Config{
 			Env: w.env, Network: w.network, Etcd: w.etcd, Name: i.name, Dir: i.dir,
 			Listen: i.address(), Advertise: i.advertisedAddress(), GossipListen: i.gossipAddress(),
 			Datacenter: i.datacenter, Rack: i.rack,
-			CacheBytes: int64(i.budget.cacheMB) * megabyte, HintBytes: int64(i.budget.hintsMB) * megabyte,
+			CacheBytes: i.tuning.cacheMB.bytes(), HintBytes: i.tuning.hintBytes(), MoveBytes: i.tuning.moveMB.bytes(),
+			PurgeDelay: time.Duration(i.tuning.purgeDelay),
 		})
 	},
 }

@@ -3,19 +3,17 @@ package serve
 import (
 	"errors"
 	"fmt"
-	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-const defaultNodes = 3
-
 type upFlags struct {
 	process              processFlags
 	dir                  string
-	nodes                int
+	nodes, datacenters   int
 	processes, noRestart bool
-	budget               budget
+	tuning               tuning
 }
 
 func upCommand() *cobra.Command {
@@ -23,14 +21,16 @@ func upCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "up",
 		Short: "Run a whole cluster on this machine",
-		Long: "Run a whole, durable cluster on this machine: a gateway, a router, storage nodes and etcd,\n" +
-			"with a keyspace named main. Ctrl-C or SIGTERM drains and stops it.",
-		Example: "  henge up\n  henge up --host 127.0.0.2 --dir second --processes",
+		Long: "Run a whole, durable cluster on this machine: a gateway, a router, storage nodes, a repair service\n" +
+			"and etcd, with a keyspace named main. Ctrl-C or SIGTERM drains and stops it.",
+		Example: "  henge up\n  henge up --host 127.0.0.2 --dir second --processes\n  henge up --dir wide --datacenters 2",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			switch {
 			case command.Flags().Changed("nodes") && (f.nodes < 1 || f.nodes > maxNodes):
 				return fmt.Errorf("--nodes must be from 1 to %d, not %d", maxNodes, f.nodes)
+			case command.Flags().Changed("datacenters") && (f.datacenters < 1 || f.datacenters > maxDatacenters):
+				return fmt.Errorf("--datacenters must be from 1 to %d, not %d", maxDatacenters, f.datacenters)
 			case f.noRestart && !f.processes:
 				return errors.New("--no-restart needs --processes")
 			case f.dir == "":
@@ -41,11 +41,16 @@ func upCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.dir, "dir", defaultDir, "the data directory")
-	flags.IntVar(&f.nodes, "nodes", 0, fmt.Sprintf("how many storage nodes (default %d, or as many as --dir has)", defaultNodes))
+	flags.IntVar(&f.nodes, "nodes", 0, fmt.Sprintf("how many storage nodes in each datacenter (default %d, or as many as --dir has)", defaultNodes))
+	flags.IntVar(&f.datacenters, "datacenters", 0, "how many datacenters, each with a gateway and a router (default 1, or as many as --dir has)")
 	flags.BoolVar(&f.processes, "processes", false, "run each service as its own process, with its id in DIR/run/NAME.pid")
 	flags.BoolVar(&f.noRestart, "no-restart", false, "with --processes, leave a process dead instead of restarting it after "+restartAfter.String())
 	f.process.register(flags)
-	f.budget.register(flags)
+	for _, service := range services {
+		if service.tune != nil {
+			service.tune(&f.tuning, flags)
+		}
+	}
 	return command
 }
 
@@ -59,15 +64,15 @@ func up(command *cobra.Command, f upFlags) (err error) {
 
 	// Every refusal comes before the first write to the directory.
 	dir := directory(f.dir)
-	nodes, err := dir.nodes(f.nodes)
+	shape, err := dir.shape(f.nodes, f.datacenters)
 	if err != nil {
 		return err
 	}
-	layout := newLayout(p.host, dir, nodes, f.budget)
+	layout := newLayout(p.host, dir, shape, f.tuning)
 	if err := checkFree(layout.listeners(f.processes)); err != nil {
 		return err
 	}
-	lock, err := dir.claim(nodes)
+	lock, err := dir.claim(shape)
 	if err != nil {
 		return err
 	}
@@ -89,30 +94,44 @@ func up(command *cobra.Command, f upFlags) (err error) {
 	}
 	defer http.Close()
 
-	cluster := &cluster{mode: mode}
+	cluster := &cluster{mode: mode, log: p.log}
 	defer func() {
 		http.Stopping()
 		err = errors.Join(err, cluster.stop())
 	}()
-	if err := cluster.start(ctx, layout, p.log); err != nil {
+	if err := cluster.start(ctx, layout, shape); err != nil {
 		return unlessInterrupted(ctx, err)
 	}
-	if err := bootstrap(ctx, layout, cluster.nodes()); err != nil {
+	if err := bootstrap(ctx, layout, shape, cluster.nodes()); err != nil {
 		return unlessInterrupted(ctx, err)
+	}
+	if err := dir.record(shape.joined()); err != nil {
+		return err
 	}
 	http.Serving(cluster.ready)
-	running := strconv.Itoa(len(cluster.nodes()))
-	if len(cluster.nodes()) < nodes {
-		running += fmt.Sprintf(" of %d, since the others' data is gone", nodes)
-	}
-	fmt.Fprintf(command.OutOrStdout(), greeting, layout.grpcAddress(), layout.httpAddress(), f.dir, running)
+	fmt.Fprint(command.OutOrStdout(), greeting(layout, shape, cluster, f.dir))
 	<-ctx.Done()
 	return nil
 }
 
-const greeting = `Henge is ready.
-  gRPC  %s
-  HTTP  http://%s (/readyz, /metrics)
-  Data  %s (keyspace main; storage nodes: %s)
-Stop it with Ctrl-C.
-`
+func greeting(l layout, shape shape, c *cluster, dir string) string {
+	var text strings.Builder
+	text.WriteString("Henge is ready.\n")
+	gateways := l.of(&gatewayService)
+	for _, i := range gateways {
+		switch fmt.Fprintf(&text, "  gRPC  %s", i.address()); {
+		case len(gateways) == 1:
+			text.WriteString("\n")
+		case shape.founded(gateways[0].datacenter) && !shape.founded(i.datacenter):
+			fmt.Fprintf(&text, " (datacenter %s, to which main is being copied; `henge status` shows it)\n", i.datacenter)
+		default:
+			fmt.Fprintf(&text, " (datacenter %s)\n", i.datacenter)
+		}
+	}
+	fmt.Fprintf(&text, "  HTTP  http://%s (/readyz, /metrics)\n  Data  %s (keyspace main; storage nodes: %d", l.httpAddress(), dir, len(c.nodes()))
+	if len(c.missing) > 0 {
+		fmt.Fprintf(&text, ", without %s, whose data is gone or damaged", strings.Join(c.missing, " and "))
+	}
+	text.WriteString(")\nStop it with Ctrl-C.\n")
+	return text.String()
+}

@@ -61,7 +61,8 @@ func (c *Child) keepAlive(current *process) {
 	log := config.Log.With("instance", c.name)
 	<-current.gone
 	for cause := current.err; !closed(windingDown); {
-		if config.RestartAfter == 0 {
+		exit, exited := errors.AsType[*Exit](cause)
+		if config.RestartAfter == 0 || exited && exit.Status != 0 && exit.Status == config.FinalStatus {
 			log.Warn("the process ended, and will not be restarted", "cause", cause)
 			return
 		}

@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"runtime"
@@ -18,6 +17,15 @@ type process struct {
 	// err says how it ended, and is never nil once it has.
 	err error
 }
+
+// Exit is the end of a process.
+type Exit struct {
+	// Status is -1 after a signal.
+	Status    int
+	lastWords string
+}
+
+func (e *Exit) Error() string { return e.lastWords }
 
 func (s *Supervisor) spawn(name string, args []string) (*process, error) {
 	p := &process{command: exec.Command(s.config.Program, args...), serving: make(chan struct{}), gone: make(chan struct{})}
@@ -48,7 +56,7 @@ func (s *Supervisor) spawn(name string, args []string) (*process, error) {
 
 		_ = p.command.Wait() // ProcessState has the outcome.
 		os.Remove(PIDFile(s.config.RunDir, name))
-		p.err = errors.New(stderr.finish(p.command.ProcessState.String()))
+		p.err = &Exit{p.command.ProcessState.ExitCode(), stderr.finish(p.command.ProcessState.String())}
 		close(p.gone)
 	}()
 	return p, <-started

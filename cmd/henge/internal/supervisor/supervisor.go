@@ -25,6 +25,8 @@ type Config struct {
 	RunDir string
 	// RestartAfter is how long a child stays dead. With 0 it stays dead for good.
 	RestartAfter time.Duration
+	// FinalStatus, unless it is 0, is the exit status of a child that asks not to be restarted.
+	FinalStatus int
 	// Output receives the children's standard error, a whole line in each write.
 	Output io.Writer
 	Log    *slog.Logger
@@ -48,7 +50,7 @@ func New(config Config) *Supervisor {
 // PIDFile is where the child with that name has its process id.
 func PIDFile(runDir, name string) string { return filepath.Join(runDir, name+".pid") }
 
-// Start returns once the child serves. If it exits first, the error carries its last words.
+// Start returns once the child serves. If it exits first, the error is an Exit.
 func (s *Supervisor) Start(ctx context.Context, name string, args []string) (*Child, error) {
 	child := &Child{supervisor: s, name: name, args: args}
 	first, err := child.spawn()

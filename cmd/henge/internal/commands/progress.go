@@ -1,0 +1,80 @@
+package commands
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/hengedb/henge/cmd/henge/internal/terminal"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/fault"
+)
+
+const (
+	// A wait asks often at first, when a small cluster may be done at any moment.
+	firstPoll, slowestPoll = 50 * time.Millisecond, 2 * time.Second
+	// logInterval keeps hours of progress from filling a log file.
+	logInterval = 5 * time.Second
+	// stallTime is how long the same progress is shown before it comes with advice.
+	stallTime = time.Minute
+)
+
+// progress is one line that a terminal rewrites, and that anything else gets now and then.
+type progress struct {
+	out   io.Writer
+	line  string
+	shown time.Time
+}
+
+func (p *progress) show(line string) {
+	switch {
+	case line == p.line:
+		return
+	case terminal.Is(p.out):
+		fmt.Fprint(p.out, "\r\x1b[K", terminal.Escape(line))
+	case time.Since(p.shown) >= logInterval:
+		fmt.Fprintln(p.out, terminal.Escape(line))
+	default:
+		return
+	}
+	p.line, p.shown = line, time.Now()
+}
+
+func (p *progress) clear() {
+	if p.line != "" && terminal.Is(p.out) {
+		fmt.Fprint(p.out, "\r\x1b[K")
+	}
+}
+
+// await follows a change that the cluster makes by itself, until left has nothing to say of its status.
+// It outlasts the loss of a gateway or a router, as the change does.
+func (c *call) await(request *hengev1.StatusRequest, left func(*hengev1.StatusResponse) string) error {
+	display := progress{out: c.errOut}
+	defer display.clear()
+	last, changed := "", time.Now()
+	for pause := firstPoll; ; pause = min(pause+pause/4, slowestPoll) {
+		status, err := c.client.Cluster().Status(c.ctx, request)
+		line := "waiting for the cluster to answer"
+		if err == nil {
+			line = left(status)
+		} else if !fault.Transient(err) {
+			return err
+		}
+		switch {
+		case line == "":
+			return nil
+		case line != last:
+			last, changed = line, time.Now()
+		case time.Since(changed) > stallTime:
+			line += " (`henge status` shows the moves, and any node that is down or full)"
+		}
+		display.show(line)
+		select {
+		case <-c.ctx.Done():
+			display.clear()
+			fmt.Fprintln(c.errOut, "The cluster goes on with the change; `henge status` shows it.")
+			return c.ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}

@@ -1,0 +1,142 @@
+//go:build linux
+
+package processes
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+)
+
+const quickPlans = "--plan-interval=200ms"
+
+// awaitReplicas waits until the nodes are all sound members with that many replicas each, and nothing moves.
+func (a api) awaitReplicas(counts ...uint32) {
+	a.t.Helper()
+	a.awaitStatus("the replicas are in place", func(status *hengev1.StatusResponse) bool {
+		return slices.EqualFunc(status.GetNodes(), counts, func(node *hengev1.NodeStatus, count uint32) bool {
+			return node.GetUp() && node.GetState() == hengev1.NodeState_NODE_STATE_UNSPECIFIED && node.GetReplicas() == count
+		}) && !slices.ContainsFunc(status.GetRanges(), func(r *hengev1.RangeStatus) bool {
+			return r.GetUnsettled() || r.GetRange().GetJoining()+r.GetRange().GetLeaving() != ""
+		})
+	})
+}
+
+func (p *program) said(part string) bool { return strings.Contains(p.output.String(), part) }
+
+// metric sums the series of a name, among the instances whose own name has a prefix.
+func (c *cluster) metric(name, instance string) (total float64) {
+	c.t.Helper()
+	_, metrics := get(c.host+":7401", "/metrics")
+	series := regexp.MustCompile(`(?m)^`+name+`\{.*service_instance_id="`+instance+`.*\} (.*)$`).FindAllStringSubmatch(metrics, -1)
+	require.NotEmpty(c.t, series, name)
+	for _, match := range series {
+		value, err := strconv.ParseFloat(match[1], 64)
+		require.NoError(c.t, err)
+		total += value
+	}
+	return total
+}
+
+func TestANodeStartedByHandTakesItsShareAndGivesItBack(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode string) {
+		c := newCluster(t).up(mode, quickPlans)
+		require.NoError(t, c.createTable(table))
+		ids := c.fill("row", all)
+		require.Contains(t, c.henge(1, "node", "decommission", "storage-1"), "start another first")
+		require.Contains(t, c.henge(1, "node", "decommission", "storage-9"), "storage-9")
+		require.Contains(t, refusal(t, "storage", "--host", c.host, "--port", "7530"), "the name storage-1 is in use")
+
+		added := c.service("storage-4")
+		c.awaitReplicas(12, 12, 12, 12)
+		require.ElementsMatch(t, ids, c.scan(all))
+		require.Regexp(t, `storage-4 +up .* 12 `, c.henge(0, "node", "list"))
+
+		require.Contains(t, c.henge(0, "node", "decommission", "storage-4"), "storage-4 has left the cluster")
+		c.awaitReplicas(16, 16, 16)
+		require.ElementsMatch(t, ids, c.scan(all))
+		eventually(t, "the node says so", func() bool { return added.said("it can be stopped") })
+		added.terminate()
+		again := c.service("storage-4")
+		require.Equal(t, 3, again.wait())
+		require.Contains(t, again.output.String(), "has left the cluster")
+	})
+}
+
+func TestUpDoesNotBringBackANodeThatHasLeft(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t).up("--processes", "--nodes", "4", quickPlans)
+	require.NoError(t, c.createTable(table))
+	ids := c.fill("row", all)
+	require.Contains(t, c.henge(1, "node", "remove", "storage-2"), "decommission")
+
+	c.pause("storage-2")
+	eventually(t, "it is seen to be down", func() bool { return regexp.MustCompile(`storage-2 +down`).MatchString(c.henge(0, "status")) })
+	require.Contains(t, c.henge(0, "node", "remove", "storage-2"), "storage-2 has left the cluster")
+	c.signal("storage-2", syscall.SIGKILL)
+	eventually(t, "it is left dead", func() bool { return c.said("will not be restarted") })
+	c.terminate()
+
+	c.up("--nodes", "4").terminate()
+	require.Contains(t, c.output.String(), "storage nodes: 3)")
+	require.NoError(t, os.RemoveAll(filepath.Join(c.dir, "storage-2")))
+	c.up().awaitReplicas(16, 16, 16)
+	require.ElementsMatch(t, ids, c.scan(all))
+}
+
+func TestAlteringAndRepairingFromTheCommandLine(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t).up("--processes", "--no-restart", "--hints-mb", "0", "--repair-interval", "1h", quickPlans)
+	require.NoError(t, c.createTable(table))
+	require.Contains(t, c.henge(1, "keyspace", "alter", "main", "--replication", "4"), "3")
+	require.Contains(t, c.henge(0, "keyspace", "alter", "main", "--replication", "2"), "now has the replicas dc1=2")
+	require.NotRegexp(t, `storage-., storage-., `, c.henge(0, "keyspace", "describe", "main"))
+	c.henge(0, "keyspace", "alter", "main", "--replication", "dc1=3")
+	c.awaitReplicas(16, 16, 16)
+
+	c.killChild("storage-3")
+	c.fill("missed", quorum)
+	require.Zero(t, c.metric("henge_storage_hints", "storage"))
+	c.service("storage-3")
+	c.awaitNodes(3)
+	require.Regexp(t, `repaired 16 ranges: \d+ rows compared`, c.henge(0, "repair", "run", table))
+	require.Contains(t, c.henge(0, "repair", "run", "--json"), `"rows_mended":"0"`)
+	require.Contains(t, c.henge(1, "repair", "run", "absent"), "no table")
+
+	status := c.henge(0, "status")
+	require.Regexp(t, `repair +1 running`, status)
+	require.Equal(t, 16, strings.Count(status, "s ago"), status)
+	c.henge(0, "keyspace", "create", "wide", "--ranges", "100")
+	require.Regexp(t, `main +16 .*\nwide +100 `, c.henge(0, "status"))
+	require.Equal(t, 100, strings.Count(c.henge(0, "status", "--ranges"), "\nwide "))
+}
+
+func TestADatacenterIsAddedToADirectory(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t).up("--nodes", "2")
+	require.NoError(t, c.createTable(table))
+	ids := c.fill("before", all)
+	c.terminate()
+
+	c.up("--datacenters", "2", quickPlans).awaitReplicas(16, 16, 16, 16)
+	require.Contains(t, c.output.String(), c.host+":7450 (datacenter dc2")
+	c.terminate()
+	require.Contains(t, refusal(t, c.upArgs("--datacenters", "1")...), "has 2 datacenters")
+
+	c.up("--processes")
+	far := connect(t, c.host+":7450")
+	require.ElementsMatch(t, ids, far.scan(hengev1.Consistency_CONSISTENCY_LOCAL_QUORUM))
+	ids = append(ids, far.fill("after", hengev1.Consistency_CONSISTENCY_EACH_QUORUM)...)
+	require.ElementsMatch(t, ids, c.scan(hengev1.Consistency_CONSISTENCY_LOCAL_ONE))
+	require.Positive(t, c.metric("henge_cross_datacenter_bytes_total", "storage"))
+	c.henge(0, "get", table, "id=after-0", "--consistency", "local_quorum")
+}
