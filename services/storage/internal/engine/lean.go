@@ -12,7 +12,7 @@ import (
 const (
 	logCategory vfs.DiskWriteCategory = "pebble-wal"
 	// leanBelow is the size of the table files below which the logs' matters.
-	leanBelow = 8 * memTableBytes
+	leanBelow = 8 * maxMemTableBytes
 	// leanLogBytes is how much one log takes before the node counts as busy again.
 	leanLogBytes = 2 << 20
 )
