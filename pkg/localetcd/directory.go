@@ -75,3 +75,15 @@ func (d *directory) sync() error {
 }
 
 func (d *directory) close() { d.lock.Close() }
+
+// databaseReserve is many times what a catalog of a few thousand ranges takes.
+const databaseReserve = 8 << 20
+
+// reserve preallocates etcd's database, as etcd does its log. A write that found no space would end the
+// process, and with it any storage nodes there, which could have gone on serving reads.
+func (d *directory) reserve() {
+	if db, err := os.OpenFile(filepath.Join(d.path, memberDir, "snap", "db"), os.O_WRONLY, 0); err == nil {
+		_ = fileutil.Preallocate(db, databaseReserve, false) // etcd works without.
+		db.Close()
+	}
+}

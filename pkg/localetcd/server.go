@@ -48,6 +48,7 @@ func Start(config Config) (*Server, error) {
 	// etcd calls this after the member is ready, and before it takes the first client.
 	settings.ServiceRegister = func(server *grpc.Server) {
 		s.grpc.Store(server)
+		dir.reserve()
 		ready <- dir.founded()
 	}
 	if s.etcd, err = embed.StartEtcd(settings); err != nil {

@@ -44,6 +44,7 @@ func (n *member) openDirectory(ctx context.Context, config Config) (*identity.Id
 		}
 	}
 
+	n.disk.Look()
 	n.engine, err = engine.Open(engine.Config{Env: n.env, FS: config.FS, Dir: database, CacheBytes: config.CacheBytes, MustExist: known, Full: n.disk.Full})
 	if err != nil {
 		return nil, err

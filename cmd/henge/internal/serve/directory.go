@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -70,13 +71,18 @@ func (d directory) claim(shape shape) (io.Closer, error) {
 	return lock, nil
 }
 
+// record writes nothing that is there already, so that a cluster restarts on a full disk.
 func (d directory) record(shape shape) error {
+	text, err := json.Marshal(shape)
+	if old, _ := os.ReadFile(d.of(shapeFile)); err != nil || bytes.Equal(old, text) {
+		return err
+	}
 	// Synced before the rename, so that a crash leaves the old shape or the new one.
 	file, err := os.Create(d.of(shapeFile + ".new"))
 	if err != nil {
 		return err
 	}
-	err = json.NewEncoder(file).Encode(shape)
+	_, err = file.Write(text)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}

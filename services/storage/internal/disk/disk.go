@@ -36,6 +36,8 @@ type Disk struct {
 	waiting atomic.Int32
 	// abandoned makes those wait for ever, and any later ones too.
 	abandoned atomic.Bool
+	// tight is set while there is too little space to preallocate any.
+	tight atomic.Bool
 	// gaveWay is set from when a compaction has found no space until the next has waited.
 	gaveWay atomic.Bool
 	// changing is held to make or delete the ballast.

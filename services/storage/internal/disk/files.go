@@ -25,7 +25,7 @@ func (d *Disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 			time.Sleep(compactionPause)
 		}
 	}
-	return open(run, func() (vfs.File, error) { return d.FS.Create(name, category) })
+	return d.open(run, func() (vfs.File, error) { return d.FS.Create(name, category) })
 }
 
 func (d *Disk) giveWay(write func() error) error {
@@ -38,12 +38,12 @@ func (d *Disk) giveWay(write func() error) error {
 
 // OpenReadWrite implements vfs.FS.
 func (d *Disk) OpenReadWrite(name string, category vfs.DiskWriteCategory, options ...vfs.OpenOption) (vfs.File, error) {
-	return open(d.insist, func() (vfs.File, error) { return d.FS.OpenReadWrite(name, category, options...) })
+	return d.open(d.insist, func() (vfs.File, error) { return d.FS.OpenReadWrite(name, category, options...) })
 }
 
 // ReuseForWrite implements vfs.FS.
 func (d *Disk) ReuseForWrite(oldName, newName string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return open(d.insist, func() (vfs.File, error) { return d.FS.ReuseForWrite(oldName, newName, category) })
+	return d.open(d.insist, func() (vfs.File, error) { return d.FS.ReuseForWrite(oldName, newName, category) })
 }
 
 // Link implements vfs.FS.
@@ -64,7 +64,7 @@ func (d *Disk) MkdirAll(dir string, permissions os.FileMode) error {
 // Unwrap implements vfs.FS.
 func (d *Disk) Unwrap() vfs.FS { return d.FS }
 
-func open(run func(func() error) error, attempt func() (vfs.File, error)) (opened vfs.File, err error) {
+func (d *Disk) open(run func(func() error) error, attempt func() (vfs.File, error)) (opened vfs.File, err error) {
 	err = run(func() error {
 		opened, err = attempt()
 		return err
@@ -72,11 +72,12 @@ func open(run func(func() error) error, attempt func() (vfs.File, error)) (opene
 	if err != nil {
 		return nil, err
 	}
-	return file{opened, run}, nil
+	return file{opened, d, run}, nil
 }
 
 type file struct {
 	vfs.File
+	disk *Disk
 	// run is insist or giveWay.
 	run func(write func() error) error
 }
@@ -96,4 +97,11 @@ func (f file) WriteAt(data []byte, offset int64) (written int, err error) {
 		return err
 	})
 	return written, err
+}
+
+func (f file) Preallocate(offset, length int64) error {
+	if f.disk.tight.Load() {
+		return nil
+	}
+	return f.File.Preallocate(offset, length)
 }

@@ -17,6 +17,10 @@ const (
 	ballastName = "ballast"
 	maxBallast  = 32 << 20
 
+	// Pebble preallocates over 30 MiB for each of several logs, however little they will hold. Without this
+	// much beyond the reserve, that alone could make a disk full.
+	roomy = 1 << 30
+
 	// The disk is looked at again by the time that a writer this fast could reach the reserve.
 	bytesPerMillisecond = 512 << 10
 	minPause, maxPause  = 100 * time.Millisecond, 2 * time.Second
@@ -41,6 +45,7 @@ func (d *Disk) Look() time.Duration {
 		return maxPause
 	}
 	reserve, ballast := min(max(usage.TotalBytes/20, minReserve), maxReserve, usage.TotalBytes/4), min(maxBallast, usage.TotalBytes/32)
+	d.tight.Store(usage.AvailBytes < reserve+roomy)
 	// The gap keeps the files that a compaction makes and deletes from turning writes off and on.
 	switch free, resume := usage.AvailBytes, reserve+reserve/4; {
 	case free < reserve:
