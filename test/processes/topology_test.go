@@ -55,6 +55,7 @@ func TestANodeStartedByHandTakesItsShareAndGivesItBack(t *testing.T) {
 		require.Contains(t, c.henge(1, "node", "decommission", "storage-1"), "start another first")
 		require.Contains(t, c.henge(1, "node", "decommission", "storage-9"), "storage-9")
 		require.Contains(t, refusal(t, "storage", "--host", c.host, "--port", "7530"), "the name storage-1 is in use")
+		require.Contains(t, refusal(t, "storage", "--host", c.host, "--port", "7530", "--dir", filepath.Join(c.dir, "storage-1")), "another storage node is using")
 
 		added := c.service("storage-4")
 		c.awaitReplicas(12, 12, 12, 12)
@@ -81,7 +82,13 @@ func TestUpDoesNotBringBackANodeThatHasLeft(t *testing.T) {
 
 	c.pause("storage-2")
 	eventually(t, "it is seen to be down", func() bool { return regexp.MustCompile(`storage-2 +down`).MatchString(c.henge(0, "status")) })
-	require.Contains(t, c.henge(0, "node", "remove", "storage-2"), "storage-2 has left the cluster")
+	eventually(t, "no node vouches for it", func() bool {
+		remove := start(t, nil, "node", "remove", "storage-2", "--addr", c.host)
+		if remove.wait() != 0 {
+			require.Contains(t, remove.output.String(), "other nodes still see it")
+		}
+		return remove.said("storage-2 has left the cluster")
+	})
 	c.signal("storage-2", syscall.SIGKILL)
 	eventually(t, "it is left dead", func() bool { return c.said("will not be restarted") })
 	c.terminate()

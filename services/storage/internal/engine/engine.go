@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -88,6 +89,8 @@ func Open(config Config) (*Engine, error) {
 	case errors.Is(err, pebble.ErrDBDoesNotExist):
 		return nil, fmt.Errorf("the database %s does not exist, though the node has run before; put it back, or empty %s to have the node rebuilt from the others",
 			config.Dir, config.FS.PathDir(config.Dir))
+	case errors.Is(err, syscall.EAGAIN):
+		return nil, fmt.Errorf("another storage node is using %s; give this one a --name and a --dir of its own", config.FS.PathDir(config.Dir))
 	case err != nil && unopenable(err):
 		return nil, fault.New(fault.Corrupt, "%s is too damaged to open: %v", config.Dir, err)
 	case err != nil:
