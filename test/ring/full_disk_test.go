@@ -143,6 +143,10 @@ func TestFullDisksRefuseWritesAndServeReadsUntilATableIsDropped(t *testing.T) {
 	s, spaces := startOnSmallDisks(t)
 	spaces[0].foreign.Store(diskSize)
 	s.awaitFull(true, false, false)
+	for _, table := range bothTables {
+		require.NoError(t, s.rewrite(table), "the others have room")
+	}
+	s.eventually(func() bool { return s.status().Nodes[0].Leaders == 0 })
 	s.awaitWrites()
 	spaces[0].foreign.Store(0)
 	s.awaitFull(false, false, false)

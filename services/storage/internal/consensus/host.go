@@ -64,6 +64,9 @@ type Host struct {
 	peers atomic.Pointer[map[uint64]*peer]
 	// unfit is set while the disk is full or damaged, or a sync has taken longer than an election would.
 	unfit atomic.Bool
+	// yielding is set while it hands over its leads for that. A full node waits to hear from its peers first:
+	// disks often fill together, and one with no space at all could not finish its election.
+	yielding atomic.Bool
 
 	terms, snapshots metric.Int64Counter
 }
@@ -98,9 +101,13 @@ func (h *Host) Receive(message *clusterv1.Raft) {
 func (h *Host) Run(ctx context.Context) {
 	ticker := time.NewTicker(h.Tick)
 	defer ticker.Stop()
-	for tick := 0; ; tick++ {
-		unfit := h.Engine.Stalled(electionTicks*h.Tick) || h.Engine.Full() || h.Engine.Damaged()
-		changed := h.unfit.Swap(unfit) != unfit
+	for tick, fullTicks := 0, 0; ; tick++ {
+		if fullTicks++; !h.Engine.Full() {
+			fullTicks = 0
+		}
+		yielding := h.Engine.Stalled(electionTicks*h.Tick) || h.Engine.Damaged() || fullTicks > deadTicks
+		h.unfit.Store(yielding || fullTicks > 0)
+		changed := h.yielding.Swap(yielding) != yielding
 		changed = h.watchPeers(tick) || changed
 		for _, g := range h.Groups() {
 			if changed {

@@ -108,7 +108,7 @@ func (g *Group) tickLeader() {
 	r := g.Range()
 	// A leader whose disk is stuck can apply nothing, though its heartbeats would keep it in office.
 	leaving := r.Phase == descriptor.Switched && descriptor.ByID(r, g.self).GetRole() == descriptor.Leaving
-	preferred, mustGo := r.Replicas[0].Id, g.host.unfit.Load() || leaving || g.Notes().Condemned
+	preferred, mustGo := r.Replicas[0].Id, g.host.yielding.Load() || leaving || g.Notes().Condemned
 	successor := raft.None
 	g.raw.WithProgress(func(replica uint64, _ raft.ProgressType, progress tracker.Progress) {
 		if replica == g.self || !g.host.alive(g.nodeOf(replica)) {

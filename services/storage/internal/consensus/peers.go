@@ -77,7 +77,7 @@ func (h *Host) watchPeers(tick int) (changed bool) {
 		}
 		now := p.aliveTicks.Load()
 		// The leads that an unfit node had nobody to give to have gone quiet meanwhile.
-		changed = changed || (was == 0) != (now == 0) || was < now && now == steadyTicks && h.unfit.Load()
+		changed = changed || (was == 0) != (now == 0) || was < now && now == steadyTicks && h.yielding.Load()
 	}
 	return changed
 }

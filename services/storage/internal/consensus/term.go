@@ -141,10 +141,14 @@ func (t *Term) Backlog() error {
 
 // Room returns an error while too few replicas have disk space for users' writes.
 func (t *Term) Room() error {
-	if t.host.Engine.Full() || !t.Under.majority.Met(t.roomy()) && t.majorityAlive() {
+	switch enough := t.Under.majority.Met(t.roomy()); {
+	case enough && t.host.Engine.Full():
+		return ErrNotLeader // One of those is about to lead.
+	case !enough && (t.host.Engine.Full() || t.majorityAlive()):
 		return engine.ErrFull
+	default:
+		return nil
 	}
-	return nil
 }
 
 // Propose appends mutations, of which there may be none, to the log. It calls done once they and
