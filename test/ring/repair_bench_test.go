@@ -127,12 +127,10 @@ func BenchmarkSpaceAfterDeletes(b *testing.B) {
 			k.write(0, *fullRows, true)
 
 			b.ResetTimer()
-			for _, share := range []float64{10, 2} {
-				for k.megabytes() > full*share/100 {
-					require.Less(b, b.Elapsed(), 30*time.Minute, "%.0f MB of %.0f are left", k.megabytes(), full)
-					time.Sleep(5 * time.Second)
-				}
-				b.ReportMetric(b.Elapsed().Seconds(), "s-to-"+strconv.Itoa(int(share))+"%")
+			// A tunable table's space is not back for good until its tombstones have gone.
+			for k.megabytes() > full/10 || mode == hengev1.Mode_MODE_TUNABLE && k.Count("repair", "henge.repair.rows_purged") < int64(*fullRows) {
+				require.Less(b, b.Elapsed(), 30*time.Minute, "%.0f MB of %.0f are left", k.megabytes(), full)
+				time.Sleep(5 * time.Second)
 			}
 			b.ReportMetric(full, "MB-before")
 			b.ReportMetric(k.megabytes(), "MB-after")

@@ -105,6 +105,7 @@ func Open(config Config) (*Engine, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	e.reclaiming, e.stopReclaim = batching.NewQueue[*clusterv1.Span](), cancel
 	e.loops.Go(func() { e.reclaim(ctx) })
+	e.loops.Go(func() { e.keepLean(ctx) })
 	config.Env.Gauge("henge.storage.disk_bytes", "Disk space that the node's database takes.", func() int64 { return int64(e.DiskBytes()) })
 	return e, nil
 }

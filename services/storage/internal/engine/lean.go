@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -15,6 +17,8 @@ const (
 	leanBelow = 8 * maxMemTableBytes
 	// leanLogBytes is how much one log takes before the node counts as busy again.
 	leanLogBytes = 2 << 20
+	// A node is quiet if it logs less than this in this time.
+	quietBytes, quietTime = 256 << 10, 30 * time.Second
 )
 
 // leanFS can keep log files no larger than what is written to them.
@@ -58,15 +62,36 @@ func (l *leanLog) Write(data []byte) (int, error) {
 	return l.File.Write(data)
 }
 
-// shrinkLogs replaces the log files of a database that has become small. Each flush begins a new one.
-func (e *Engine) shrinkLogs() error {
-	if e.db.Metrics().Total().TablesSize >= leanBelow || e.disk.lean.Swap(true) {
-		return nil
-	}
-	for range e.options.MemTableStopWritesThreshold + 2 {
-		if err := e.db.Flush(); err != nil {
-			return err
+// keepLean replaces the log files of a small database that has been busy and gone quiet, until ctx ends.
+func (e *Engine) keepLean(ctx context.Context) {
+	ticker := time.NewTicker(quietTime)
+	defer ticker.Stop()
+	for logged := uint64(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		metrics := e.db.Metrics()
+		goneQuiet := metrics.WAL.BytesIn > leanLogBytes && metrics.WAL.BytesIn-logged < quietBytes
+		// On a full disk, the space that the logs hold is all that they can count on.
+		if logged = metrics.WAL.BytesIn; goneQuiet && metrics.Total().TablesSize < leanBelow && !e.Full() && !e.disk.lean.Swap(true) {
+			e.turnLogs(ctx)
 		}
 	}
-	return nil
+}
+
+// turnLogs goes through all the log files that Pebble may keep. Each flush begins the next.
+func (e *Engine) turnLogs(ctx context.Context) {
+	for range e.options.MemTableStopWritesThreshold + 2 {
+		flushed, err := e.db.AsyncFlush()
+		if err != nil {
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-flushed:
+		}
+	}
 }

@@ -53,11 +53,7 @@ func (e *Engine) reclaim(ctx context.Context) {
 			if ctx.Err() != nil {
 				return
 			}
-			err := e.db.Compact(ctx, span.Start, span.End, false)
-			if err == nil && e.reclaiming.Size() == 0 {
-				err = e.shrinkLogs()
-			}
-			switch {
+			switch err := e.db.Compact(ctx, span.Start, span.End, false); {
 			case disk.NoSpace(err):
 				e.Reclaim(span) // Another may make room for it.
 			case err != nil && ctx.Err() == nil:
