@@ -38,7 +38,7 @@ func TestAMoveSwitchesReadsAndThenDropsTheLeaver(t *testing.T) {
 	require.Equal(t, []uint64{9, 2, 3}, nodes(switched, descriptor.Readable))
 	require.Equal(t, []uint64{9, 2, 3}, nodes(descriptor.Finish(switched), descriptor.Votes))
 
-	abandoned := descriptor.Abandon(switched)
+	abandoned := descriptor.Abandon(filling)
 	require.ElementsMatch(t, []uint64{1, 2, 3}, nodes(abandoned, descriptor.Readable))
 	again := descriptor.Begin(abandoned, &clusterv1.Node{Id: 9}, 1)
 	require.Greater(t, descriptor.On(again, 9).Id, descriptor.On(filling, 9).Id, "a replica's id is never used again")

@@ -8,7 +8,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 )
 
-// Each step here raises the epoch by one, and changes at most one member of the Raft group.
+// Each step here raises the epoch by one.
 
 func next(r *clusterv1.Range) *clusterv1.Range {
 	r = proto.CloneOf(r)
@@ -44,7 +44,7 @@ func Switch(r *clusterv1.Range) *clusterv1.Range {
 // Finish ends a move that has switched, without the leaving replica.
 func Finish(r *clusterv1.Range) *clusterv1.Range { return without(r, Leaving) }
 
-// Abandon ends a move in either phase, without the joining replica.
+// Abandon ends a move that has not switched, without the joining replica.
 func Abandon(r *clusterv1.Range) *clusterv1.Range { return without(r, Joining) }
 
 func without(r *clusterv1.Range, role clusterv1.Role) *clusterv1.Range {

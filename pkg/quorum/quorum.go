@@ -153,8 +153,7 @@ func needed(level hengev1.Consistency, replicas int) int {
 
 // Majority returns what the range's Raft group needs.
 func Majority(r *clusterv1.Range) Quorum {
-	q := Quorum{Level: hengev1.Consistency_CONSISTENCY_QUORUM}
-	q.require(r, Where(r, func(replica *clusterv1.Replica) bool { return descriptor.Votes(r, replica) }))
+	q, _ := of(hengev1.Consistency_CONSISTENCY_QUORUM, r, "", r.Phase == descriptor.Switched) // No range is too small for it.
 	return q
 }
 

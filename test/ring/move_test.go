@@ -59,9 +59,10 @@ func TestAMoveSurvivesTheDeathOfAnyParty(t *testing.T) {
 					r.Network.Heal()
 				case "joiner":
 					cluster.LosePower(r.Nodes[3])
-					back := r.awaitStatus(func(status *hengev1.StatusResponse) bool { return status.Ranges[0].Range.Joining == "" })
-					require.ElementsMatch(t, []string{"storage-1", "storage-2", "storage-3"}, back.Ranges[0].Range.Nodes)
 					r.Network.Heal()
+					// It is abandoned if it has not switched, and otherwise finishes.
+					ended := r.awaitStatus(func(status *hengev1.StatusResponse) bool { return status.Ranges[0].Range.Joining == "" })
+					require.Equal(t, phase == switched, slices.Contains(ended.Ranges[0].Range.Nodes, "storage-4"))
 					require.NoError(t, r.Nodes[3].Start())
 				}
 				status := r.awaitSteady(func(*hengev1.StatusResponse) bool { return true })
@@ -158,4 +159,21 @@ func TestAnIdlePlannerChangesNothing(t *testing.T) {
 	})
 	r.eventually(func() bool { return surveys.Load() >= 10*int64(len(r.Nodes)) })
 	require.Zero(t, others.Load())
+}
+
+func TestAMoveOutlastsTheLossOfTheRackThatItIsIn(t *testing.T) {
+	r := startPlanned(t, cluster.Options{Ranges: 1, Racks: []string{"a", "b", "c", "a", "a"}})
+	r.preload(all, 0, 30, 10)
+	r.addNodes(1)
+	held := r.holdMoves(switched)
+	require.NoError(t, r.decommission("storage-1"))
+	r.eventually(func() bool { return held.Load() > 0 })
+	cluster.Kill(r.Nodes[0], r.Nodes[3])
+	r.Network.Heal()
+	r.addNodes(1)
+	r.eventually(func() bool { return r.removeNode("storage-4") == nil })
+	r.awaitSteady(func(status *hengev1.StatusResponse) bool {
+		return slices.Contains(status.Ranges[0].Range.Nodes, "storage-5")
+	})
+	r.requireWhole(4)
 }

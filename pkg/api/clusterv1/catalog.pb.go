@@ -31,7 +31,7 @@ const (
 	Phase_PHASE_UNSPECIFIED Phase = 0
 	// The joining replica is a Raft learner, and is being filled. The old replicas serve reads.
 	Phase_PHASE_FILLING Phase = 1
-	// It votes, and the new replicas serve reads.
+	// Raft needs a majority of the old replicas and of the new, and the new ones serve reads.
 	Phase_PHASE_SWITCHED Phase = 2
 )
 

@@ -399,7 +399,9 @@ type Apply struct {
 	// The other nodes of the receiver's datacenter to which it passes the entries on, or keeps hints for.
 	RelayTo []uint64 `protobuf:"fixed64,4,rep,packed,name=relay_to,json=relayTo,proto3" json:"relay_to,omitempty"`
 	// Wait for all of those, however slow some are.
-	AwaitAll      bool `protobuf:"varint,5,opt,name=await_all,json=awaitAll,proto3" json:"await_all,omitempty"`
+	AwaitAll bool `protobuf:"varint,5,opt,name=await_all,json=awaitAll,proto3" json:"await_all,omitempty"`
+	// A read cannot be answered without it, so even a full disk takes it, out of its reserve.
+	Urgent        bool `protobuf:"varint,6,opt,name=urgent,proto3" json:"urgent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -465,6 +467,13 @@ func (x *Apply) GetRelayTo() []uint64 {
 func (x *Apply) GetAwaitAll() bool {
 	if x != nil {
 		return x.AwaitAll
+	}
+	return false
+}
+
+func (x *Apply) GetUrgent() bool {
+	if x != nil {
+		return x.Urgent
 	}
 	return false
 }
@@ -1086,13 +1095,14 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x127\n" +
 	"\vconsistency\x18\x02 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x121\n" +
 	"\aentries\x18\x03 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x12\x1a\n" +
-	"\baccepted\x18\x04 \x01(\x03R\baccepted\"\xd9\x01\n" +
+	"\baccepted\x18\x04 \x01(\x03R\baccepted\"\xf1\x01\n" +
 	"\x05Apply\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x121\n" +
 	"\aentries\x18\x02 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x123\n" +
 	"\awarrant\x18\x03 \x01(\v2\x19.henge.cluster.v1.WarrantR\awarrant\x12\x19\n" +
 	"\brelay_to\x18\x04 \x03(\x06R\arelayTo\x12\x1b\n" +
-	"\tawait_all\x18\x05 \x01(\bR\bawaitAll\"H\n" +
+	"\tawait_all\x18\x05 \x01(\bR\bawaitAll\x12\x16\n" +
+	"\x06urgent\x18\x06 \x01(\bR\x06urgent\"H\n" +
 	"\x04Span\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\fR\x05start\x12\x10\n" +
 	"\x03end\x18\x02 \x01(\fR\x03end\x12\x18\n" +

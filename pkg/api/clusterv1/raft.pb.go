@@ -411,7 +411,7 @@ type LogEntry struct {
 	Term  uint64                 `protobuf:"varint,1,opt,name=term,proto3" json:"term,omitempty"`
 	// An encoded Command, or nothing in the entry that begins a term.
 	Command []byte `protobuf:"bytes,2,opt,name=command,proto3" json:"command,omitempty"`
-	// The command changes the group's members, and is wrapped in a raftpb.ConfChange.
+	// The command changes the group's members, and is wrapped in a raftpb.ConfChangeV2.
 	Reconfigures  bool `protobuf:"varint,3,opt,name=reconfigures,proto3" json:"reconfigures,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -442,7 +442,9 @@ type Standing struct {
 	// The range's clock, in microseconds since 1970.
 	Clock int64 `protobuf:"varint,5,opt,name=clock,proto3" json:"clock,omitempty"`
 	// Tombstones with earlier timestamps are old enough to purge, for all this replica knows.
-	Horizon       uint64 `protobuf:"fixed64,6,opt,name=horizon,proto3" json:"horizon,omitempty"`
+	Horizon uint64 `protobuf:"fixed64,6,opt,name=horizon,proto3" json:"horizon,omitempty"`
+	// Its disk is full, so it may be sent no checkpoint.
+	Full          bool `protobuf:"varint,7,opt,name=full,proto3" json:"full,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -517,6 +519,13 @@ func (x *Standing) GetHorizon() uint64 {
 		return x.Horizon
 	}
 	return 0
+}
+
+func (x *Standing) GetFull() bool {
+	if x != nil {
+		return x.Full
+	}
+	return false
 }
 
 type TableStanding struct {
@@ -1582,14 +1591,15 @@ const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\tdiffering\x18\t \x03(\rR\tdiffering\x12+\n" +
 	"\x04rows\x18\n" +
 	" \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\"\b\n" +
-	"\x06Glance\"\xd4\x01\n" +
+	"\x06Glance\"\xe8\x01\n" +
 	"\bStanding\x12-\n" +
 	"\x05range\x18\x01 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\x127\n" +
 	"\x06tables\x18\x02 \x03(\v2\x1f.henge.cluster.v1.TableStandingR\x06tables\x12\x14\n" +
 	"\x05sound\x18\x03 \x01(\bR\x05sound\x12\x1a\n" +
 	"\bscrubbed\x18\x04 \x01(\x03R\bscrubbed\x12\x14\n" +
 	"\x05clock\x18\x05 \x01(\x03R\x05clock\x12\x18\n" +
-	"\ahorizon\x18\x06 \x01(\x06R\ahorizon\"\x94\x01\n" +
+	"\ahorizon\x18\x06 \x01(\x06R\ahorizon\x12\x12\n" +
+	"\x04full\x18\a \x01(\bR\x04full\"\x94\x01\n" +
 	"\rTableStanding\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\x04R\x05table\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x14\n" +

@@ -18,7 +18,7 @@ import (
 // glance is what a range's replicas say of themselves without reading.
 type glance struct {
 	// up answered, and sound can have their ordered rows compared as well.
-	up, sound quorum.Set
+	up, sound, full quorum.Set
 	// absence is why the first that did not answer did not.
 	absence error
 	// These are the least of the replicas'.
@@ -60,6 +60,10 @@ func (r *replicas) glance(ctx context.Context) (*glance, error) {
 	if g.up == 0 {
 		return nil, g.absence
 	}
+	// A leader sends a full replica entries only if it must.
+	if quorum.Majority(r.held).Met(g.up &^ g.full) {
+		g.sound &^= g.full
+	}
 	for _, table := range g.tables {
 		if len(table.versions) < g.up.Len() {
 			table.equal = 0
@@ -79,6 +83,9 @@ func (r *replicas) absent(position int, err error) error {
 func (g *glance) add(position int, node uint64, answer *clusterv1.Standing) {
 	if g.up |= quorum.Only(position); answer.Sound {
 		g.sound |= quorum.Only(position)
+	}
+	if answer.Full {
+		g.full |= quorum.Only(position)
 	}
 	g.scrubbed, g.clock, g.horizon = min(g.scrubbed, answer.Scrubbed), min(g.clock, answer.Clock), min(g.horizon, answer.Horizon)
 	for _, table := range answer.Tables {

@@ -14,7 +14,7 @@ const fenceRows, fenceBytes = 64 << 10, 8 << 20
 
 // purgeable returns the tables with tombstones that are old enough, if every replica can take part.
 func (p *Pass) purgeable() []uint64 {
-	if p.held.Phase != descriptor.Steady || p.seen.sound != p.voters() {
+	if p.held.Phase != descriptor.Steady || p.seen.sound|p.seen.full != p.voters() {
 		return nil
 	}
 	return slices.DeleteFunc(p.seen.tableIDs(), func(table uint64) bool {

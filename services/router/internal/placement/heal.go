@@ -10,11 +10,16 @@ import (
 )
 
 // heal gives each range the replicas that its keyspace asks for, one move at a time. A range adds before
-// it drops, and does neither without a sound majority.
+// it drops, and does neither without a sound majority. A replica is replaced on less: damage is seldom in
+// the same range, and a transfer that meets any fails.
 func (l *layout) heal() {
 	for i := range l.shards {
-		if s := &l.shards[i]; !s.taken && 2*s.countSound() > len(s.nodes) {
+		switch s := &l.shards[i]; {
+		case s.taken:
+		case 2*s.countSound() > len(s.nodes):
 			_ = l.replace(s) || l.add(s) || l.dropSurplus(s) || l.dropCondemned(s) || l.spreadOverRacks(s)
+		case 2*s.countLive() > len(s.nodes) && s.Condemned.Len() < s.countLive():
+			l.replace(s)
 		}
 	}
 }

@@ -81,6 +81,15 @@ func (s *shard) countSound() (count int) {
 	return count
 }
 
+func (s *shard) countLive() (count int) {
+	for _, n := range s.nodes {
+		if n.Up && n.State != Lost {
+			count++
+		}
+	}
+	return count
+}
+
 // free reports whether the range may have an action that is not urgent.
 func (s *shard) free() bool { return !s.taken && s.countSound() == len(s.nodes) }
 

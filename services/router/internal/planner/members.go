@@ -32,7 +32,7 @@ func (t *term) reviewMembers(ctx context.Context, s *survey.Survey) error {
 	watched := min(time.Since(old.surveyed), 2*t.Interval+t.callPatience)
 
 	for _, node := range s.Snapshot.Nodes {
-		if silence, was := old.silent[node.Id]; !isolated && node.State == placement.Member && !s.Alive(node) {
+		if silence, was := old.silent[node.Id]; !isolated && (node.State == placement.Member || node.State == placement.Leaving) && !s.Alive(node) {
 			if was {
 				silence += watched
 			}
@@ -46,6 +46,9 @@ func (t *term) reviewMembers(ctx context.Context, s *survey.Survey) error {
 		case node.State == placement.Absent && s.Up(node.Id):
 			t.Env.Log.Info("a storage node is back, and takes a share again", "node", node.Name)
 			err = t.setState(ctx, node, placement.Member)
+		case node.State == placement.Leaving && t.members.silent[node.Id] >= t.DeadAfter && t.holdsNothing(s.Snapshot, node):
+			t.Env.Log.Warn("a storage node has died while leaving; any hints that it had are given up", "node", node.Name)
+			err = t.retire(ctx, node)
 		case node.State == placement.Lost && t.holdsNothing(s.Snapshot, node):
 			err = t.retire(ctx, node)
 		case node.State == placement.Leaving && t.holdsNothing(s.Snapshot, node):

@@ -98,11 +98,9 @@ func (t *term) advance(ctx context.Context, k *task) error {
 		}
 		return err
 	}
-	if t.hopeless(k.progress) {
-		// A joining replica that has come to lead cannot be dropped, so that move can only finish.
-		if err := enter(descriptor.Abandon(r), nil); err == nil || r.Phase == descriptor.Filling {
-			return err
-		}
+	// A move that has switched can only finish. If its new replica is no good, another replaces that.
+	if t.hopeless(k.progress) && r.Phase == descriptor.Filling {
+		return enter(descriptor.Abandon(r), nil)
 	}
 	if err := t.publish(ctx, k.Keyspace, r); err != nil {
 		return err
@@ -113,15 +111,14 @@ func (t *term) advance(ctx context.Context, k *task) error {
 	return enter(t.confirmSwitch(ctx, k))
 }
 
-// hopeless reports whether a move should be abandoned.
+// hopeless reports whether a move should wait no longer.
 func (t *term) hopeless(p *progress) bool {
 	if joiner := descriptor.InRole(p.r, descriptor.Joining); joiner != nil {
 		node, status := t.Cache.Current().Node(joiner.NodeId), t.latest.Load().Status(joiner.NodeId)
 		if status != nil && !status.DiskFull && !status.Damaged {
 			p.joinerWell = time.Now()
 		}
-		wanted := node != nil && (node.State == placement.Member || node.State == placement.Leaving && p.r.Phase == descriptor.Switched)
-		if !wanted || time.Since(p.joinerWell) > t.intervals(joinerIntervals) {
+		if node == nil || node.State != placement.Member || time.Since(p.joinerWell) > t.intervals(joinerIntervals) {
 			return true
 		}
 	}
@@ -137,7 +134,7 @@ func (t *term) confirmSwitch(ctx context.Context, k *task) (*clusterv1.Range, er
 	switch {
 	case !majorityOf(besides(r, descriptor.Joining), current) || !majorityOf(besides(r, descriptor.Leaving), current):
 		return nil, wait("a majority of the old replicas, and of the new, to switch")
-	case inRole(r, descriptor.Joining)&^current != 0:
+	case inRole(r, descriptor.Joining)&^current != 0 && !t.hopeless(k.progress):
 		return nil, wait("the joining replica to switch")
 	case up&^current != 0 && time.Since(k.progress.began) < t.intervals(laggardIntervals):
 		// A read at ONE may still be served by any of them.

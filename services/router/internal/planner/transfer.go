@@ -32,9 +32,14 @@ func (t *term) transfers(p *progress) (left []transfer, err error) {
 	r, snapshot, s := p.r, t.Cache.Current(), t.latest.Load()
 	present := quorum.Where(r, func(replica *clusterv1.Replica) bool {
 		node := snapshot.Node(replica.NodeId)
-		return node != nil && node.State != placement.Lost && !s.Status(node.Id).GetDamaged() && (node.State == placement.Member || s.Up(node.Id))
+		return node != nil && node.State != placement.Lost && (node.State == placement.Member || s.Up(node.Id))
 	})
 	old, leaver, takers := besides(r, descriptor.Joining), inRole(r, descriptor.Leaving), inRole(r, descriptor.Joining)
+	// A damaged node serves only what checks out, so it is a source where the others are too few.
+	damaged := quorum.Where(r, func(replica *clusterv1.Replica) bool { return s.Status(replica.NodeId).GetDamaged() })
+	if majorityOf(old, present&^damaged&^leaver) {
+		present &^= damaged
+	}
 	if takers == 0 {
 		takers = present &^ leaver
 	}

@@ -64,6 +64,7 @@ func (g *Group) applyBatch(commands []*clusterv1.Command, entry *raftpb.Entry) {
 	}
 	if last.Range != nil {
 		g.takeShape(last)
+		g.reshapedAt, g.outgoing.answered, g.outgoing.quickest = state.Index, 0, 0
 	}
 	if last.Checkpoint {
 		g.keepCheckpoint(state.Index)

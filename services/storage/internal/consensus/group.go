@@ -62,6 +62,8 @@ type Group struct {
 	state    *clusterv1.GroupState
 	// generationSeen is when this replica learned of the current generation.
 	generationSeen time.Time
+	// reshapedAt is a log index by which the descriptor was as it is.
+	reshapedAt uint64
 	// term is set while this replica leads, and has applied all that came before.
 	term *Term
 	// lastRound numbers the rounds that confirm leadership.
@@ -97,6 +99,9 @@ func openGroup(h *Host, id groupID) (*Group, error) {
 
 // Keyspace returns the id of the range's keyspace.
 func (g *Group) Keyspace() uint64 { return g.id.keyspace }
+
+// Leading reports whether this replica has a Term.
+func (g *Group) Leading() bool { return g.leading.Load() }
 
 // Applied returns the last log index that this replica has applied: 0 until it has had a snapshot, if it
 // was not there when the range began.

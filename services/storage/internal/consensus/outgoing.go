@@ -1,13 +1,12 @@
 package consensus
 
 import (
-	"slices"
-
 	"go.etcd.io/raft/v3"
 	"go.etcd.io/raft/v3/raftpb"
+	"go.etcd.io/raft/v3/tracker"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
-	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/quorum"
 )
 
 // outgoing gathers what one turn of the actor sends, as one request for each replica. Raft allows any
@@ -17,13 +16,14 @@ type outgoing struct {
 	// ticked is set if this turn had a tick, and tickAnswered if it had a follower's first answer since.
 	ticked, tickAnswered bool
 
-	// Since the last tick: the followers that have answered, quickest first, and the proposals.
-	answered  []uint64
-	proposals int
+	// Since the last tick: the followers that have answered, the first of them that make a majority with
+	// this replica, and the proposals.
+	answered, quickest quorum.Set
+	proposals          int
 }
 
 func (o *outgoing) tick() {
-	o.ticked, o.answered, o.proposals = true, o.answered[:0], 0
+	o.ticked, o.answered, o.quickest, o.proposals = true, 0, 0, 0
 }
 
 func (g *Group) sendOutgoing() {
@@ -71,8 +71,7 @@ func (g *Group) requestTo(node uint64, requests []addressed) ([]addressed, *clus
 func (g *Group) needless(m *raftpb.Message) bool {
 	switch o := &g.outgoing; m.GetType() {
 	case raftpb.MsgApp:
-		// A node without space is spared, as long as the others can do without it.
-		if g.host.Full(g.nodeOf(m.GetTo())) && g.Shape().majority.Met(g.roomy()) {
+		if g.spared(m.GetTo()) {
 			return true
 		}
 		// An empty one tells of a commit, as a busy group's next will. One that follows the answer to
@@ -80,11 +79,27 @@ func (g *Group) needless(m *raftpb.Message) bool {
 		return len(m.Entries) == 0 && o.proposals > 1 && !o.tickAnswered
 	case raftpb.MsgHeartbeat:
 		// Between ticks these confirm reads, for which the quickest majority will do.
-		enough := descriptor.Voters(g.Range()) / 2
-		return !o.ticked && len(o.answered) >= enough && !slices.Contains(o.answered[:enough], m.GetTo())
+		return !o.ticked && o.quickest != 0 && o.quickest&g.only(m.GetTo()) == 0
 	default:
 		return false
 	}
+}
+
+// spared reports whether a replica is sent no entries because its disk is full. The others must be able to
+// do without it. Moves and purges, which bring it room, do need it to have the latest descriptor.
+func (g *Group) spared(id uint64) (spared bool) {
+	if !g.host.Full(g.nodeOf(id)) || !g.Shape().majority.Met(g.roomy()) {
+		return false
+	}
+	g.raw.WithProgress(func(replica uint64, _ raft.ProgressType, progress tracker.Progress) {
+		spared = spared || replica == id && progress.Match >= g.reshapedAt
+	})
+	return spared || g.log.bytes > g.host.LogBytes
+}
+
+// only returns the set of one replica, which is empty if it is not in the descriptor.
+func (g *Group) only(id uint64) quorum.Set {
+	return quorum.Where(g.Range(), func(replica *clusterv1.Replica) bool { return replica.Id == id })
 }
 
 // receive steps the messages from another replica.
@@ -102,13 +117,10 @@ func (g *Group) receive(batch *clusterv1.Raft) {
 }
 
 func (g *Group) noteAnswer(from uint64) {
-	o, replica := &g.outgoing, descriptor.ByID(g.Range(), from)
-	switch {
-	case replica == nil || slices.Contains(o.answered, from):
-	case descriptor.Votes(g.Range(), replica):
-		o.answered, o.tickAnswered = append(o.answered, from), true
-	default:
-		o.tickAnswered = true
+	o := &g.outgoing
+	o.tickAnswered, o.answered = o.tickAnswered || o.answered&g.only(from) == 0, o.answered|g.only(from)
+	if o.quickest == 0 && g.Shape().majority.Met(o.answered|g.only(g.self)) {
+		o.quickest = o.answered
 	}
 }
 

@@ -91,7 +91,7 @@ func (g *Group) persist(m *raftpb.Message, voted bool) {
 	a, write := &g.appends, engine.Write{Unrefusable: true}
 	// A replica that had forgotten that the last change of members is committed could stand for
 	// election among the members of two changes ago, whose majority need not meet today's.
-	if slices.ContainsFunc(m.Entries, func(entry *raftpb.Entry) bool { return entry.GetType() == raftpb.EntryConfChange }) {
+	if slices.ContainsFunc(m.Entries, func(entry *raftpb.Entry) bool { return entry.GetType() == raftpb.EntryConfChangeV2 }) {
 		g.vote.Commit, voted = g.raw.BasicStatus().GetCommit(), true
 	}
 	if voted {

@@ -46,28 +46,39 @@ func (g *Group) propose(c *clusterv1.Command) error {
 	return g.raw.Propose(encode(c))
 }
 
-func changeOfMembers(old, next *clusterv1.Range) *raftpb.ConfChange {
-	for _, replica := range next.Replicas {
-		switch was := descriptor.ByID(old, replica.Id); {
-		case was == nil:
-			return &raftpb.ConfChange{Type: raftpb.ConfChangeAddLearnerNode.Enum(), NodeId: new(replica.Id)}
-		case descriptor.Votes(next, replica) && !descriptor.Votes(old, was):
-			return &raftpb.ConfChange{Type: raftpb.ConfChangeAddNode.Enum(), NodeId: new(replica.Id)}
+// changeOfMembers returns nil if there is none. While a move is switched, the group needs a majority of
+// the old replicas and of the new, so it outlasts the loss of the two that are changing places.
+func changeOfMembers(old, next *clusterv1.Range) *raftpb.ConfChangeV2 {
+	change := &raftpb.ConfChangeV2{}
+	add := func(kind raftpb.ConfChangeType, replica *clusterv1.Replica) {
+		if replica != nil {
+			change.Changes = append(change.Changes, &raftpb.ConfChangeSingle{Type: &kind, NodeId: new(replica.Id)})
 		}
 	}
-	for _, replica := range old.Replicas {
-		if descriptor.ByID(next, replica.Id) == nil {
-			return &raftpb.ConfChange{Type: raftpb.ConfChangeRemoveNode.Enum(), NodeId: new(replica.Id)}
-		}
+	switch {
+	case old.Phase == next.Phase:
+	case old.Phase == descriptor.Switched:
+		return change // With no changes, it ends the joint configuration.
+	case next.Phase == descriptor.Switched:
+		change.Transition = raftpb.ConfChangeTransitionJointExplicit.Enum()
+		add(raftpb.ConfChangeAddNode, descriptor.InRole(next, descriptor.Joining))
+		add(raftpb.ConfChangeRemoveNode, descriptor.InRole(next, descriptor.Leaving))
+	case next.Phase == descriptor.Filling:
+		add(raftpb.ConfChangeAddLearnerNode, descriptor.InRole(next, descriptor.Joining))
+	default:
+		add(raftpb.ConfChangeRemoveNode, descriptor.InRole(old, descriptor.Joining))
 	}
-	return nil
+	if len(change.Changes) == 0 {
+		return nil
+	}
+	return change
 }
 
 // commandOf undoes propose. The command shares the entry's memory.
 func (g *Group) commandOf(entry *raftpb.Entry) *clusterv1.Command {
 	command, encoded := &clusterv1.Command{}, entry.Data
-	if entry.GetType() == raftpb.EntryConfChange {
-		var change raftpb.ConfChange
+	if entry.GetType() == raftpb.EntryConfChangeV2 {
+		var change raftpb.ConfChangeV2
 		g.must(proto.Unmarshal(encoded, &change))
 		encoded = change.Context
 	}

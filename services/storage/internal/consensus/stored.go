@@ -104,7 +104,7 @@ func (g *Group) load() error {
 	if err = errors.Join(err, malformed); err != nil {
 		return err
 	}
-	g.self, g.appends.last = notes.Replica, g.log.last()
+	g.self, g.appends.last, g.reshapedAt = notes.Replica, g.log.last(), state.Index
 	g.notes.Store(notes)
 	g.setRange(r)
 	g.setState(state)
@@ -135,10 +135,13 @@ func snapshotAt(state *clusterv1.GroupState, held *clusterv1.Range) *raftpb.Snap
 func confState(held *clusterv1.Range) *raftpb.ConfState {
 	state := &raftpb.ConfState{}
 	for _, replica := range held.Replicas {
-		if descriptor.Votes(held, replica) {
+		if descriptor.Readable(held, replica) {
 			state.Voters = append(state.Voters, replica.Id)
-		} else {
+		} else if held.Phase == descriptor.Filling {
 			state.Learners = append(state.Learners, replica.Id)
+		}
+		if held.Phase == descriptor.Switched && replica.Role != descriptor.Joining {
+			state.VotersOutgoing = append(state.VotersOutgoing, replica.Id)
 		}
 	}
 	return state

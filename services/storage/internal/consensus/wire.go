@@ -33,11 +33,11 @@ func fromWire(w *clusterv1.RaftMessage) *raftpb.Message {
 func entryAt(index uint64, entry *clusterv1.LogEntry) *raftpb.Entry {
 	e := &raftpb.Entry{Index: &index, Term: &entry.Term, Data: entry.Command}
 	if entry.Reconfigures {
-		e.Type = raftpb.EntryConfChange.Enum()
+		e.Type = raftpb.EntryConfChangeV2.Enum()
 	}
 	return e
 }
 
 func logEntry(entry *raftpb.Entry) *clusterv1.LogEntry {
-	return &clusterv1.LogEntry{Term: entry.GetTerm(), Command: entry.Data, Reconfigures: entry.GetType() == raftpb.EntryConfChange}
+	return &clusterv1.LogEntry{Term: entry.GetTerm(), Command: entry.Data, Reconfigures: entry.GetType() == raftpb.EntryConfChangeV2}
 }

@@ -69,7 +69,7 @@ func (l *leader) advanceFence() {
 		} else if !waiting {
 			next := proto.CloneOf(l.term.Under.Range)
 			clock, _ := l.term.Clock()
-			next.Fence, next.FencedBefore = next.Fence+1, max(clock, 0)-l.PurgeDelay.Microseconds()
+			next.Fence, next.FencedBefore = next.Fence+1, max(next.FencedBefore, max(clock, 0)-l.PurgeDelay.Microseconds())
 			l.term.Reshape(next, nil, func(err error) { f.answer(&clusterv1.Response{Ranges: []*clusterv1.Range{next}}, err) })
 		}
 		return err != nil || !waiting

@@ -15,7 +15,7 @@ func (s *Service) self(r *clusterv1.Range) quorum.Set {
 }
 
 // others returns a range's other replicas in the order in which to ask them: this datacenter's first,
-// and those that are moving last. Among equals it starts with the one after this node.
+// and those that are moving or full last. Among equals it starts with the one after this node.
 func (s *Service) others(r *clusterv1.Range, lane link.Lane) []link.Replica {
 	snapshot, count := s.ring.Catalog.Current(), len(r.Replicas)
 	first := slices.IndexFunc(r.Replicas, func(replica *clusterv1.Replica) bool { return replica.NodeId == s.ring.Self }) + 1
@@ -28,6 +28,9 @@ func (s *Service) others(r *clusterv1.Range, lane link.Lane) []link.Replica {
 	cost := func(other link.Replica) (cost int) {
 		replica := r.Replicas[other.Position]
 		if replica.Datacenter != s.ring.Datacenter {
+			cost += 4
+		}
+		if s.full(replica.NodeId) {
 			cost += 2
 		}
 		if replica.Role != descriptor.Staying {
@@ -37,4 +40,20 @@ func (s *Service) others(r *clusterv1.Range, lane link.Lane) []link.Replica {
 	}
 	slices.SortStableFunc(others, func(a, b link.Replica) int { return cost(a) - cost(b) })
 	return others
+}
+
+// up returns this node's replica and those of the others that are worth sending to.
+func (s *Service) up(r *clusterv1.Range, others []link.Replica) quorum.Set {
+	up := s.self(r)
+	for _, other := range others {
+		if other.Up() {
+			up |= quorum.Only(other.Position)
+		}
+	}
+	return up
+}
+
+// roomy returns those of them that have disk space.
+func (s *Service) roomy(r *clusterv1.Range, others []link.Replica) quorum.Set {
+	return s.up(r, others) &^ quorum.Where(r, func(replica *clusterv1.Replica) bool { return s.full(replica.NodeId) })
 }

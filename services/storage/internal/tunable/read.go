@@ -93,7 +93,9 @@ func (s *Service) agree(ctx context.Context, shape *consensus.Shape, q quorum.Qu
 	for i, answer := range gathered.Answers {
 		replicas = append(replicas, asked{others[answer.From], quorum.Only(others[answer.From].Position), copies[i+1]})
 	}
-	if err := s.repair(ctx, q, fetch, merged, replicas); err != nil {
+	// Where it can, a read goes around the replicas that are full. A leader's cannot go around its own.
+	urgent := !q.Met(s.roomy(shape.Range, others)) || s.engine.Full() && shape.Group.Leading()
+	if err := s.repair(ctx, q, urgent, fetch, merged, replicas); err != nil {
 		return nil, err
 	}
 	if q.Level == hengev1.Consistency_CONSISTENCY_SERIAL {

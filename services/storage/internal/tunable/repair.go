@@ -23,8 +23,8 @@ type asked struct {
 	answer *clusterv1.Fetched
 }
 
-// repair sends each replica what its answer lacks, under the warrant of the fetch.
-func (s *Service) repair(ctx context.Context, q quorum.Quorum, fetch *clusterv1.Fetch, merged *page.View, replicas []asked) (err error) {
+// repair sends each replica what its answer lacks, under the warrant of the fetch. This node's is the first.
+func (s *Service) repair(ctx context.Context, q quorum.Quorum, urgent bool, fetch *clusterv1.Fetch, merged *page.View, replicas []asked) (err error) {
 	ctx, span := s.env.StartSpan(ctx, "coordinator.read_repair")
 	defer func() { span.End(err) }()
 	visible, err := shade.Visible(merged.Entries)
@@ -43,7 +43,7 @@ func (s *Service) repair(ctx context.Context, q quorum.Quorum, fetch *clusterv1.
 			continue
 		}
 		s.repaired.Add(ctx, int64(len(lacked)))
-		apply := &clusterv1.Apply{Target: fetch.Target, Entries: lacked, Warrant: fetch.Warrant}
+		apply := &clusterv1.Apply{Target: fetch.Target, Entries: lacked, Warrant: fetch.Warrant, Urgent: urgent}
 		replica.Start(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Apply{Apply: apply}}, func(_ *clusterv1.Response, err error) { outcomes <- outcome{replica.is, err} })
 	}
 
@@ -52,8 +52,7 @@ func (s *Service) repair(ctx context.Context, q quorum.Quorum, fetch *clusterv1.
 	for i := 0; i < len(replicas) && ctx.Err() == nil; i++ {
 		select {
 		case o := <-outcomes:
-			// A full disk must not stop reads, though a later one may then return something older.
-			if o.err == nil || fault.Is(o.err, fault.DiskFull) {
+			if o.err == nil {
 				current |= o.of
 			} else if fault.Is(o.err, fault.StaleCatalog) {
 				stale = o.err
@@ -61,7 +60,8 @@ func (s *Service) repair(ctx context.Context, q quorum.Quorum, fetch *clusterv1.
 		case <-ctx.Done():
 		}
 	}
-	if q.Met(current) {
+	// What follows a leader's read relies on its own replica, whichever others were enough.
+	if q.Met(current) && current&replicas[0].is != 0 {
 		return nil
 	}
 	return cmp.Or(stale, q.Unavailable(current))

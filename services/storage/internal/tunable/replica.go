@@ -29,7 +29,7 @@ func (s *Service) commit(ctx context.Context, group *consensus.Group, apply *clu
 	if err != nil {
 		return err
 	}
-	if s.engine.Full() {
+	if s.engine.Full() && !apply.Urgent {
 		return engine.ErrFull
 	}
 	for _, entry := range apply.Entries {

@@ -20,6 +20,9 @@ func (s *Service) Redeliver(ctx context.Context, group *consensus.Group, write *
 		return
 	}
 	shape := s.shapeOf(group, site.Range)
+	if s.engine.Full() {
+		shape = s.shapeOf(nil, shape.Range) // As a bystander, it writes nothing here.
+	}
 	q, _ := quorum.ForWrite(hengev1.Consistency_CONSISTENCY_ONE, shape.Range, "") // Every range has one replica.
 	s.Spread(ctx, shape, q, write, func(response *clusterv1.Response, err error) {
 		if s.ring.Catalog.Learn(site.Table.KeyspaceId, response.GetRedirect().GetRange()); fault.Is(err, fault.ClockSkew) {

@@ -68,24 +68,12 @@ func (r *replication) check(others []link.Replica) error {
 	if r.tooLate(r.write, r.shape.Range) {
 		return errTooLate
 	}
-	var up quorum.Set
-	if r.shape.Group != nil {
-		up = r.self(r.shape.Range)
-	}
-	for _, other := range others {
-		if other.Up() {
-			up |= quorum.Only(other.Position)
-		}
-	}
-	full := quorum.Where(r.shape.Range, func(replica *clusterv1.Replica) bool { return r.full(replica.NodeId) })
-	switch {
-	case r.engine.Full():
-		return engine.ErrFull
-	case r.quorum.Met(up&^full) || r.quorum.TakesHints():
+	coordinatesFull := r.shape.Group != nil && r.engine.Full()
+	if !coordinatesFull && (r.quorum.Met(r.roomy(r.shape.Range, others)) || r.quorum.TakesHints()) {
 		return nil
-	case r.quorum.Met(up):
-		return engine.ErrFull
-	default:
+	}
+	if up := r.up(r.shape.Range, others); !coordinatesFull && !r.quorum.Met(up) {
 		return r.quorum.Unavailable(up)
 	}
+	return engine.ErrFull
 }

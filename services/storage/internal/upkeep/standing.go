@@ -60,7 +60,7 @@ func (s *Service) Repaired(group *consensus.Group) int64 {
 
 func (r replica) glance() (*clusterv1.Upkept, error) {
 	notes, clock := r.group.Notes(), r.clock()
-	standing := &clusterv1.Standing{Range: r.group.Range(), Sound: r.group.Sound() == nil, Scrubbed: notes.Scrubbed, Clock: clock}
+	standing := &clusterv1.Standing{Range: r.group.Range(), Sound: r.group.Sound() == nil, Scrubbed: notes.Scrubbed, Clock: clock, Full: r.Engine.Full()}
 	if clock != 0 {
 		standing.Horizon = uint64(min(r.group.Activity.Settled(), record.At(clock-r.PurgeDelay.Microseconds())))
 	}
