@@ -97,7 +97,7 @@ type growth struct {
 }
 
 func (g *growth) config(mix workload.Mix) workload.Config {
-	return workload.Config{Mix: mix, Distribution: workload.Uniform, Records: growthRows, RowBytes: rowBytes, Concurrency: g.concurrency}
+	return workload.Config{Mix: mix, Distribution: workload.Uniform, Records: growthRows, RowBytes: rowBytes, Concurrency: g.concurrency, Duration: g.duration}
 }
 
 func (g *growth) cpuPerPut(ctx context.Context) (byTable [2]series, _ error) {
@@ -130,7 +130,7 @@ func (g *growth) underLoad(ctx context.Context, nodes int, change func(context.C
 		loads, ctx := errgroup.WithContext(ctx)
 		for i, mode := range []hengev1.Mode{tunable, ordered} {
 			run := func(slot int, target workload.Target, config workload.Config) (err error) {
-				config.Concurrency, config.Duration, config.Seed = g.concurrency/4, g.duration, turn
+				config.Concurrency, config.Seed = g.concurrency/4, turn
 				if results[slot], err = workload.Run(ctx, target, config); err == nil && results[slot].Failed() > 0 {
 					err = fmt.Errorf("the client saw errors: %v", results[slot].Errors)
 				}

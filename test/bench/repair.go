@@ -41,7 +41,7 @@ func measureRepair(ctx context.Context, s settings, c *cluster) ([]reading, erro
 		return nil, err
 	}
 	mix, _ := workload.MixNamed("a")
-	config := workload.Config{Mix: mix, Distribution: workload.Uniform, Records: fewKeys, RowBytes: rowBytes, Concurrency: s.concurrency}
+	config := workload.Config{Mix: mix, Distribution: workload.Uniform, Records: fewKeys, RowBytes: rowBytes, Concurrency: s.concurrency, Duration: repairTurn}
 	if _, err := workload.Load(ctx, busy, config); err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func missRows(ctx context.Context, c *cluster, absent int, table workload.Target
 	// A link takes two seconds to find that its peer is silent.
 	err := errors.Join(syscall.Kill(absent, syscall.SIGSTOP), pause(ctx, 3*time.Second))
 	if err == nil {
-		_, err = workload.Load(ctx, table, workload.Config{Mix: workload.WriteOnly, Records: changedRows, RowBytes: rowBytes, Concurrency: 256})
+		_, err = workload.Load(ctx, table, workload.Config{Mix: workload.WriteOnly, Records: changedRows, RowBytes: rowBytes, Concurrency: 256, Duration: repairTime})
 	}
 	// Meanwhile the other nodes finish compacting, too.
 	return errors.Join(err, syscall.Kill(absent, syscall.SIGCONT), pause(ctx, 15*time.Second), awaitLeaders(ctx, c.henge, false))

@@ -153,14 +153,14 @@ func TestAnUnchangedTableIsReadAgainOnlyByTheScrub(t *testing.T) {
 	// The replicas remember what was compared, so another instance reads nothing either.
 	r.KillRepairer(0)
 	require.NoError(t, r.StartRepairer(0))
-	require.Zero(t, r.awaitIdle(2))
+	require.Equal(t, compared, r.awaitIdle(2))
 	putLoose(1)
 	r.awaitMore(repairPasses, 4)
-	require.Positive(t, r.awaitIdle(2))
-	require.Less(t, r.Count("repair", rowsCompared), int64(10), "only the table that changed is read")
+	require.Greater(t, r.awaitIdle(2), compared)
+	require.Less(t, r.Count("repair", rowsCompared), compared+10, "only the table that changed is read")
 
 	r.Advance(repair.DefaultScrubInterval)
-	r.eventually(func() bool { return r.Count("repair", rowsCompared) > 101 })
+	r.eventually(func() bool { return r.Count("repair", rowsCompared) > compared+101 })
 }
 
 func TestAnIdlePassLogsAndWritesNothingButKeepsTheAgeFresh(t *testing.T) {
