@@ -288,10 +288,11 @@ func TestAnOrderedReplicaThatDiffersIsRebuilt(t *testing.T) {
 	r.AddRepairer(eagerly)
 	r.eventually(func() bool { return allRepaired(r.status()) })
 	require.EqualValues(t, 1, r.Count("repair", "henge.repair.replicas_condemned"))
-	r.eventually(func() bool { return converged(t, r.Cluster, "t") })
-	for node := range r.Nodes {
-		require.Contains(t, string(r.stored(node, "t")[0].Record), "the right one")
-	}
+	// The range may still be moving, and a node refuses to show its rows under an old descriptor.
+	r.eventually(func() bool {
+		stored, err := r.Nodes[0].Stored(t.Context(), "t")
+		return err == nil && len(stored) == 1 && bytes.Contains(stored[0].Record, []byte("the right one")) && converged(t, r.Cluster, "t")
+	})
 }
 
 func TestWithoutAMajorityNoOrderedReplicaIsCondemned(t *testing.T) {
