@@ -24,13 +24,15 @@ const (
 )
 
 var (
-	growSeconds    = figure{"time to grow, s", 0}
-	shrinkSeconds  = figure{"time to shrink, s", 0}
-	changeOps      = figure{"operations meanwhile", 0}
-	unevenBytes    = figure{"bytes at six, % from even", 1}
-	unevenLeaders  = figure{"leaders at six, % from even", 1}
-	tunableCPUGain = figure{"CPU of a tunable put, six / three", 2}
-	orderedCPUGain = figure{"CPU of an ordered put, six / three", 2}
+	growSeconds   = figure{"time to grow, s", 0}
+	shrinkSeconds = figure{"time to shrink, s", 0}
+	changeOps     = figure{"operations meanwhile", 0}
+	slowestOp     = figure{"slowest of them, ms", 0}
+	unevenBytes   = figure{"bytes at six, % from even", 1}
+	unevenLeaders = figure{"leaders at six, % from even", 1}
+	// These are by kind of table. Nodes batch what is in flight, so a put costs more where each has less.
+	cpuPerNodeLoad = [2]figure{{"CPU of a tunable put, six / three", 2}, {"CPU of an ordered put, six / three", 2}}
+	cpuSameLoad    = [2]figure{{"the first, with no more in flight", 2}, {"the second, with no more in flight", 2}}
 )
 
 // measureGrowth takes a loaded cluster from three nodes to six and back, under load. Any error, wrong row
@@ -53,7 +55,7 @@ func measureGrowth(ctx context.Context, s settings, c *cluster) ([]reading, erro
 		}
 	}
 
-	atThree, err := g.cpuPerPut(ctx)
+	atThree, err := g.cpuPerPut(ctx, s.concurrency)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +63,11 @@ func measureGrowth(ctx context.Context, s settings, c *cluster) ([]reading, erro
 	if err != nil {
 		return nil, fmt.Errorf("growing: %w", err)
 	}
-	atSix, err := g.cpuPerPut(ctx)
+	sameLoad, err := g.cpuPerPut(ctx, s.concurrency)
+	if err != nil {
+		return nil, err
+	}
+	perNodeLoad, err := g.cpuPerPut(ctx, s.concurrency*grownNodes/replication)
 	if err != nil {
 		return nil, err
 	}
@@ -74,17 +80,22 @@ func measureGrowth(ctx context.Context, s settings, c *cluster) ([]reading, erro
 		return nil, fmt.Errorf("shrinking: %w", err)
 	}
 	// Measured on both sides of six, so that a drift of the machine weighs on neither.
-	again, err := g.cpuPerPut(ctx)
+	again, err := g.cpuPerPut(ctx, s.concurrency)
 	if err != nil {
 		return nil, err
 	}
-	return []reading{
-		{growSeconds, grew.Seconds()}, {shrinkSeconds, shrank.Seconds()}, {changeOps, float64(g.operations)},
+	readings := []reading{
+		{growSeconds, grew.Seconds()}, {shrinkSeconds, shrank.Seconds()}, {changeOps, float64(g.operations)}, {slowestOp, g.slowest},
 		{unevenBytes, unevenness(nodes, func(node *hengev1.NodeStatus) float64 { return float64(node.GetDataBytes()) })},
 		{unevenLeaders, unevenness(nodes, func(node *hengev1.NodeStatus) float64 { return float64(node.GetLeaders()) })},
-		{tunableCPUGain, atSix[0].median() / append(atThree[0], again[0]...).median()},
-		{orderedCPUGain, atSix[1].median() / append(atThree[1], again[1]...).median()},
-	}, nil
+	}
+	over := func(atSix [2]series, kind int) float64 {
+		return atSix[kind].median() / slices.Concat(atThree[kind], again[kind]).median()
+	}
+	return append(readings,
+		reading{cpuPerNodeLoad[0], over(perNodeLoad, 0)}, reading{cpuPerNodeLoad[1], over(perNodeLoad, 1)},
+		reading{cpuSameLoad[0], over(sameLoad, 0)}, reading{cpuSameLoad[1], over(sameLoad, 1)},
+	), nil
 }
 
 type growth struct {
@@ -94,15 +105,18 @@ type growth struct {
 	// tables has a tunable one and an ordered one.
 	tables     []workload.Target
 	operations int64
+	slowest    float64
 }
 
 func (g *growth) config(mix workload.Mix) workload.Config {
 	return workload.Config{Mix: mix, Distribution: workload.Uniform, Records: growthRows, RowBytes: rowBytes, Concurrency: g.concurrency, Duration: g.duration}
 }
 
-func (g *growth) cpuPerPut(ctx context.Context) (byTable [2]series, _ error) {
+func (g *growth) cpuPerPut(ctx context.Context, concurrency int) (byTable [2]series, _ error) {
+	config := g.config(workload.WriteOnly)
+	config.Concurrency = concurrency
 	for turn := range uint64(2 * cpuTurns) {
-		readings, err := g.drive(ctx, g.tables[turn%2], g.config(workload.WriteOnly), g.duration, turn)
+		readings, err := g.drive(ctx, g.tables[turn%2], config, g.duration, turn)
 		if err != nil {
 			return byTable, err
 		}
@@ -152,6 +166,9 @@ func (g *growth) underLoad(ctx context.Context, nodes int, change func(context.C
 		}
 		for _, result := range results {
 			g.operations += int64(result.Count)
+			for _, operation := range result.Operations {
+				g.slowest = max(g.slowest, operation.Max)
+			}
 		}
 	}
 	err := <-settled

@@ -57,8 +57,10 @@ func plan() (trials []*trial, targets func() []target) {
 			atMost(2, "s", "ordered", "longest gap after a leader's death", failover.series(longestGap)).inEveryRound(),
 			atMost(15, "%", "six nodes", "bytes from even", growing.series(unevenBytes)),
 			atMost(15, "%", "six nodes", "leaders from even", growing.series(unevenLeaders)),
-			atMost(1.3, "times", "six nodes", "CPU of a tunable put / at three", growing.series(tunableCPUGain)),
-			atMost(1.3, "times", "six nodes", "CPU of an ordered put / at three", growing.series(orderedCPUGain)),
+			atMost(1.3, "times", "six nodes, same load on each", "CPU of a tunable put / at three", growing.series(cpuPerNodeLoad[0])),
+			atMost(1.3, "times", "six nodes, same load on each", "CPU of an ordered put / at three", growing.series(cpuPerNodeLoad[1])),
+			atMost(1.3, "times", "six nodes, same load in all", "CPU of a tunable put / at three", growing.series(cpuSameLoad[0])),
+			atMost(1.3, "times", "six nodes, same load in all", "CPU of an ordered put / at three", growing.series(cpuSameLoad[1])),
 			atMost(15, "%", "repair", "throughput lost", repairing.series(repairCost)),
 		}
 	}

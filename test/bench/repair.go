@@ -14,9 +14,9 @@ import (
 
 const (
 	changedRows = 1_000_000
-	// A turn is short beside the machine's changes of speed, and the repair service's lease.
-	repairTurn = 3 * time.Second
-	repairTime = 20 * time.Minute
+	// The turns are short beside the machine's changes of speed, and the repair service's lease.
+	pausedTurn, repairTurn = 2 * time.Second, 4 * time.Second
+	repairTime             = 20 * time.Minute
 )
 
 var (
@@ -57,7 +57,7 @@ func measureRepair(ctx context.Context, s settings, c *cluster) ([]reading, erro
 			if err := syscall.Kill(repairer, signal); err != nil {
 				return nil, err
 			}
-			readings, err := c.drive(ctx, busy, config, repairTurn, uint64(turns))
+			readings, err := c.drive(ctx, busy, config, []time.Duration{pausedTurn, repairTurn}[i], uint64(turns))
 			if err != nil {
 				return nil, err
 			}

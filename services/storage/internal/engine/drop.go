@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 )
@@ -36,11 +37,37 @@ func (e *Engine) DropSpans(spans []*clusterv1.Span) error {
 	if len(occupied) == 0 {
 		return nil
 	}
-	defer e.Reclaim(occupied...)
+	defer e.reclaimInTime(occupied)
 	return e.ApplyUnsynced(func(b *Batch) {
 		b.merged = allStripes // A rewrite in progress would bring its row back.
 		for _, span := range occupied {
 			b.Clear(span.Start, span.End)
 		}
 	})
+}
+
+// Compacting a span rewrites every file that overlaps it, and the newest files overlap everything. So
+// dropped spans wait until they are one in this many of the database's bytes, unless Pebble gets there first.
+const worthReclaiming, negligibleBytes = 8, 256 << 10
+
+// dropped is the spans that wait for that.
+type dropped struct {
+	mu    sync.Mutex
+	spans []*clusterv1.Span
+}
+
+func (e *Engine) reclaimInTime(spans []*clusterv1.Span) {
+	d := &e.dropped
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var waiting uint64
+	d.spans = slices.DeleteFunc(append(d.spans, spans...), func(span *clusterv1.Span) bool {
+		size, _ := e.SpanBytes(span.Start, span.End)
+		waiting += size
+		return size < negligibleBytes
+	})
+	if total, _ := e.SpanBytes(nil, []byte{0xff}); worthReclaiming*waiting >= total || e.Full() {
+		e.Reclaim(d.spans...)
+		d.spans = nil
+	}
 }

@@ -53,6 +53,7 @@ type Engine struct {
 	health    *health
 
 	reclaiming           *batching.Queue[*clusterv1.Span]
+	dropped              dropped
 	stopReclaim          context.CancelFunc
 	fileChanges, flushes atomic.Uint64
 	written              atomic.Bool

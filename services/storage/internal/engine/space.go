@@ -25,14 +25,21 @@ func (e *Engine) FileChanges() uint64 { return e.fileChanges.Load() }
 // Flushes counts the times that memory was written to table files.
 func (e *Engine) Flushes() uint64 { return e.flushes.Load() }
 
-// FlushSoon begins a flush, if anything has been written since the last time that it was called.
+// A few flushes, however small, make Pebble rewrite a whole level. So one that is only to bring sizes up to
+// date must add one in this many to them.
+const worthFlushing = 16
+
+// FlushSoon begins a flush, if there has been a write since the last call and SpanBytes leaves out much.
 func (e *Engine) FlushSoon() {
-	if e.written.Swap(false) {
-		_ = e.use(func(db *pebble.DB) error {
-			_, err := db.AsyncFlush()
-			return err
-		})
+	if !e.written.Swap(false) {
+		return
 	}
+	_ = e.use(func(db *pebble.DB) (err error) {
+		if metrics := db.Metrics(); worthFlushing*metrics.WAL.Size >= uint64(metrics.Total().TablesSize) {
+			_, err = db.AsyncFlush()
+		}
+		return err
+	})
 }
 
 // Reclaim has the space of what was deleted in some spans returned, in the background. Left alone, an

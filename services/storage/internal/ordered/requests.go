@@ -1,6 +1,7 @@
 package ordered
 
 import (
+	"context"
 	"maps"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -52,16 +53,21 @@ func (l *leader) recordOf(e *evaluation, outcome *clusterv1.Outcome) []*clusterv
 type recorded struct {
 	// filters hold the keys of this term's outcomes, by generation.
 	filters map[uint64]*filter
-	// inherited marks the generations that also have outcomes from earlier terms.
-	inherited map[uint64]bool
+	// inherited has the generations that also have outcomes from earlier terms: with nil, until those have
+	// been read into a filter. searches counts the requests that had to do without.
+	inherited map[uint64]*filter
+	searches  int
 }
 
+// Reading the inherited outcomes is worth it only in a range that is busy.
+const searchesBeforeFiltering = 256
+
 func (l *leader) findInherited() error {
-	l.recorded = recorded{map[uint64]*filter{}, map[uint64]bool{}}
+	l.recorded = recorded{filters: map[uint64]*filter{}, inherited: map[uint64]*filter{}}
 	for _, generation := range l.generations() {
 		start, end := l.term.Bounds(keys.RequestsOf(generation).ID(l.term.Keyspace()))
 		err := l.Engine.Each(start, end, func(_, _ []byte) bool {
-			l.recorded.inherited[generation] = true
+			l.recorded.inherited[generation] = nil
 			return false
 		})
 		if err != nil {
@@ -69,6 +75,37 @@ func (l *leader) findInherited() error {
 		}
 	}
 	return nil
+}
+
+// filterInherited reads in the background what earlier terms recorded, which has all been applied.
+func (l *leader) filterInherited() {
+	for generation := range l.recorded.inherited {
+		start, end := l.term.Bounds(keys.RequestsOf(generation).ID(l.term.Keyspace()))
+		l.term.Go(func(ctx context.Context) {
+			found := &filter{}
+			err := l.Engine.Each(start, end, func(key, _ []byte) bool {
+				found.add(key)
+				return ctx.Err() == nil
+			})
+			l.term.Do(func(ended bool) {
+				if err == nil && !ended && ctx.Err() == nil {
+					l.recorded.inherited[generation] = found
+				}
+			})
+		})
+	}
+}
+
+// mayBeRecorded is false of nearly every key that a generation does not have.
+func (l *leader) mayBeRecorded(generation uint64, key []byte) bool {
+	inherited, has := l.recorded.inherited[generation]
+	if has && inherited == nil {
+		if l.recorded.searches++; l.recorded.searches == searchesBeforeFiltering {
+			l.filterInherited()
+		}
+		return true
+	}
+	return inherited.mayHave(key) || l.recorded.filters[generation].mayHave(key)
 }
 
 // generations returns the two whose outcomes are kept. Before the first comes one that never has any.
@@ -80,6 +117,7 @@ func (l *leader) remember(near, name []byte, outcome *clusterv1.Outcome) *cluste
 	generation, filters := l.term.Generation(), l.recorded.filters
 	if filters[generation] == nil {
 		maps.DeleteFunc(filters, func(old uint64, _ *filter) bool { return old+1 < generation })
+		maps.DeleteFunc(l.recorded.inherited, func(old uint64, _ *filter) bool { return old+1 < generation })
 		filters[generation] = &filter{}
 	}
 	key := keys.RequestsOf(generation).Key(near, name)
@@ -90,7 +128,7 @@ func (l *leader) remember(near, name []byte, outcome *clusterv1.Outcome) *cluste
 func (l *leader) lookUp(near, name []byte) (*clusterv1.Outcome, error) {
 	for _, generation := range l.generations() {
 		key := keys.RequestsOf(generation).Key(near, name)
-		if !l.recorded.inherited[generation] && !l.recorded.filters[generation].mayHave(key) {
+		if !l.mayBeRecorded(generation, key) {
 			continue
 		}
 		stored, err := l.get(key)
