@@ -32,9 +32,11 @@ run: build
 test:
 	go test ./...
 
-# The race detector needs cgo, and so a C compiler.
+# The race detector needs cgo, and so a C compiler. It makes whole clusters so slow that two packages' worth
+# at once would run requests out of time.
 race:
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v /test/)
+	CGO_ENABLED=1 go test -race -p 1 -timeout 20m ./test/...
 
 chaos:
 	go test ./test/chaos -v -count=1 -timeout=0 \

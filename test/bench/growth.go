@@ -165,7 +165,7 @@ func (g *growth) underLoad(ctx context.Context, nodes int, change func(context.C
 			return 0, err
 		}
 		for _, result := range results {
-			g.operations += int64(result.Count)
+			g.operations += result.Count
 			for _, operation := range result.Operations {
 				g.slowest = max(g.slowest, operation.Max)
 			}

@@ -24,7 +24,7 @@ const (
 	leastAcknowledged = 1000 // In each family.
 	leastFaults       = 3
 	leastTicks        = 250
-	longestStorm      = 3 * time.Minute
+	longestStorm      = 3 * time.Minute * slowdown
 )
 
 // run is one seed.
