@@ -36,7 +36,7 @@ func (h handler) Start(ctx context.Context, request *clusterv1.Request, done lin
 	}
 	group, write := h.groups.Group(key), request.GetWrite()
 	if group == nil && write.GetConsistency() != hengev1.Consistency_CONSISTENCY_ANY {
-		done(h.elsewhere(key, epoch, request.GetApply() != nil && epoch == anyEpoch))
+		done(h.elsewhere(key, epoch, request))
 		return
 	}
 	if group != nil {
@@ -90,10 +90,14 @@ func (h handler) audit(ctx context.Context, request *clusterv1.Request) {
 }
 
 // elsewhere refuses a request for a range that has no group here: it has left, or is yet to come.
-func (h handler) elsewhere(key []byte, epoch uint64, isHint bool) (*clusterv1.Response, error) {
+func (h handler) elsewhere(key []byte, epoch uint64, request *clusterv1.Request) (*clusterv1.Response, error) {
+	isHint := request.GetApply() != nil && epoch == anyEpoch
+	// A coordinator learns of a move a moment before the joining node does. That is no missing replica, and the
+	// router tries again.
+	isEarly := request.GetFetch() != nil || request.GetApply() != nil && !isHint
 	snapshot := h.ring.Catalog.Current()
 	keyspace, known := snapshot.RangeOf(key)
-	if snapshot.KeyspaceDropped(keyspace) || known.GetEpoch() > epoch || isHint && descriptor.On(known, h.ring.Self) == nil {
+	if isEarly || snapshot.KeyspaceDropped(keyspace) || known.GetEpoch() > epoch || isHint && descriptor.On(known, h.ring.Self) == nil {
 		return &clusterv1.Response{Redirect: &clusterv1.Redirect{Range: known}}, catalog.ErrStale
 	}
 	return nil, errNoGroup
