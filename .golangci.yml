@@ -32,6 +32,11 @@ linters:
               desc: services share code through pkg, and never import each other
             - pkg: github.com/hengedb/henge/cmd
               desc: services import no command
+        metering:
+          files: ["${base-path}/services/metering/**"]
+          list-mode: lax
+          allow: [github.com/hengedb/henge/services/metering]
+          deny: *outside-a-service
         repair:
           files: ["${base-path}/services/repair/**"]
           list-mode: lax
@@ -51,7 +56,7 @@ linters:
         service-without-a-rule:
           files:
             - "${base-path}/services/**"
-            - "!${base-path}/services/{gateway,repair,router,storage}/**"
+            - "!${base-path}/services/{gateway,metering,repair,router,storage}/**"
           deny: *outside-a-service
     nolintlint:
       require-explanation: true

@@ -19,6 +19,7 @@ const (
 	nodePrefix     = catalogPrefix + "nodes/"
 	keyspacePrefix = catalogPrefix + "keyspaces/"
 	tablePrefix    = catalogPrefix + "tables/"
+	budgetPrefix   = catalogPrefix + "budgets/"
 	// A keyspace's key has the ranges that it began with. Each that has changed since has a key here.
 	rangePrefix = catalogPrefix + "ranges/"
 )
@@ -54,19 +55,30 @@ func NewStore(etcd *clientv3.Client, cache *Cache) *Store {
 
 // Load reads the whole catalog into the cache.
 func (s *Store) Load(ctx context.Context) error {
-	_, _, err := s.load(ctx)
-	return err
+	current, _, err := load(ctx, s.etcd, catalogPrefix)
+	if err != nil {
+		return err
+	}
+	return s.cache.Offer(current.assemble())
 }
 
 // Follow keeps the cache up to date until ctx ends.
 func (s *Store) Follow(ctx context.Context, log *slog.Logger) {
+	follow(ctx, s.etcd, log, catalogPrefix, s.cache.Offer)
+}
+
+// follow passes on the part of the catalog under a prefix, at first and after each change.
+func follow(ctx context.Context, etcd *clientv3.Client, log *slog.Logger, prefix string, take func(*clusterv1.Catalog) error) {
 	persevere(ctx, log, "following the catalog in etcd", func() error {
-		current, revision, err := s.load(ctx)
+		current, revision, err := load(ctx, etcd, prefix)
+		if err == nil {
+			err = take(current.assemble())
+		}
 		if err != nil {
 			return err
 		}
 		// etcd never splits a transaction's events between responses.
-		return watch(ctx, s.etcd, catalogPrefix, revision, func(events []*clientv3.Event) error {
+		return watch(ctx, etcd, prefix, revision, func(events []*clientv3.Event) error {
 			for _, event := range events {
 				if event.Type == clientv3.EventTypeDelete {
 					delete(current, string(event.Kv.Key))
@@ -74,13 +86,13 @@ func (s *Store) Follow(ctx context.Context, log *slog.Logger) {
 					return err
 				}
 			}
-			return s.cache.Offer(current.assemble())
+			return take(current.assemble())
 		})
 	})
 }
 
-func (s *Store) load(ctx context.Context) (parts, int64, error) {
-	response, err := s.etcd.Get(ctx, catalogPrefix, clientv3.WithPrefix())
+func load(ctx context.Context, etcd *clientv3.Client, prefix string) (parts, int64, error) {
+	response, err := etcd.Get(ctx, prefix, clientv3.WithPrefix())
 	if err != nil {
 		return nil, 0, err
 	}
@@ -90,7 +102,7 @@ func (s *Store) load(ctx context.Context) (parts, int64, error) {
 			return nil, 0, err
 		}
 	}
-	return current, response.Header.Revision, s.cache.Offer(current.assemble())
+	return current, response.Header.Revision, nil
 }
 
 // watch passes on the changes under a prefix after a revision, until that fails: etcd may have

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/hengedb/henge/pkg/link"
@@ -20,12 +21,24 @@ type Service string
 const (
 	Routers   Service = "/henge/routers/"
 	Repairers Service = "/henge/repairers/"
+	Meters    Service = "/henge/meters/"
 )
+
+// Name is the command that runs the service.
+func (s Service) Name() string {
+	return map[Service]string{Routers: "router", Repairers: "repair", Meters: "metering"}[s]
+}
 
 // Instance is one of a Service. Its datacenter may be empty.
 type Instance struct {
 	link.Endpoint
 	Datacenter string
+}
+
+// Claim ranks the instance for a piece of work. If each goes to the highest claim, an instance that comes
+// or goes takes or leaves only its own share.
+func (i Instance) Claim(work []byte) uint64 {
+	return xxhash.Sum64(append(append(make([]byte, 0, 64), work...), i.Address...))
 }
 
 const (

@@ -24,6 +24,8 @@ func (p parts) put(key string, stored []byte) error {
 		part = &clusterv1.Keyspace{}
 	case strings.HasPrefix(key, tablePrefix):
 		part = &clusterv1.Table{}
+	case strings.HasPrefix(key, budgetPrefix):
+		part = &clusterv1.Budget{}
 	case strings.HasPrefix(key, rangePrefix):
 		part = &clusterv1.Range{}
 	default:
@@ -49,6 +51,8 @@ func (p parts) assemble() *clusterv1.Catalog {
 			whole.Keyspaces = append(whole.Keyspaces, part)
 		case *clusterv1.Table:
 			whole.Tables = append(whole.Tables, part)
+		case *clusterv1.Budget:
+			whole.Budgets = append(whole.Budgets, part)
 		case *clusterv1.Range:
 			prefix := key[:strings.LastIndexByte(key, '/')+1]
 			changed[prefix] = append(changed[prefix], part)

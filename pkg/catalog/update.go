@@ -13,6 +13,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 )
 
 const pageKeyBytes = 32
@@ -73,17 +74,19 @@ func (c *Change) PutTable(table *clusterv1.Table) { c.put(tableKey(table), table
 
 // DropTable removes a table.
 func (c *Change) DropTable(table *clusterv1.Table) {
-	c.ops = append(c.ops, clientv3.OpDelete(tableKey(table)))
+	c.ops = append(c.ops, clientv3.OpDelete(tableKey(table)), clientv3.OpDelete(budgetKey(table.Id)))
 }
 
 // DropTables removes all of a keyspace's tables.
 func (c *Change) DropTables(keyspace *clusterv1.Keyspace) {
-	c.ops = append(c.ops, clientv3.OpDelete(tablesOf(keyspace.Name), clientv3.WithPrefix()))
+	budgets := clientv3.OpDelete(budgetKey(keys.QuotaID(keyspace.Id)+1), clientv3.WithRange(budgetKey(keys.QuotaID(keyspace.Id+1))))
+	c.ops = append(c.ops, clientv3.OpDelete(tablesOf(keyspace.Name), clientv3.WithPrefix()), budgets)
 }
 
 // DropKeyspace removes a keyspace that has no tables.
 func (c *Change) DropKeyspace(keyspace *clusterv1.Keyspace) {
 	c.ops = append(c.ops, clientv3.OpDelete(keyspaceKey(keyspace)), clientv3.OpDelete(rangesOf(keyspace), clientv3.WithPrefix()))
+	c.PutBudget(keys.QuotaID(keyspace.Id), keyspace.Name, nil)
 }
 
 // Found creates a cluster in etcd, unless one is there. It waits for etcd as long as ctx lasts.

@@ -121,6 +121,9 @@ func (p *Plan) onlyStatics() bool {
 	return roles[schema.Static] > 0 && roles[schema.Regular] == 0
 }
 
+// Size returns that of the edit's key or, for a put, of its whole row.
+func (p *Plan) Size() int { return p.row.Size() }
+
 // Wide reports whether the edit deletes a range or partition, rather than touch one row.
 func (p *Plan) Wide() bool {
 	return p.Operation == clusterv1.Operation_OPERATION_DELETE_RANGE || p.Operation == clusterv1.Operation_OPERATION_DELETE_PARTITION

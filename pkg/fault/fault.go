@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
+	"time"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -42,6 +44,7 @@ const (
 	RequestIDReused      = hengev1.Reason_REASON_REQUEST_ID_REUSED
 	DiskFull             = hengev1.Reason_REASON_DISK_FULL
 	NodeNotFound         = hengev1.Reason_REASON_NODE_NOT_FOUND
+	Throttled            = hengev1.Reason_REASON_THROTTLED
 )
 
 // Error is a failed request. Its message may quote the caller's values, so it goes to the caller
@@ -50,6 +53,8 @@ type Error struct {
 	Reason   Reason
 	Message  string
 	Metadata map[string]string
+	// Consumed is what the request cost nonetheless.
+	Consumed []*hengev1.Consumed
 }
 
 // New returns an Error with a formatted message.
@@ -65,7 +70,7 @@ func From(err error) *Error {
 	var known *Error
 	switch {
 	case errors.As(err, &known):
-		return &Error{Reason: known.Reason, Message: err.Error(), Metadata: known.Metadata}
+		return &Error{Reason: known.Reason, Message: err.Error(), Metadata: known.Metadata, Consumed: known.Consumed}
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return New(Timeout, "the request ran out of time; retry it, or allow it longer")
 	default:
@@ -90,5 +95,14 @@ func Is(err error, reasons ...Reason) bool {
 
 // Transient reports whether the same request may succeed if it is sent again.
 func Transient(err error) bool {
-	return Is(err, NotEnoughReplicas, Unavailable, CatalogUnavailable, StaleCatalog, OutcomeUnknown, Timeout, Overloaded)
+	return Is(err, NotEnoughReplicas, Unavailable, CatalogUnavailable, StaleCatalog, OutcomeUnknown, Timeout, Overloaded, Throttled)
+}
+
+// RetryAfterMillis is the metadata key by which a Throttled error says when to retry.
+const RetryAfterMillis = "retry_after_millis"
+
+// RetryAfter returns how long a throttled caller should wait, and 0 for any other error.
+func (e *Error) RetryAfter() time.Duration {
+	millis, _ := strconv.ParseInt(e.Metadata[RetryAfterMillis], 10, 64)
+	return time.Duration(millis) * time.Millisecond
 }

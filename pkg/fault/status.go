@@ -6,6 +6,8 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/protoadapt"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -39,7 +41,7 @@ func (e *Error) Code() codes.Code {
 		return codes.Aborted
 	case Timeout:
 		return codes.DeadlineExceeded
-	case Overloaded, DiskFull:
+	case Overloaded, DiskFull, Throttled:
 		return codes.ResourceExhausted
 	case Corrupt:
 		return codes.DataLoss
@@ -51,7 +53,14 @@ func (e *Error) Code() codes.Code {
 // GRPCStatus lets gRPC servers return an Error as it is.
 func (e *Error) GRPCStatus() *status.Status {
 	plain := status.New(e.Code(), e.validMessage())
-	detailed, err := plain.WithDetails(&errdetails.ErrorInfo{Domain: domain, Reason: e.Name(), Metadata: e.Metadata})
+	details := []protoadapt.MessageV1{&errdetails.ErrorInfo{Domain: domain, Reason: e.Name(), Metadata: e.Metadata}}
+	if e.Reason == Throttled {
+		details = append(details, &errdetails.RetryInfo{RetryDelay: durationpb.New(e.RetryAfter())})
+	}
+	for _, consumed := range e.Consumed {
+		details = append(details, consumed)
+	}
+	detailed, err := plain.WithDetails(details...)
 	if err != nil {
 		return plain
 	}
@@ -61,23 +70,31 @@ func (e *Error) GRPCStatus() *status.Status {
 // FromStatus returns the Error that a gRPC call's error carries, if Henge gave it a reason.
 func FromStatus(err error) (*Error, bool) {
 	received := status.Convert(err)
+	failure, found := &Error{Message: received.Message()}, false
 	for _, detail := range received.Details() {
-		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.GetDomain() == domain {
-			reason := Reason(hengev1.Reason_value[reasonPrefix+info.GetReason()])
-			return &Error{Reason: reason, Message: received.Message(), Metadata: info.GetMetadata()}, true
+		switch detail := detail.(type) {
+		case *errdetails.ErrorInfo:
+			if detail.GetDomain() == domain {
+				failure.Reason, failure.Metadata, found = Reason(hengev1.Reason_value[reasonPrefix+detail.GetReason()]), detail.GetMetadata(), true
+			}
+		case *hengev1.Consumed:
+			failure.Consumed = append(failure.Consumed, detail)
 		}
 	}
-	return nil, false
+	if !found {
+		return nil, false
+	}
+	return failure, true
 }
 
 // Proto returns the Error as one item of a batch or stream carries it.
 func (e *Error) Proto() *hengev1.Error {
-	return &hengev1.Error{Code: uint32(e.Code()), Reason: e.Reason, Message: e.validMessage(), Metadata: e.Metadata}
+	return &hengev1.Error{Code: uint32(e.Code()), Reason: e.Reason, Message: e.validMessage(), Metadata: e.Metadata, Consumed: e.Consumed}
 }
 
 // FromProto undoes Proto.
 func FromProto(e *hengev1.Error) *Error {
-	return &Error{Reason: e.GetReason(), Message: e.GetMessage(), Metadata: e.GetMetadata()}
+	return &Error{Reason: e.GetReason(), Message: e.GetMessage(), Metadata: e.GetMetadata(), Consumed: e.GetConsumed()}
 }
 
 // validMessage guards against quoted input: a receiver rejects a protobuf string that is not UTF-8.

@@ -44,6 +44,9 @@ func SplitTableID(id uint64) (keyspace uint64, kind Kind, number uint64) {
 	return id >> 34, Kind(id >> 32 & 3), id & (1<<32 - 1)
 }
 
+// QuotaID returns the id of a keyspace's quota. It is below those of its tables.
+func QuotaID(keyspace uint64) uint64 { return TableID(keyspace, TunableRows, 0) }
+
 // Keyspace returns the id of a key's keyspace.
 func Keyspace(key []byte) uint64 {
 	table, _, _ := Locate(key)

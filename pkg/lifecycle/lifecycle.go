@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Stack holds what a service has started. The zero Stack is empty. It is not safe for concurrent use.
@@ -58,5 +59,15 @@ func Wait(ctx context.Context, wait func()) {
 	select {
 	case <-waited:
 	case <-ctx.Done():
+	}
+}
+
+// Sleep waits that long, and reports false if ctx ended first.
+func Sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
 	}
 }

@@ -45,6 +45,8 @@ const (
 	KeyspaceRanges = 4096
 	// Replicas bounds a keyspace's replication, over all datacenters.
 	Replicas = 32
+	// Rate bounds a capacity or a quota, in units a second.
+	Rate = 1_000_000_000
 )
 
 // A transaction. Its writes together are at most RequestBytes.

@@ -121,15 +121,20 @@ func (c *Column) collect(cells []record.Cell) value.Value {
 	elements := make([]value.Value, 0, len(cells))
 	for _, cell := range cells {
 		if c.Type.Kind != value.List {
-			key := cell.ExactKey
-			if key == nil {
-				key, _ = value.CutSortKey(cell.Path)
-			}
-			elements = append(elements, key)
+			elements = append(elements, elementKey(&cell))
 		}
 		if c.Type.Kind != value.Set {
 			elements = append(elements, cell.Value)
 		}
 	}
 	return value.Pack(c.Type.Kind, elements)
+}
+
+// elementKey returns the member of a set, or the key in a map, that a cell is for.
+func elementKey(cell *record.Cell) value.Value {
+	if cell.ExactKey != nil {
+		return cell.ExactKey
+	}
+	key, _ := value.CutSortKey(cell.Path)
+	return key
 }

@@ -34,7 +34,7 @@ func Define(definition *hengev1.Table) (*clusterv1.Table, error) {
 		return nil, err
 	}
 	stored := &clusterv1.Table{Definition: proto.CloneOf(definition)}
-	stored.Definition.Columns = nil
+	stored.Definition.Columns, stored.Definition.Capacity = nil, nil
 	return withColumns(stored, definition.Columns, false)
 }
 

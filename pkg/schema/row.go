@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/hengedb/henge/pkg/keys"
@@ -35,19 +34,12 @@ func (t *Table) Row(key []byte, live record.Record) Row {
 	for v := range keys.PartitionKey(key).Elements() {
 		row = append(row, Field{t.Partition[len(row)].Name, v})
 	}
-	clustering := keys.ClusteringKey(key, t.descending)
-	if live.ExactKey != nil {
-		clustering = slices.Collect(live.ExactKey.Elements())
-	}
-	for i, v := range clustering {
+	for i, v := range t.clusteringOf(key, live) {
 		row = append(row, Field{t.Clustering[i].Name, v})
 	}
 
 	for cells := live.Cells; len(cells) > 0; {
-		first, count := cells[0], 1
-		for count < len(cells) && bytes.Equal(cells[count].Column, first.Column) {
-			count++
-		}
+		first, count := cells[0], sameColumn(cells)
 		switch column := t.byCell[string(first.Column)]; {
 		case len(first.Column) == 0:
 		case column == nil:
@@ -61,4 +53,11 @@ func (t *Table) Row(key []byte, live record.Record) Row {
 		cells = cells[count:]
 	}
 	return row
+}
+
+func (t *Table) clusteringOf(key []byte, live record.Record) []value.Value {
+	if live.ExactKey != nil {
+		return slices.Collect(live.ExactKey.Elements())
+	}
+	return keys.ClusteringKey(key, t.descending)
 }

@@ -16,6 +16,9 @@ import (
 // DefaultKeyspace is the keyspace of a request that names none.
 const DefaultKeyspace = "main"
 
+// SystemKeyspace holds Henge's own tables, which users may only read.
+const SystemKeyspace = "system_henge"
+
 // Table is one version of a table's definition, ready for use. It is immutable.
 type Table struct {
 	*clusterv1.Table

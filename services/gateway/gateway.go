@@ -5,11 +5,15 @@ package gateway
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"sync/atomic"
+	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/lifecycle"
@@ -17,7 +21,8 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/grpcdoor"
-	"github.com/hengedb/henge/services/gateway/internal/routers"
+	"github.com/hengedb/henge/services/gateway/internal/leases"
+	"github.com/hengedb/henge/services/gateway/internal/usage"
 )
 
 // DefaultRequestBytes is the default of Config.RequestBytes.
@@ -27,7 +32,7 @@ const DefaultRequestBytes = 256 << 20
 type Config struct {
 	Env     environment.Env
 	Network link.Network
-	// Etcd lists the routers.
+	// Etcd lists the routers, the metering services and the budgets.
 	Etcd *clientv3.Client
 	// Listen is the address of the public gRPC API.
 	Listen string
@@ -35,12 +40,14 @@ type Config struct {
 	Datacenter string
 	// RequestBytes is the memory that requests in progress may hold before more are refused.
 	RequestBytes int64
+	// Unmetered has requests neither priced, counted nor throttled.
+	Unmetered bool
 }
 
 // Gateway is a running gateway.
 type Gateway struct {
 	address string
-	routers *routers.Balancer
+	routers *balancer.Balancer
 	serving atomic.Bool
 	parts   lifecycle.Stack
 }
@@ -50,26 +57,72 @@ func Start(ctx context.Context, config Config) (*Gateway, error) {
 	if config.RequestBytes == 0 {
 		config.RequestBytes = DefaultRequestBytes
 	}
-	g := &Gateway{routers: routers.New(config.Network, config.Datacenter)}
-	g.parts.OnStop(func(context.Context) { g.routers.Close() })
-	g.parts.Go(func(ctx context.Context) { catalog.Routers.Watch(ctx, config.Etcd, config.Env.Log, g.routers.Update) })
-	if err := g.routers.AwaitFirst(ctx, config.Env.Log); err != nil {
+	g := &Gateway{}
+	if err := g.start(ctx, config); err != nil {
 		return nil, errors.Join(err, g.Stop(ctx))
 	}
+	g.serving.Store(true)
+	return g, nil
+}
 
-	requests, err := core.New(config.Env, g.routers, config.Datacenter)
+func (g *Gateway) start(ctx context.Context, config Config) (err error) {
+	notice := time.AfterFunc(2*time.Second, func() { config.Env.Log.Info("the gateway waits for etcd to list a router") })
+	defer notice.Stop()
+	g.routers = g.follow(catalog.Routers, config)
+	if err := g.routers.AwaitFirst(ctx); err != nil {
+		return fmt.Errorf("find a router in etcd: %w", err)
+	}
+	var metering *core.Metering
+	if !config.Unmetered {
+		if metering, err = g.startMetering(ctx, config); err != nil {
+			return err
+		}
+	}
+
+	requests, err := core.New(config.Env, g.routers, config.Datacenter, metering)
 	if err != nil {
-		return nil, errors.Join(err, g.Stop(ctx))
+		return err
 	}
 	socket, err := net.Listen("tcp", config.Listen)
 	if err != nil {
-		return nil, errors.Join(err, g.Stop(ctx))
+		return err
 	}
 	g.address = socket.Addr().String()
 	budget := admission.NewBudget(config.Env, config.RequestBytes)
 	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, requests, budget).Drain)
-	g.serving.Store(true)
-	return g, nil
+	return nil
+}
+
+// follow returns a balancer over the instances that etcd lists of a service.
+func (g *Gateway) follow(service catalog.Service, config Config) *balancer.Balancer {
+	instances := balancer.New(service, config.Network, config.Datacenter)
+	g.parts.OnStop(func(context.Context) { instances.Close() })
+	g.parts.Go(func(ctx context.Context) { service.Watch(ctx, config.Etcd, config.Env.Log, instances.Update) })
+	return instances
+}
+
+// startMetering waits for the budgets, but not for a metering service.
+func (g *Gateway) startMetering(ctx context.Context, config Config) (_ *core.Metering, err error) {
+	m, meters := &core.Metering{}, g.follow(catalog.Meters, config)
+	if m.Leases, err = leases.New(config.Env, meters); err != nil {
+		return nil, err
+	}
+	if m.Usage, err = usage.New(config.Env, meters); err != nil {
+		return nil, err
+	}
+	loading, loaded := context.WithCancel(ctx)
+	defer loaded()
+	g.parts.OnStop(m.Usage.Flush)
+	g.parts.Go(m.Leases.Run, m.Usage.Run, func(ctx context.Context) {
+		catalog.FollowBudgets(ctx, config.Etcd, config.Env.Log, func(budgets []*clusterv1.Budget) {
+			m.Leases.SetBudgets(budgets)
+			loaded()
+		})
+	})
+	if <-loading.Done(); ctx.Err() != nil {
+		return nil, fmt.Errorf("read the budgets in etcd: %w", ctx.Err())
+	}
+	return m, nil
 }
 
 // Address is where the gRPC API listens.

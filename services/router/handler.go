@@ -60,6 +60,10 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		response.Table, err = h.admin.AlterTable(ctx, kind.AlterTable)
 	case *clusterv1.Request_DropTable:
 		err = h.admin.DropTable(ctx, kind.DropTable)
+	case *clusterv1.Request_SetCapacity:
+		response.Table, err = h.admin.SetCapacity(ctx, kind.SetCapacity)
+	case *clusterv1.Request_SetQuota:
+		err = h.admin.SetQuota(ctx, kind.SetQuota)
 	case *clusterv1.Request_DecommissionNode:
 		err = h.admin.DecommissionNode(ctx, kind.DecommissionNode)
 	case *clusterv1.Request_RemoveNode:

@@ -106,7 +106,7 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 			repairs.listed.Store(&listed)
 			administrator.SetRepairers(listed)
 		})
-	})
+	}, func(ctx context.Context) { catalog.Meters.Watch(ctx, config.Etcd, env.Log, administrator.SetMeters) })
 
 	self := link.Endpoint{Address: config.Listen, Cluster: cache.Current().Cluster.Id}
 	listener, err := config.Network.Listen(self, cache.CatchingUp(nodes, handler{

@@ -33,6 +33,8 @@ const Patience = time.Minute
 // Options shapes a cluster. The zero Options gives three storage nodes, a router and a gateway.
 type Options struct {
 	Nodes, Routers, Gateways int
+	// Meterings is how many metering services there are. The default is none.
+	Meterings int
 	// Racks names each node's rack.
 	Racks []string
 	// Datacenters is how many there are. Nodes, routers and gateways are dealt out to them in turn.
@@ -81,6 +83,7 @@ type Cluster struct {
 	routerHosts, gatewayHosts []*host
 	relays                    []*relay
 	repairers                 []*repairer
+	meterings                 []*meteringHost
 	dying                     sync.WaitGroup
 
 	etcdConfig localetcd.Config
@@ -110,6 +113,9 @@ func Start(t testing.TB, options Options) *Cluster {
 	}
 	for range cmp.Or(options.Nodes, 3) {
 		require.NoError(t, c.NewNode().Start())
+	}
+	for range options.Meterings {
+		c.AddMetering()
 	}
 	for range cmp.Or(options.Gateways, 1) {
 		c.AddGateway()

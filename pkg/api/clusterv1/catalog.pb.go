@@ -134,6 +134,7 @@ type Catalog struct {
 	Nodes         []*Node                `protobuf:"bytes,2,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	Keyspaces     []*Keyspace            `protobuf:"bytes,3,rep,name=keyspaces,proto3" json:"keyspaces,omitempty"`
 	Tables        []*Table               `protobuf:"bytes,4,rep,name=tables,proto3" json:"tables,omitempty"`
+	Budgets       []*Budget              `protobuf:"bytes,5,rep,name=budgets,proto3" json:"budgets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -192,6 +193,13 @@ func (x *Catalog) GetKeyspaces() []*Keyspace {
 func (x *Catalog) GetTables() []*Table {
 	if x != nil {
 		return x.Tables
+	}
+	return nil
+}
+
+func (x *Catalog) GetBudgets() []*Budget {
+	if x != nil {
+		return x.Budgets
 	}
 	return nil
 }
@@ -638,8 +646,9 @@ type Table struct {
 	// Its keyspace, its mode and the revision that created it: see pkg/keys.
 	Id uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The revision that last changed it.
-	Version    uint64         `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
-	KeyspaceId uint64         `protobuf:"varint,3,opt,name=keyspace_id,json=keyspaceId,proto3" json:"keyspace_id,omitempty"`
+	Version    uint64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	KeyspaceId uint64 `protobuf:"varint,3,opt,name=keyspace_id,json=keyspaceId,proto3" json:"keyspace_id,omitempty"`
+	// Without its capacity, which is a Budget, so that a change of that is no new version.
 	Definition *hengev1.Table `protobuf:"bytes,4,opt,name=definition,proto3" json:"definition,omitempty"`
 	// The id under which rows hold each column. A column without one is held by name, as undeclared
 	// attributes are.
@@ -730,16 +739,90 @@ func (x *Table) GetGenerations() map[string]uint32 {
 	return nil
 }
 
+// Budget is a table's capacity or a keyspace's quota. What has no limit has no budget.
+type Budget struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The table's, or keys.QuotaID of the keyspace.
+	Id uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The revision that last changed it.
+	Version uint64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// "keyspace.table", or the keyspace alone.
+	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// Checked, and with its defaults filled in. A quota is on-demand ceilings.
+	Capacity      *hengev1.Capacity `protobuf:"bytes,4,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Budget) Reset() {
+	*x = Budget{}
+	mi := &file_henge_cluster_v1_catalog_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Budget) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Budget) ProtoMessage() {}
+
+func (x *Budget) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_catalog_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Budget.ProtoReflect.Descriptor instead.
+func (*Budget) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_catalog_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Budget) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Budget) GetVersion() uint64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Budget) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Budget) GetCapacity() *hengev1.Capacity {
+	if x != nil {
+		return x.Capacity
+	}
+	return nil
+}
+
 var File_henge_cluster_v1_catalog_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
-	"\x1ehenge/cluster/v1/catalog.proto\x12\x10henge.cluster.v1\x1a\x16henge/v1/cluster.proto\x1a\x15henge/v1/schema.proto\"\xd7\x01\n" +
+	"\x1ehenge/cluster/v1/catalog.proto\x12\x10henge.cluster.v1\x1a\x16henge/v1/cluster.proto\x1a\x15henge/v1/schema.proto\x1a\x14henge/v1/units.proto\"\x8b\x02\n" +
 	"\aCatalog\x123\n" +
 	"\acluster\x18\x01 \x01(\v2\x19.henge.cluster.v1.ClusterR\acluster\x12,\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x16.henge.cluster.v1.NodeR\x05nodes\x128\n" +
 	"\tkeyspaces\x18\x03 \x03(\v2\x1a.henge.cluster.v1.KeyspaceR\tkeyspaces\x12/\n" +
-	"\x06tables\x18\x04 \x03(\v2\x17.henge.cluster.v1.TableR\x06tables\"\x82\x01\n" +
+	"\x06tables\x18\x04 \x03(\v2\x17.henge.cluster.v1.TableR\x06tables\x122\n" +
+	"\abudgets\x18\x05 \x03(\v2\x18.henge.cluster.v1.BudgetR\abudgets\"\x82\x01\n" +
 	"\aCluster\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06format\x18\x02 \x01(\rR\x06format\x12\x1a\n" +
@@ -801,7 +884,12 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a>\n" +
 	"\x10GenerationsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01*E\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"v\n" +
+	"\x06Budget\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12.\n" +
+	"\bcapacity\x18\x04 \x01(\v2\x12.henge.v1.CapacityR\bcapacity*E\n" +
 	"\x05Phase\x12\x15\n" +
 	"\x11PHASE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rPHASE_FILLING\x10\x01\x12\x12\n" +
@@ -824,44 +912,48 @@ func file_henge_cluster_v1_catalog_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_cluster_v1_catalog_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_henge_cluster_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_henge_cluster_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_henge_cluster_v1_catalog_proto_goTypes = []any{
-	(Phase)(0),             // 0: henge.cluster.v1.Phase
-	(Role)(0),              // 1: henge.cluster.v1.Role
-	(*Catalog)(nil),        // 2: henge.cluster.v1.Catalog
-	(*Cluster)(nil),        // 3: henge.cluster.v1.Cluster
-	(*Node)(nil),           // 4: henge.cluster.v1.Node
-	(*Keyspace)(nil),       // 5: henge.cluster.v1.Keyspace
-	(*Range)(nil),          // 6: henge.cluster.v1.Range
-	(*Replica)(nil),        // 7: henge.cluster.v1.Replica
-	(*Table)(nil),          // 8: henge.cluster.v1.Table
-	nil,                    // 9: henge.cluster.v1.Keyspace.ReplicationEntry
-	nil,                    // 10: henge.cluster.v1.Table.ColumnIdsEntry
-	nil,                    // 11: henge.cluster.v1.Table.GenerationsEntry
-	(hengev1.NodeState)(0), // 12: henge.v1.NodeState
-	(hengev1.Mode)(0),      // 13: henge.v1.Mode
-	(*hengev1.Table)(nil),  // 14: henge.v1.Table
+	(Phase)(0),               // 0: henge.cluster.v1.Phase
+	(Role)(0),                // 1: henge.cluster.v1.Role
+	(*Catalog)(nil),          // 2: henge.cluster.v1.Catalog
+	(*Cluster)(nil),          // 3: henge.cluster.v1.Cluster
+	(*Node)(nil),             // 4: henge.cluster.v1.Node
+	(*Keyspace)(nil),         // 5: henge.cluster.v1.Keyspace
+	(*Range)(nil),            // 6: henge.cluster.v1.Range
+	(*Replica)(nil),          // 7: henge.cluster.v1.Replica
+	(*Table)(nil),            // 8: henge.cluster.v1.Table
+	(*Budget)(nil),           // 9: henge.cluster.v1.Budget
+	nil,                      // 10: henge.cluster.v1.Keyspace.ReplicationEntry
+	nil,                      // 11: henge.cluster.v1.Table.ColumnIdsEntry
+	nil,                      // 12: henge.cluster.v1.Table.GenerationsEntry
+	(hengev1.NodeState)(0),   // 13: henge.v1.NodeState
+	(hengev1.Mode)(0),        // 14: henge.v1.Mode
+	(*hengev1.Table)(nil),    // 15: henge.v1.Table
+	(*hengev1.Capacity)(nil), // 16: henge.v1.Capacity
 }
 var file_henge_cluster_v1_catalog_proto_depIdxs = []int32{
 	3,  // 0: henge.cluster.v1.Catalog.cluster:type_name -> henge.cluster.v1.Cluster
 	4,  // 1: henge.cluster.v1.Catalog.nodes:type_name -> henge.cluster.v1.Node
 	5,  // 2: henge.cluster.v1.Catalog.keyspaces:type_name -> henge.cluster.v1.Keyspace
 	8,  // 3: henge.cluster.v1.Catalog.tables:type_name -> henge.cluster.v1.Table
-	12, // 4: henge.cluster.v1.Node.state:type_name -> henge.v1.NodeState
-	9,  // 5: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
-	6,  // 6: henge.cluster.v1.Keyspace.ranges:type_name -> henge.cluster.v1.Range
-	13, // 7: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
-	7,  // 8: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
-	0,  // 9: henge.cluster.v1.Range.phase:type_name -> henge.cluster.v1.Phase
-	1,  // 10: henge.cluster.v1.Replica.role:type_name -> henge.cluster.v1.Role
-	14, // 11: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
-	10, // 12: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
-	11, // 13: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	9,  // 4: henge.cluster.v1.Catalog.budgets:type_name -> henge.cluster.v1.Budget
+	13, // 5: henge.cluster.v1.Node.state:type_name -> henge.v1.NodeState
+	10, // 6: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
+	6,  // 7: henge.cluster.v1.Keyspace.ranges:type_name -> henge.cluster.v1.Range
+	14, // 8: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
+	7,  // 9: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
+	0,  // 10: henge.cluster.v1.Range.phase:type_name -> henge.cluster.v1.Phase
+	1,  // 11: henge.cluster.v1.Replica.role:type_name -> henge.cluster.v1.Role
+	15, // 12: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
+	11, // 13: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
+	12, // 14: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
+	16, // 15: henge.cluster.v1.Budget.capacity:type_name -> henge.v1.Capacity
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_catalog_proto_init() }
@@ -875,7 +967,7 @@ func file_henge_cluster_v1_catalog_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_catalog_proto_rawDesc), len(file_henge_cluster_v1_catalog_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

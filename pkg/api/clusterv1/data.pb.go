@@ -141,7 +141,9 @@ type Target struct {
 	// Set by the router.
 	Epoch uint64 `protobuf:"varint,3,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// The gateway's, if it has been given one.
-	Datacenter    string `protobuf:"bytes,4,opt,name=datacenter,proto3" json:"datacenter,omitempty"`
+	Datacenter string `protobuf:"bytes,4,opt,name=datacenter,proto3" json:"datacenter,omitempty"`
+	// The sender does not need the sizes of the items that the request touches.
+	Unpriced      bool `protobuf:"varint,5,opt,name=unpriced,proto3" json:"unpriced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -202,6 +204,13 @@ func (x *Target) GetDatacenter() string {
 		return x.Datacenter
 	}
 	return ""
+}
+
+func (x *Target) GetUnpriced() bool {
+	if x != nil {
+		return x.Unpriced
+	}
+	return false
 }
 
 // Warrant is the descriptor under which one replica reads or writes another. A replica refuses one
@@ -670,7 +679,10 @@ type Work struct {
 	// The steps that the filter took.
 	Steps uint64 `protobuf:"varint,3,opt,name=steps,proto3" json:"steps,omitempty"`
 	// In a limit: how many deleted rows of an ordered table may be passed. 0 means any number.
-	Deleted       uint32 `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	Deleted uint32 `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// The live rows that were evaluated, before any filter or projection, and their size as items.
+	Items         uint32 `protobuf:"varint,5,opt,name=items,proto3" json:"items,omitempty"`
+	ItemBytes     uint64 `protobuf:"varint,6,opt,name=item_bytes,json=itemBytes,proto3" json:"item_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -729,6 +741,20 @@ func (x *Work) GetSteps() uint64 {
 func (x *Work) GetDeleted() uint32 {
 	if x != nil {
 		return x.Deleted
+	}
+	return 0
+}
+
+func (x *Work) GetItems() uint32 {
+	if x != nil {
+		return x.Items
+	}
+	return 0
+}
+
+func (x *Work) GetItemBytes() uint64 {
+	if x != nil {
+		return x.ItemBytes
 	}
 	return 0
 }
@@ -1076,14 +1102,15 @@ var File_henge_cluster_v1_data_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/data.proto\x12\x10henge.cluster.v1\x1a\x12henge/v1/row.proto\"~\n" +
+	"\x1bhenge/cluster/v1/data.proto\x12\x10henge.cluster.v1\x1a\x12henge/v1/row.proto\"\x9a\x01\n" +
 	"\x06Target\x12\x19\n" +
 	"\btable_id\x18\x01 \x01(\x04R\atableId\x12#\n" +
 	"\rtable_version\x18\x02 \x01(\x04R\ftableVersion\x12\x14\n" +
 	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x1e\n" +
 	"\n" +
 	"datacenter\x18\x04 \x01(\tR\n" +
-	"datacenter\"Q\n" +
+	"datacenter\x12\x1a\n" +
+	"\bunpriced\x18\x05 \x01(\bR\bunpriced\"Q\n" +
 	"\aWarrant\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x14\n" +
 	"\x05fence\x18\x02 \x01(\x04R\x05fence\x12\x1a\n" +
@@ -1118,12 +1145,15 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\rstatics_alone\x18\b \x01(\bR\fstaticsAlone\x12\x19\n" +
 	"\brow_seen\x18\t \x01(\bR\arowSeen\x12,\n" +
 	"\x05spent\x18\n" +
-	" \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"f\n" +
+	" \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"\x9b\x01\n" +
 	"\x04Work\x12\x18\n" +
 	"\aentries\x18\x01 \x01(\rR\aentries\x12\x14\n" +
 	"\x05bytes\x18\x02 \x01(\x04R\x05bytes\x12\x14\n" +
 	"\x05steps\x18\x03 \x01(\x04R\x05steps\x12\x18\n" +
-	"\adeleted\x18\x04 \x01(\rR\adeleted\"\x8f\x01\n" +
+	"\adeleted\x18\x04 \x01(\rR\adeleted\x12\x14\n" +
+	"\x05items\x18\x05 \x01(\rR\x05items\x12\x1d\n" +
+	"\n" +
+	"item_bytes\x18\x06 \x01(\x04R\titemBytes\"\x8f\x01\n" +
 	"\x04Page\x12+\n" +
 	"\x04rows\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\x12,\n" +
 	"\x04next\x18\x02 \x01(\v2\x18.henge.cluster.v1.CursorR\x04next\x12,\n" +

@@ -272,7 +272,16 @@ type Request struct {
 	//	*Request_AlterKeyspace
 	//	*Request_DecommissionNode
 	//	*Request_RemoveNode
+	//	*Request_SetCapacity
+	//	*Request_SetQuota
+	//	*Request_StoredBytes
 	//	*Request_Repair
+	//	*Request_Renewal
+	//	*Request_DescribeCapacity
+	//	*Request_UsageReport
+	//	*Request_Usage
+	//	*Request_Heat
+	//	*Request_HotKeys
 	Kind          isRequest_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -558,10 +567,91 @@ func (x *Request) GetRemoveNode() *hengev1.RemoveNodeRequest {
 	return nil
 }
 
+func (x *Request) GetSetCapacity() *hengev1.SetCapacityRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_SetCapacity); ok {
+			return x.SetCapacity
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetSetQuota() *hengev1.SetQuotaRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_SetQuota); ok {
+			return x.SetQuota
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetStoredBytes() *hengev1.StoredBytesRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_StoredBytes); ok {
+			return x.StoredBytes
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetRepair() *hengev1.RepairRequest {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Repair); ok {
 			return x.Repair
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetRenewal() *Renewal {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Renewal); ok {
+			return x.Renewal
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetDescribeCapacity() *hengev1.DescribeCapacityRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_DescribeCapacity); ok {
+			return x.DescribeCapacity
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetUsageReport() *UsageReport {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_UsageReport); ok {
+			return x.UsageReport
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetUsage() *hengev1.UsageRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Usage); ok {
+			return x.Usage
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetHeat() *Heat {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Heat); ok {
+			return x.Heat
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetHotKeys() *hengev1.HotKeysRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_HotKeys); ok {
+			return x.HotKeys
 		}
 	}
 	return nil
@@ -683,9 +773,46 @@ type Request_RemoveNode struct {
 	RemoveNode *hengev1.RemoveNodeRequest `protobuf:"bytes,30,opt,name=remove_node,json=removeNode,proto3,oneof"`
 }
 
+type Request_SetCapacity struct {
+	SetCapacity *hengev1.SetCapacityRequest `protobuf:"bytes,32,opt,name=set_capacity,json=setCapacity,proto3,oneof"`
+}
+
+type Request_SetQuota struct {
+	SetQuota *hengev1.SetQuotaRequest `protobuf:"bytes,33,opt,name=set_quota,json=setQuota,proto3,oneof"`
+}
+
+type Request_StoredBytes struct {
+	StoredBytes *hengev1.StoredBytesRequest `protobuf:"bytes,34,opt,name=stored_bytes,json=storedBytes,proto3,oneof"`
+}
+
 type Request_Repair struct {
 	// To a router, and from there to a repair service.
 	Repair *hengev1.RepairRequest `protobuf:"bytes,31,opt,name=repair,proto3,oneof"`
+}
+
+type Request_Renewal struct {
+	// To a metering service.
+	Renewal *Renewal `protobuf:"bytes,40,opt,name=renewal,proto3,oneof"`
+}
+
+type Request_DescribeCapacity struct {
+	DescribeCapacity *hengev1.DescribeCapacityRequest `protobuf:"bytes,41,opt,name=describe_capacity,json=describeCapacity,proto3,oneof"`
+}
+
+type Request_UsageReport struct {
+	UsageReport *UsageReport `protobuf:"bytes,42,opt,name=usage_report,json=usageReport,proto3,oneof"`
+}
+
+type Request_Usage struct {
+	Usage *hengev1.UsageRequest `protobuf:"bytes,43,opt,name=usage,proto3,oneof"`
+}
+
+type Request_Heat struct {
+	Heat *Heat `protobuf:"bytes,44,opt,name=heat,proto3,oneof"`
+}
+
+type Request_HotKeys struct {
+	HotKeys *hengev1.HotKeysRequest `protobuf:"bytes,45,opt,name=hot_keys,json=hotKeys,proto3,oneof"`
 }
 
 func (*Request_Write) isRequest_Kind() {}
@@ -742,7 +869,25 @@ func (*Request_DecommissionNode) isRequest_Kind() {}
 
 func (*Request_RemoveNode) isRequest_Kind() {}
 
+func (*Request_SetCapacity) isRequest_Kind() {}
+
+func (*Request_SetQuota) isRequest_Kind() {}
+
+func (*Request_StoredBytes) isRequest_Kind() {}
+
 func (*Request_Repair) isRequest_Kind() {}
+
+func (*Request_Renewal) isRequest_Kind() {}
+
+func (*Request_DescribeCapacity) isRequest_Kind() {}
+
+func (*Request_UsageReport) isRequest_Kind() {}
+
+func (*Request_Usage) isRequest_Kind() {}
+
+func (*Request_Heat) isRequest_Kind() {}
+
+func (*Request_HotKeys) isRequest_Kind() {}
 
 // Response has the one field that its request calls for, or none.
 type Response struct {
@@ -764,12 +909,17 @@ type Response struct {
 	// The descriptors after a Reshape or a Fence.
 	Ranges []*Range `protobuf:"bytes,13,rep,name=ranges,proto3" json:"ranges,omitempty"`
 	// The index of a Checkpoint.
-	Index         uint64                  `protobuf:"varint,14,opt,name=index,proto3" json:"index,omitempty"`
-	Replica       *ReplicaReport          `protobuf:"bytes,16,opt,name=replica,proto3" json:"replica,omitempty"`
-	Division      *Division               `protobuf:"bytes,17,opt,name=division,proto3" json:"division,omitempty"`
-	Filled        *Filled                 `protobuf:"bytes,18,opt,name=filled,proto3" json:"filled,omitempty"`
-	Upkept        *Upkept                 `protobuf:"bytes,19,opt,name=upkept,proto3" json:"upkept,omitempty"`
-	Repair        *hengev1.RepairResponse `protobuf:"bytes,20,opt,name=repair,proto3" json:"repair,omitempty"`
+	Index         uint64                            `protobuf:"varint,14,opt,name=index,proto3" json:"index,omitempty"`
+	Replica       *ReplicaReport                    `protobuf:"bytes,16,opt,name=replica,proto3" json:"replica,omitempty"`
+	Division      *Division                         `protobuf:"bytes,17,opt,name=division,proto3" json:"division,omitempty"`
+	Filled        *Filled                           `protobuf:"bytes,18,opt,name=filled,proto3" json:"filled,omitempty"`
+	Upkept        *Upkept                           `protobuf:"bytes,19,opt,name=upkept,proto3" json:"upkept,omitempty"`
+	Repair        *hengev1.RepairResponse           `protobuf:"bytes,20,opt,name=repair,proto3" json:"repair,omitempty"`
+	StoredBytes   *hengev1.StoredBytesResponse      `protobuf:"bytes,21,opt,name=stored_bytes,json=storedBytes,proto3" json:"stored_bytes,omitempty"`
+	Renewed       *Renewed                          `protobuf:"bytes,22,opt,name=renewed,proto3" json:"renewed,omitempty"`
+	Capacity      *hengev1.DescribeCapacityResponse `protobuf:"bytes,23,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	Usage         *hengev1.UsageResponse            `protobuf:"bytes,24,opt,name=usage,proto3" json:"usage,omitempty"`
+	HotKeys       *hengev1.HotKeysResponse          `protobuf:"bytes,25,opt,name=hot_keys,json=hotKeys,proto3" json:"hot_keys,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -933,6 +1083,41 @@ func (x *Response) GetUpkept() *Upkept {
 func (x *Response) GetRepair() *hengev1.RepairResponse {
 	if x != nil {
 		return x.Repair
+	}
+	return nil
+}
+
+func (x *Response) GetStoredBytes() *hengev1.StoredBytesResponse {
+	if x != nil {
+		return x.StoredBytes
+	}
+	return nil
+}
+
+func (x *Response) GetRenewed() *Renewed {
+	if x != nil {
+		return x.Renewed
+	}
+	return nil
+}
+
+func (x *Response) GetCapacity() *hengev1.DescribeCapacityResponse {
+	if x != nil {
+		return x.Capacity
+	}
+	return nil
+}
+
+func (x *Response) GetUsage() *hengev1.UsageResponse {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *Response) GetHotKeys() *hengev1.HotKeysResponse {
+	if x != nil {
+		return x.HotKeys
 	}
 	return nil
 }
@@ -1171,9 +1356,11 @@ func (x *ResolveTable) GetTable() string {
 }
 
 type ResolvedTable struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Table         *Table                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
-	PageKey       []byte                 `protobuf:"bytes,2,opt,name=page_key,json=pageKey,proto3" json:"page_key,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Table   *Table                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
+	PageKey []byte                 `protobuf:"bytes,2,opt,name=page_key,json=pageKey,proto3" json:"page_key,omitempty"`
+	// Unset if it has no limit.
+	Capacity      *hengev1.Capacity `protobuf:"bytes,3,opt,name=capacity,proto3" json:"capacity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1222,11 +1409,18 @@ func (x *ResolvedTable) GetPageKey() []byte {
 	return nil
 }
 
+func (x *ResolvedTable) GetCapacity() *hengev1.Capacity {
+	if x != nil {
+		return x.Capacity
+	}
+	return nil
+}
+
 var File_henge_cluster_v1_link_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\x1dhenge/cluster/v1/repair.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x15henge/v1/schema.proto\"?\n" +
+	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1chenge/cluster/v1/lease.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\x1dhenge/cluster/v1/repair.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x1chenge/cluster/v1/usage.proto\x1a\x17henge/v1/capacity.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x15henge/v1/schema.proto\x1a\x14henge/v1/units.proto\"?\n" +
 	"\x0fExchangeRequest\x12,\n" +
 	"\x05calls\x18\x01 \x03(\v2\x16.henge.cluster.v1.CallR\x05calls\"E\n" +
 	"\x10ExchangeResponse\x121\n" +
@@ -1239,7 +1433,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x80\r\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xa2\x11\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
@@ -1272,9 +1466,18 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x0ealter_keyspace\x18\x1c \x01(\v2\x1e.henge.v1.AlterKeyspaceRequestH\x00R\ralterKeyspace\x12P\n" +
 	"\x11decommission_node\x18\x1d \x01(\v2!.henge.v1.DecommissionNodeRequestH\x00R\x10decommissionNode\x12>\n" +
 	"\vremove_node\x18\x1e \x01(\v2\x1b.henge.v1.RemoveNodeRequestH\x00R\n" +
-	"removeNode\x121\n" +
-	"\x06repair\x18\x1f \x01(\v2\x17.henge.v1.RepairRequestH\x00R\x06repairB\x06\n" +
-	"\x04kind\"\xac\a\n" +
+	"removeNode\x12A\n" +
+	"\fset_capacity\x18  \x01(\v2\x1c.henge.v1.SetCapacityRequestH\x00R\vsetCapacity\x128\n" +
+	"\tset_quota\x18! \x01(\v2\x19.henge.v1.SetQuotaRequestH\x00R\bsetQuota\x12A\n" +
+	"\fstored_bytes\x18\" \x01(\v2\x1c.henge.v1.StoredBytesRequestH\x00R\vstoredBytes\x121\n" +
+	"\x06repair\x18\x1f \x01(\v2\x17.henge.v1.RepairRequestH\x00R\x06repair\x125\n" +
+	"\arenewal\x18( \x01(\v2\x19.henge.cluster.v1.RenewalH\x00R\arenewal\x12P\n" +
+	"\x11describe_capacity\x18) \x01(\v2!.henge.v1.DescribeCapacityRequestH\x00R\x10describeCapacity\x12B\n" +
+	"\fusage_report\x18* \x01(\v2\x1d.henge.cluster.v1.UsageReportH\x00R\vusageReport\x12.\n" +
+	"\x05usage\x18+ \x01(\v2\x16.henge.v1.UsageRequestH\x00R\x05usage\x12,\n" +
+	"\x04heat\x18, \x01(\v2\x16.henge.cluster.v1.HeatH\x00R\x04heat\x125\n" +
+	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeysB\x06\n" +
+	"\x04kind\"\xc8\t\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -1295,7 +1498,12 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\bdivision\x18\x11 \x01(\v2\x1a.henge.cluster.v1.DivisionR\bdivision\x120\n" +
 	"\x06filled\x18\x12 \x01(\v2\x18.henge.cluster.v1.FilledR\x06filled\x120\n" +
 	"\x06upkept\x18\x13 \x01(\v2\x18.henge.cluster.v1.UpkeptR\x06upkept\x120\n" +
-	"\x06repair\x18\x14 \x01(\v2\x18.henge.v1.RepairResponseR\x06repair\"Q\n" +
+	"\x06repair\x18\x14 \x01(\v2\x18.henge.v1.RepairResponseR\x06repair\x12@\n" +
+	"\fstored_bytes\x18\x15 \x01(\v2\x1d.henge.v1.StoredBytesResponseR\vstoredBytes\x123\n" +
+	"\arenewed\x18\x16 \x01(\v2\x19.henge.cluster.v1.RenewedR\arenewed\x12>\n" +
+	"\bcapacity\x18\x17 \x01(\v2\".henge.v1.DescribeCapacityResponseR\bcapacity\x12-\n" +
+	"\x05usage\x18\x18 \x01(\v2\x17.henge.v1.UsageResponseR\x05usage\x124\n" +
+	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\"Q\n" +
 	"\bRedirect\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\x06R\x06leader\x12-\n" +
 	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"\x80\x01\n" +
@@ -1310,10 +1518,11 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\breplicas\x18\x03 \x03(\v2\x1f.henge.cluster.v1.ReplicaReportR\breplicas\"@\n" +
 	"\fResolveTable\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05table\x18\x02 \x01(\tR\x05table\"Y\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\"\x89\x01\n" +
 	"\rResolvedTable\x12-\n" +
 	"\x05table\x18\x01 \x01(\v2\x17.henge.cluster.v1.TableR\x05table\x12\x19\n" +
-	"\bpage_key\x18\x02 \x01(\fR\apageKey2d\n" +
+	"\bpage_key\x18\x02 \x01(\fR\apageKey\x12.\n" +
+	"\bcapacity\x18\x03 \x01(\v2\x12.henge.v1.CapacityR\bcapacity2d\n" +
 	"\vLinkService\x12U\n" +
 	"\bExchange\x12!.henge.cluster.v1.ExchangeRequest\x1a\".henge.cluster.v1.ExchangeResponse(\x010\x01B6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
@@ -1367,23 +1576,38 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*hengev1.AlterKeyspaceRequest)(nil),     // 33: henge.v1.AlterKeyspaceRequest
 	(*hengev1.DecommissionNodeRequest)(nil),  // 34: henge.v1.DecommissionNodeRequest
 	(*hengev1.RemoveNodeRequest)(nil),        // 35: henge.v1.RemoveNodeRequest
-	(*hengev1.RepairRequest)(nil),            // 36: henge.v1.RepairRequest
-	(*Page)(nil),                             // 37: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 38: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 39: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 40: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 41: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 42: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 43: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 44: henge.cluster.v1.Range
-	(*ReplicaReport)(nil),                    // 45: henge.cluster.v1.ReplicaReport
-	(*Division)(nil),                         // 46: henge.cluster.v1.Division
-	(*Filled)(nil),                           // 47: henge.cluster.v1.Filled
-	(*Upkept)(nil),                           // 48: henge.cluster.v1.Upkept
-	(*hengev1.RepairResponse)(nil),           // 49: henge.v1.RepairResponse
-	(*Catalog)(nil),                          // 50: henge.cluster.v1.Catalog
-	(*hengev1.NodeStatus)(nil),               // 51: henge.v1.NodeStatus
-	(*Table)(nil),                            // 52: henge.cluster.v1.Table
+	(*hengev1.SetCapacityRequest)(nil),       // 36: henge.v1.SetCapacityRequest
+	(*hengev1.SetQuotaRequest)(nil),          // 37: henge.v1.SetQuotaRequest
+	(*hengev1.StoredBytesRequest)(nil),       // 38: henge.v1.StoredBytesRequest
+	(*hengev1.RepairRequest)(nil),            // 39: henge.v1.RepairRequest
+	(*Renewal)(nil),                          // 40: henge.cluster.v1.Renewal
+	(*hengev1.DescribeCapacityRequest)(nil),  // 41: henge.v1.DescribeCapacityRequest
+	(*UsageReport)(nil),                      // 42: henge.cluster.v1.UsageReport
+	(*hengev1.UsageRequest)(nil),             // 43: henge.v1.UsageRequest
+	(*Heat)(nil),                             // 44: henge.cluster.v1.Heat
+	(*hengev1.HotKeysRequest)(nil),           // 45: henge.v1.HotKeysRequest
+	(*Page)(nil),                             // 46: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 47: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 48: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 49: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 50: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 51: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 52: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 53: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 54: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 55: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 56: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 57: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 58: henge.v1.RepairResponse
+	(*hengev1.StoredBytesResponse)(nil),      // 59: henge.v1.StoredBytesResponse
+	(*Renewed)(nil),                          // 60: henge.cluster.v1.Renewed
+	(*hengev1.DescribeCapacityResponse)(nil), // 61: henge.v1.DescribeCapacityResponse
+	(*hengev1.UsageResponse)(nil),            // 62: henge.v1.UsageResponse
+	(*hengev1.HotKeysResponse)(nil),          // 63: henge.v1.HotKeysResponse
+	(*Catalog)(nil),                          // 64: henge.cluster.v1.Catalog
+	(*hengev1.NodeStatus)(nil),               // 65: henge.v1.NodeStatus
+	(*Table)(nil),                            // 66: henge.cluster.v1.Table
+	(*hengev1.Capacity)(nil),                 // 67: henge.v1.Capacity
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
@@ -1417,36 +1641,51 @@ var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	33, // 28: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
 	34, // 29: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
 	35, // 30: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
-	36, // 31: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
-	37, // 32: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	38, // 33: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 34: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 35: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	39, // 36: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	40, // 37: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	41, // 38: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	42, // 39: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	43, // 40: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 41: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	44, // 42: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
-	45, // 43: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
-	46, // 44: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
-	47, // 45: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
-	48, // 46: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
-	49, // 47: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
-	44, // 48: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	50, // 49: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	51, // 50: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	50, // 51: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	45, // 52: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	52, // 53: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	0,  // 54: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 55: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	55, // [55:56] is the sub-list for method output_type
-	54, // [54:55] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	36, // 31: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
+	37, // 32: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
+	38, // 33: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
+	39, // 34: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	40, // 35: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
+	41, // 36: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
+	42, // 37: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
+	43, // 38: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
+	44, // 39: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
+	45, // 40: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
+	46, // 41: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	47, // 42: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 43: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 44: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	48, // 45: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	49, // 46: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	50, // 47: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	51, // 48: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	52, // 49: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 50: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	53, // 51: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	54, // 52: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	55, // 53: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	56, // 54: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	57, // 55: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	58, // 56: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	59, // 57: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
+	60, // 58: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
+	61, // 59: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
+	62, // 60: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
+	63, // 61: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
+	53, // 62: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	64, // 63: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	65, // 64: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	64, // 65: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	54, // 66: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	66, // 67: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	67, // 68: henge.cluster.v1.ResolvedTable.capacity:type_name -> henge.v1.Capacity
+	0,  // 69: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 70: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	70, // [70:71] is the sub-list for method output_type
+	69, // [69:70] is the sub-list for method input_type
+	69, // [69:69] is the sub-list for extension type_name
+	69, // [69:69] is the sub-list for extension extendee
+	0,  // [0:69] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -1456,10 +1695,12 @@ func file_henge_cluster_v1_link_proto_init() {
 	}
 	file_henge_cluster_v1_catalog_proto_init()
 	file_henge_cluster_v1_data_proto_init()
+	file_henge_cluster_v1_lease_proto_init()
 	file_henge_cluster_v1_raft_proto_init()
 	file_henge_cluster_v1_repair_proto_init()
 	file_henge_cluster_v1_topology_proto_init()
 	file_henge_cluster_v1_transaction_proto_init()
+	file_henge_cluster_v1_usage_proto_init()
 	file_henge_cluster_v1_link_proto_msgTypes[4].OneofWrappers = []any{
 		(*Request_Write)(nil),
 		(*Request_Read)(nil),
@@ -1488,7 +1729,16 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_AlterKeyspace)(nil),
 		(*Request_DecommissionNode)(nil),
 		(*Request_RemoveNode)(nil),
+		(*Request_SetCapacity)(nil),
+		(*Request_SetQuota)(nil),
+		(*Request_StoredBytes)(nil),
 		(*Request_Repair)(nil),
+		(*Request_Renewal)(nil),
+		(*Request_DescribeCapacity)(nil),
+		(*Request_UsageReport)(nil),
+		(*Request_Usage)(nil),
+		(*Request_Heat)(nil),
+		(*Request_HotKeys)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -26,7 +26,7 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// LinkService is how routers, storage nodes and repair services are called.
+// LinkService is how one service calls another.
 type LinkServiceClient interface {
 	// Exchange is a long-lived stream of calls, answered in any order. Its metadata names the cluster
 	// and node that the caller expects, and any other refuses it.
@@ -58,7 +58,7 @@ type LinkService_ExchangeClient = grpc.BidiStreamingClient[ExchangeRequest, Exch
 // All implementations must embed UnimplementedLinkServiceServer
 // for forward compatibility.
 //
-// LinkService is how routers, storage nodes and repair services are called.
+// LinkService is how one service calls another.
 type LinkServiceServer interface {
 	// Exchange is a long-lived stream of calls, answered in any order. Its metadata names the cluster
 	// and node that the caller expects, and any other refuses it.

@@ -31,10 +31,14 @@ type Transaction struct {
 	RequestId []byte `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// A hash of the steps, to tell a repeat from another use of the id.
 	Fingerprint uint64 `protobuf:"fixed64,3,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
-	// The edits are seen by later steps, and then dropped. Their conditions do not count.
+	// The edits are seen by later steps, and then dropped. Their conditions do not count, unless
+	// it is a trial.
 	Rehearsal bool `protobuf:"varint,4,opt,name=rehearsal,proto3" json:"rehearsal,omitempty"`
+	Trial     bool `protobuf:"varint,6,opt,name=trial,proto3" json:"trial,omitempty"`
 	// For an edit of a tunable table, which is then the only step: the level at which it is visible.
-	Consistency   hengev1.Consistency `protobuf:"varint,5,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
+	Consistency hengev1.Consistency `protobuf:"varint,5,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
+	// Tells the cluster's own retries of a call from the caller sending its request id again.
+	Call          uint32 `protobuf:"fixed32,7,opt,name=call,proto3" json:"call,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -97,11 +101,25 @@ func (x *Transaction) GetRehearsal() bool {
 	return false
 }
 
+func (x *Transaction) GetTrial() bool {
+	if x != nil {
+		return x.Trial
+	}
+	return false
+}
+
 func (x *Transaction) GetConsistency() hengev1.Consistency {
 	if x != nil {
 		return x.Consistency
 	}
 	return hengev1.Consistency(0)
+}
+
+func (x *Transaction) GetCall() uint32 {
+	if x != nil {
+		return x.Call
+	}
+	return 0
 }
 
 type Step struct {
@@ -247,7 +265,9 @@ type Outcome struct {
 	// The attempt that gave this outcome, for a transaction over several ranges.
 	Attempt []byte `protobuf:"bytes,3,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// The attempt gave way to another transaction, or was given up for dead. A new one may succeed.
-	Abandoned     bool `protobuf:"varint,4,opt,name=abandoned,proto3" json:"abandoned,omitempty"`
+	Abandoned bool `protobuf:"varint,4,opt,name=abandoned,proto3" json:"abandoned,omitempty"`
+	// That of the transaction that gave this outcome.
+	Call          uint32 `protobuf:"fixed32,5,opt,name=call,proto3" json:"call,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -310,6 +330,13 @@ func (x *Outcome) GetAbandoned() bool {
 	return false
 }
 
+func (x *Outcome) GetCall() uint32 {
+	if x != nil {
+		return x.Call
+	}
+	return 0
+}
+
 type Result struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Position uint32                 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
@@ -317,8 +344,11 @@ type Result struct {
 	// The rows of a read, or the row that an edit returns. For a delete that stopped short, its cursor.
 	Page *Page `protobuf:"bytes,3,opt,name=page,proto3" json:"page,omitempty"`
 	// In a rehearsal: a span that the answer depends on, and the digest of that before any edit.
-	Covered       *Span  `protobuf:"bytes,4,opt,name=covered,proto3" json:"covered,omitempty"`
-	Digest        []byte `protobuf:"bytes,5,opt,name=digest,proto3" json:"digest,omitempty"`
+	Covered *Span  `protobuf:"bytes,4,opt,name=covered,proto3" json:"covered,omitempty"`
+	Digest  []byte `protobuf:"bytes,5,opt,name=digest,proto3" json:"digest,omitempty"`
+	// For an edit: the size of each item that it found, and of the one that it left.
+	BytesBefore   []uint32 `protobuf:"varint,6,rep,packed,name=bytes_before,json=bytesBefore,proto3" json:"bytes_before,omitempty"`
+	BytesAfter    uint32   `protobuf:"varint,7,opt,name=bytes_after,json=bytesAfter,proto3" json:"bytes_after,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -386,6 +416,20 @@ func (x *Result) GetDigest() []byte {
 		return x.Digest
 	}
 	return nil
+}
+
+func (x *Result) GetBytesBefore() []uint32 {
+	if x != nil {
+		return x.BytesBefore
+	}
+	return nil
+}
+
+func (x *Result) GetBytesAfter() uint32 {
+	if x != nil {
+		return x.BytesAfter
+	}
+	return 0
 }
 
 // Attempt is one try at committing a transaction over several ranges.
@@ -667,9 +711,9 @@ type Evaluate struct {
 	// Abandon the attempt rather than wait for a lock: it may hold some in later ranges, and if
 	// attempts wait only in the ring's order, no two wait for each other.
 	Impatient bool `protobuf:"varint,4,opt,name=impatient,proto3" json:"impatient,omitempty"`
-	// For the anchor: a key of each prepared partition, and the prepared steps that failed.
+	// For the anchor: a key of each prepared partition, and the prepared steps' results that have no rows.
 	Prepared [][]byte  `protobuf:"bytes,5,rep,name=prepared,proto3" json:"prepared,omitempty"`
-	Failures []*Result `protobuf:"bytes,6,rep,name=failures,proto3" json:"failures,omitempty"`
+	Results  []*Result `protobuf:"bytes,6,rep,name=results,proto3" json:"results,omitempty"`
 	// The most that its reads may return together. 0 means as much as one response holds.
 	ReadBytes     uint32 `protobuf:"varint,7,opt,name=read_bytes,json=readBytes,proto3" json:"read_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -741,9 +785,9 @@ func (x *Evaluate) GetPrepared() [][]byte {
 	return nil
 }
 
-func (x *Evaluate) GetFailures() []*Result {
+func (x *Evaluate) GetResults() []*Result {
 	if x != nil {
-		return x.Failures
+		return x.Results
 	}
 	return nil
 }
@@ -1084,14 +1128,16 @@ var File_henge_cluster_v1_transaction_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\n" +
-	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\xd3\x01\n" +
+	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\xfd\x01\n" +
 	"\vTransaction\x12,\n" +
 	"\x05steps\x18\x01 \x03(\v2\x16.henge.cluster.v1.StepR\x05steps\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\fR\trequestId\x12 \n" +
 	"\vfingerprint\x18\x03 \x01(\x06R\vfingerprint\x12\x1c\n" +
-	"\trehearsal\x18\x04 \x01(\bR\trehearsal\x127\n" +
-	"\vconsistency\x18\x05 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\"\xa4\x02\n" +
+	"\trehearsal\x18\x04 \x01(\bR\trehearsal\x12\x14\n" +
+	"\x05trial\x18\x06 \x01(\bR\x05trial\x127\n" +
+	"\vconsistency\x18\x05 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x12\x12\n" +
+	"\x04call\x18\a \x01(\aR\x04call\"\xa4\x02\n" +
 	"\x04Step\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x12*\n" +
 	"\x04span\x18\x02 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12\x1a\n" +
@@ -1100,18 +1146,22 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\x04read\x18\x05 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
 	"\x06digest\x18\x06 \x01(\fH\x00R\x06digest\x12$\n" +
 	"\x0emay_stop_short\x18\a \x01(\bR\fmayStopShortB\x06\n" +
-	"\x04kind\"\x97\x01\n" +
+	"\x04kind\"\xab\x01\n" +
 	"\aOutcome\x122\n" +
 	"\aresults\x18\x01 \x03(\v2\x18.henge.cluster.v1.ResultR\aresults\x12 \n" +
 	"\vfingerprint\x18\x02 \x01(\x06R\vfingerprint\x12\x18\n" +
 	"\aattempt\x18\x03 \x01(\fR\aattempt\x12\x1c\n" +
-	"\tabandoned\x18\x04 \x01(\bR\tabandoned\"\xc1\x01\n" +
+	"\tabandoned\x18\x04 \x01(\bR\tabandoned\x12\x12\n" +
+	"\x04call\x18\x05 \x01(\aR\x04call\"\x85\x02\n" +
 	"\x06Result\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\rR\bposition\x12%\n" +
 	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorR\x05error\x12*\n" +
 	"\x04page\x18\x03 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x120\n" +
 	"\acovered\x18\x04 \x01(\v2\x16.henge.cluster.v1.SpanR\acovered\x12\x16\n" +
-	"\x06digest\x18\x05 \x01(\fR\x06digest\"1\n" +
+	"\x06digest\x18\x05 \x01(\fR\x06digest\x12!\n" +
+	"\fbytes_before\x18\x06 \x03(\rR\vbytesBefore\x12\x1f\n" +
+	"\vbytes_after\x18\a \x01(\rR\n" +
+	"bytesAfter\"1\n" +
 	"\aAttempt\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\fR\x02id\x12\x16\n" +
 	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\x96\x04\n" +
@@ -1130,14 +1180,14 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	" \x01(\v2\x1c.henge.cluster.v1.CheckpointH\x00R\n" +
 	"checkpoint\x122\n" +
 	"\x06expire\x18\v \x01(\v2\x18.henge.cluster.v1.ExpireH\x00R\x06expireB\x06\n" +
-	"\x04kind\"\xa9\x02\n" +
+	"\x04kind\"\xa7\x02\n" +
 	"\bEvaluate\x12?\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x1d.henge.cluster.v1.TransactionR\vtransaction\x123\n" +
 	"\aattempt\x18\x02 \x01(\v2\x19.henge.cluster.v1.AttemptR\aattempt\x12\x18\n" +
 	"\aprepare\x18\x03 \x01(\bR\aprepare\x12\x1c\n" +
 	"\timpatient\x18\x04 \x01(\bR\timpatient\x12\x1a\n" +
-	"\bprepared\x18\x05 \x03(\fR\bprepared\x124\n" +
-	"\bfailures\x18\x06 \x03(\v2\x18.henge.cluster.v1.ResultR\bfailures\x12\x1d\n" +
+	"\bprepared\x18\x05 \x03(\fR\bprepared\x122\n" +
+	"\aresults\x18\x06 \x03(\v2\x18.henge.cluster.v1.ResultR\aresults\x12\x1d\n" +
 	"\n" +
 	"read_bytes\x18\a \x01(\rR\treadBytes\"N\n" +
 	"\x06Finish\x12\x18\n" +
@@ -1220,7 +1270,7 @@ var file_henge_cluster_v1_transaction_proto_depIdxs = []int32{
 	12, // 18: henge.cluster.v1.Lead.expire:type_name -> henge.cluster.v1.Expire
 	0,  // 19: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
 	4,  // 20: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
-	3,  // 21: henge.cluster.v1.Evaluate.failures:type_name -> henge.cluster.v1.Result
+	3,  // 21: henge.cluster.v1.Evaluate.results:type_name -> henge.cluster.v1.Result
 	4,  // 22: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
 	15, // 23: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
 	15, // 24: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span

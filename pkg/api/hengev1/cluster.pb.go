@@ -132,7 +132,9 @@ type StatusResponse struct {
 	// By keyspace and token.
 	Ranges []*RangeStatus `protobuf:"bytes,4,rep,name=ranges,proto3" json:"ranges,omitempty"`
 	// How many repair services are running.
-	Repairers     uint32 `protobuf:"varint,5,opt,name=repairers,proto3" json:"repairers,omitempty"`
+	Repairers uint32 `protobuf:"varint,5,opt,name=repairers,proto3" json:"repairers,omitempty"`
+	// How many metering services are running.
+	Meters        uint32 `protobuf:"varint,6,opt,name=meters,proto3" json:"meters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -198,6 +200,13 @@ func (x *StatusResponse) GetRanges() []*RangeStatus {
 func (x *StatusResponse) GetRepairers() uint32 {
 	if x != nil {
 		return x.Repairers
+	}
+	return 0
+}
+
+func (x *StatusResponse) GetMeters() uint32 {
+	if x != nil {
+		return x.Meters
 	}
 	return 0
 }
@@ -815,14 +824,15 @@ const file_henge_v1_cluster_proto_rawDesc = "" +
 	"\x16henge/v1/cluster.proto\x12\bhenge.v1\x1a\x15henge/v1/schema.proto\".\n" +
 	"\rStatusRequest\x12\x1d\n" +
 	"\n" +
-	"nodes_only\x18\x01 \x01(\bR\tnodesOnly\"\xc1\x01\n" +
+	"nodes_only\x18\x01 \x01(\bR\tnodesOnly\"\xd9\x01\n" +
 	"\x0eStatusResponse\x12\x1d\n" +
 	"\n" +
 	"cluster_id\x18\x01 \x01(\tR\tclusterId\x12\x17\n" +
 	"\aetcd_up\x18\x02 \x01(\bR\x06etcdUp\x12*\n" +
 	"\x05nodes\x18\x03 \x03(\v2\x14.henge.v1.NodeStatusR\x05nodes\x12-\n" +
 	"\x06ranges\x18\x04 \x03(\v2\x15.henge.v1.RangeStatusR\x06ranges\x12\x1c\n" +
-	"\trepairers\x18\x05 \x01(\rR\trepairers\"\x93\x04\n" +
+	"\trepairers\x18\x05 \x01(\rR\trepairers\x12\x16\n" +
+	"\x06meters\x18\x06 \x01(\rR\x06meters\"\x93\x04\n" +
 	"\n" +
 	"NodeStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +

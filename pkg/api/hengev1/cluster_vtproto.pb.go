@@ -92,6 +92,11 @@ func (m *StatusResponse) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Meters != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Meters))
+		i--
+		dAtA[i] = 0x30
+	}
 	if m.Repairers != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Repairers))
 		i--
@@ -694,6 +699,9 @@ func (m *StatusResponse) SizeVT() (n int) {
 	if m.Repairers != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.Repairers))
 	}
+	if m.Meters != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.Meters))
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -1143,6 +1151,25 @@ func (m *StatusResponse) UnmarshalVT(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.Repairers |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Meters", wireType)
+			}
+			m.Meters = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Meters |= uint32(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}
@@ -2723,6 +2750,25 @@ func (m *StatusResponse) UnmarshalVTUnsafe(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.Repairers |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Meters", wireType)
+			}
+			m.Meters = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Meters |= uint32(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}

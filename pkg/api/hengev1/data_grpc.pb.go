@@ -50,7 +50,8 @@ type DataServiceClient interface {
 	// written lasts as long as one of its columns has a value.
 	Update(ctx context.Context, in *UpdateRequest, opts ...grpc.CallOption) (*UpdateResponse, error)
 	Delete(ctx context.Context, in *DeleteRequest, opts ...grpc.CallOption) (*DeleteResponse, error)
-	// BatchGet reads rows of any tables. One invalid item refuses the whole call.
+	// BatchGet reads rows of any tables. One invalid item refuses the whole call. Here and in
+	// BatchWrite, items are throttled one by one, and the call only if all of them are.
 	BatchGet(ctx context.Context, in *BatchGetRequest, opts ...grpc.CallOption) (*BatchGetResponse, error)
 	// BatchWrite writes rows of any tables, each on its own: it is not atomic. One invalid item, or
 	// the same row twice, refuses the whole call and changes nothing.
@@ -236,7 +237,8 @@ type DataServiceServer interface {
 	// written lasts as long as one of its columns has a value.
 	Update(context.Context, *UpdateRequest) (*UpdateResponse, error)
 	Delete(context.Context, *DeleteRequest) (*DeleteResponse, error)
-	// BatchGet reads rows of any tables. One invalid item refuses the whole call.
+	// BatchGet reads rows of any tables. One invalid item refuses the whole call. Here and in
+	// BatchWrite, items are throttled one by one, and the call only if all of them are.
 	BatchGet(context.Context, *BatchGetRequest) (*BatchGetResponse, error)
 	// BatchWrite writes rows of any tables, each on its own: it is not atomic. One invalid item, or
 	// the same row twice, refuses the whole call and changes nothing.

@@ -86,6 +86,10 @@ const (
 	Reason_REASON_DISK_FULL Reason = 26
 	// NOT_FOUND. No storage node has that name.
 	Reason_REASON_NODE_NOT_FOUND Reason = 27
+	// RESOURCE_EXHAUSTED. The request met a table's capacity or a keyspace's quota. Metadata: "limit"
+	// (provisioned, auto_scaled, ceiling or quota), "of" (the table or keyspace), "units" (read or
+	// write), "rate" and "retry_after_millis". A call also has a google.rpc.RetryInfo detail.
+	Reason_REASON_THROTTLED Reason = 28
 )
 
 // Enum value maps for Reason.
@@ -119,6 +123,7 @@ var (
 		25: "REASON_REQUEST_ID_REUSED",
 		26: "REASON_DISK_FULL",
 		27: "REASON_NODE_NOT_FOUND",
+		28: "REASON_THROTTLED",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":           0,
@@ -149,6 +154,7 @@ var (
 		"REASON_REQUEST_ID_REUSED":     25,
 		"REASON_DISK_FULL":             26,
 		"REASON_NODE_NOT_FOUND":        27,
+		"REASON_THROTTLED":             28,
 	}
 )
 
@@ -183,10 +189,13 @@ func (Reason) EnumDescriptor() ([]byte, []int) {
 type Error struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The gRPC status code that the item would have had as a call of its own.
-	Code          uint32            `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
-	Reason        Reason            `protobuf:"varint,2,opt,name=reason,proto3,enum=henge.v1.Reason" json:"reason,omitempty"`
-	Message       string            `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
-	Metadata      map[string]string `protobuf:"bytes,4,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Code     uint32            `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	Reason   Reason            `protobuf:"varint,2,opt,name=reason,proto3,enum=henge.v1.Reason" json:"reason,omitempty"`
+	Message  string            `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	Metadata map[string]string `protobuf:"bytes,4,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// What the request cost although it failed, as a false condition does. A failed call has each as a
+	// detail. In a batch, the response has it instead.
+	Consumed      []*Consumed `protobuf:"bytes,5,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -249,19 +258,27 @@ func (x *Error) GetMetadata() map[string]string {
 	return nil
 }
 
+func (x *Error) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
+	}
+	return nil
+}
+
 var File_henge_v1_error_proto protoreflect.FileDescriptor
 
 const file_henge_v1_error_proto_rawDesc = "" +
 	"\n" +
-	"\x14henge/v1/error.proto\x12\bhenge.v1\"\xd7\x01\n" +
+	"\x14henge/v1/error.proto\x12\bhenge.v1\x1a\x14henge/v1/units.proto\"\x87\x02\n" +
 	"\x05Error\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\rR\x04code\x12(\n" +
 	"\x06reason\x18\x02 \x01(\x0e2\x10.henge.v1.ReasonR\x06reason\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\x129\n" +
-	"\bmetadata\x18\x04 \x03(\v2\x1d.henge.v1.Error.MetadataEntryR\bmetadata\x1a;\n" +
+	"\bmetadata\x18\x04 \x03(\v2\x1d.henge.v1.Error.MetadataEntryR\bmetadata\x12.\n" +
+	"\bconsumed\x18\x05 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xee\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\x84\x06\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REASON_INVALID_REQUEST\x10\x01\x12\x15\n" +
@@ -291,7 +308,8 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\x0fREASON_CONFLICT\x10\x18\x12\x1c\n" +
 	"\x18REASON_REQUEST_ID_REUSED\x10\x19\x12\x14\n" +
 	"\x10REASON_DISK_FULL\x10\x1a\x12\x19\n" +
-	"\x15REASON_NODE_NOT_FOUND\x10\x1bB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x15REASON_NODE_NOT_FOUND\x10\x1b\x12\x14\n" +
+	"\x10REASON_THROTTLED\x10\x1cB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_error_proto_rawDescOnce sync.Once
@@ -308,18 +326,20 @@ func file_henge_v1_error_proto_rawDescGZIP() []byte {
 var file_henge_v1_error_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_henge_v1_error_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_henge_v1_error_proto_goTypes = []any{
-	(Reason)(0),   // 0: henge.v1.Reason
-	(*Error)(nil), // 1: henge.v1.Error
-	nil,           // 2: henge.v1.Error.MetadataEntry
+	(Reason)(0),      // 0: henge.v1.Reason
+	(*Error)(nil),    // 1: henge.v1.Error
+	nil,              // 2: henge.v1.Error.MetadataEntry
+	(*Consumed)(nil), // 3: henge.v1.Consumed
 }
 var file_henge_v1_error_proto_depIdxs = []int32{
 	0, // 0: henge.v1.Error.reason:type_name -> henge.v1.Reason
 	2, // 1: henge.v1.Error.metadata:type_name -> henge.v1.Error.MetadataEntry
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	3, // 2: henge.v1.Error.consumed:type_name -> henge.v1.Consumed
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_error_proto_init() }
@@ -327,6 +347,7 @@ func file_henge_v1_error_proto_init() {
 	if File_henge_v1_error_proto != nil {
 		return
 	}
+	file_henge_v1_units_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -561,7 +561,9 @@ func (x *PutRequest) GetReturning() Returning {
 type PutResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As `returning` asked. Unset if that row does not exist.
-	Row           *Row `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
+	Row *Row `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
+	// What the request cost, here as in every response.
+	Consumed      []*Consumed `protobuf:"bytes,2,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -599,6 +601,13 @@ func (*PutResponse) Descriptor() ([]byte, []int) {
 func (x *PutResponse) GetRow() *Row {
 	if x != nil {
 		return x.Row
+	}
+	return nil
+}
+
+func (x *PutResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
 	}
 	return nil
 }
@@ -683,7 +692,8 @@ func (x *GetRequest) GetColumns() []string {
 type GetResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset when there is no such row.
-	Row           *Row `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
+	Row           *Row        `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
+	Consumed      []*Consumed `protobuf:"bytes,2,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -721,6 +731,13 @@ func (*GetResponse) Descriptor() ([]byte, []int) {
 func (x *GetResponse) GetRow() *Row {
 	if x != nil {
 		return x.Row
+	}
+	return nil
+}
+
+func (x *GetResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
 	}
 	return nil
 }
@@ -911,7 +928,8 @@ func (x *Change) GetSteps() []*Step {
 type UpdateResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As in PutResponse.
-	Row           *Row `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
+	Row           *Row        `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
+	Consumed      []*Consumed `protobuf:"bytes,2,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -949,6 +967,13 @@ func (*UpdateResponse) Descriptor() ([]byte, []int) {
 func (x *UpdateResponse) GetRow() *Row {
 	if x != nil {
 		return x.Row
+	}
+	return nil
+}
+
+func (x *UpdateResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
 	}
 	return nil
 }
@@ -1066,7 +1091,8 @@ func (x *DeleteRequest) GetReturning() Returning {
 type DeleteResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As in PutResponse.
-	Row           *Row `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
+	Row           *Row        `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
+	Consumed      []*Consumed `protobuf:"bytes,2,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1104,6 +1130,13 @@ func (*DeleteResponse) Descriptor() ([]byte, []int) {
 func (x *DeleteResponse) GetRow() *Row {
 	if x != nil {
 		return x.Row
+	}
+	return nil
+}
+
+func (x *DeleteResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
 	}
 	return nil
 }
@@ -1165,6 +1198,7 @@ type BatchGetResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each get, in order.
 	Results       []*GetResult `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	Consumed      []*Consumed  `protobuf:"bytes,2,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1202,6 +1236,13 @@ func (*BatchGetResponse) Descriptor() ([]byte, []int) {
 func (x *BatchGetResponse) GetResults() []*GetResult {
 	if x != nil {
 		return x.Results
+	}
+	return nil
+}
+
+func (x *BatchGetResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
 	}
 	return nil
 }
@@ -1424,6 +1465,7 @@ type BatchWriteResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The writes that failed, in order. All the others succeeded.
 	Failures      []*WriteFailure `protobuf:"bytes,1,rep,name=failures,proto3" json:"failures,omitempty"`
+	Consumed      []*Consumed     `protobuf:"bytes,2,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1461,6 +1503,13 @@ func (*BatchWriteResponse) Descriptor() ([]byte, []int) {
 func (x *BatchWriteResponse) GetFailures() []*WriteFailure {
 	if x != nil {
 		return x.Failures
+	}
+	return nil
+}
+
+func (x *BatchWriteResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
 	}
 	return nil
 }
@@ -1644,7 +1693,8 @@ type QueryResponse struct {
 	// The work for a page is bounded, so it may be short, or empty, and still not be the last.
 	Rows []*Row `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
 	// Empty on the last page.
-	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	NextPageToken string      `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	Consumed      []*Consumed `protobuf:"bytes,3,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1691,6 +1741,13 @@ func (x *QueryResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *QueryResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
+	}
+	return nil
 }
 
 type ScanRequest struct {
@@ -1949,6 +2006,8 @@ type ScanResponse struct {
 	Rows  []*Row                 `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
 	// Empty in the last message.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// What this message cost.
+	Consumed      []*Consumed `protobuf:"bytes,3,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1997,11 +2056,18 @@ func (x *ScanResponse) GetNextPageToken() string {
 	return ""
 }
 
+func (x *ScanResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
+	}
+	return nil
+}
+
 var File_henge_v1_row_proto protoreflect.FileDescriptor
 
 const file_henge_v1_row_proto_rawDesc = "" +
 	"\n" +
-	"\x12henge/v1/row.proto\x12\bhenge.v1\x1a\x18henge/v1/condition.proto\x1a\x14henge/v1/error.proto\x1a\x14henge/v1/value.proto\"\xc1\x01\n" +
+	"\x12henge/v1/row.proto\x12\bhenge.v1\x1a\x18henge/v1/condition.proto\x1a\x14henge/v1/error.proto\x1a\x14henge/v1/units.proto\x1a\x14henge/v1/value.proto\"\xc1\x01\n" +
 	"\fWriteOptions\x12!\n" +
 	"\ttimestamp\x18\x01 \x01(\x12H\x00R\ttimestamp\x88\x01\x01\x12+\n" +
 	"\x11default_timestamp\x18\x02 \x01(\x03R\x10defaultTimestamp\x12$\n" +
@@ -2031,9 +2097,10 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\treturning\x18\a \x01(\x0e2\x13.henge.v1.ReturningR\treturning\x1aG\n" +
 	"\bRowEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\".\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"^\n" +
 	"\vPutResponse\x12\x1f\n" +
-	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\"\x8b\x02\n" +
+	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\x12.\n" +
+	"\bconsumed\x18\x02 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"\x8b\x02\n" +
 	"\n" +
 	"GetRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
@@ -2043,9 +2110,10 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\acolumns\x18\x05 \x03(\tR\acolumns\x1aG\n" +
 	"\bKeyEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\".\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"^\n" +
 	"\vGetResponse\x12\x1f\n" +
-	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\"\xbb\x03\n" +
+	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\x12.\n" +
+	"\bconsumed\x18\x02 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"\xbb\x03\n" +
 	"\rUpdateRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x122\n" +
@@ -2063,9 +2131,10 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\x06action\x18\x02 \x01(\x0e2\x10.henge.v1.ActionR\x06action\x12%\n" +
 	"\x05value\x18\x03 \x01(\v2\x0f.henge.v1.ValueR\x05value\x12+\n" +
 	"\aoperand\x18\x04 \x01(\v2\x11.henge.v1.OperandR\aoperand\x12$\n" +
-	"\x05steps\x18\x05 \x03(\v2\x0e.henge.v1.StepR\x05steps\"1\n" +
+	"\x05steps\x18\x05 \x03(\v2\x0e.henge.v1.StepR\x05steps\"a\n" +
 	"\x0eUpdateResponse\x12\x1f\n" +
-	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\"\xe0\x03\n" +
+	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\x12.\n" +
+	"\bconsumed\x18\x02 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"\xe0\x03\n" +
 	"\rDeleteRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x122\n" +
@@ -2078,14 +2147,16 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\treturning\x18\t \x01(\x0e2\x13.henge.v1.ReturningR\treturning\x1aG\n" +
 	"\bKeyEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"1\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"a\n" +
 	"\x0eDeleteResponse\x12\x1f\n" +
-	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\"t\n" +
+	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\x12.\n" +
+	"\bconsumed\x18\x02 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"t\n" +
 	"\x0fBatchGetRequest\x12(\n" +
 	"\x04gets\x18\x01 \x03(\v2\x14.henge.v1.GetRequestR\x04gets\x127\n" +
-	"\vconsistency\x18\x02 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\"A\n" +
+	"\vconsistency\x18\x02 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\"q\n" +
 	"\x10BatchGetResponse\x12-\n" +
-	"\aresults\x18\x01 \x03(\v2\x13.henge.v1.GetResultR\aresults\"u\n" +
+	"\aresults\x18\x01 \x03(\v2\x13.henge.v1.GetResultR\aresults\x12.\n" +
+	"\bconsumed\x18\x02 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"u\n" +
 	"\tGetResult\x12\x1f\n" +
 	"\x03row\x18\x01 \x01(\v2\r.henge.v1.RowR\x03row\x12%\n" +
 	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorR\x05error\x12 \n" +
@@ -2097,9 +2168,10 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\x03put\x18\x01 \x01(\v2\x14.henge.v1.PutRequestH\x00R\x03put\x121\n" +
 	"\x06update\x18\x02 \x01(\v2\x17.henge.v1.UpdateRequestH\x00R\x06update\x121\n" +
 	"\x06delete\x18\x03 \x01(\v2\x17.henge.v1.DeleteRequestH\x00R\x06deleteB\x06\n" +
-	"\x04kind\"H\n" +
+	"\x04kind\"x\n" +
 	"\x12BatchWriteResponse\x122\n" +
-	"\bfailures\x18\x01 \x03(\v2\x16.henge.v1.WriteFailureR\bfailures\"K\n" +
+	"\bfailures\x18\x01 \x03(\v2\x16.henge.v1.WriteFailureR\bfailures\x12.\n" +
+	"\bconsumed\x18\x02 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"K\n" +
 	"\fWriteFailure\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12%\n" +
 	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xbc\x03\n" +
@@ -2118,10 +2190,11 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	" \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x1aG\n" +
 	"\bKeyEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"Z\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"\x8a\x01\n" +
 	"\rQueryResponse\x12!\n" +
 	"\x04rows\x18\x01 \x03(\v2\r.henge.v1.RowR\x04rows\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xeb\x02\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12.\n" +
+	"\bconsumed\x18\x03 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"\xeb\x02\n" +
 	"\vScanRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12-\n" +
@@ -2141,10 +2214,11 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\n" +
 	"TokenRange\x12\x14\n" +
 	"\x05after\x18\x01 \x01(\x12R\x05after\x12\x18\n" +
-	"\athrough\x18\x02 \x01(\x12R\athrough\"Y\n" +
+	"\athrough\x18\x02 \x01(\x12R\athrough\"\x89\x01\n" +
 	"\fScanResponse\x12!\n" +
 	"\x04rows\x18\x01 \x03(\v2\r.henge.v1.RowR\x04rows\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\x9b\x02\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12.\n" +
+	"\bconsumed\x18\x03 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed*\x9b\x02\n" +
 	"\vConsistency\x12\x1b\n" +
 	"\x17CONSISTENCY_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fCONSISTENCY_ANY\x10\x01\x12\x13\n" +
@@ -2228,9 +2302,10 @@ var file_henge_v1_row_proto_goTypes = []any{
 	(*Value)(nil),              // 34: henge.v1.Value
 	(*Condition)(nil),          // 35: henge.v1.Condition
 	(*Row)(nil),                // 36: henge.v1.Row
-	(*Operand)(nil),            // 37: henge.v1.Operand
-	(*Step)(nil),               // 38: henge.v1.Step
-	(*Error)(nil),              // 39: henge.v1.Error
+	(*Consumed)(nil),           // 37: henge.v1.Consumed
+	(*Operand)(nil),            // 38: henge.v1.Operand
+	(*Step)(nil),               // 39: henge.v1.Step
+	(*Error)(nil),              // 40: henge.v1.Error
 }
 var file_henge_v1_row_proto_depIdxs = []int32{
 	6,  // 0: henge.v1.KeyRange.lower:type_name -> henge.v1.Bound
@@ -2243,60 +2318,68 @@ var file_henge_v1_row_proto_depIdxs = []int32{
 	35, // 7: henge.v1.PutRequest.condition:type_name -> henge.v1.Condition
 	1,  // 8: henge.v1.PutRequest.returning:type_name -> henge.v1.Returning
 	36, // 9: henge.v1.PutResponse.row:type_name -> henge.v1.Row
-	30, // 10: henge.v1.GetRequest.key:type_name -> henge.v1.GetRequest.KeyEntry
-	0,  // 11: henge.v1.GetRequest.consistency:type_name -> henge.v1.Consistency
-	36, // 12: henge.v1.GetResponse.row:type_name -> henge.v1.Row
-	31, // 13: henge.v1.UpdateRequest.key:type_name -> henge.v1.UpdateRequest.KeyEntry
-	12, // 14: henge.v1.UpdateRequest.changes:type_name -> henge.v1.Change
-	0,  // 15: henge.v1.UpdateRequest.consistency:type_name -> henge.v1.Consistency
-	4,  // 16: henge.v1.UpdateRequest.options:type_name -> henge.v1.WriteOptions
-	35, // 17: henge.v1.UpdateRequest.condition:type_name -> henge.v1.Condition
-	1,  // 18: henge.v1.UpdateRequest.returning:type_name -> henge.v1.Returning
-	2,  // 19: henge.v1.Change.action:type_name -> henge.v1.Action
-	34, // 20: henge.v1.Change.value:type_name -> henge.v1.Value
-	37, // 21: henge.v1.Change.operand:type_name -> henge.v1.Operand
-	38, // 22: henge.v1.Change.steps:type_name -> henge.v1.Step
-	36, // 23: henge.v1.UpdateResponse.row:type_name -> henge.v1.Row
-	32, // 24: henge.v1.DeleteRequest.key:type_name -> henge.v1.DeleteRequest.KeyEntry
-	3,  // 25: henge.v1.DeleteRequest.scope:type_name -> henge.v1.Scope
-	5,  // 26: henge.v1.DeleteRequest.range:type_name -> henge.v1.KeyRange
-	0,  // 27: henge.v1.DeleteRequest.consistency:type_name -> henge.v1.Consistency
-	4,  // 28: henge.v1.DeleteRequest.options:type_name -> henge.v1.WriteOptions
-	35, // 29: henge.v1.DeleteRequest.condition:type_name -> henge.v1.Condition
-	1,  // 30: henge.v1.DeleteRequest.returning:type_name -> henge.v1.Returning
-	36, // 31: henge.v1.DeleteResponse.row:type_name -> henge.v1.Row
-	9,  // 32: henge.v1.BatchGetRequest.gets:type_name -> henge.v1.GetRequest
-	0,  // 33: henge.v1.BatchGetRequest.consistency:type_name -> henge.v1.Consistency
-	18, // 34: henge.v1.BatchGetResponse.results:type_name -> henge.v1.GetResult
-	36, // 35: henge.v1.GetResult.row:type_name -> henge.v1.Row
-	39, // 36: henge.v1.GetResult.error:type_name -> henge.v1.Error
-	20, // 37: henge.v1.BatchWriteRequest.writes:type_name -> henge.v1.Write
-	0,  // 38: henge.v1.BatchWriteRequest.consistency:type_name -> henge.v1.Consistency
-	7,  // 39: henge.v1.Write.put:type_name -> henge.v1.PutRequest
-	11, // 40: henge.v1.Write.update:type_name -> henge.v1.UpdateRequest
-	14, // 41: henge.v1.Write.delete:type_name -> henge.v1.DeleteRequest
-	22, // 42: henge.v1.BatchWriteResponse.failures:type_name -> henge.v1.WriteFailure
-	39, // 43: henge.v1.WriteFailure.error:type_name -> henge.v1.Error
-	33, // 44: henge.v1.QueryRequest.key:type_name -> henge.v1.QueryRequest.KeyEntry
-	5,  // 45: henge.v1.QueryRequest.range:type_name -> henge.v1.KeyRange
-	35, // 46: henge.v1.QueryRequest.filter:type_name -> henge.v1.Condition
-	0,  // 47: henge.v1.QueryRequest.consistency:type_name -> henge.v1.Consistency
-	36, // 48: henge.v1.QueryResponse.rows:type_name -> henge.v1.Row
-	26, // 49: henge.v1.ScanRequest.segment:type_name -> henge.v1.Segment
-	27, // 50: henge.v1.ScanRequest.token_range:type_name -> henge.v1.TokenRange
-	35, // 51: henge.v1.ScanRequest.filter:type_name -> henge.v1.Condition
-	0,  // 52: henge.v1.ScanRequest.consistency:type_name -> henge.v1.Consistency
-	36, // 53: henge.v1.ScanResponse.rows:type_name -> henge.v1.Row
-	34, // 54: henge.v1.PutRequest.RowEntry.value:type_name -> henge.v1.Value
-	34, // 55: henge.v1.GetRequest.KeyEntry.value:type_name -> henge.v1.Value
-	34, // 56: henge.v1.UpdateRequest.KeyEntry.value:type_name -> henge.v1.Value
-	34, // 57: henge.v1.DeleteRequest.KeyEntry.value:type_name -> henge.v1.Value
-	34, // 58: henge.v1.QueryRequest.KeyEntry.value:type_name -> henge.v1.Value
-	59, // [59:59] is the sub-list for method output_type
-	59, // [59:59] is the sub-list for method input_type
-	59, // [59:59] is the sub-list for extension type_name
-	59, // [59:59] is the sub-list for extension extendee
-	0,  // [0:59] is the sub-list for field type_name
+	37, // 10: henge.v1.PutResponse.consumed:type_name -> henge.v1.Consumed
+	30, // 11: henge.v1.GetRequest.key:type_name -> henge.v1.GetRequest.KeyEntry
+	0,  // 12: henge.v1.GetRequest.consistency:type_name -> henge.v1.Consistency
+	36, // 13: henge.v1.GetResponse.row:type_name -> henge.v1.Row
+	37, // 14: henge.v1.GetResponse.consumed:type_name -> henge.v1.Consumed
+	31, // 15: henge.v1.UpdateRequest.key:type_name -> henge.v1.UpdateRequest.KeyEntry
+	12, // 16: henge.v1.UpdateRequest.changes:type_name -> henge.v1.Change
+	0,  // 17: henge.v1.UpdateRequest.consistency:type_name -> henge.v1.Consistency
+	4,  // 18: henge.v1.UpdateRequest.options:type_name -> henge.v1.WriteOptions
+	35, // 19: henge.v1.UpdateRequest.condition:type_name -> henge.v1.Condition
+	1,  // 20: henge.v1.UpdateRequest.returning:type_name -> henge.v1.Returning
+	2,  // 21: henge.v1.Change.action:type_name -> henge.v1.Action
+	34, // 22: henge.v1.Change.value:type_name -> henge.v1.Value
+	38, // 23: henge.v1.Change.operand:type_name -> henge.v1.Operand
+	39, // 24: henge.v1.Change.steps:type_name -> henge.v1.Step
+	36, // 25: henge.v1.UpdateResponse.row:type_name -> henge.v1.Row
+	37, // 26: henge.v1.UpdateResponse.consumed:type_name -> henge.v1.Consumed
+	32, // 27: henge.v1.DeleteRequest.key:type_name -> henge.v1.DeleteRequest.KeyEntry
+	3,  // 28: henge.v1.DeleteRequest.scope:type_name -> henge.v1.Scope
+	5,  // 29: henge.v1.DeleteRequest.range:type_name -> henge.v1.KeyRange
+	0,  // 30: henge.v1.DeleteRequest.consistency:type_name -> henge.v1.Consistency
+	4,  // 31: henge.v1.DeleteRequest.options:type_name -> henge.v1.WriteOptions
+	35, // 32: henge.v1.DeleteRequest.condition:type_name -> henge.v1.Condition
+	1,  // 33: henge.v1.DeleteRequest.returning:type_name -> henge.v1.Returning
+	36, // 34: henge.v1.DeleteResponse.row:type_name -> henge.v1.Row
+	37, // 35: henge.v1.DeleteResponse.consumed:type_name -> henge.v1.Consumed
+	9,  // 36: henge.v1.BatchGetRequest.gets:type_name -> henge.v1.GetRequest
+	0,  // 37: henge.v1.BatchGetRequest.consistency:type_name -> henge.v1.Consistency
+	18, // 38: henge.v1.BatchGetResponse.results:type_name -> henge.v1.GetResult
+	37, // 39: henge.v1.BatchGetResponse.consumed:type_name -> henge.v1.Consumed
+	36, // 40: henge.v1.GetResult.row:type_name -> henge.v1.Row
+	40, // 41: henge.v1.GetResult.error:type_name -> henge.v1.Error
+	20, // 42: henge.v1.BatchWriteRequest.writes:type_name -> henge.v1.Write
+	0,  // 43: henge.v1.BatchWriteRequest.consistency:type_name -> henge.v1.Consistency
+	7,  // 44: henge.v1.Write.put:type_name -> henge.v1.PutRequest
+	11, // 45: henge.v1.Write.update:type_name -> henge.v1.UpdateRequest
+	14, // 46: henge.v1.Write.delete:type_name -> henge.v1.DeleteRequest
+	22, // 47: henge.v1.BatchWriteResponse.failures:type_name -> henge.v1.WriteFailure
+	37, // 48: henge.v1.BatchWriteResponse.consumed:type_name -> henge.v1.Consumed
+	40, // 49: henge.v1.WriteFailure.error:type_name -> henge.v1.Error
+	33, // 50: henge.v1.QueryRequest.key:type_name -> henge.v1.QueryRequest.KeyEntry
+	5,  // 51: henge.v1.QueryRequest.range:type_name -> henge.v1.KeyRange
+	35, // 52: henge.v1.QueryRequest.filter:type_name -> henge.v1.Condition
+	0,  // 53: henge.v1.QueryRequest.consistency:type_name -> henge.v1.Consistency
+	36, // 54: henge.v1.QueryResponse.rows:type_name -> henge.v1.Row
+	37, // 55: henge.v1.QueryResponse.consumed:type_name -> henge.v1.Consumed
+	26, // 56: henge.v1.ScanRequest.segment:type_name -> henge.v1.Segment
+	27, // 57: henge.v1.ScanRequest.token_range:type_name -> henge.v1.TokenRange
+	35, // 58: henge.v1.ScanRequest.filter:type_name -> henge.v1.Condition
+	0,  // 59: henge.v1.ScanRequest.consistency:type_name -> henge.v1.Consistency
+	36, // 60: henge.v1.ScanResponse.rows:type_name -> henge.v1.Row
+	37, // 61: henge.v1.ScanResponse.consumed:type_name -> henge.v1.Consumed
+	34, // 62: henge.v1.PutRequest.RowEntry.value:type_name -> henge.v1.Value
+	34, // 63: henge.v1.GetRequest.KeyEntry.value:type_name -> henge.v1.Value
+	34, // 64: henge.v1.UpdateRequest.KeyEntry.value:type_name -> henge.v1.Value
+	34, // 65: henge.v1.DeleteRequest.KeyEntry.value:type_name -> henge.v1.Value
+	34, // 66: henge.v1.QueryRequest.KeyEntry.value:type_name -> henge.v1.Value
+	67, // [67:67] is the sub-list for method output_type
+	67, // [67:67] is the sub-list for method input_type
+	67, // [67:67] is the sub-list for extension type_name
+	67, // [67:67] is the sub-list for extension extendee
+	0,  // [0:67] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_row_proto_init() }
@@ -2306,6 +2389,7 @@ func file_henge_v1_row_proto_init() {
 	}
 	file_henge_v1_condition_proto_init()
 	file_henge_v1_error_proto_init()
+	file_henge_v1_units_proto_init()
 	file_henge_v1_value_proto_init()
 	file_henge_v1_row_proto_msgTypes[0].OneofWrappers = []any{}
 	file_henge_v1_row_proto_msgTypes[16].OneofWrappers = []any{

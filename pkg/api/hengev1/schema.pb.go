@@ -78,9 +78,11 @@ type Keyspace struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Replicas of each range, by datacenter.
-	Replication   map[string]uint32 `protobuf:"bytes,2,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	RangeCount    uint32            `protobuf:"varint,3,opt,name=range_count,json=rangeCount,proto3" json:"range_count,omitempty"`
-	DefaultMode   Mode              `protobuf:"varint,4,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
+	Replication map[string]uint32 `protobuf:"bytes,2,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	RangeCount  uint32            `protobuf:"varint,3,opt,name=range_count,json=rangeCount,proto3" json:"range_count,omitempty"`
+	DefaultMode Mode              `protobuf:"varint,4,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
+	// Unset if it has none. CapacityService.SetQuota changes it.
+	Quota         *Rates `protobuf:"bytes,5,opt,name=quota,proto3" json:"quota,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -141,6 +143,13 @@ func (x *Keyspace) GetDefaultMode() Mode {
 		return x.DefaultMode
 	}
 	return Mode_MODE_UNSPECIFIED
+}
+
+func (x *Keyspace) GetQuota() *Rates {
+	if x != nil {
+		return x.Quota
+	}
+	return nil
 }
 
 // Range is a span of tokens, both ends included, and the nodes that hold it.
@@ -245,8 +254,10 @@ type Table struct {
 	Mode Mode `protobuf:"varint,7,opt,name=mode,proto3,enum=henge.v1.Mode" json:"mode,omitempty"`
 	// The TTL of writes that name none; 0 means that they never expire.
 	DefaultTtlSeconds uint32 `protobuf:"varint,8,opt,name=default_ttl_seconds,json=defaultTtlSeconds,proto3" json:"default_ttl_seconds,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// CapacityService.SetCapacity changes it.
+	Capacity      *Capacity `protobuf:"bytes,9,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Table) Reset() {
@@ -333,6 +344,13 @@ func (x *Table) GetDefaultTtlSeconds() uint32 {
 		return x.DefaultTtlSeconds
 	}
 	return 0
+}
+
+func (x *Table) GetCapacity() *Capacity {
+	if x != nil {
+		return x.Capacity
+	}
+	return nil
 }
 
 type Column struct {
@@ -1428,13 +1446,14 @@ var File_henge_v1_schema_proto protoreflect.FileDescriptor
 
 const file_henge_v1_schema_proto_rawDesc = "" +
 	"\n" +
-	"\x15henge/v1/schema.proto\x12\bhenge.v1\"\xf9\x01\n" +
+	"\x15henge/v1/schema.proto\x12\bhenge.v1\x1a\x14henge/v1/units.proto\"\xa0\x02\n" +
 	"\bKeyspace\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12E\n" +
 	"\vreplication\x18\x02 \x03(\v2#.henge.v1.Keyspace.ReplicationEntryR\vreplication\x12\x1f\n" +
 	"\vrange_count\x18\x03 \x01(\rR\n" +
 	"rangeCount\x121\n" +
-	"\fdefault_mode\x18\x04 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x1a>\n" +
+	"\fdefault_mode\x18\x04 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x12%\n" +
+	"\x05quota\x18\x05 \x01(\v2\x0f.henge.v1.RatesR\x05quota\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xa7\x01\n" +
@@ -1446,7 +1465,7 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x14\n" +
 	"\x05nodes\x18\x04 \x03(\tR\x05nodes\x12\x18\n" +
 	"\ajoining\x18\x05 \x01(\tR\ajoining\x12\x18\n" +
-	"\aleaving\x18\x06 \x01(\tR\aleaving\"\xb3\x02\n" +
+	"\aleaving\x18\x06 \x01(\tR\aleaving\"\xe3\x02\n" +
 	"\x05Table\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12*\n" +
@@ -1455,7 +1474,8 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x0eclustering_key\x18\x05 \x03(\v2\x1a.henge.v1.ClusteringColumnR\rclusteringKey\x12\x12\n" +
 	"\x04open\x18\x06 \x01(\bR\x04open\x12\"\n" +
 	"\x04mode\x18\a \x01(\x0e2\x0e.henge.v1.ModeR\x04mode\x12.\n" +
-	"\x13default_ttl_seconds\x18\b \x01(\rR\x11defaultTtlSeconds\"M\n" +
+	"\x13default_ttl_seconds\x18\b \x01(\rR\x11defaultTtlSeconds\x12.\n" +
+	"\bcapacity\x18\t \x01(\v2\x12.henge.v1.CapacityR\bcapacity\"M\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1b\n" +
@@ -1586,51 +1606,55 @@ var file_henge_v1_schema_proto_goTypes = []any{
 	nil,                              // 26: henge.v1.Keyspace.ReplicationEntry
 	nil,                              // 27: henge.v1.CreateKeyspaceRequest.ReplicationEntry
 	nil,                              // 28: henge.v1.AlterKeyspaceRequest.ReplicationEntry
+	(*Rates)(nil),                    // 29: henge.v1.Rates
+	(*Capacity)(nil),                 // 30: henge.v1.Capacity
 }
 var file_henge_v1_schema_proto_depIdxs = []int32{
 	26, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
 	0,  // 1: henge.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
-	4,  // 2: henge.v1.Table.columns:type_name -> henge.v1.Column
-	5,  // 3: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
-	0,  // 4: henge.v1.Table.mode:type_name -> henge.v1.Mode
-	27, // 5: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
-	0,  // 6: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
-	1,  // 7: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	1,  // 8: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	2,  // 9: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
-	1,  // 10: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
-	28, // 11: henge.v1.AlterKeyspaceRequest.replication:type_name -> henge.v1.AlterKeyspaceRequest.ReplicationEntry
-	1,  // 12: henge.v1.AlterKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	3,  // 13: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
-	3,  // 14: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
-	3,  // 15: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
-	4,  // 16: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
-	3,  // 17: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
-	6,  // 18: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
-	8,  // 19: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
-	10, // 20: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
-	12, // 21: henge.v1.SchemaService.AlterKeyspace:input_type -> henge.v1.AlterKeyspaceRequest
-	14, // 22: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
-	16, // 23: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
-	18, // 24: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
-	20, // 25: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
-	22, // 26: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
-	24, // 27: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
-	7,  // 28: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
-	9,  // 29: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
-	11, // 30: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
-	13, // 31: henge.v1.SchemaService.AlterKeyspace:output_type -> henge.v1.AlterKeyspaceResponse
-	15, // 32: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
-	17, // 33: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
-	19, // 34: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
-	21, // 35: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
-	23, // 36: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
-	25, // 37: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
-	28, // [28:38] is the sub-list for method output_type
-	18, // [18:28] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	29, // 2: henge.v1.Keyspace.quota:type_name -> henge.v1.Rates
+	4,  // 3: henge.v1.Table.columns:type_name -> henge.v1.Column
+	5,  // 4: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
+	0,  // 5: henge.v1.Table.mode:type_name -> henge.v1.Mode
+	30, // 6: henge.v1.Table.capacity:type_name -> henge.v1.Capacity
+	27, // 7: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	0,  // 8: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
+	1,  // 9: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	1,  // 10: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	2,  // 11: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
+	1,  // 12: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
+	28, // 13: henge.v1.AlterKeyspaceRequest.replication:type_name -> henge.v1.AlterKeyspaceRequest.ReplicationEntry
+	1,  // 14: henge.v1.AlterKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	3,  // 15: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
+	3,  // 16: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
+	3,  // 17: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
+	4,  // 18: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
+	3,  // 19: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
+	6,  // 20: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
+	8,  // 21: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
+	10, // 22: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
+	12, // 23: henge.v1.SchemaService.AlterKeyspace:input_type -> henge.v1.AlterKeyspaceRequest
+	14, // 24: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
+	16, // 25: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
+	18, // 26: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
+	20, // 27: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
+	22, // 28: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
+	24, // 29: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
+	7,  // 30: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
+	9,  // 31: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
+	11, // 32: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
+	13, // 33: henge.v1.SchemaService.AlterKeyspace:output_type -> henge.v1.AlterKeyspaceResponse
+	15, // 34: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
+	17, // 35: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
+	19, // 36: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
+	21, // 37: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
+	23, // 38: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
+	25, // 39: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
+	30, // [30:40] is the sub-list for method output_type
+	20, // [20:30] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_schema_proto_init() }
@@ -1638,6 +1662,7 @@ func file_henge_v1_schema_proto_init() {
 	if File_henge_v1_schema_proto != nil {
 		return
 	}
+	file_henge_v1_units_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

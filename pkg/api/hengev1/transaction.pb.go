@@ -261,6 +261,7 @@ func (x *Check) GetCondition() *Condition {
 
 type TransactWriteResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Consumed      []*Consumed            `protobuf:"bytes,1,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -293,6 +294,13 @@ func (x *TransactWriteResponse) ProtoReflect() protoreflect.Message {
 // Deprecated: Use TransactWriteResponse.ProtoReflect.Descriptor instead.
 func (*TransactWriteResponse) Descriptor() ([]byte, []int) {
 	return file_henge_v1_transaction_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *TransactWriteResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
+	}
+	return nil
 }
 
 type TransactGetRequest struct {
@@ -342,7 +350,9 @@ func (x *TransactGetRequest) GetGets() []*GetRequest {
 type TransactGetResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each get, in order.
-	Results       []*GetResponse `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	Results []*GetResponse `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	// For them all.
+	Consumed      []*Consumed `protobuf:"bytes,2,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -380,6 +390,13 @@ func (*TransactGetResponse) Descriptor() ([]byte, []int) {
 func (x *TransactGetResponse) GetResults() []*GetResponse {
 	if x != nil {
 		return x.Results
+	}
+	return nil
+}
+
+func (x *TransactGetResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
 	}
 	return nil
 }
@@ -554,14 +571,16 @@ func (x *Commit) GetReadsOnly() bool {
 	return false
 }
 
-// TransactResponse is empty for a write and for the commit.
+// TransactResponse has no kind for a write and for the commit.
 type TransactResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*TransactResponse_Get
 	//	*TransactResponse_Query
-	Kind          isTransactResponse_Kind `protobuf_oneof:"kind"`
+	Kind isTransactResponse_Kind `protobuf_oneof:"kind"`
+	// A read is charged as it is made, and the writes at the commit.
+	Consumed      []*Consumed `protobuf:"bytes,3,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -621,6 +640,13 @@ func (x *TransactResponse) GetQuery() *QueryResponse {
 	return nil
 }
 
+func (x *TransactResponse) GetConsumed() []*Consumed {
+	if x != nil {
+		return x.Consumed
+	}
+	return nil
+}
+
 type isTransactResponse_Kind interface {
 	isTransactResponse_Kind()
 }
@@ -641,7 +667,7 @@ var File_henge_v1_transaction_proto protoreflect.FileDescriptor
 
 const file_henge_v1_transaction_proto_rawDesc = "" +
 	"\n" +
-	"\x1ahenge/v1/transaction.proto\x12\bhenge.v1\x1a\x18henge/v1/condition.proto\x1a\x12henge/v1/row.proto\x1a\x14henge/v1/value.proto\"c\n" +
+	"\x1ahenge/v1/transaction.proto\x12\bhenge.v1\x1a\x18henge/v1/condition.proto\x1a\x12henge/v1/row.proto\x1a\x14henge/v1/units.proto\x1a\x14henge/v1/value.proto\"c\n" +
 	"\x14TransactWriteRequest\x12,\n" +
 	"\x05items\x18\x01 \x03(\v2\x16.henge.v1.TransactItemR\x05items\x12\x1d\n" +
 	"\n" +
@@ -659,12 +685,14 @@ const file_henge_v1_transaction_proto_rawDesc = "" +
 	"\tcondition\x18\x04 \x01(\v2\x13.henge.v1.ConditionR\tcondition\x1aG\n" +
 	"\bKeyEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"\x17\n" +
-	"\x15TransactWriteResponse\">\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"G\n" +
+	"\x15TransactWriteResponse\x12.\n" +
+	"\bconsumed\x18\x01 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\">\n" +
 	"\x12TransactGetRequest\x12(\n" +
-	"\x04gets\x18\x01 \x03(\v2\x14.henge.v1.GetRequestR\x04gets\"F\n" +
+	"\x04gets\x18\x01 \x03(\v2\x14.henge.v1.GetRequestR\x04gets\"v\n" +
 	"\x13TransactGetResponse\x12/\n" +
-	"\aresults\x18\x01 \x03(\v2\x15.henge.v1.GetResponseR\aresults\"\xff\x01\n" +
+	"\aresults\x18\x01 \x03(\v2\x15.henge.v1.GetResponseR\aresults\x12.\n" +
+	"\bconsumed\x18\x02 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"\xff\x01\n" +
 	"\x0fTransactRequest\x12(\n" +
 	"\x03get\x18\x01 \x01(\v2\x14.henge.v1.GetRequestH\x00R\x03get\x12.\n" +
 	"\x05query\x18\x02 \x01(\v2\x16.henge.v1.QueryRequestH\x00R\x05query\x12.\n" +
@@ -674,10 +702,11 @@ const file_henge_v1_transaction_proto_rawDesc = "" +
 	"\x04kind\"'\n" +
 	"\x06Commit\x12\x1d\n" +
 	"\n" +
-	"reads_only\x18\x01 \x01(\bR\treadsOnly\"v\n" +
+	"reads_only\x18\x01 \x01(\bR\treadsOnly\"\xa6\x01\n" +
 	"\x10TransactResponse\x12)\n" +
 	"\x03get\x18\x01 \x01(\v2\x15.henge.v1.GetResponseH\x00R\x03get\x12/\n" +
-	"\x05query\x18\x02 \x01(\v2\x17.henge.v1.QueryResponseH\x00R\x05queryB\x06\n" +
+	"\x05query\x18\x02 \x01(\v2\x17.henge.v1.QueryResponseH\x00R\x05query\x12.\n" +
+	"\bconsumed\x18\x03 \x03(\v2\x12.henge.v1.ConsumedR\bconsumedB\x06\n" +
 	"\x04kindB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
@@ -708,11 +737,12 @@ var file_henge_v1_transaction_proto_goTypes = []any{
 	(*UpdateRequest)(nil),         // 11: henge.v1.UpdateRequest
 	(*DeleteRequest)(nil),         // 12: henge.v1.DeleteRequest
 	(*Condition)(nil),             // 13: henge.v1.Condition
-	(*GetRequest)(nil),            // 14: henge.v1.GetRequest
-	(*GetResponse)(nil),           // 15: henge.v1.GetResponse
-	(*QueryRequest)(nil),          // 16: henge.v1.QueryRequest
-	(*QueryResponse)(nil),         // 17: henge.v1.QueryResponse
-	(*Value)(nil),                 // 18: henge.v1.Value
+	(*Consumed)(nil),              // 14: henge.v1.Consumed
+	(*GetRequest)(nil),            // 15: henge.v1.GetRequest
+	(*GetResponse)(nil),           // 16: henge.v1.GetResponse
+	(*QueryRequest)(nil),          // 17: henge.v1.QueryRequest
+	(*QueryResponse)(nil),         // 18: henge.v1.QueryResponse
+	(*Value)(nil),                 // 19: henge.v1.Value
 }
 var file_henge_v1_transaction_proto_depIdxs = []int32{
 	1,  // 0: henge.v1.TransactWriteRequest.items:type_name -> henge.v1.TransactItem
@@ -722,20 +752,23 @@ var file_henge_v1_transaction_proto_depIdxs = []int32{
 	2,  // 4: henge.v1.TransactItem.check:type_name -> henge.v1.Check
 	9,  // 5: henge.v1.Check.key:type_name -> henge.v1.Check.KeyEntry
 	13, // 6: henge.v1.Check.condition:type_name -> henge.v1.Condition
-	14, // 7: henge.v1.TransactGetRequest.gets:type_name -> henge.v1.GetRequest
-	15, // 8: henge.v1.TransactGetResponse.results:type_name -> henge.v1.GetResponse
-	14, // 9: henge.v1.TransactRequest.get:type_name -> henge.v1.GetRequest
-	16, // 10: henge.v1.TransactRequest.query:type_name -> henge.v1.QueryRequest
-	1,  // 11: henge.v1.TransactRequest.write:type_name -> henge.v1.TransactItem
-	7,  // 12: henge.v1.TransactRequest.commit:type_name -> henge.v1.Commit
-	15, // 13: henge.v1.TransactResponse.get:type_name -> henge.v1.GetResponse
-	17, // 14: henge.v1.TransactResponse.query:type_name -> henge.v1.QueryResponse
-	18, // 15: henge.v1.Check.KeyEntry.value:type_name -> henge.v1.Value
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	14, // 7: henge.v1.TransactWriteResponse.consumed:type_name -> henge.v1.Consumed
+	15, // 8: henge.v1.TransactGetRequest.gets:type_name -> henge.v1.GetRequest
+	16, // 9: henge.v1.TransactGetResponse.results:type_name -> henge.v1.GetResponse
+	14, // 10: henge.v1.TransactGetResponse.consumed:type_name -> henge.v1.Consumed
+	15, // 11: henge.v1.TransactRequest.get:type_name -> henge.v1.GetRequest
+	17, // 12: henge.v1.TransactRequest.query:type_name -> henge.v1.QueryRequest
+	1,  // 13: henge.v1.TransactRequest.write:type_name -> henge.v1.TransactItem
+	7,  // 14: henge.v1.TransactRequest.commit:type_name -> henge.v1.Commit
+	16, // 15: henge.v1.TransactResponse.get:type_name -> henge.v1.GetResponse
+	18, // 16: henge.v1.TransactResponse.query:type_name -> henge.v1.QueryResponse
+	14, // 17: henge.v1.TransactResponse.consumed:type_name -> henge.v1.Consumed
+	19, // 18: henge.v1.Check.KeyEntry.value:type_name -> henge.v1.Value
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_transaction_proto_init() }
@@ -745,6 +778,7 @@ func file_henge_v1_transaction_proto_init() {
 	}
 	file_henge_v1_condition_proto_init()
 	file_henge_v1_row_proto_init()
+	file_henge_v1_units_proto_init()
 	file_henge_v1_value_proto_init()
 	file_henge_v1_transaction_proto_msgTypes[1].OneofWrappers = []any{
 		(*TransactItem_Put)(nil),

@@ -9,17 +9,20 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
-	"github.com/hengedb/henge/services/gateway/internal/routers"
 )
 
 // Core is safe for concurrent use.
 type Core struct {
 	env     environment.Env
-	routers *routers.Balancer
+	routers *balancer.Balancer
 	tables  *tables
+	// metering is nil if requests are neither priced nor throttled.
+	metering   *Metering
+	explaining chan struct{}
 	// lastTimestamp keeps the timestamps that this gateway gives strictly rising.
 	lastTimestamp atomic.Int64
 	// The request ids that this gateway gives are a random prefix and a count.
@@ -27,21 +30,33 @@ type Core struct {
 	lastID   atomic.Uint64
 }
 
-// New returns a core that sends its requests through the balancer.
-func New(env environment.Env, balancer *routers.Balancer, datacenter string) (*Core, error) {
-	c := &Core{env: env, routers: balancer, tables: newTables(balancer, datacenter)}
+// ErrUnmetered refuses what needs metering, on a gateway that runs without it.
+var ErrUnmetered = fault.New(fault.InvalidRequest, "this gateway runs with --unmetered, so it knows nothing of costs; ask another, or start it without that")
+
+// New returns a core that sends its requests to the routers.
+func New(env environment.Env, routers *balancer.Balancer, datacenter string, metering *Metering) (*Core, error) {
+	c := &Core{env: env, routers: routers, metering: metering, explaining: make(chan struct{}, 1)}
+	c.tables = newTables(routers, &clusterv1.Target{Datacenter: datacenter, Unpriced: metering == nil})
 	_, err := io.ReadFull(env.Random, c.idPrefix[:])
 	return c, err
 }
 
 // Describe passes a router a request that changes neither the schema, the ring nor what a read returns.
 func (c *Core) Describe(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
-	return c.routers.Call(ctx, link.Quick, routers.Reads, request)
+	return c.routers.Call(ctx, link.Quick, balancer.Reads, request)
 }
 
 // Change passes a change of the schema or the ring to a router.
 func (c *Core) Change(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
-	return c.routers.Call(ctx, link.Quick, routers.Once, request)
+	return c.routers.Call(ctx, link.Quick, balancer.Once, request)
+}
+
+// Metering returns what the core was given.
+func (c *Core) Metering() (*Metering, error) {
+	if c.metering == nil {
+		return nil, ErrUnmetered
+	}
+	return c.metering, nil
 }
 
 func levelOf(level hengev1.Consistency) (hengev1.Consistency, error) {

@@ -56,3 +56,8 @@ func (c *Core) requestID(callers string) ([]byte, error) {
 		return binary.AppendUvarint(append(append(make([]byte, 0, 24), idOfGateway), c.idPrefix[:]...), c.lastID.Add(1)), nil
 	}
 }
+
+// callID returns a number that another call with the same request id is most unlikely to have.
+func (c *Core) callID() uint32 {
+	return binary.BigEndian.Uint32(c.idPrefix[:]) + uint32(c.lastID.Add(1))
+}

@@ -22,7 +22,9 @@ type Interactive struct {
 	// validations has a digest of what each read covered.
 	validations []*clusterv1.Step
 	writes      []*clusterv1.Step
-	tables      []TableName
+	// claims has one for each write.
+	claims []claim
+	tables []TableName
 
 	readBytes, size int
 }
@@ -33,33 +35,59 @@ func (c *Core) Begin() *Interactive { return &Interactive{core: c} }
 // Size is how many bytes the transaction holds.
 func (x *Interactive) Size() int { return x.size }
 
-// Read returns a page as it would be if the transaction's writes so far were made.
-func (x *Interactive) Read(ctx context.Context, read *Read) (page *Page, err error) {
+// Read passes use a page as it would be if the transaction's writes so far were made.
+func (x *Interactive) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page) error) error {
 	if len(x.validations) >= limits.TransactionReads || x.readBytes >= limits.TransactionReadBytes {
-		return nil, fault.New(fault.LimitExceeded, "a transaction makes at most %d reads, of %d bytes in all; split it", limits.TransactionReads, limits.TransactionReadBytes)
+		return fault.New(fault.LimitExceeded, "a transaction makes at most %d reads, of %d bytes in all; split it", limits.TransactionReads, limits.TransactionReadBytes)
 	}
-	err = x.core.tables.with(ctx, read.Table, func(t *table) error {
+	var page *Page
+	var claim claim
+	err := x.core.tables.with(ctx, read.Table, func(t *table) (err error) {
 		var step *clusterv1.Step
-		if step, page, err = readStep(t, read); err != nil || bytes.Compare(step.Span.Start, step.Span.End) >= 0 {
+		if step, page, err = readStep(t, read); err != nil {
 			return err
 		}
-		partition, _ := keys.PartitionOf(step.Span.Start)
-		steps := slices.DeleteFunc(slices.Clone(x.writes), func(write *clusterv1.Step) bool { return !bytes.HasPrefix(write.Span.Start, partition) })
-		results, err := x.core.transact(ctx, &clusterv1.Transaction{Steps: append(steps, step), Rehearsal: true})
-		if err = cmp.Or(err, firstError(results)); err != nil {
+		claim = readClaim(t, read, step.GetRead(), true)
+		if err := x.admit(ctx, bill, claim); err != nil || bytes.Compare(step.Span.Start, step.Span.End) >= 0 {
 			return err
 		}
-		page.stored = results[len(steps)].Page
-		x.readBytes += paging.Weight(int(page.stored.Spent.GetEntries()), int(page.stored.Spent.GetBytes()))
-		for _, result := range results {
-			if err == nil && result.GetDigest() != nil {
-				err = x.dependOn(read.Table, t, result)
-			}
+		if page.stored, err = x.rehearse(ctx, read.Table, t, step); err != nil {
+			x.core.refund(bill, claim)
 		}
 		return err
 	})
-	if fault.Is(err, fault.StaleCatalog) {
-		err = errAltered
+	switch {
+	case fault.Is(err, fault.StaleCatalog):
+		return errAltered
+	case err != nil:
+		return err
+	default:
+		return x.core.deliver(bill, claim, read, page, use)
+	}
+}
+
+// admit refuses at once only a transaction that has nothing to lose.
+func (x *Interactive) admit(ctx context.Context, bill *Bill, claims ...claim) error {
+	if len(x.validations) == 0 {
+		return x.core.admit(bill, claims...)
+	}
+	return x.core.admitPatiently(ctx, bill, claims...)
+}
+
+// rehearse makes a read after the writes to its partition.
+func (x *Interactive) rehearse(ctx context.Context, name TableName, t *table, read *clusterv1.Step) (*clusterv1.Page, error) {
+	partition, _ := keys.PartitionOf(read.Span.Start)
+	steps := slices.DeleteFunc(slices.Clone(x.writes), func(write *clusterv1.Step) bool { return !bytes.HasPrefix(write.Span.Start, partition) })
+	results, _, err := x.core.transact(ctx, &clusterv1.Transaction{Steps: append(steps, read), Rehearsal: true})
+	if err = cmp.Or(err, firstError(results)); err != nil {
+		return nil, err
+	}
+	page := results[len(steps)].Page
+	x.readBytes += paging.Weight(int(page.Spent.GetEntries()), int(page.Spent.GetBytes()))
+	for _, result := range results {
+		if err == nil && result.GetDigest() != nil {
+			err = x.dependOn(name, t, result)
+		}
 	}
 	return page, err
 }
@@ -86,10 +114,11 @@ func (x *Interactive) Write(ctx context.Context, write *Write) error {
 		return err
 	}
 	return x.core.tables.with(ctx, write.Table, func(t *table) error {
-		step, err := itemStep(t, write)
+		step, claim, err := itemStep(t, write)
 		if err != nil {
 			return err
 		}
+		x.claims = append(x.claims, claim)
 		return x.keep(&x.writes, write.Table, step)
 	})
 }
@@ -105,21 +134,21 @@ func (x *Interactive) keep(steps *[]*clusterv1.Step, name TableName, step *clust
 }
 
 // Commit makes the writes, unless readsOnly, if all that was read is unchanged.
-func (x *Interactive) Commit(ctx context.Context, readsOnly bool) error {
-	transaction := &clusterv1.Transaction{Steps: x.validations}
+func (x *Interactive) Commit(ctx context.Context, bill *Bill, readsOnly bool) error {
+	transaction, claims := &clusterv1.Transaction{Steps: x.validations}, []claim(nil)
 	if !readsOnly && len(x.writes) > 0 {
-		transaction.Steps = slices.Concat(x.validations, x.writes)
+		transaction.Steps, claims = slices.Concat(x.validations, x.writes), x.claims
 		transaction.RequestId, _ = x.core.requestID("") // Only a caller's id can be refused.
 	}
-	results, err := x.core.transact(ctx, transaction)
+	err := x.admit(ctx, bill, claims...)
+	if err == nil {
+		err = x.core.commitItems(ctx, bill, transaction, claims)
+	}
 	if fault.Is(err, fault.StaleCatalog) {
 		for _, name := range x.tables {
 			x.core.tables.forget(name)
 		}
 		return errAltered
 	}
-	if err != nil {
-		return err
-	}
-	return cmp.Or(firstError(results[:len(x.validations)]), cancellation(results[len(x.validations):]))
+	return err
 }

@@ -17,9 +17,11 @@ import (
 type Page struct {
 	table *table
 	// span is the whole read's, from its first page.
-	span    *clusterv1.Span
-	columns map[string]bool
-	stored  *clusterv1.Page
+	span *clusterv1.Span
+	// firstToken is where this page begins.
+	firstToken int64
+	columns    map[string]bool
+	stored     *clusterv1.Page
 }
 
 // Len is the number of rows.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/fault"
@@ -15,7 +16,6 @@ import (
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/paging"
 	"github.com/hengedb/henge/pkg/schema"
-	"github.com/hengedb/henge/services/gateway/internal/routers"
 )
 
 // Read asks for one page of rows.
@@ -49,18 +49,38 @@ const (
 	Tokens
 )
 
-// Read returns the page.
-func (c *Core) Read(ctx context.Context, read *Read) (page *Page, err error) {
-	err = c.tables.with(ctx, read.Table, func(t *table) error {
+// Read passes the page to use. It is charged unless use fails.
+func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page) error) error {
+	var page *Page
+	var claim claim
+	err := c.tables.with(ctx, read.Table, func(t *table) (err error) {
 		var request *clusterv1.Read
-		if request, page, err = plan(t, read); err != nil || bytes.Compare(request.Span.Start, request.Span.End) >= 0 {
+		if request, page, err = plan(t, read); err != nil {
 			return err
 		}
-		response, err := c.routers.Call(ctx, paging.Lane(request), routers.Reads, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: request}})
-		page.stored = response.GetPage()
+		claim = readClaim(t, read, request, false)
+		if err := c.admit(bill, claim); err != nil || bytes.Compare(request.Span.Start, request.Span.End) >= 0 {
+			return err
+		}
+		response, err := c.routers.Call(ctx, paging.Lane(request), balancer.Reads, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: request}})
+		if page.stored = response.GetPage(); err != nil {
+			c.refund(bill, claim)
+		}
 		return err
 	})
-	return page, err
+	if err != nil {
+		return err
+	}
+	return c.deliver(bill, claim, read, page, use)
+}
+
+func (c *Core) deliver(bill *Bill, claim claim, read *Read, page *Page, use func(*Page) error) error {
+	if err := use(page); err != nil {
+		c.refund(bill, claim)
+		return err
+	}
+	c.settleRead(bill, claim, read, page)
+	return nil
 }
 
 // Check reports why a read would be refused, without making it.
@@ -101,6 +121,7 @@ func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
 		}
 		request.Span, request.RowSeen = paging.Resume(request.Span, cursor.Key), cursor.RowSeen
 	}
+	_, page.firstToken, _ = keys.Locate(request.Span.Start)
 	return request, page, nil
 }
 

@@ -10,11 +10,20 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
-	"github.com/hengedb/henge/services/gateway/internal/routers"
+	"github.com/hengedb/henge/pkg/schema"
 )
+
+// planOf checks a user's write against its table.
+func planOf(t *table, write *Write) (*edit.Plan, error) {
+	if t.Definition.Keyspace == schema.SystemKeyspace {
+		return nil, fault.New(fault.InvalidRequest, "table %s is Henge's own, and can only be read", t.FullName())
+	}
+	return edit.New(t.Table, write.Edit)
+}
 
 // stepOf returns a write as a leader takes it, or nil if it covers no key.
 func stepOf(t *table, write *Write, plan *edit.Plan) (*clusterv1.Step, error) {
@@ -50,11 +59,11 @@ func checkApart(spans []*clusterv1.Span) error {
 	return nil
 }
 
-// transact numbers the steps, has them evaluated, and returns a result, which may be nil, for each.
-func (c *Core) transact(ctx context.Context, transaction *clusterv1.Transaction) ([]*clusterv1.Result, error) {
-	results := make([]*clusterv1.Result, len(transaction.Steps))
-	if len(results) == 0 {
-		return nil, nil
+// transact numbers the steps, has them evaluated, and returns a result, which may be nil, for each. It
+// reports whether those are from an earlier call with the same request id.
+func (c *Core) transact(ctx context.Context, transaction *clusterv1.Transaction) (results []*clusterv1.Result, replayed bool, err error) {
+	if results = make([]*clusterv1.Result, len(transaction.Steps)); len(results) == 0 {
+		return nil, false, nil
 	}
 	// The steps may be in a request that is still under way.
 	steps := make([]*clusterv1.Step, len(results))
@@ -62,16 +71,31 @@ func (c *Core) transact(ctx context.Context, transaction *clusterv1.Transaction)
 		steps[i] = &clusterv1.Step{Target: step.Target, Span: step.Span, Kind: step.Kind, MayStopShort: step.MayStopShort, Position: uint32(i)}
 	}
 	transaction.Steps = steps
-	effect := routers.Reads
+	effect := balancer.Reads
 	if len(transaction.RequestId) > 0 {
-		effect, transaction.Fingerprint = routers.Idempotent, fingerprint(steps)
+		effect, transaction.Fingerprint, transaction.Call = balancer.Idempotent, fingerprint(steps), c.callID()
 	}
 
 	response, err := c.routers.Call(ctx, link.Quick, effect, &clusterv1.Request{Kind: &clusterv1.Request_Transaction{Transaction: transaction}})
 	for _, result := range response.GetOutcome().GetResults() {
 		results[result.Position] = result
 	}
-	return results, err
+	return results, response.GetOutcome().GetCall() != transaction.Call, err
+}
+
+// commit is transact for steps that write. To explain them, it only tries each.
+func (c *Core) commit(ctx context.Context, bill *Bill, transaction *clusterv1.Transaction) (results []*clusterv1.Result, replayed bool, err error) {
+	if !bill.explaining() {
+		return c.transact(ctx, transaction)
+	}
+	for _, step := range transaction.Steps {
+		tried, _, err := c.transact(ctx, &clusterv1.Transaction{Steps: []*clusterv1.Step{step}, Consistency: transaction.Consistency, Rehearsal: true, Trial: true})
+		if err != nil {
+			return nil, false, err
+		}
+		results = append(results, tried...)
+	}
+	return results, false, nil
 }
 
 // fingerprint leaves out the tables' versions, which may change between tries. It is never 0, so an

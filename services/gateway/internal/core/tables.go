@@ -5,15 +5,17 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
-	"github.com/hengedb/henge/services/gateway/internal/routers"
 )
 
 // TableName names a table. An empty keyspace is the default one.
@@ -28,20 +30,23 @@ type table struct {
 	pageKey []byte
 	// asked is when the router was asked. The definition is at least that recent.
 	asked time.Time
+	// pageBytes is about what the last read of each extent was charged for.
+	pageBytes [Tokens + 1]atomic.Uint64
 }
 
 // tables caches definitions. Nothing tells it of a change: a request made for an old definition is
 // refused, here or by storage, and that is when it asks again.
 type tables struct {
-	routers    *routers.Balancer
-	datacenter string
-	byName     sync.Map // TableName to *table
+	routers *balancer.Balancer
+	// target is what every table's begins as.
+	target *clusterv1.Target
+	byName sync.Map // TableName to *table
 	// turns lets the many requests that meet one change share one question to a router.
 	turns [64]chan struct{}
 }
 
-func newTables(balancer *routers.Balancer, datacenter string) *tables {
-	t := &tables{routers: balancer, datacenter: datacenter}
+func newTables(routers *balancer.Balancer, target *clusterv1.Target) *tables {
+	t := &tables{routers: routers, target: target}
 	for i := range t.turns {
 		t.turns[i] = make(chan struct{}, 1)
 	}
@@ -115,7 +120,7 @@ func (t *tables) refresh(ctx context.Context, name TableName, after time.Time) (
 
 	asked := time.Now()
 	resolve := &clusterv1.ResolveTable{Keyspace: name.Keyspace, Table: name.Table}
-	response, err := t.routers.Call(ctx, link.Quick, routers.Reads, &clusterv1.Request{Kind: &clusterv1.Request_ResolveTable{ResolveTable: resolve}})
+	response, err := t.routers.Call(ctx, link.Quick, balancer.Reads, &clusterv1.Request{Kind: &clusterv1.Request_ResolveTable{ResolveTable: resolve}})
 	if fault.Is(err, fault.TableNotFound, fault.KeyspaceNotFound) {
 		t.forget(name)
 	}
@@ -127,7 +132,8 @@ func (t *tables) refresh(ctx context.Context, name TableName, after time.Time) (
 	if err != nil {
 		return nil, err
 	}
-	latest := &table{compiled, &clusterv1.Target{TableId: compiled.Id, TableVersion: compiled.Version, Datacenter: t.datacenter}, resolved.PageKey, asked}
+	latest := &table{Table: compiled, target: proto.CloneOf(t.target), pageKey: resolved.PageKey, asked: asked}
+	latest.target.TableId, latest.target.TableVersion = compiled.Id, compiled.Version
 	// The name may share the memory of a large request.
 	t.byName.Store(TableName{strings.Clone(name.Keyspace), strings.Clone(name.Table)}, latest)
 	return latest, nil

@@ -8,13 +8,12 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
-	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 )
 
 // TransactWrite makes all the writes, or none.
-func (c *Core) TransactWrite(ctx context.Context, writes []*Write, requestID string) error {
+func (c *Core) TransactWrite(ctx context.Context, bill *Bill, writes []*Write, requestID string) error {
 	if err := checkItemCount(len(writes)); err != nil {
 		return err
 	}
@@ -27,9 +26,9 @@ func (c *Core) TransactWrite(ctx context.Context, writes []*Write, requestID str
 		names[i] = write.Table
 	}
 	return c.tables.withAll(ctx, names, func(tables []*table) error {
-		steps, spans := make([]*clusterv1.Step, len(writes)), make([]*clusterv1.Span, len(writes))
+		steps, spans, claims := make([]*clusterv1.Step, len(writes)), make([]*clusterv1.Span, len(writes)), make([]claim, len(writes))
 		for i, write := range writes {
-			if steps[i], err = itemStep(tables[i], write); err != nil {
+			if steps[i], claims[i], err = itemStep(tables[i], write); err != nil {
 				return fmt.Errorf("item %d: %w", i, err)
 			}
 			spans[i] = steps[i].Span
@@ -37,36 +36,66 @@ func (c *Core) TransactWrite(ctx context.Context, writes []*Write, requestID str
 		if err := checkApart(spans); err != nil {
 			return err
 		}
-		results, err := c.transact(ctx, &clusterv1.Transaction{Steps: steps, RequestId: id})
-		if err != nil {
+		if err := c.admit(bill, claims...); err != nil {
 			return err
 		}
-		return cancellation(results)
+		return c.commitItems(ctx, bill, &clusterv1.Transaction{Steps: steps, RequestId: id}, claims)
 	})
 }
 
-// TransactGet returns a page for each read, all as of one moment.
-func (c *Core) TransactGet(ctx context.Context, reads []*Read) ([]*Page, error) {
-	if err := checkItemCount(len(reads)); err != nil {
-		return nil, err
+// commitItems runs a transaction whose last steps are the admitted claims'. The others validate what it
+// has read. A cancelled one is charged too.
+func (c *Core) commitItems(ctx context.Context, bill *Bill, transaction *clusterv1.Transaction, claims []claim) error {
+	validations := len(transaction.Steps) - len(claims)
+	results, replayed, err := c.commit(ctx, bill, transaction)
+	if err == nil {
+		err = firstError(results[:validations])
 	}
-	names, pages := make([]TableName, len(reads)), make([]*Page, len(reads))
+	if err != nil {
+		c.refund(bill, claims...)
+		return err
+	}
+	for i, claim := range claims {
+		e := edited{operation: transaction.Steps[validations+i].GetEdit().GetOperation(), replayed: replayed}
+		e.add(results[validations+i])
+		c.settleEdit(bill, claim, e)
+	}
+	return cancellation(results[validations:])
+}
+
+// TransactGet passes use a page for each read, all as of one moment. They are charged unless use fails.
+func (c *Core) TransactGet(ctx context.Context, bill *Bill, reads []*Read, use func([]*Page) error) error {
+	if err := checkItemCount(len(reads)); err != nil {
+		return err
+	}
+	names, pages, claims := make([]TableName, len(reads)), make([]*Page, len(reads)), make([]claim, len(reads))
 	for i, read := range reads {
 		names[i] = read.Table
 	}
-	return pages, c.tables.withAll(ctx, names, func(tables []*table) (err error) {
+	return c.tables.withAll(ctx, names, func(tables []*table) (err error) {
 		steps := make([]*clusterv1.Step, len(reads))
 		for i, read := range reads {
 			if steps[i], pages[i], err = readStep(tables[i], read); err != nil {
 				return fmt.Errorf("item %d: %w", i, err)
 			}
+			claims[i] = readClaim(tables[i], read, steps[i].GetRead(), true)
 		}
-		results, err := c.transact(ctx, &clusterv1.Transaction{Steps: steps})
-		if err = cmp.Or(err, firstError(results)); err != nil {
+		if err := c.admit(bill, claims...); err != nil {
 			return err
 		}
-		for i, result := range results {
-			pages[i].stored = result.Page
+		results, _, err := c.transact(ctx, &clusterv1.Transaction{Steps: steps})
+		if err = cmp.Or(err, firstError(results)); err == nil {
+			for i, result := range results {
+				pages[i].stored = result.Page
+			}
+			err = use(pages)
+		}
+		if err != nil {
+			c.refund(bill, claims...)
+			return err
+		}
+		for i, claim := range claims {
+			c.settleRead(bill, claim, reads[i], pages[i])
 		}
 		return nil
 	})
@@ -95,22 +124,22 @@ func requireOrdered(t *table, level hengev1.Consistency) error {
 }
 
 // itemStep returns the step for a transaction's write or check.
-func itemStep(t *table, write *Write) (*clusterv1.Step, error) {
+func itemStep(t *table, write *Write) (*clusterv1.Step, claim, error) {
 	if err := requireOrdered(t, write.Consistency); err != nil {
-		return nil, err
+		return nil, claim{}, err
 	}
 	if write.RequestID != "" || write.Edit.Returning != hengev1.Returning_RETURNING_UNSPECIFIED {
-		return nil, fault.New(fault.InvalidRequest, "an item of a transaction takes no request id and no `returning`; leave those out")
+		return nil, claim{}, fault.New(fault.InvalidRequest, "an item of a transaction takes no request id and no `returning`; leave those out")
 	}
-	plan, err := edit.New(t.Table, write.Edit)
+	plan, err := planOf(t, write)
 	if err != nil {
-		return nil, err
+		return nil, claim{}, err
 	}
 	step, err := stepOf(t, write, plan)
-	if step == nil && err == nil {
-		return &clusterv1.Step{Target: t.target, Span: plan.Span}, nil // It does nothing, but keeps its position.
+	if step == nil {
+		step = &clusterv1.Step{Target: t.target, Span: plan.Span} // It does nothing, but keeps its position.
 	}
-	return step, err
+	return step, writeClaim(t, plan.Span, plan.Size(), true), err
 }
 
 func readStep(t *table, read *Read) (*clusterv1.Step, *Page, error) {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/record"
-	"github.com/hengedb/henge/services/gateway/internal/routers"
 )
 
 // Write is a change to one partition.
@@ -36,6 +36,8 @@ type prepared struct {
 	level hengev1.Consistency
 	blind *clusterv1.Write
 	step  *clusterv1.Step
+	// bytes is the size of what a blind write writes, and a guess at that of any other's item.
+	bytes int
 }
 
 func prepare(t *table, write *Write, now int64) (p prepared, err error) {
@@ -43,11 +45,13 @@ func prepare(t *table, write *Write, now int64) (p prepared, err error) {
 	if p.level, err = levelOf(write.Consistency); err != nil {
 		return p, err
 	}
-	if p.plan, err = edit.New(t.Table, write.Edit); err != nil {
+	if p.plan, err = planOf(t, write); err != nil {
 		return p, err
 	}
 	if t.Ordered() || !p.plan.Blind() || p.level == hengev1.Consistency_CONSISTENCY_SERIAL {
-		p.step, err = stepOf(t, write, p.plan)
+		if p.step, err = stepOf(t, write, p.plan); p.step != nil {
+			p.bytes = p.plan.Size()
+		}
 		return p, err
 	}
 
@@ -59,12 +63,27 @@ func prepare(t *table, write *Write, now int64) (p prepared, err error) {
 	if len(records) > 0 {
 		p.blind = &clusterv1.Write{Target: t.target, Consistency: p.level, Entries: edit.Entries(records), Accepted: now}
 	}
+	if !t.target.Unpriced {
+		p.bytes = writtenSize(t, records)
+	}
 	return p, err
 }
 
+// writtenSize counts the key once, and a delete as nothing.
+func writtenSize(t *table, records []edit.Record) (size int) {
+	for i, r := range records {
+		if i == len(records)-1 && len(r.Cells) > 0 {
+			size += t.ItemSize(r.Key, r.Record)
+		} else {
+			size += t.CellsSize(r.Cells)
+		}
+	}
+	return size
+}
+
 // Write returns once the write's level is met, with a page of the row that the edit asked for, or nil.
-func (c *Core) Write(ctx context.Context, write *Write) (*Page, error) {
-	return c.write(ctx, write, c.now(), prepared{})
+func (c *Core) Write(ctx context.Context, bill *Bill, write *Write) (*Page, error) {
+	return c.write(ctx, bill, write, c.now(), prepared{})
 }
 
 // batchWidth is how many of a batch's writes are in flight at once.
@@ -72,7 +91,7 @@ const batchWidth = 128
 
 // WriteAll checks every write, and refuses them all if one is invalid or two touch the same row.
 // Otherwise it makes each on its own, in no order, and returns their errors by position.
-func (c *Core) WriteAll(ctx context.Context, writes []*Write) ([]error, error) {
+func (c *Core) WriteAll(ctx context.Context, bill *Bill, writes []*Write) ([]error, error) {
 	now := c.now()
 	ready := make([]prepared, len(writes))
 	spans := make([]*clusterv1.Span, len(writes))
@@ -92,10 +111,10 @@ func (c *Core) WriteAll(ctx context.Context, writes []*Write) ([]error, error) {
 
 	failures := make([]error, len(writes))
 	var writing errgroup.Group
-	writing.SetLimit(batchWidth)
+	writing.SetLimit(bill.Width(batchWidth))
 	for i, write := range writes {
 		writing.Go(func() error {
-			_, failures[i] = c.write(ctx, write, now, ready[i])
+			_, failures[i] = c.write(ctx, bill, write, now, ready[i])
 			return nil
 		})
 	}
@@ -103,7 +122,7 @@ func (c *Core) WriteAll(ctx context.Context, writes []*Write) ([]error, error) {
 }
 
 // write sends p, or prepares the write anew if that is not for the table's definition.
-func (c *Core) write(ctx context.Context, write *Write, now int64, p prepared) (returned *Page, err error) {
+func (c *Core) write(ctx context.Context, bill *Bill, write *Write, now int64, p prepared) (returned *Page, err error) {
 	id, err := c.requestID(write.RequestID)
 	if err != nil {
 		return nil, err
@@ -114,37 +133,65 @@ func (c *Core) write(ctx context.Context, write *Write, now int64, p prepared) (
 				return err
 			}
 		}
-		switch {
-		case p.blind != nil:
-			_, err = c.routers.Call(ctx, link.Quick, routers.Idempotent, &clusterv1.Request{Kind: &clusterv1.Request_Write{Write: p.blind}})
-		case p.step != nil:
-			returned, err = c.writeThroughLeader(ctx, p, id)
+		claim := writeClaim(t, p.plan.Span, p.bytes, false)
+		if err := c.admit(bill, claim); err != nil {
+			return err
 		}
-		return err
+		if p.step != nil {
+			returned, err = c.writeThroughLeader(ctx, bill, claim, p, id)
+			return err
+		}
+		return c.writeBlind(ctx, bill, claim, p.blind)
 	})
 	return returned, err
 }
 
+// writeBlind takes nil for a write that covers no key, which costs what any delete does.
+func (c *Core) writeBlind(ctx context.Context, bill *Bill, claim claim, write *clusterv1.Write) error {
+	if bill.explaining() {
+		bill.explainBlind(claim.table, claim.likely)
+	} else if write != nil {
+		if _, err := c.routers.Call(ctx, link.Quick, balancer.Idempotent, &clusterv1.Request{Kind: &clusterv1.Request_Write{Write: write}}); err != nil {
+			c.refund(bill, claim)
+			return err
+		}
+	}
+	c.settle(bill, claim, claim.likely)
+	return nil
+}
+
 // writeThroughLeader makes a write as a transaction of one step or, for a delete of more rows than
 // one may touch, as several.
-func (c *Core) writeThroughLeader(ctx context.Context, p prepared, id []byte) (*Page, error) {
+func (c *Core) writeThroughLeader(ctx context.Context, bill *Bill, claim claim, p prepared, id []byte) (*Page, error) {
 	step := &clusterv1.Step{Target: p.step.Target, Span: p.step.Span, Kind: p.step.Kind, MayStopShort: true}
+	e := edited{operation: p.plan.Operation, replayed: true}
 	for part, partID := uint32(1), id; ; part++ {
-		results, err := c.transact(ctx, &clusterv1.Transaction{Steps: []*clusterv1.Step{step}, RequestId: partID, Consistency: p.level})
-		if err == nil && results[0].GetError() != nil {
-			err = fault.FromProto(results[0].Error)
+		results, replayed, err := c.commit(ctx, bill, &clusterv1.Transaction{Steps: []*clusterv1.Step{step}, RequestId: partID, Consistency: p.level})
+		if err == nil {
+			err = firstError(results)
 		}
-		if err != nil && part > 1 {
+		switch {
+		case err != nil && part > 1:
+			c.settleEdit(bill, claim, e)
 			return nil, fault.New(fault.OutcomeUnknown, "some of the rows were deleted, and then: %v; repeat the delete", err)
-		}
-		stored := results[0].GetPage()
-		if err == nil && len(stored.GetRows()) > 0 {
-			return &Page{table: p.table, stored: stored}, nil
-		}
-		if err != nil || stored.GetNext() == nil {
+		case err != nil && !fault.Is(err, fault.ConditionFailed):
+			c.refund(bill, claim)
 			return nil, err
 		}
-		step = &clusterv1.Step{Target: step.Target, Span: &clusterv1.Span{Start: stored.Next.Key, End: step.Span.End}, Kind: step.Kind, MayStopShort: true}
-		partID = binary.BigEndian.AppendUint32(append([]byte{idOfPart}, id...), part)
+		e.add(results[0])
+		e.replayed = e.replayed && replayed
+		stored := results[0].GetPage()
+		if stored.GetNext() != nil && !bill.explaining() {
+			step = &clusterv1.Step{Target: step.Target, Span: &clusterv1.Span{Start: stored.Next.Key, End: step.Span.End}, Kind: step.Kind, MayStopShort: true}
+			partID = binary.BigEndian.AppendUint32(append([]byte{idOfPart}, id...), part)
+			continue
+		}
+		if c.settleEdit(bill, claim, e); stored.GetNext() != nil {
+			bill.Warn("these are only the first of the rows that would be deleted; each of the others is charged likewise")
+		}
+		if len(stored.GetRows()) == 0 {
+			return nil, err
+		}
+		return &Page{table: p.table, stored: stored}, nil
 	}
 }

@@ -10,9 +10,11 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/tap"
 
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
+	"github.com/hengedb/henge/services/gateway/internal/core"
 )
 
 const (
@@ -28,6 +30,7 @@ type call struct {
 	// abort ends the call, even while it is blocked on its caller.
 	abort  context.CancelFunc
 	ticket admission.Ticket
+	bill   core.Bill
 	// header is the prefix of the message being read: whether it is compressed, and its length.
 	header [5]byte
 }
@@ -41,6 +44,16 @@ func makeAbortable(ctx context.Context, _ *tap.Info) (context.Context, error) {
 }
 
 func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
+
+func billOf(ctx context.Context) *core.Bill { return &callOf(ctx).bill }
+
+// consumed returns what a response reports. If the call has failed, its error will report that.
+func consumed(ctx context.Context, err error) []*hengev1.Consumed {
+	if err != nil {
+		return nil
+	}
+	return billOf(ctx).Take()
+}
 
 // within runs a transfer, and aborts the call if its caller holds that up.
 func (c *call) within(patience time.Duration, transfer func() error) error {

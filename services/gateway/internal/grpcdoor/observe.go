@@ -65,6 +65,7 @@ func (o *operation) observe(ctx context.Context, handle func(context.Context) er
 		return err
 	}
 	failure := fault.From(err)
+	failure.Consumed = billOf(ctx).Take()
 	if o.countFailure(ctx, failure.Name()); failure.Reason == fault.Internal {
 		o.env.Log.Error("a request failed", "operation", o.name, "error", err)
 	}

@@ -3,6 +3,7 @@ package grpcdoor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -26,8 +27,8 @@ func (d *Door) Get(ctx context.Context, request *hengev1.GetRequest) (*hengev1.G
 	if t.err != nil {
 		return nil, t.err
 	}
-	p, err := d.read(ctx, &callOf(ctx).ticket, d.core, read)
-	return &hengev1.GetResponse{Row: p.only()}, err
+	p, err := d.read(ctx, &callOf(ctx).ticket, d.core, read, nil)
+	return &hengev1.GetResponse{Row: p.only(), Consumed: consumed(ctx, err)}, err
 }
 
 // Query implements DataService.
@@ -37,8 +38,8 @@ func (d *Door) Query(ctx context.Context, request *hengev1.QueryRequest) (*henge
 	if t.err != nil {
 		return nil, t.err
 	}
-	p, err := d.read(ctx, &callOf(ctx).ticket, d.core, read)
-	return &hengev1.QueryResponse{Rows: p.rows, NextPageToken: p.next}, err
+	p, err := d.read(ctx, &callOf(ctx).ticket, d.core, read, nil)
+	return &hengev1.QueryResponse{Rows: p.rows, NextPageToken: p.next, Consumed: consumed(ctx, err)}, err
 }
 
 // Scan implements DataService.
@@ -49,9 +50,9 @@ func (d *Door) Scan(request *hengev1.ScanRequest, stream hengev1.DataService_Sca
 		return t.err
 	}
 	for d.draining.Err() == nil {
-		err := d.readAlone(stream.Context(), read, func(p page) error {
+		err := d.readAlone(stream.Context(), read, nil, func(p page) error {
 			read.PageToken = p.next
-			return stream.Send(&hengev1.ScanResponse{Rows: p.rows, NextPageToken: p.next})
+			return stream.Send(&hengev1.ScanResponse{Rows: p.rows, NextPageToken: p.next, Consumed: billOf(stream.Context()).Take()})
 		})
 		if err != nil || read.PageToken == "" {
 			return err
@@ -77,40 +78,51 @@ func (d *Door) BatchGet(ctx context.Context, request *hengev1.BatchGetRequest) (
 			return nil, fmt.Errorf("get %d: %w", i, t.err)
 		}
 	}
+	results, err := d.getAll(ctx, reads)
+	return &hengev1.BatchGetResponse{Results: results, Consumed: consumed(ctx, err)}, err
+}
 
-	results := make([]*hengev1.GetResult, len(reads))
+// errFull leaves a row of a batch out of the response, and so off the bill.
+var errFull = errors.New("the response is full")
+
+func (d *Door) getAll(ctx context.Context, reads []*core.Read) ([]*hengev1.GetResult, error) {
+	results, failures := make([]*hengev1.GetResult, len(reads)), make([]error, len(reads))
 	var size atomic.Int64
+	fits := func(p page) error {
+		// The first row always fits, so that asking again makes progress.
+		if total := size.Add(int64(p.size)); total > limits.ResponseBytes && total != int64(p.size) {
+			return errFull
+		}
+		return nil
+	}
 	// The call keeps each row after the ticket of its own read is released.
 	var keeping sync.Mutex
 	var reading errgroup.Group
-	reading.SetLimit(batchWidth)
+	reading.SetLimit(billOf(ctx).Width(batchWidth))
 	for i, read := range reads {
 		results[i] = &hengev1.GetResult{Unprocessed: true}
 		if size.Load() >= limits.ResponseBytes {
 			continue
 		}
 		reading.Go(func() error {
-			err := d.readAlone(ctx, read, func(p page) error {
-				// The first row always fits, so that asking again makes progress.
-				if total := size.Add(int64(p.size)); total <= limits.ResponseBytes || total == int64(p.size) {
-					results[i] = &hengev1.GetResult{Row: p.only()}
-					keeping.Lock()
-					defer keeping.Unlock()
-					callOf(ctx).ticket.Grow(p.memory())
-				}
+			failures[i] = d.readAlone(ctx, read, fits, func(p page) error {
+				results[i] = &hengev1.GetResult{Row: p.only()}
+				keeping.Lock()
+				defer keeping.Unlock()
+				callOf(ctx).ticket.Grow(p.memory())
 				return nil
 			})
-			if err != nil {
-				results[i] = &hengev1.GetResult{Error: fault.From(err).Proto()}
+			if failures[i] != nil && !errors.Is(failures[i], errFull) {
+				results[i] = &hengev1.GetResult{Error: fault.From(failures[i]).Proto()}
 			}
 			return nil
 		})
 	}
-	return &hengev1.BatchGetResponse{Results: results}, reading.Wait()
+	return results, cmp.Or(reading.Wait(), allThrottled(failures))
 }
 
 // readAlone makes one of a call's many reads as a request of its own, whose page lasts until use returns.
-func (d *Door) readAlone(ctx context.Context, read *core.Read, use func(page) error) error {
+func (d *Door) readAlone(ctx context.Context, read *core.Read, check, use func(page) error) error {
 	ticket, err := d.budget.Admit(0)
 	if err != nil {
 		return err
@@ -118,7 +130,7 @@ func (d *Door) readAlone(ctx context.Context, read *core.Read, use func(page) er
 	defer ticket.Release()
 	ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
 	defer cancel()
-	p, err := d.read(ctx, &ticket, d.core, read)
+	p, err := d.read(ctx, &ticket, d.core, read, check)
 	if err != nil {
 		return err
 	}
@@ -127,16 +139,18 @@ func (d *Door) readAlone(ctx context.Context, read *core.Read, use func(page) er
 
 // reader is the core, or a transaction.
 type reader interface {
-	Read(context.Context, *core.Read) (*core.Page, error)
+	Read(context.Context, *core.Bill, *core.Read, func(*core.Page) error) error
 }
 
-func (d *Door) read(ctx context.Context, ticket *admission.Ticket, from reader, read *core.Read) (p page, err error) {
+// read returns a rendered page. One that fails the check, if there is one, is not charged.
+func (d *Door) read(ctx context.Context, ticket *admission.Ticket, from reader, read *core.Read, check func(page) error) (p page, err error) {
 	err = ticket.Read(ctx, func() error {
-		stored, err := from.Read(ctx, read)
-		if err == nil {
-			p, err = render(ctx, ticket, stored)
-		}
-		return err
+		return from.Read(ctx, billOf(ctx), read, func(stored *core.Page) (err error) {
+			if p, err = render(ctx, ticket, stored); err != nil || check == nil {
+				return err
+			}
+			return check(p)
+		})
 	})
 	return p, err
 }

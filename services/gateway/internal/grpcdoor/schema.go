@@ -3,6 +3,8 @@ package grpcdoor
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -69,5 +71,12 @@ func (d *Door) DropTable(ctx context.Context, request *hengev1.DropTableRequest)
 }
 
 func definitionIn(response *clusterv1.Response) *hengev1.Table {
-	return response.GetTable().GetTable().GetDefinition()
+	resolved := response.GetTable()
+	if resolved.GetCapacity() == nil {
+		return resolved.GetTable().GetDefinition()
+	}
+	// Within one process, the definition is the router's own.
+	definition := proto.CloneOf(resolved.Table.Definition)
+	definition.Capacity = resolved.Capacity
+	return definition
 }

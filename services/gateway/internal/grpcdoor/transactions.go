@@ -26,7 +26,8 @@ func (d *Door) TransactWrite(ctx context.Context, request *hengev1.TransactWrite
 			return nil, fmt.Errorf("item %d: %w", i, t.err)
 		}
 	}
-	return &hengev1.TransactWriteResponse{}, d.core.TransactWrite(ctx, writes, request.RequestId)
+	err := d.core.TransactWrite(ctx, billOf(ctx), writes, request.RequestId)
+	return &hengev1.TransactWriteResponse{Consumed: consumed(ctx, err)}, err
 }
 
 // TransactGet implements DataService.
@@ -40,8 +41,7 @@ func (d *Door) TransactGet(ctx context.Context, request *hengev1.TransactGetRequ
 	}
 	response := &hengev1.TransactGetResponse{}
 	ticket := &callOf(ctx).ticket
-	return response, ticket.Read(ctx, func() error {
-		pages, err := d.core.TransactGet(ctx, reads)
+	renderAll := func(pages []*core.Page) (err error) {
 		size := 0
 		for i := 0; i < len(pages) && err == nil; i++ {
 			var p page
@@ -51,7 +51,10 @@ func (d *Door) TransactGet(ctx context.Context, request *hengev1.TransactGetRequ
 			size, response.Results = size+p.size, append(response.Results, &hengev1.GetResponse{Row: p.only()})
 		}
 		return err
-	})
+	}
+	err := ticket.Read(ctx, func() error { return d.core.TransactGet(ctx, billOf(ctx), reads, renderAll) })
+	response.Consumed = consumed(ctx, err)
+	return response, err
 }
 
 // Transact implements DataService.
@@ -115,6 +118,7 @@ func (d *Door) step(stream hengev1.DataService_TransactServer, transaction *core
 	if err != nil {
 		return err
 	}
+	response.Consumed = billOf(ctx).Take()
 	return stream.Send(response)
 }
 
@@ -124,7 +128,7 @@ func (d *Door) interact(ctx context.Context, ticket *admission.Ticket, transacti
 		if t.err != nil {
 			return page{}, t.err
 		}
-		return d.read(ctx, ticket, transaction, read)
+		return d.read(ctx, ticket, transaction, read, nil)
 	}
 	switch kind := request.Kind.(type) {
 	case *hengev1.TransactRequest_Get:
@@ -139,7 +143,7 @@ func (d *Door) interact(ctx context.Context, ticket *admission.Ticket, transacti
 		}
 		return &hengev1.TransactResponse{}, t.err
 	case *hengev1.TransactRequest_Commit:
-		return &hengev1.TransactResponse{}, transaction.Commit(ctx, kind.Commit.ReadsOnly)
+		return &hengev1.TransactResponse{}, transaction.Commit(ctx, billOf(ctx), kind.Commit.ReadsOnly)
 	default:
 		return nil, fault.New(fault.InvalidRequest, "a transaction's request needs one of get, query, write and commit")
 	}

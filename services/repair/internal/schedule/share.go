@@ -3,8 +3,10 @@ package schedule
 import (
 	"cmp"
 	"encoding/binary"
+	"slices"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/link"
 )
 
 // share returns the turns of the ranges that are now the instance's, keeping those that it had.
@@ -21,19 +23,9 @@ func (s *Scheduler) share(had map[rangeID]*turn) map[rangeID]*turn {
 	return turns
 }
 
-// owns gives a range to the instance that hashes highest with it, so that one which comes or goes takes
-// or leaves only its own share. An instance counts itself even while etcd does not list it.
+// owns counts the instance itself even while etcd does not list it.
 func (s *Scheduler) owns(id rangeID) bool {
-	own := claim(s.Self, id)
-	for _, other := range *s.others.Load() {
-		if claim(other.Address, id) > own {
-			return false
-		}
-	}
-	return true
-}
-
-func claim(address string, id rangeID) uint64 {
-	key := binary.BigEndian.AppendUint64(make([]byte, 0, 64), id.keyspace)
-	return xxhash.Sum64(append(binary.BigEndian.AppendUint64(key, uint64(id.first)), address...))
+	work := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, id.keyspace), uint64(id.first))
+	own := catalog.Instance{Endpoint: link.Endpoint{Address: s.Self}}.Claim(work)
+	return !slices.ContainsFunc(*s.others.Load(), func(other catalog.Instance) bool { return other.Claim(work) > own })
 }

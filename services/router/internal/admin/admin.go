@@ -23,8 +23,8 @@ type Admin struct {
 	Nodes   *link.Pool
 	Leaders *leaders.Caller
 
-	silence   silence
-	repairers atomic.Uint32
+	silence           silence
+	repairers, meters atomic.Uint32
 }
 
 // latest returns the catalog as etcd has it or, failing that, as last known.
@@ -38,20 +38,29 @@ func (a *Admin) latest(ctx context.Context) (snapshot *catalog.Snapshot, etcdUp 
 
 // change edits the catalog, and hands the result to the storage nodes. From then on they refuse
 // requests made for the old schema, which is how gateways learn of the new one.
-func (a *Admin) change(ctx context.Context, name string, edit func(*catalog.Snapshot, *catalog.Change) error) (err error) {
+func (a *Admin) change(ctx context.Context, name string, edit func(*catalog.Snapshot, *catalog.Change) error) error {
+	snapshot, err := a.commit(ctx, name, edit)
+	if snapshot != nil {
+		survey.Push(ctx, a.Nodes, snapshot, snapshot.Nodes, reportPatience)
+	}
+	return err
+}
+
+// commit edits the catalog, and returns the result unless it runs out of time after the change is made.
+func (a *Admin) commit(ctx context.Context, name string, edit func(*catalog.Snapshot, *catalog.Change) error) (_ *catalog.Snapshot, err error) {
 	ctx, span := a.Env.StartSpan(ctx, name)
 	defer func() { span.End(err) }()
 	revision, err := a.Store.Update(ctx, edit)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	a.Env.Log.Info("the catalog changed", "change", name, "revision", revision)
-	// The change is made, so running out of time from here on is not a failure.
-	if snapshot, err := a.Cache.Await(ctx, revision); err == nil {
-		survey.Push(ctx, a.Nodes, snapshot, snapshot.Nodes, reportPatience)
-	}
-	return nil
+	snapshot, _ := a.Cache.Await(ctx, revision)
+	return snapshot, nil
 }
 
 // SetRepairers takes the repair services that are running.
 func (a *Admin) SetRepairers(listed []catalog.Instance) { a.repairers.Store(uint32(len(listed))) }
+
+// SetMeters takes the metering services that are running.
+func (a *Admin) SetMeters(listed []catalog.Instance) { a.meters.Store(uint32(len(listed))) }

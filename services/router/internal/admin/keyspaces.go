@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
@@ -81,7 +82,10 @@ func (a *Admin) ListKeyspaces(ctx context.Context) *hengev1.ListKeyspacesRespons
 }
 
 func summarize(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) *hengev1.Keyspace {
-	return &hengev1.Keyspace{Name: keyspace.Name, Replication: keyspace.Replication, RangeCount: uint32(len(rangesOf(snapshot, keyspace))), DefaultMode: keyspace.DefaultMode}
+	return &hengev1.Keyspace{
+		Name: keyspace.Name, Replication: keyspace.Replication, RangeCount: uint32(len(rangesOf(snapshot, keyspace))), DefaultMode: keyspace.DefaultMode,
+		Quota: snapshot.Budget(keys.QuotaID(keyspace.Id)).GetCapacity().GetOnDemand(),
+	}
 }
 
 // rangesOf allows for a keyspace that is being created.

@@ -20,7 +20,7 @@ func (a *Admin) Status(ctx context.Context, request *hengev1.StatusRequest) *hen
 	_, etcdUp := a.latest(ctx)
 	s := survey.Take(ctx, a.Cache, a.Nodes, reportPatience)
 	snapshot := s.Snapshot
-	response := &hengev1.StatusResponse{ClusterId: snapshot.Cluster.Id, EtcdUp: etcdUp, Repairers: a.repairers.Load()}
+	response := &hengev1.StatusResponse{ClusterId: snapshot.Cluster.Id, EtcdUp: etcdUp, Repairers: a.repairers.Load(), Meters: a.meters.Load()}
 
 	dataBytes := map[uint64]uint64{}
 	for _, keyspace := range snapshot.Keyspaces {

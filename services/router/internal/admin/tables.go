@@ -6,6 +6,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/capacity"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
@@ -15,6 +16,10 @@ import (
 // CreateTable adds a table. It shares its keyspace's ranges, so nothing is placed.
 func (a *Admin) CreateTable(ctx context.Context, request *hengev1.CreateTableRequest) (*clusterv1.ResolvedTable, error) {
 	table, err := schema.Define(request.Table)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := capacity.Normalize(request.Table.Capacity)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +39,7 @@ func (a *Admin) CreateTable(ctx context.Context, request *hengev1.CreateTableReq
 		table.Id, table.Version = keys.TableID(keyspace.Id, kind, change.Revision), change.Revision
 		table.KeyspaceId, table.Definition.Keyspace = keyspace.Id, keyspace.Name
 		change.PutTable(table)
-		return nil
+		return putCapacity(snapshot, change, table, wanted)
 	})
 	return a.resolved(table), err
 }
@@ -79,7 +84,8 @@ func (a *Admin) ResolveTable(ctx context.Context, request *clusterv1.ResolveTabl
 }
 
 func (a *Admin) resolved(table *clusterv1.Table) *clusterv1.ResolvedTable {
-	return &clusterv1.ResolvedTable{Table: table, PageKey: a.Cache.Current().Cluster.PageKey}
+	snapshot := a.Cache.Current()
+	return &clusterv1.ResolvedTable{Table: table, PageKey: snapshot.Cluster.PageKey, Capacity: snapshot.Budget(table.GetId()).GetCapacity()}
 }
 
 // ListTables returns the names of a keyspace's tables.

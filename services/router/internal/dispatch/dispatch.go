@@ -83,7 +83,7 @@ func (d *Dispatcher) locate(target *clusterv1.Target, key []byte) (catalog.Site,
 }
 
 func targetAt(target *clusterv1.Target, site catalog.Site) *clusterv1.Target {
-	return &clusterv1.Target{TableId: target.TableId, TableVersion: target.TableVersion, Datacenter: target.Datacenter, Epoch: site.Range.Epoch}
+	return &clusterv1.Target{TableId: target.TableId, TableVersion: target.TableVersion, Datacenter: target.Datacenter, Unpriced: target.Unpriced, Epoch: site.Range.Epoch}
 }
 
 // catchUp follows a refusal that a newer descriptor or catalog may explain, and reports whether to try

@@ -40,8 +40,15 @@ func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, pa
 		return prepared, err
 	}
 	// The anchor hears even of a failure: it knows whether an earlier try committed, and it has the
-	// reasons of its own steps to add.
-	decide.Failures = slices.DeleteFunc(slices.Clone(prepared.Results), func(r *clusterv1.Result) bool { return r.Error == nil })
+	// reasons of its own steps to add. It keeps the sizes too, to price a repeat.
+	var pages []*clusterv1.Result
+	for _, result := range prepared.Results {
+		if result.Page != nil {
+			pages = append(pages, result)
+		} else {
+			decide.Results = append(decide.Results, result)
+		}
+	}
 	decided, err := c.evaluate(ctx, attempt.Anchor, decide)
 	if err != nil {
 		if !fault.Is(err, fault.OutcomeUnknown) && c.abandon(ctx, attempt) {
@@ -53,7 +60,7 @@ func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, pa
 		release()
 		return decided, nil
 	}
-	return &clusterv1.Outcome{Results: slices.Concat(decided.Results, prepared.Results)}, nil
+	return &clusterv1.Outcome{Results: slices.Concat(decided.Results, pages), Call: decided.Call}, nil
 }
 
 // abandon reports whether the anchor has logged that the attempt will never commit. Until then, a

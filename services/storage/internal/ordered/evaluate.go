@@ -79,7 +79,7 @@ func (l *leader) evaluate(e *evaluation) {
 		}
 	}
 
-	outcome := &clusterv1.Outcome{Fingerprint: e.Transaction.Fingerprint, Attempt: e.Attempt.GetId()}
+	outcome := &clusterv1.Outcome{Fingerprint: e.Transaction.Fingerprint, Attempt: e.Attempt.GetId(), Call: e.Transaction.Call}
 	if blocker := l.blocker(e); blocker != nil && e.Impatient {
 		outcome.Abandoned = true
 		l.conclude(e, outcome, []*clusterv1.Mutation{l.remember(e.Key, attemptName(e.Attempt), outcome)})
@@ -89,13 +89,13 @@ func (l *leader) evaluate(e *evaluation) {
 		return
 	}
 
-	w := &workspace{leader: l, ctx: e.ctx, rehearsal: e.Transaction.Rehearsal, readBytesLeft: int(cmp.Or(e.ReadBytes, limits.ResponseBytes))}
+	w := &workspace{leader: l, ctx: e.ctx, rehearsal: e.Transaction.Rehearsal, trial: e.Transaction.Trial, readBytesLeft: int(cmp.Or(e.ReadBytes, limits.ResponseBytes))}
 	results, err := w.run(e.Transaction.Steps, e.tables)
 	if err != nil {
 		e.fail(err)
 		return
 	}
-	outcome.Results = append(results, e.Failures...)
+	outcome.Results = append(results, e.Results...)
 	var mutations []*clusterv1.Mutation
 	if !w.rehearsal && !slices.ContainsFunc(outcome.Results, func(r *clusterv1.Result) bool { return r.Error != nil }) {
 		e.workspace, mutations = w, l.effects(e, w)

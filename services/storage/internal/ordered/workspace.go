@@ -28,9 +28,9 @@ var (
 // workspace runs one evaluation's steps. Each sees the range as the next proposal will find it, and
 // the changes of the steps before.
 type workspace struct {
-	leader    *leader
-	ctx       context.Context
-	rehearsal bool
+	leader           *leader
+	ctx              context.Context
+	rehearsal, trial bool
 	// now and ttlFrom are those of the step being run.
 	now, ttlFrom int64
 	// budget is for all the steps together, since the range waits for them all.
@@ -57,7 +57,7 @@ func (w *workspace) run(steps []*clusterv1.Step, tables []*schema.Table) (result
 		result := &clusterv1.Result{Position: step.Position}
 		switch kind := step.Kind.(type) {
 		case *clusterv1.Step_Edit:
-			result.Page, err = w.edit(tables[i], step)
+			err = w.edit(tables[i], step, result)
 			// Through the statics, what an update computes from its row shows in every other.
 			if err == nil && w.rehearsal && tables[i].HasStatics && len(kind.Edit.Changes) > 0 {
 				err = w.dependOn(tables[i], step.Span, result)
@@ -72,9 +72,9 @@ func (w *workspace) run(steps []*clusterv1.Step, tables []*schema.Table) (result
 			if failure.Reason == fault.Internal || failure.Reason == fault.Corrupt || fault.Transient(failure) {
 				return nil, err
 			}
-			result = &clusterv1.Result{Position: step.Position, Error: failure.Proto()}
+			result = &clusterv1.Result{Position: step.Position, Error: failure.Proto(), BytesBefore: result.BytesBefore}
 		}
-		if result.Error != nil || result.Page != nil || result.Digest != nil {
+		if result.Error != nil || result.Page != nil || result.Digest != nil || result.BytesBefore != nil || result.BytesAfter > 0 {
 			results = append(results, result)
 		}
 		if result.Error.GetReason() == fault.Conflict {

@@ -60,6 +60,7 @@ func BuildAtOnce(table *schema.Table, read *clusterv1.Read, now int64, source So
 
 func build(table *schema.Table, read *clusterv1.Read, now int64, source Source, add func(*builder, *View) (bool, error)) (*clusterv1.Page, int64, error) {
 	spent := &clusterv1.Work{Entries: read.Spent.GetEntries(), Bytes: read.Spent.GetBytes(), Steps: read.Spent.GetSteps()}
+	spent.Items, spent.ItemBytes = read.Spent.GetItems(), read.Spent.GetItemBytes()
 	b := builder{table: table, read: read, now: now, rowSeen: read.RowSeen, page: &clusterv1.Page{Spent: spent}}
 	// Any number of the entries may prove dead or filtered out, so ask for more each round.
 	for span, ask := read.Span, read.Limit+1; ; ask = min(4*ask, limits.PageEntries) {
@@ -135,6 +136,9 @@ func (b *builder) take(p Partition, r Row) error {
 		r.Live = record.Merge(r.Live, p.Statics)
 		b.repeated += uint64(p.staticBytes)
 		b.page.Spent.Bytes += uint64(p.staticBytes)
+	}
+	if b.page.Spent.Items++; !b.read.Target.GetUnpriced() {
+		b.page.Spent.ItemBytes += uint64(b.table.ItemSize(r.Key, r.Live))
 	}
 	for i := range r.Live.Cells {
 		if expiry := r.Live.Cells[i].Expiry; expiry != 0 && (b.expiry == 0 || expiry < b.expiry) {

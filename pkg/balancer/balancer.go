@@ -1,13 +1,10 @@
-// Package routers spreads a gateway's requests over the routers, and goes around those that fail.
-package routers
+// Package balancer spreads requests over the instances of a service, and goes around those that fail.
+package balancer
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
@@ -15,26 +12,26 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 )
 
-var errNoRouter = fault.New(fault.Unavailable, "the gateway cannot reach a router; retry, and check that one is running")
-
 // Balancer is safe for concurrent use, except that only one goroutine calls Update.
 type Balancer struct {
 	links      *link.Pool
 	datacenter string
+	errNone    error
 	// endpoints has those of this datacenter first.
 	endpoints atomic.Pointer[[]catalog.Instance]
 	known     chan struct{}
 	turn      atomic.Uint32
 }
 
-// New returns a balancer that knows of no router. It will prefer those of a datacenter.
-func New(network link.Network, datacenter string) *Balancer {
+// New returns a balancer that knows of no instance. It will prefer those of a datacenter.
+func New(service catalog.Service, network link.Network, datacenter string) *Balancer {
 	b := &Balancer{links: link.NewPool(network), datacenter: datacenter, known: make(chan struct{})}
+	b.errNone = fault.New(fault.Unavailable, "no %s service can be reached; retry, and check that `henge %[1]s` is running", service.Name())
 	b.endpoints.Store(new([]catalog.Instance))
 	return b
 }
 
-// Update takes the routers that etcd lists. A router that has lost etcd drops off that list but
+// Update takes the instances that etcd lists. One that has lost etcd drops off that list but
 // still serves, so one is forgotten only once it is also down and another is listed.
 func (b *Balancer) Update(listed []catalog.Instance) {
 	old := *b.endpoints.Load()
@@ -53,28 +50,26 @@ func (b *Balancer) Update(listed []catalog.Instance) {
 	listed = append(slices.DeleteFunc(slices.Clone(listed), b.far), slices.DeleteFunc(listed, func(e catalog.Instance) bool { return !b.far(e) })...)
 	b.endpoints.Store(&listed)
 	b.links.Retain(func(e link.Endpoint) bool {
-		return slices.ContainsFunc(listed, func(router catalog.Instance) bool { return router.Endpoint == e })
+		return slices.ContainsFunc(listed, func(i catalog.Instance) bool { return i.Endpoint == e })
 	})
 	if len(old) == 0 {
 		close(b.known)
 	}
 }
 
-func (b *Balancer) far(router catalog.Instance) bool { return router.Datacenter != b.datacenter }
+func (b *Balancer) far(i catalog.Instance) bool { return i.Datacenter != b.datacenter }
 
-// AwaitFirst returns once some router is known.
-func (b *Balancer) AwaitFirst(ctx context.Context, log *slog.Logger) error {
-	notice := time.AfterFunc(2*time.Second, func() { log.Info("the gateway waits for etcd to list a router") })
-	defer notice.Stop()
+// AwaitFirst returns once some instance is known.
+func (b *Balancer) AwaitFirst(ctx context.Context) error {
 	select {
 	case <-b.known:
 		return nil
 	case <-ctx.Done():
-		return fmt.Errorf("find a router in etcd: %w", ctx.Err())
+		return ctx.Err()
 	}
 }
 
-// Up reports whether any router is.
+// Up reports whether any instance is.
 func (b *Balancer) Up() bool {
 	return slices.ContainsFunc(*b.endpoints.Load(), func(e catalog.Instance) bool { return b.links.Get(e.Endpoint, link.Quick).Up() })
 }
@@ -95,7 +90,7 @@ const (
 	Once
 )
 
-// Call sends a request to a router, and to another if that one goes down and the effect allows it.
+// Call sends a request to an instance, and to another if that one goes down and the effect allows it.
 func (b *Balancer) Call(ctx context.Context, lane link.Lane, effect Effect, request *clusterv1.Request) (*clusterv1.Response, error) {
 	endpoints, first := *b.endpoints.Load(), int(b.turn.Add(1))
 	near := slices.IndexFunc(endpoints, b.far)
@@ -104,21 +99,21 @@ func (b *Balancer) Call(ctx context.Context, lane link.Lane, effect Effect, requ
 	}
 	var unknown error
 	var response *clusterv1.Response
-	err := error(errNoRouter)
+	err := b.errNone
 	for i, endpoint := range endpoints {
 		if i < near {
 			endpoint = endpoints[(first+i)%near]
 		}
-		router := b.links.Get(endpoint.Endpoint, lane)
-		if !router.Up() {
+		to := b.links.Get(endpoint.Endpoint, lane)
+		if !to.Up() {
 			continue
 		}
-		response, err = link.Call(ctx, router, request)
+		response, err = link.Call(ctx, to, request)
 		lost := fault.Is(err, fault.OutcomeUnknown)
 		if lost {
 			unknown = err
 		}
-		if again := fault.Is(err, fault.Unavailable) || lost && effect != Once && !router.Up(); !again || ctx.Err() != nil {
+		if again := fault.Is(err, fault.Unavailable) || lost && effect != Once && !to.Up(); !again || ctx.Err() != nil {
 			break
 		}
 	}
@@ -132,7 +127,7 @@ func (b *Balancer) Call(ctx context.Context, lane link.Lane, effect Effect, requ
 	case ctx.Err() != nil:
 		return nil, fault.From(ctx.Err())
 	case fault.Is(err, fault.OutcomeUnknown):
-		return nil, errNoRouter
+		return nil, b.errNone
 	default:
 		return nil, err
 	}

@@ -1,0 +1,48 @@
+package metering
+
+import (
+	"context"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/metering/internal/hot"
+	"github.com/hengedb/henge/services/metering/internal/ledger"
+	"github.com/hengedb/henge/services/metering/internal/pools"
+)
+
+// handler is the service as gateways call it.
+type handler struct {
+	pools  *pools.Pools
+	ledger *ledger.Ledger
+	hot    *hot.Keys
+}
+
+func (h handler) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
+	go func() { done.OrIgnore()(h.answer(ctx, request)) }()
+}
+
+func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
+	var response clusterv1.Response
+	var err error
+	switch kind := request.Kind.(type) {
+	case *clusterv1.Request_Renewal:
+		response.Renewed, err = h.pools.Renew(ctx, kind.Renewal)
+	case *clusterv1.Request_DescribeCapacity:
+		response.Capacity, err = h.pools.Describe(ctx, kind.DescribeCapacity)
+	case *clusterv1.Request_UsageReport:
+		err = h.ledger.Add(ctx, kind.UsageReport)
+	case *clusterv1.Request_Usage:
+		response.Usage, err = h.ledger.Read(ctx, kind.Usage)
+	case *clusterv1.Request_Heat:
+		h.hot.Add(kind.Heat)
+	case *clusterv1.Request_HotKeys:
+		response.HotKeys, err = h.hot.Hottest(kind.HotKeys)
+	default:
+		err = fault.New(fault.Internal, "a metering service does not serve %T", kind)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &response, nil
+}

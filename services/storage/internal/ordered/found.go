@@ -1,0 +1,86 @@
+package ordered
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/edit"
+	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/storage/internal/page"
+)
+
+// found is what is alive of an edit's row, and of its partition's statics.
+type found struct {
+	regular, statics record.Record
+	// latest is the time of the last write or delete that bears on it.
+	latest record.Timestamp
+}
+
+func (w *workspace) find(plan *edit.Plan) (f found, err error) {
+	v, err := w.current(plan.Span, &clusterv1.Work{Entries: 1, Bytes: math.MaxUint64})
+	if err != nil || len(v.Entries) == 0 {
+		return f, err
+	}
+	if !plan.Table.Ordered() {
+		for _, entry := range v.Entries {
+			stored, err := record.Decode(entry.Record)
+			if err != nil {
+				return f, err
+			}
+			f.latest = max(f.latest, stored.Latest())
+		}
+	}
+	p, _, err := page.CutPartition(plan.Table, v.Entries, v.Start, w.now)
+	if f.statics = p.Statics; len(p.Rows) > 0 {
+		f.regular = p.Rows[0].Live
+	}
+	return f, err
+}
+
+// part returns the record that is stored under one of the edit's keys.
+func (f *found) part(plan *edit.Plan, key []byte) *record.Record {
+	if bytes.Equal(key, plan.Place.Head) {
+		return &f.statics
+	}
+	return &f.regular
+}
+
+// exists reports whether there is such a row or, if the edit is of statics alone, any of those.
+func (f *found) exists(plan *edit.Plan) bool { return len(f.part(plan, plan.Span.Start).Cells) > 0 }
+
+func (f *found) whole() record.Record {
+	if len(f.statics.Cells) == 0 {
+		return f.regular
+	}
+	return record.Merge(f.regular, f.statics)
+}
+
+// entry returns the row with its statics, if it exists.
+func (f *found) entry(plan *edit.Plan) []*clusterv1.Entry {
+	if !f.exists(plan) {
+		return nil
+	}
+	return []*clusterv1.Entry{{Key: plan.Span.Start, Record: f.whole().Encode()}}
+}
+
+// size returns that of the row as an item, or 0 if it does not exist.
+func (f *found) size(plan *edit.Plan) uint32 {
+	if !f.exists(plan) {
+		return 0
+	}
+	return uint32(plan.Table.ItemSize(plan.Span.Start, f.regular) + plan.Table.CellsSize(f.statics.Cells))
+}
+
+// columns returns what expressions see. A row that does not exist has its partition's statics alone.
+func (f *found) columns(plan *edit.Plan) schema.Row {
+	switch {
+	case len(f.regular.Cells) > 0:
+		return plan.Table.Row(plan.Span.Start, f.whole())
+	case len(f.statics.Cells) > 0:
+		return plan.Table.Row(plan.Place.Head, f.statics)[len(plan.Table.Partition):]
+	default:
+		return nil
+	}
+}
