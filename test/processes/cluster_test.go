@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var children = []string{"etcd-1", "gateway-1", "repair-1", "router-1", "storage-1", "storage-2", "storage-3"}
+var children = []string{"etcd-1", "gateway-1", "metering-1", "repair-1", "router-1", "storage-1", "storage-2", "storage-3"}
 
 // cluster is an address and a directory, and the `henge up` that last ran on them.
 type cluster struct {

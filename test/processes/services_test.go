@@ -16,7 +16,7 @@ import (
 func TestOneOfEachServiceRunsWithDefaultPorts(t *testing.T) {
 	t.Parallel()
 	host := claimHost(t)
-	services := []struct{ name, httpPort string }{{"gateway", ":7401"}, {"repair", ":7431"}, {"storage", ":7501"}, {"router", ":7411"}, {"etcd", ":7421"}}
+	services := []struct{ name, httpPort string }{{"gateway", ":7401"}, {"metering", ":7441"}, {"repair", ":7431"}, {"storage", ":7501"}, {"router", ":7411"}, {"etcd", ":7421"}}
 
 	// Each starts before those that it needs, and waits for them.
 	var programs []*program

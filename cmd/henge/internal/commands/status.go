@@ -31,14 +31,26 @@ func statusCommand(flags *connection.Flags) *cobra.Command {
 }
 
 func servicesGrid(status *hengev1.StatusResponse) [][]string {
-	etcd, repair := "up", fmt.Sprintf("%d running", status.GetRepairers())
-	switch {
-	case !status.GetEtcdUp():
-		etcd, repair = "down: reads and writes go on, and changes to the schema and the ring wait", "waiting for etcd"
-	case status.GetRepairers() == 0:
-		repair = "none running: replicas are not compared, and deleted rows keep their space; start `henge repair`"
+	etcd := "up"
+	if !status.GetEtcdUp() {
+		etcd = "down: reads and writes go on, and changes to the schema and the ring wait"
 	}
-	return [][]string{{"cluster", status.GetClusterId()}, {"etcd", etcd}, {"repair", repair}}
+	running := func(count uint32, without string) string {
+		switch {
+		case !status.GetEtcdUp():
+			return "waiting for etcd"
+		case count == 0:
+			return "none running: " + without
+		default:
+			return fmt.Sprintf("%d running", count)
+		}
+	}
+	return [][]string{
+		{"cluster", status.GetClusterId()},
+		{"etcd", etcd},
+		{"repair", running(status.GetRepairers(), "replicas are not compared, and deleted rows keep their space; start `henge repair`")},
+		{"metering", running(status.GetMeters(), "gateways that meter keep their last rates, and hold their usage back; start `henge metering`")},
+	}
 }
 
 func nodeGrid(nodes []*hengev1.NodeStatus) [][]string {

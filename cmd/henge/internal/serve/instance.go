@@ -93,7 +93,7 @@ func (i instance) args() []string {
 	settings, own := i, pflag.NewFlagSet("", pflag.ContinueOnError)
 	settings.registerOwn(own)
 	settings = i
-	own.VisitAll(func(flag *pflag.Flag) { args = append(args, "--"+flag.Name, flag.Value.String()) })
+	own.VisitAll(func(flag *pflag.Flag) { args = append(args, "--"+flag.Name+"="+flag.Value.String()) })
 	return args
 }
 

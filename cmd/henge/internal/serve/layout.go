@@ -22,7 +22,7 @@ const (
 // layout is the names, addresses and directories of `henge up`. It is the same in both modes.
 type layout struct {
 	host netip.Addr
-	// tiers holds the instances of each service, in the order of services.
+	// tiers holds the instances of each service that runs, in the order of services.
 	tiers [][]instance
 }
 
@@ -35,6 +35,10 @@ func newLayout(host netip.Addr, dir directory, shape shape, tuning tuning) layou
 			datacenters = shape.nodeDatacenters()
 		case &gatewayService, &routerService:
 			datacenters = shape.datacenters()
+		case &meteringService:
+			if tuning.unmetered {
+				continue
+			}
 		}
 		tier := make([]instance, len(datacenters))
 		for n, datacenter := range datacenters {
@@ -90,5 +94,8 @@ func (l layout) listeners(processes bool) (addresses []string) {
 	return append(addresses, l.httpAddress())
 }
 
-func (l layout) instances() []instance          { return slices.Concat(l.tiers...) }
-func (l layout) of(service *service) []instance { return l.tiers[slices.Index(services, service)] }
+func (l layout) instances() []instance { return slices.Concat(l.tiers...) }
+
+func (l layout) of(service *service) []instance {
+	return slices.DeleteFunc(l.instances(), func(i instance) bool { return i.service != service })
+}

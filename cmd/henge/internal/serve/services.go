@@ -12,6 +12,7 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/localetcd"
 	"github.com/hengedb/henge/services/gateway"
+	"github.com/hengedb/henge/services/metering"
 	"github.com/hengedb/henge/services/repair"
 	"github.com/hengedb/henge/services/router"
 	"github.com/hengedb/henge/services/storage"
@@ -19,7 +20,7 @@ import (
 
 // services is in the order of starting, which is the reverse of stopping. An entry here gives a
 // service its command and its place in `henge up`.
-var services = []*service{&etcdService, &routerService, &storageService, &repairService, &gatewayService}
+var services = []*service{&etcdService, &routerService, &storageService, &repairService, &meteringService, &gatewayService}
 
 // service describes one kind of server.
 type service struct {
@@ -59,8 +60,25 @@ var gatewayService = service{
 	port:      7400,
 	essential: true,
 	flags:     datacenterFlag("the gateway's datacenter, which the LOCAL consistency levels mean; needed once a keyspace is in several"),
+	tune:      (*tuning).registerGateway,
 	start: func(ctx context.Context, i instance, w wiring) (running, error) {
-		return gateway.Start(ctx, gateway.Config{Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Datacenter: i.datacenter})
+		return gateway.Start(ctx, gateway.Config{
+			Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Datacenter: i.datacenter, Unmetered: i.tuning.unmetered,
+		})
+	},
+}
+
+// meteringService stops after the gateways, so that it takes their last usage.
+var meteringService = service{
+	name:       "metering",
+	summary:    "Run a metering service, which shares out capacity and keeps the usage ledger",
+	port:       7440,
+	advertises: true,
+	flags:      datacenterFlag("the service's datacenter, whose routers it then prefers"),
+	start: func(ctx context.Context, i instance, w wiring) (running, error) {
+		return metering.Start(ctx, metering.Config{
+			Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Advertise: i.advertisedAddress(), Datacenter: i.datacenter,
+		})
 	},
 }
 

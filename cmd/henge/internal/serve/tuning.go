@@ -17,6 +17,8 @@ const megabyte = 1 << 20
 
 // tuning holds the settings that `henge up` takes too, and passes to every instance of their service.
 type tuning struct {
+	unmetered bool
+
 	cacheMB, moveMB count
 	hintsMB         uint32
 	purgeDelay      period
@@ -26,6 +28,10 @@ type tuning struct {
 
 	repairMB                      count
 	repairInterval, scrubInterval period
+}
+
+func (t *tuning) registerGateway(flags *pflag.FlagSet) {
+	flags.BoolVar(&t.unmetered, "unmetered", false, "neither price, count nor throttle requests, whatever a table's capacity")
 }
 
 func (t *tuning) registerStorage(flags *pflag.FlagSet) {

@@ -21,8 +21,8 @@ func upCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "up",
 		Short: "Run a whole cluster on this machine",
-		Long: "Run a whole, durable cluster on this machine: a gateway, a router, storage nodes, a repair service\n" +
-			"and etcd, with a keyspace named main. Ctrl-C or SIGTERM drains and stops it.",
+		Long: "Run a whole, durable cluster on this machine: a gateway, a router, storage nodes, a repair service,\n" +
+			"a metering service and etcd, with a keyspace named main. Ctrl-C or SIGTERM drains and stops it.",
 		Example: "  henge up\n  henge up --host 127.0.0.2 --dir second --processes\n  henge up --dir wide --datacenters 2",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
