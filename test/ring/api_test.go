@@ -54,7 +54,7 @@ func TestEveryTypeReadsBackAsWritten(t *testing.T) {
 		require.NoError(rt, err)
 		response, err := stream.Recv()
 		require.NoError(rt, err)
-		require.True(rt, proto.Equal(&hengev1.ScanResponse{Rows: []*hengev1.Row{{Columns: row}}}, response), "wrote %v, read %v", row, response)
+		require.True(rt, proto.Equal(&hengev1.ScanResponse{Rows: []*hengev1.Row{{Columns: row}}, Consumed: response.Consumed}, response), "wrote %v, read %v", row, response)
 	})
 }
 
