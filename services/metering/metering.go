@@ -78,7 +78,7 @@ func (s *Service) start(ctx context.Context, config Config) error {
 	}
 	s.parts.OnStop(listener.Drain)
 	self.Address = cmp.Or(config.Advertise, listener.Address())
-	s.parts.Go(func(ctx context.Context) {
+	s.parts.Go(func(ctx context.Context) { h.pools.Share(ctx, self.Address) }, func(ctx context.Context) {
 		catalog.Meters.Announce(ctx, config.Etcd, env.Log, catalog.Instance{Endpoint: self, Datacenter: config.Datacenter})
 	})
 	return nil

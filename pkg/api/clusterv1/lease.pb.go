@@ -7,6 +7,7 @@
 package clusterv1
 
 import (
+	hengev1 "github.com/hengedb/henge/pkg/api/hengev1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,7 +24,10 @@ const (
 
 // Renewal settles what a gateway has spent, and asks for new leases.
 type Renewal struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Random, for each run of a gateway.
+	Gateway       uint64      `protobuf:"fixed64,1,opt,name=gateway,proto3" json:"gateway,omitempty"`
+	Spendings     []*Spending `protobuf:"bytes,2,rep,name=spendings,proto3" json:"spendings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -58,16 +62,141 @@ func (*Renewal) Descriptor() ([]byte, []int) {
 	return file_henge_cluster_v1_lease_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *Renewal) GetGateway() uint64 {
+	if x != nil {
+		return x.Gateway
+	}
+	return 0
+}
+
+func (x *Renewal) GetSpendings() []*Spending {
+	if x != nil {
+		return x.Spendings
+	}
+	return nil
+}
+
+// Spending is what a gateway has done with one pool since the last renewal that was answered.
+type Spending struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The pool: a budget at a version, and 0 for reads or 1 for writes.
+	Budget    uint64 `protobuf:"varint,1,opt,name=budget,proto3" json:"budget,omitempty"`
+	Version   uint64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	Direction uint32 `protobuf:"varint,3,opt,name=direction,proto3" json:"direction,omitempty"`
+	// Units. Refunds can make `used` negative.
+	Used      float64 `protobuf:"fixed64,4,opt,name=used,proto3" json:"used,omitempty"`
+	Throttled float64 `protobuf:"fixed64,5,opt,name=throttled,proto3" json:"throttled,omitempty"`
+	// How many claims made up `used`.
+	Requests uint64 `protobuf:"varint,6,opt,name=requests,proto3" json:"requests,omitempty"`
+	// The time that those cover.
+	Micros uint64 `protobuf:"varint,7,opt,name=micros,proto3" json:"micros,omitempty"`
+	// The lease as it now stands at the gateway. It has no issuer if none was ever granted, and no rate
+	// if the gateway has been idle since.
+	Held          *Lease `protobuf:"bytes,8,opt,name=held,proto3" json:"held,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Spending) Reset() {
+	*x = Spending{}
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Spending) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Spending) ProtoMessage() {}
+
+func (x *Spending) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Spending.ProtoReflect.Descriptor instead.
+func (*Spending) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_lease_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Spending) GetBudget() uint64 {
+	if x != nil {
+		return x.Budget
+	}
+	return 0
+}
+
+func (x *Spending) GetVersion() uint64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Spending) GetDirection() uint32 {
+	if x != nil {
+		return x.Direction
+	}
+	return 0
+}
+
+func (x *Spending) GetUsed() float64 {
+	if x != nil {
+		return x.Used
+	}
+	return 0
+}
+
+func (x *Spending) GetThrottled() float64 {
+	if x != nil {
+		return x.Throttled
+	}
+	return 0
+}
+
+func (x *Spending) GetRequests() uint64 {
+	if x != nil {
+		return x.Requests
+	}
+	return 0
+}
+
+func (x *Spending) GetMicros() uint64 {
+	if x != nil {
+		return x.Micros
+	}
+	return 0
+}
+
+func (x *Spending) GetHeld() *Lease {
+	if x != nil {
+		return x.Held
+	}
+	return nil
+}
+
 // Renewed answers a Renewal.
 type Renewed struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each spending. It is empty if the service has another version of the budget, or none.
+	Leases []*Lease `protobuf:"bytes,1,rep,name=leases,proto3" json:"leases,omitempty"`
+	// How many gateways have lately renewed anything.
+	Gateways      uint32 `protobuf:"varint,2,opt,name=gateways,proto3" json:"gateways,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Renewed) Reset() {
 	*x = Renewed{}
-	mi := &file_henge_cluster_v1_lease_proto_msgTypes[1]
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -79,7 +208,7 @@ func (x *Renewed) String() string {
 func (*Renewed) ProtoMessage() {}
 
 func (x *Renewed) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_lease_proto_msgTypes[1]
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -92,16 +221,253 @@ func (x *Renewed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Renewed.ProtoReflect.Descriptor instead.
 func (*Renewed) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_lease_proto_rawDescGZIP(), []int{1}
+	return file_henge_cluster_v1_lease_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Renewed) GetLeases() []*Lease {
+	if x != nil {
+		return x.Leases
+	}
+	return nil
+}
+
+func (x *Renewed) GetGateways() uint32 {
+	if x != nil {
+		return x.Gateways
+	}
+	return 0
+}
+
+// Lease lets a gateway spend a share of a pool's balance, and of its rate from then on.
+type Lease struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Random, for each run of a metering service.
+	Issuer uint64 `protobuf:"fixed64,1,opt,name=issuer,proto3" json:"issuer,omitempty"`
+	// The whole pool's, in units and in units a second.
+	Balance float64 `protobuf:"fixed64,2,opt,name=balance,proto3" json:"balance,omitempty"`
+	Rate    int64   `protobuf:"varint,3,opt,name=rate,proto3" json:"rate,omitempty"`
+	// Above 0, and at most 1.
+	Share         float64 `protobuf:"fixed64,4,opt,name=share,proto3" json:"share,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lease) Reset() {
+	*x = Lease{}
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lease) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lease) ProtoMessage() {}
+
+func (x *Lease) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lease.ProtoReflect.Descriptor instead.
+func (*Lease) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_lease_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Lease) GetIssuer() uint64 {
+	if x != nil {
+		return x.Issuer
+	}
+	return 0
+}
+
+func (x *Lease) GetBalance() float64 {
+	if x != nil {
+		return x.Balance
+	}
+	return 0
+}
+
+func (x *Lease) GetRate() int64 {
+	if x != nil {
+		return x.Rate
+	}
+	return 0
+}
+
+func (x *Lease) GetShare() float64 {
+	if x != nil {
+		return x.Share
+	}
+	return 0
+}
+
+// Scaled is what etcd keeps of an auto scaled budget.
+type Scaled struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Budget  uint64                 `protobuf:"varint,1,opt,name=budget,proto3" json:"budget,omitempty"`
+	Version uint64                 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// As a Lease's issuer.
+	Writer uint64 `protobuf:"fixed64,3,opt,name=writer,proto3" json:"writer,omitempty"`
+	// Reads, then writes.
+	Pools         []*ScaledPool `protobuf:"bytes,4,rep,name=pools,proto3" json:"pools,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Scaled) Reset() {
+	*x = Scaled{}
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Scaled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Scaled) ProtoMessage() {}
+
+func (x *Scaled) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Scaled.ProtoReflect.Descriptor instead.
+func (*Scaled) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_lease_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Scaled) GetBudget() uint64 {
+	if x != nil {
+		return x.Budget
+	}
+	return 0
+}
+
+func (x *Scaled) GetVersion() uint64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Scaled) GetWriter() uint64 {
+	if x != nil {
+		return x.Writer
+	}
+	return 0
+}
+
+func (x *Scaled) GetPools() []*ScaledPool {
+	if x != nil {
+		return x.Pools
+	}
+	return nil
+}
+
+type ScaledPool struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Rate  int64                  `protobuf:"varint,1,opt,name=rate,proto3" json:"rate,omitempty"`
+	// Oldest first.
+	Scalings      []*hengev1.Scaling `protobuf:"bytes,2,rep,name=scalings,proto3" json:"scalings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScaledPool) Reset() {
+	*x = ScaledPool{}
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScaledPool) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScaledPool) ProtoMessage() {}
+
+func (x *ScaledPool) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_lease_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScaledPool.ProtoReflect.Descriptor instead.
+func (*ScaledPool) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_lease_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ScaledPool) GetRate() int64 {
+	if x != nil {
+		return x.Rate
+	}
+	return 0
+}
+
+func (x *ScaledPool) GetScalings() []*hengev1.Scaling {
+	if x != nil {
+		return x.Scalings
+	}
+	return nil
 }
 
 var File_henge_cluster_v1_lease_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_lease_proto_rawDesc = "" +
 	"\n" +
-	"\x1chenge/cluster/v1/lease.proto\x12\x10henge.cluster.v1\"\t\n" +
-	"\aRenewal\"\t\n" +
-	"\aRenewedB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\x1chenge/cluster/v1/lease.proto\x12\x10henge.cluster.v1\x1a\x17henge/v1/capacity.proto\"]\n" +
+	"\aRenewal\x12\x18\n" +
+	"\agateway\x18\x01 \x01(\x06R\agateway\x128\n" +
+	"\tspendings\x18\x02 \x03(\v2\x1a.henge.cluster.v1.SpendingR\tspendings\"\xed\x01\n" +
+	"\bSpending\x12\x16\n" +
+	"\x06budget\x18\x01 \x01(\x04R\x06budget\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x1c\n" +
+	"\tdirection\x18\x03 \x01(\rR\tdirection\x12\x12\n" +
+	"\x04used\x18\x04 \x01(\x01R\x04used\x12\x1c\n" +
+	"\tthrottled\x18\x05 \x01(\x01R\tthrottled\x12\x1a\n" +
+	"\brequests\x18\x06 \x01(\x04R\brequests\x12\x16\n" +
+	"\x06micros\x18\a \x01(\x04R\x06micros\x12+\n" +
+	"\x04held\x18\b \x01(\v2\x17.henge.cluster.v1.LeaseR\x04held\"V\n" +
+	"\aRenewed\x12/\n" +
+	"\x06leases\x18\x01 \x03(\v2\x17.henge.cluster.v1.LeaseR\x06leases\x12\x1a\n" +
+	"\bgateways\x18\x02 \x01(\rR\bgateways\"c\n" +
+	"\x05Lease\x12\x16\n" +
+	"\x06issuer\x18\x01 \x01(\x06R\x06issuer\x12\x18\n" +
+	"\abalance\x18\x02 \x01(\x01R\abalance\x12\x12\n" +
+	"\x04rate\x18\x03 \x01(\x03R\x04rate\x12\x14\n" +
+	"\x05share\x18\x04 \x01(\x01R\x05share\"\x86\x01\n" +
+	"\x06Scaled\x12\x16\n" +
+	"\x06budget\x18\x01 \x01(\x04R\x06budget\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x16\n" +
+	"\x06writer\x18\x03 \x01(\x06R\x06writer\x122\n" +
+	"\x05pools\x18\x04 \x03(\v2\x1c.henge.cluster.v1.ScaledPoolR\x05pools\"O\n" +
+	"\n" +
+	"ScaledPool\x12\x12\n" +
+	"\x04rate\x18\x01 \x01(\x03R\x04rate\x12-\n" +
+	"\bscalings\x18\x02 \x03(\v2\x11.henge.v1.ScalingR\bscalingsB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_lease_proto_rawDescOnce sync.Once
@@ -115,17 +481,27 @@ func file_henge_cluster_v1_lease_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_lease_proto_rawDescData
 }
 
-var file_henge_cluster_v1_lease_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_henge_cluster_v1_lease_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_henge_cluster_v1_lease_proto_goTypes = []any{
-	(*Renewal)(nil), // 0: henge.cluster.v1.Renewal
-	(*Renewed)(nil), // 1: henge.cluster.v1.Renewed
+	(*Renewal)(nil),         // 0: henge.cluster.v1.Renewal
+	(*Spending)(nil),        // 1: henge.cluster.v1.Spending
+	(*Renewed)(nil),         // 2: henge.cluster.v1.Renewed
+	(*Lease)(nil),           // 3: henge.cluster.v1.Lease
+	(*Scaled)(nil),          // 4: henge.cluster.v1.Scaled
+	(*ScaledPool)(nil),      // 5: henge.cluster.v1.ScaledPool
+	(*hengev1.Scaling)(nil), // 6: henge.v1.Scaling
 }
 var file_henge_cluster_v1_lease_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	1, // 0: henge.cluster.v1.Renewal.spendings:type_name -> henge.cluster.v1.Spending
+	3, // 1: henge.cluster.v1.Spending.held:type_name -> henge.cluster.v1.Lease
+	3, // 2: henge.cluster.v1.Renewed.leases:type_name -> henge.cluster.v1.Lease
+	5, // 3: henge.cluster.v1.Scaled.pools:type_name -> henge.cluster.v1.ScaledPool
+	6, // 4: henge.cluster.v1.ScaledPool.scalings:type_name -> henge.v1.Scaling
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_lease_proto_init() }
@@ -139,7 +515,7 @@ func file_henge_cluster_v1_lease_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_lease_proto_rawDesc), len(file_henge_cluster_v1_lease_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -3,41 +3,97 @@
 package leases
 
 import (
-	"context"
+	"encoding/binary"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"go.opentelemetry.io/otel/metric"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
-	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/capacity"
 	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/lease"
 )
 
-// Leases is safe for concurrent use.
-type Leases struct{}
+// Leases is safe for concurrent use, except that only one goroutine calls SetBudgets.
+type Leases struct {
+	env    environment.Env
+	meters *balancer.Balancer
+	id     uint64
+	began  time.Time
+	// accounts is replaced whole, and never changed.
+	accounts atomic.Pointer[accounts]
+	// gateways is how many a metering service last said there are.
+	gateways atomic.Uint32
+	wake     chan struct{}
 
-// New returns leases that limit nothing until they are given budgets.
-func New(env environment.Env, meters *balancer.Balancer) (*Leases, error) { return &Leases{}, nil }
-
-// SetBudgets replaces all the budgets.
-func (l *Leases) SetBudgets(budgets []*clusterv1.Budget) {}
-
-// Run renews the leases until ctx ends.
-func (l *Leases) Run(ctx context.Context) {}
-
-// Claim is the least that a request will cost in one table.
-type Claim struct {
-	Table uint64
-	Cost  capacity.Cost
+	failing            atomic.Bool
+	renewals, failures metric.Int64Counter
 }
 
-// Admit takes the claims' costs from their tables' pools and keyspaces' quotas, all or none. It fails
-// as Throttled only if one of those was empty before the call, so any request can pass in time.
-func (l *Leases) Admit(claims ...Claim) error { return nil }
+// accounts are by the budget's id.
+type accounts map[uint64]*account
 
-// Settle takes what an admitted request cost beyond its claim. The difference may be negative.
-func (l *Leases) Settle(table uint64, difference capacity.Cost) {}
+// account is one version of a budget. Its buckets, which are nil where there is no limit, outlive it.
+type account struct {
+	budget   *clusterv1.Budget
+	buckets  [len(capacity.Directions)]*lease.Bucket
+	refusals [len(capacity.Directions)]atomic.Pointer[refusal]
+}
 
-// Describe asks the metering service that has a budget's pool how that stands.
-func (l *Leases) Describe(ctx context.Context, request *hengev1.DescribeCapacityRequest) (*hengev1.DescribeCapacityResponse, error) {
-	return nil, nil
+// New returns leases that limit nothing until they are given budgets.
+func New(env environment.Env, meters *balancer.Balancer) (*Leases, error) {
+	l := &Leases{
+		env: env, meters: meters, began: time.Now(), wake: make(chan struct{}, 1),
+		renewals: env.Counter("henge.gateway.lease_renewals", "Messages that renewed leases."),
+		failures: env.Counter("henge.gateway.lease_failures", "Tries at renewing leases that no metering service answered."),
+	}
+	if err := binary.Read(env.Random, binary.BigEndian, &l.id); err != nil {
+		return nil, fmt.Errorf("choose the gateway's id: %w", err)
+	}
+	l.accounts.Store(&accounts{})
+	return l, nil
+}
+
+// now is monotonic, so that setting the clock neither grants nor withholds anything.
+func (l *Leases) now() time.Duration { return time.Since(l.began) }
+
+// SetBudgets replaces all the budgets.
+func (l *Leases) SetBudgets(budgets []*clusterv1.Budget) {
+	old, next := *l.accounts.Load(), make(accounts, len(budgets))
+	for _, budget := range budgets {
+		a := old[budget.Id]
+		if a == nil || a.budget.Version != budget.Version {
+			a = l.open(budget, a)
+		}
+		next[budget.Id] = a
+	}
+	l.accounts.Store(&next)
+	l.wakeIf(true)
+}
+
+// open takes over the buckets of the budget's previous version, if it had one.
+func (l *Leases) open(budget *clusterv1.Budget, previous *account) *account {
+	a := &account{budget: budget}
+	for _, d := range capacity.Directions {
+		switch terms, limited := lease.TermsOf(budget, d); {
+		case limited && previous != nil && previous.buckets[d] != nil:
+			a.buckets[d] = previous.buckets[d]
+			a.buckets[d].Change(l.now(), terms)
+		case limited:
+			a.buckets[d] = lease.NewBucket(l.now(), terms, &l.gateways)
+		}
+	}
+	return a
+}
+
+func (l *Leases) wakeIf(urgent bool) {
+	if urgent {
+		select {
+		case l.wake <- struct{}{}:
+		default:
+		}
+	}
 }
