@@ -14,7 +14,23 @@ import (
 // other nodes that are up, to be rebuilt from. Call it within the Update that gives the node up, so that
 // two nodes never each count on the other.
 func (s *Snapshot) CanLose(node *clusterv1.Node, up func(node uint64) bool) error {
-	for _, keyspace := range s.Keyspaces {
+	if err := s.CanRemove(node, up); err != nil {
+		return err
+	}
+	if system := s.SystemKeyspace(); system != nil && s.canRebuild(node, up, system) != nil {
+		return fault.New(fault.NotEnoughNodes, "without %s, too few replicas of the usage ledger are up to rebuild it; bring back the nodes that are down, or risk the ledger with `henge node remove`", node.Name)
+	}
+	return nil
+}
+
+// CanRemove is CanLose for an operator's own decision. The system keyspace does not stand in the way of
+// that, since nobody could drop it to clear the way.
+func (s *Snapshot) CanRemove(node *clusterv1.Node, up func(node uint64) bool) error {
+	return s.canRebuild(node, up, s.UserKeyspaces()...)
+}
+
+func (s *Snapshot) canRebuild(node *clusterv1.Node, up func(node uint64) bool, keyspaces ...*clusterv1.Keyspace) error {
+	for _, keyspace := range keyspaces {
 		for _, r := range s.TokenMap(keyspace.Id) {
 			if descriptor.On(r, node.Id) == nil {
 				continue

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/services/metering/internal/hot"
@@ -13,6 +14,8 @@ import (
 
 // handler is the service as gateways call it.
 type handler struct {
+	store  *catalog.Store
+	cache  *catalog.Cache
 	pools  *pools.Pools
 	ledger *ledger.Ledger
 	hot    *hot.Keys
@@ -33,10 +36,12 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 	case *clusterv1.Request_UsageReport:
 		err = h.ledger.Add(ctx, kind.UsageReport)
 	case *clusterv1.Request_Usage:
+		h.catchUp(ctx, kind.Usage.Keyspace, kind.Usage.Table)
 		response.Usage, err = h.ledger.Read(ctx, kind.Usage)
 	case *clusterv1.Request_Heat:
 		h.hot.Add(kind.Heat)
 	case *clusterv1.Request_HotKeys:
+		h.catchUp(ctx, kind.HotKeys.Keyspace, kind.HotKeys.Table)
 		response.HotKeys, err = h.hot.Hottest(kind.HotKeys)
 	default:
 		err = fault.New(fault.Internal, "a metering service does not serve %T", kind)
@@ -45,4 +50,11 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		return nil, err
 	}
 	return &response, nil
+}
+
+// catchUp keeps a table that was created a moment ago from being unknown.
+func (h handler) catchUp(ctx context.Context, keyspace, table string) {
+	if _, err := h.cache.Current().TablesIn(keyspace, table); err != nil {
+		_, _ = h.store.Sync(ctx) // Without etcd, the cache is the best that there is.
+	}
 }

@@ -55,8 +55,9 @@ func (s *Service) start(ctx context.Context, config Config) error {
 	env, cache := config.Env, catalog.NewCache()
 	routers := balancer.New(catalog.Routers, config.Network, config.Datacenter)
 	s.parts.OnStop(func(context.Context) { routers.Close() })
+	store := catalog.NewStore(config.Etcd, cache)
 	s.parts.Go(
-		func(ctx context.Context) { catalog.NewStore(config.Etcd, cache).Follow(ctx, env.Log) },
+		func(ctx context.Context) { store.Follow(ctx, env.Log) },
 		func(ctx context.Context) { catalog.Routers.Watch(ctx, config.Etcd, env.Log, routers.Update) },
 	)
 	notice := time.AfterFunc(2*time.Second, func() { env.Log.Info("the metering service waits for etcd and a router") })
@@ -66,7 +67,7 @@ func (s *Service) start(ctx context.Context, config Config) error {
 		return fmt.Errorf("wait for etcd, and for a router to found the cluster: %w", ctx.Err())
 	}
 
-	h := handler{ledger: ledger.New(env, cache, routers), hot: hot.New(env, cache)}
+	h := handler{store: store, cache: cache, ledger: ledger.New(env, cache, routers), hot: hot.New(env, cache)}
 	if h.pools, err = pools.New(env, cache, config.Etcd); err != nil {
 		return err
 	}

@@ -64,6 +64,10 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		response.Table, err = h.admin.SetCapacity(ctx, kind.SetCapacity)
 	case *clusterv1.Request_SetQuota:
 		err = h.admin.SetQuota(ctx, kind.SetQuota)
+	case *clusterv1.Request_StoredBytes:
+		response.StoredBytes, err = h.admin.StoredBytes(ctx, kind.StoredBytes)
+	case *clusterv1.Request_EnsureSystemTable:
+		response.Table, err = h.admin.EnsureSystemTable(ctx, kind.EnsureSystemTable)
 	case *clusterv1.Request_DecommissionNode:
 		err = h.admin.DecommissionNode(ctx, kind.DecommissionNode)
 	case *clusterv1.Request_RemoveNode:

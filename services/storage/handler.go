@@ -168,6 +168,9 @@ func (h handler) answerForNode(request *clusterv1.Request) (*clusterv1.Response,
 	switch kind := request.Kind.(type) {
 	case *clusterv1.Request_Snapshot:
 		return nil, h.groups.ReceiveSnapshot(kind.Snapshot)
+	case *clusterv1.Request_Measure:
+		sizes, err := h.sizes.Tables(kind.Measure)
+		return &clusterv1.Response{Sizes: sizes}, err
 	case *clusterv1.Request_Report:
 		report, err := h.report(kind.Report)
 		return &clusterv1.Response{Report: report}, err

@@ -258,6 +258,7 @@ type Request struct {
 	//	*Request_Divide
 	//	*Request_Fill
 	//	*Request_Upkeep
+	//	*Request_Measure
 	//	*Request_ResolveTable
 	//	*Request_Status
 	//	*Request_Transaction
@@ -275,6 +276,7 @@ type Request struct {
 	//	*Request_SetCapacity
 	//	*Request_SetQuota
 	//	*Request_StoredBytes
+	//	*Request_EnsureSystemTable
 	//	*Request_Repair
 	//	*Request_Renewal
 	//	*Request_DescribeCapacity
@@ -441,6 +443,15 @@ func (x *Request) GetUpkeep() *Upkeep {
 	return nil
 }
 
+func (x *Request) GetMeasure() *Measure {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Measure); ok {
+			return x.Measure
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetResolveTable() *ResolveTable {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_ResolveTable); ok {
@@ -594,6 +605,15 @@ func (x *Request) GetStoredBytes() *hengev1.StoredBytesRequest {
 	return nil
 }
 
+func (x *Request) GetEnsureSystemTable() *hengev1.Table {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_EnsureSystemTable); ok {
+			return x.EnsureSystemTable
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetRepair() *hengev1.RepairRequest {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Repair); ok {
@@ -716,6 +736,10 @@ type Request_Upkeep struct {
 	Upkeep *Upkeep `protobuf:"bytes,27,opt,name=upkeep,proto3,oneof"`
 }
 
+type Request_Measure struct {
+	Measure *Measure `protobuf:"bytes,36,opt,name=measure,proto3,oneof"`
+}
+
 type Request_ResolveTable struct {
 	// To a router.
 	ResolveTable *ResolveTable `protobuf:"bytes,6,opt,name=resolve_table,json=resolveTable,proto3,oneof"`
@@ -785,6 +809,11 @@ type Request_StoredBytes struct {
 	StoredBytes *hengev1.StoredBytesRequest `protobuf:"bytes,34,opt,name=stored_bytes,json=storedBytes,proto3,oneof"`
 }
 
+type Request_EnsureSystemTable struct {
+	// From a metering service to a router: make this table in the system keyspace, unless it is there.
+	EnsureSystemTable *hengev1.Table `protobuf:"bytes,35,opt,name=ensure_system_table,json=ensureSystemTable,proto3,oneof"`
+}
+
 type Request_Repair struct {
 	// To a router, and from there to a repair service.
 	Repair *hengev1.RepairRequest `protobuf:"bytes,31,opt,name=repair,proto3,oneof"`
@@ -841,6 +870,8 @@ func (*Request_Fill) isRequest_Kind() {}
 
 func (*Request_Upkeep) isRequest_Kind() {}
 
+func (*Request_Measure) isRequest_Kind() {}
+
 func (*Request_ResolveTable) isRequest_Kind() {}
 
 func (*Request_Status) isRequest_Kind() {}
@@ -874,6 +905,8 @@ func (*Request_SetCapacity) isRequest_Kind() {}
 func (*Request_SetQuota) isRequest_Kind() {}
 
 func (*Request_StoredBytes) isRequest_Kind() {}
+
+func (*Request_EnsureSystemTable) isRequest_Kind() {}
 
 func (*Request_Repair) isRequest_Kind() {}
 
@@ -909,17 +942,19 @@ type Response struct {
 	// The descriptors after a Reshape or a Fence.
 	Ranges []*Range `protobuf:"bytes,13,rep,name=ranges,proto3" json:"ranges,omitempty"`
 	// The index of a Checkpoint.
-	Index         uint64                            `protobuf:"varint,14,opt,name=index,proto3" json:"index,omitempty"`
-	Replica       *ReplicaReport                    `protobuf:"bytes,16,opt,name=replica,proto3" json:"replica,omitempty"`
-	Division      *Division                         `protobuf:"bytes,17,opt,name=division,proto3" json:"division,omitempty"`
-	Filled        *Filled                           `protobuf:"bytes,18,opt,name=filled,proto3" json:"filled,omitempty"`
-	Upkept        *Upkept                           `protobuf:"bytes,19,opt,name=upkept,proto3" json:"upkept,omitempty"`
-	Repair        *hengev1.RepairResponse           `protobuf:"bytes,20,opt,name=repair,proto3" json:"repair,omitempty"`
-	StoredBytes   *hengev1.StoredBytesResponse      `protobuf:"bytes,21,opt,name=stored_bytes,json=storedBytes,proto3" json:"stored_bytes,omitempty"`
-	Renewed       *Renewed                          `protobuf:"bytes,22,opt,name=renewed,proto3" json:"renewed,omitempty"`
-	Capacity      *hengev1.DescribeCapacityResponse `protobuf:"bytes,23,opt,name=capacity,proto3" json:"capacity,omitempty"`
-	Usage         *hengev1.UsageResponse            `protobuf:"bytes,24,opt,name=usage,proto3" json:"usage,omitempty"`
-	HotKeys       *hengev1.HotKeysResponse          `protobuf:"bytes,25,opt,name=hot_keys,json=hotKeys,proto3" json:"hot_keys,omitempty"`
+	Index       uint64                            `protobuf:"varint,14,opt,name=index,proto3" json:"index,omitempty"`
+	Replica     *ReplicaReport                    `protobuf:"bytes,16,opt,name=replica,proto3" json:"replica,omitempty"`
+	Division    *Division                         `protobuf:"bytes,17,opt,name=division,proto3" json:"division,omitempty"`
+	Filled      *Filled                           `protobuf:"bytes,18,opt,name=filled,proto3" json:"filled,omitempty"`
+	Upkept      *Upkept                           `protobuf:"bytes,19,opt,name=upkept,proto3" json:"upkept,omitempty"`
+	Repair      *hengev1.RepairResponse           `protobuf:"bytes,20,opt,name=repair,proto3" json:"repair,omitempty"`
+	StoredBytes *hengev1.StoredBytesResponse      `protobuf:"bytes,21,opt,name=stored_bytes,json=storedBytes,proto3" json:"stored_bytes,omitempty"`
+	Renewed     *Renewed                          `protobuf:"bytes,22,opt,name=renewed,proto3" json:"renewed,omitempty"`
+	Capacity    *hengev1.DescribeCapacityResponse `protobuf:"bytes,23,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	Usage       *hengev1.UsageResponse            `protobuf:"bytes,24,opt,name=usage,proto3" json:"usage,omitempty"`
+	HotKeys     *hengev1.HotKeysResponse          `protobuf:"bytes,25,opt,name=hot_keys,json=hotKeys,proto3" json:"hot_keys,omitempty"`
+	// The bytes of each table of a Measure.
+	Sizes         []uint64 `protobuf:"varint,26,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1118,6 +1153,13 @@ func (x *Response) GetUsage() *hengev1.UsageResponse {
 func (x *Response) GetHotKeys() *hengev1.HotKeysResponse {
 	if x != nil {
 		return x.HotKeys
+	}
+	return nil
+}
+
+func (x *Response) GetSizes() []uint64 {
+	if x != nil {
+		return x.Sizes
 	}
 	return nil
 }
@@ -1433,7 +1475,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xa2\x11\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x9c\x12\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
@@ -1448,7 +1490,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\ainspect\x18\x18 \x01(\v2\x19.henge.cluster.v1.InspectH\x00R\ainspect\x122\n" +
 	"\x06divide\x18\x19 \x01(\v2\x18.henge.cluster.v1.DivideH\x00R\x06divide\x12,\n" +
 	"\x04fill\x18\x1a \x01(\v2\x16.henge.cluster.v1.FillH\x00R\x04fill\x122\n" +
-	"\x06upkeep\x18\x1b \x01(\v2\x18.henge.cluster.v1.UpkeepH\x00R\x06upkeep\x12E\n" +
+	"\x06upkeep\x18\x1b \x01(\v2\x18.henge.cluster.v1.UpkeepH\x00R\x06upkeep\x125\n" +
+	"\ameasure\x18$ \x01(\v2\x19.henge.cluster.v1.MeasureH\x00R\ameasure\x12E\n" +
 	"\rresolve_table\x18\x06 \x01(\v2\x1e.henge.cluster.v1.ResolveTableH\x00R\fresolveTable\x121\n" +
 	"\x06status\x18\a \x01(\v2\x17.henge.v1.StatusRequestH\x00R\x06status\x12A\n" +
 	"\vtransaction\x18\v \x01(\v2\x1d.henge.cluster.v1.TransactionH\x00R\vtransaction\x12J\n" +
@@ -1469,7 +1512,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"removeNode\x12A\n" +
 	"\fset_capacity\x18  \x01(\v2\x1c.henge.v1.SetCapacityRequestH\x00R\vsetCapacity\x128\n" +
 	"\tset_quota\x18! \x01(\v2\x19.henge.v1.SetQuotaRequestH\x00R\bsetQuota\x12A\n" +
-	"\fstored_bytes\x18\" \x01(\v2\x1c.henge.v1.StoredBytesRequestH\x00R\vstoredBytes\x121\n" +
+	"\fstored_bytes\x18\" \x01(\v2\x1c.henge.v1.StoredBytesRequestH\x00R\vstoredBytes\x12A\n" +
+	"\x13ensure_system_table\x18# \x01(\v2\x0f.henge.v1.TableH\x00R\x11ensureSystemTable\x121\n" +
 	"\x06repair\x18\x1f \x01(\v2\x17.henge.v1.RepairRequestH\x00R\x06repair\x125\n" +
 	"\arenewal\x18( \x01(\v2\x19.henge.cluster.v1.RenewalH\x00R\arenewal\x12P\n" +
 	"\x11describe_capacity\x18) \x01(\v2!.henge.v1.DescribeCapacityRequestH\x00R\x10describeCapacity\x12B\n" +
@@ -1477,7 +1521,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05usage\x18+ \x01(\v2\x16.henge.v1.UsageRequestH\x00R\x05usage\x12,\n" +
 	"\x04heat\x18, \x01(\v2\x16.henge.cluster.v1.HeatH\x00R\x04heat\x125\n" +
 	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeysB\x06\n" +
-	"\x04kind\"\xc8\t\n" +
+	"\x04kind\"\xde\t\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -1503,7 +1547,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\arenewed\x18\x16 \x01(\v2\x19.henge.cluster.v1.RenewedR\arenewed\x12>\n" +
 	"\bcapacity\x18\x17 \x01(\v2\".henge.v1.DescribeCapacityResponseR\bcapacity\x12-\n" +
 	"\x05usage\x18\x18 \x01(\v2\x17.henge.v1.UsageResponseR\x05usage\x124\n" +
-	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\"Q\n" +
+	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\x12\x14\n" +
+	"\x05sizes\x18\x1a \x03(\x04R\x05sizes\"Q\n" +
 	"\bRedirect\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\x06R\x06leader\x12-\n" +
 	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"\x80\x01\n" +
@@ -1563,51 +1608,53 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*Divide)(nil),                           // 20: henge.cluster.v1.Divide
 	(*Fill)(nil),                             // 21: henge.cluster.v1.Fill
 	(*Upkeep)(nil),                           // 22: henge.cluster.v1.Upkeep
-	(*hengev1.StatusRequest)(nil),            // 23: henge.v1.StatusRequest
-	(*Transaction)(nil),                      // 24: henge.cluster.v1.Transaction
-	(*hengev1.CreateKeyspaceRequest)(nil),    // 25: henge.v1.CreateKeyspaceRequest
-	(*hengev1.DescribeKeyspaceRequest)(nil),  // 26: henge.v1.DescribeKeyspaceRequest
-	(*hengev1.ListKeyspacesRequest)(nil),     // 27: henge.v1.ListKeyspacesRequest
-	(*hengev1.DropKeyspaceRequest)(nil),      // 28: henge.v1.DropKeyspaceRequest
-	(*hengev1.CreateTableRequest)(nil),       // 29: henge.v1.CreateTableRequest
-	(*hengev1.ListTablesRequest)(nil),        // 30: henge.v1.ListTablesRequest
-	(*hengev1.AlterTableRequest)(nil),        // 31: henge.v1.AlterTableRequest
-	(*hengev1.DropTableRequest)(nil),         // 32: henge.v1.DropTableRequest
-	(*hengev1.AlterKeyspaceRequest)(nil),     // 33: henge.v1.AlterKeyspaceRequest
-	(*hengev1.DecommissionNodeRequest)(nil),  // 34: henge.v1.DecommissionNodeRequest
-	(*hengev1.RemoveNodeRequest)(nil),        // 35: henge.v1.RemoveNodeRequest
-	(*hengev1.SetCapacityRequest)(nil),       // 36: henge.v1.SetCapacityRequest
-	(*hengev1.SetQuotaRequest)(nil),          // 37: henge.v1.SetQuotaRequest
-	(*hengev1.StoredBytesRequest)(nil),       // 38: henge.v1.StoredBytesRequest
-	(*hengev1.RepairRequest)(nil),            // 39: henge.v1.RepairRequest
-	(*Renewal)(nil),                          // 40: henge.cluster.v1.Renewal
-	(*hengev1.DescribeCapacityRequest)(nil),  // 41: henge.v1.DescribeCapacityRequest
-	(*UsageReport)(nil),                      // 42: henge.cluster.v1.UsageReport
-	(*hengev1.UsageRequest)(nil),             // 43: henge.v1.UsageRequest
-	(*Heat)(nil),                             // 44: henge.cluster.v1.Heat
-	(*hengev1.HotKeysRequest)(nil),           // 45: henge.v1.HotKeysRequest
-	(*Page)(nil),                             // 46: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 47: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 48: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 49: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 50: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 51: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 52: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 53: henge.cluster.v1.Range
-	(*ReplicaReport)(nil),                    // 54: henge.cluster.v1.ReplicaReport
-	(*Division)(nil),                         // 55: henge.cluster.v1.Division
-	(*Filled)(nil),                           // 56: henge.cluster.v1.Filled
-	(*Upkept)(nil),                           // 57: henge.cluster.v1.Upkept
-	(*hengev1.RepairResponse)(nil),           // 58: henge.v1.RepairResponse
-	(*hengev1.StoredBytesResponse)(nil),      // 59: henge.v1.StoredBytesResponse
-	(*Renewed)(nil),                          // 60: henge.cluster.v1.Renewed
-	(*hengev1.DescribeCapacityResponse)(nil), // 61: henge.v1.DescribeCapacityResponse
-	(*hengev1.UsageResponse)(nil),            // 62: henge.v1.UsageResponse
-	(*hengev1.HotKeysResponse)(nil),          // 63: henge.v1.HotKeysResponse
-	(*Catalog)(nil),                          // 64: henge.cluster.v1.Catalog
-	(*hengev1.NodeStatus)(nil),               // 65: henge.v1.NodeStatus
-	(*Table)(nil),                            // 66: henge.cluster.v1.Table
-	(*hengev1.Capacity)(nil),                 // 67: henge.v1.Capacity
+	(*Measure)(nil),                          // 23: henge.cluster.v1.Measure
+	(*hengev1.StatusRequest)(nil),            // 24: henge.v1.StatusRequest
+	(*Transaction)(nil),                      // 25: henge.cluster.v1.Transaction
+	(*hengev1.CreateKeyspaceRequest)(nil),    // 26: henge.v1.CreateKeyspaceRequest
+	(*hengev1.DescribeKeyspaceRequest)(nil),  // 27: henge.v1.DescribeKeyspaceRequest
+	(*hengev1.ListKeyspacesRequest)(nil),     // 28: henge.v1.ListKeyspacesRequest
+	(*hengev1.DropKeyspaceRequest)(nil),      // 29: henge.v1.DropKeyspaceRequest
+	(*hengev1.CreateTableRequest)(nil),       // 30: henge.v1.CreateTableRequest
+	(*hengev1.ListTablesRequest)(nil),        // 31: henge.v1.ListTablesRequest
+	(*hengev1.AlterTableRequest)(nil),        // 32: henge.v1.AlterTableRequest
+	(*hengev1.DropTableRequest)(nil),         // 33: henge.v1.DropTableRequest
+	(*hengev1.AlterKeyspaceRequest)(nil),     // 34: henge.v1.AlterKeyspaceRequest
+	(*hengev1.DecommissionNodeRequest)(nil),  // 35: henge.v1.DecommissionNodeRequest
+	(*hengev1.RemoveNodeRequest)(nil),        // 36: henge.v1.RemoveNodeRequest
+	(*hengev1.SetCapacityRequest)(nil),       // 37: henge.v1.SetCapacityRequest
+	(*hengev1.SetQuotaRequest)(nil),          // 38: henge.v1.SetQuotaRequest
+	(*hengev1.StoredBytesRequest)(nil),       // 39: henge.v1.StoredBytesRequest
+	(*hengev1.Table)(nil),                    // 40: henge.v1.Table
+	(*hengev1.RepairRequest)(nil),            // 41: henge.v1.RepairRequest
+	(*Renewal)(nil),                          // 42: henge.cluster.v1.Renewal
+	(*hengev1.DescribeCapacityRequest)(nil),  // 43: henge.v1.DescribeCapacityRequest
+	(*UsageReport)(nil),                      // 44: henge.cluster.v1.UsageReport
+	(*hengev1.UsageRequest)(nil),             // 45: henge.v1.UsageRequest
+	(*Heat)(nil),                             // 46: henge.cluster.v1.Heat
+	(*hengev1.HotKeysRequest)(nil),           // 47: henge.v1.HotKeysRequest
+	(*Page)(nil),                             // 48: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 49: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 50: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 51: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 52: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 53: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 54: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 55: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 56: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 57: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 58: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 59: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 60: henge.v1.RepairResponse
+	(*hengev1.StoredBytesResponse)(nil),      // 61: henge.v1.StoredBytesResponse
+	(*Renewed)(nil),                          // 62: henge.cluster.v1.Renewed
+	(*hengev1.DescribeCapacityResponse)(nil), // 63: henge.v1.DescribeCapacityResponse
+	(*hengev1.UsageResponse)(nil),            // 64: henge.v1.UsageResponse
+	(*hengev1.HotKeysResponse)(nil),          // 65: henge.v1.HotKeysResponse
+	(*Catalog)(nil),                          // 66: henge.cluster.v1.Catalog
+	(*hengev1.NodeStatus)(nil),               // 67: henge.v1.NodeStatus
+	(*Table)(nil),                            // 68: henge.cluster.v1.Table
+	(*hengev1.Capacity)(nil),                 // 69: henge.v1.Capacity
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
@@ -1627,65 +1674,67 @@ var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	20, // 14: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
 	21, // 15: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
 	22, // 16: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
-	9,  // 17: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
-	23, // 18: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
-	24, // 19: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
-	25, // 20: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
-	26, // 21: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
-	27, // 22: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
-	28, // 23: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
-	29, // 24: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
-	30, // 25: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
-	31, // 26: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
-	32, // 27: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
-	33, // 28: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
-	34, // 29: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
-	35, // 30: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
-	36, // 31: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
-	37, // 32: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
-	38, // 33: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
-	39, // 34: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
-	40, // 35: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
-	41, // 36: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
-	42, // 37: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
-	43, // 38: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
-	44, // 39: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
-	45, // 40: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
-	46, // 41: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	47, // 42: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 43: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 44: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	48, // 45: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	49, // 46: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	50, // 47: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	51, // 48: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	52, // 49: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 50: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	53, // 51: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
-	54, // 52: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
-	55, // 53: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
-	56, // 54: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
-	57, // 55: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
-	58, // 56: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
-	59, // 57: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
-	60, // 58: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
-	61, // 59: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
-	62, // 60: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
-	63, // 61: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
-	53, // 62: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	64, // 63: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	65, // 64: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	64, // 65: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	54, // 66: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	66, // 67: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	67, // 68: henge.cluster.v1.ResolvedTable.capacity:type_name -> henge.v1.Capacity
-	0,  // 69: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 70: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	70, // [70:71] is the sub-list for method output_type
-	69, // [69:70] is the sub-list for method input_type
-	69, // [69:69] is the sub-list for extension type_name
-	69, // [69:69] is the sub-list for extension extendee
-	0,  // [0:69] is the sub-list for field type_name
+	23, // 17: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
+	9,  // 18: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
+	24, // 19: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
+	25, // 20: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
+	26, // 21: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
+	27, // 22: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
+	28, // 23: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
+	29, // 24: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
+	30, // 25: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
+	31, // 26: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
+	32, // 27: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
+	33, // 28: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
+	34, // 29: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
+	35, // 30: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
+	36, // 31: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
+	37, // 32: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
+	38, // 33: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
+	39, // 34: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
+	40, // 35: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
+	41, // 36: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	42, // 37: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
+	43, // 38: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
+	44, // 39: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
+	45, // 40: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
+	46, // 41: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
+	47, // 42: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
+	48, // 43: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	49, // 44: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 45: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 46: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	50, // 47: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	51, // 48: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	52, // 49: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	53, // 50: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	54, // 51: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 52: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	55, // 53: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	56, // 54: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	57, // 55: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	58, // 56: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	59, // 57: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	60, // 58: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	61, // 59: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
+	62, // 60: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
+	63, // 61: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
+	64, // 62: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
+	65, // 63: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
+	55, // 64: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	66, // 65: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	67, // 66: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	66, // 67: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	56, // 68: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	68, // 69: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	69, // 70: henge.cluster.v1.ResolvedTable.capacity:type_name -> henge.v1.Capacity
+	0,  // 71: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 72: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	72, // [72:73] is the sub-list for method output_type
+	71, // [71:72] is the sub-list for method input_type
+	71, // [71:71] is the sub-list for extension type_name
+	71, // [71:71] is the sub-list for extension extendee
+	0,  // [0:71] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -1715,6 +1764,7 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_Divide)(nil),
 		(*Request_Fill)(nil),
 		(*Request_Upkeep)(nil),
+		(*Request_Measure)(nil),
 		(*Request_ResolveTable)(nil),
 		(*Request_Status)(nil),
 		(*Request_Transaction)(nil),
@@ -1732,6 +1782,7 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_SetCapacity)(nil),
 		(*Request_SetQuota)(nil),
 		(*Request_StoredBytes)(nil),
+		(*Request_EnsureSystemTable)(nil),
 		(*Request_Repair)(nil),
 		(*Request_Renewal)(nil),
 		(*Request_DescribeCapacity)(nil),

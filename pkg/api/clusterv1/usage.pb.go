@@ -21,9 +21,15 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// UsageReport is what a gateway has charged.
+// UsageReport is what a gateway has charged. The gateway sends it unchanged until it is acknowledged,
+// and only then the next, so the ledger has counted every report up to the last that it has counted.
 type UsageReport struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Drawn at random when the gateway starts.
+	Run []byte `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	// From 1.
+	Sequence      int64      `protobuf:"varint,2,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	Entries       []*Charged `protobuf:"bytes,3,rep,name=entries,proto3" json:"entries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -58,16 +64,247 @@ func (*UsageReport) Descriptor() ([]byte, []int) {
 	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{0}
 }
 
-// Heat is the partitions that a gateway has lately charged most for.
+func (x *UsageReport) GetRun() []byte {
+	if x != nil {
+		return x.Run
+	}
+	return nil
+}
+
+func (x *UsageReport) GetSequence() int64 {
+	if x != nil {
+		return x.Sequence
+	}
+	return 0
+}
+
+func (x *UsageReport) GetEntries() []*Charged {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+// Account is what the ledger sums by. It has names, so that usage outlives a dropped table.
+type Account struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace      string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Table         string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	Index         string                 `protobuf:"bytes,3,opt,name=index,proto3" json:"index,omitempty"`
+	Principal     string                 `protobuf:"bytes,4,opt,name=principal,proto3" json:"principal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Account) Reset() {
+	*x = Account{}
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Account) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Account) ProtoMessage() {}
+
+func (x *Account) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Account.ProtoReflect.Descriptor instead.
+func (*Account) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Account) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *Account) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+func (x *Account) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
+func (x *Account) GetPrincipal() string {
+	if x != nil {
+		return x.Principal
+	}
+	return ""
+}
+
+// Charged is one account's usage in one minute.
+type Charged struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Account *Account               `protobuf:"bytes,1,opt,name=account,proto3" json:"account,omitempty"`
+	// The minute's start, in seconds since 1970.
+	Minute        int64 `protobuf:"varint,2,opt,name=minute,proto3" json:"minute,omitempty"`
+	ReadHalves    int64 `protobuf:"varint,3,opt,name=read_halves,json=readHalves,proto3" json:"read_halves,omitempty"`
+	WriteHalves   int64 `protobuf:"varint,4,opt,name=write_halves,json=writeHalves,proto3" json:"write_halves,omitempty"`
+	Requests      int64 `protobuf:"varint,5,opt,name=requests,proto3" json:"requests,omitempty"`
+	Throttled     int64 `protobuf:"varint,6,opt,name=throttled,proto3" json:"throttled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Charged) Reset() {
+	*x = Charged{}
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Charged) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Charged) ProtoMessage() {}
+
+func (x *Charged) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Charged.ProtoReflect.Descriptor instead.
+func (*Charged) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Charged) GetAccount() *Account {
+	if x != nil {
+		return x.Account
+	}
+	return nil
+}
+
+func (x *Charged) GetMinute() int64 {
+	if x != nil {
+		return x.Minute
+	}
+	return 0
+}
+
+func (x *Charged) GetReadHalves() int64 {
+	if x != nil {
+		return x.ReadHalves
+	}
+	return 0
+}
+
+func (x *Charged) GetWriteHalves() int64 {
+	if x != nil {
+		return x.WriteHalves
+	}
+	return 0
+}
+
+func (x *Charged) GetRequests() int64 {
+	if x != nil {
+		return x.Requests
+	}
+	return 0
+}
+
+func (x *Charged) GetThrottled() int64 {
+	if x != nil {
+		return x.Throttled
+	}
+	return 0
+}
+
+// UsagePosition is what the token of a page of usage holds.
+type UsagePosition struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When the first page was read, in seconds since 1970. That decides which rows all the pages use.
+	Began         int64    `protobuf:"varint,1,opt,name=began,proto3" json:"began,omitempty"`
+	Next          *Account `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UsagePosition) Reset() {
+	*x = UsagePosition{}
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UsagePosition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UsagePosition) ProtoMessage() {}
+
+func (x *UsagePosition) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UsagePosition.ProtoReflect.Descriptor instead.
+func (*UsagePosition) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *UsagePosition) GetBegan() int64 {
+	if x != nil {
+		return x.Began
+	}
+	return 0
+}
+
+func (x *UsagePosition) GetNext() *Account {
+	if x != nil {
+		return x.Next
+	}
+	return nil
+}
+
+// Heat is the partitions that a gateway has charged most for, in about the last second.
 type Heat struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Tables        []*TableHeat           `protobuf:"bytes,1,rep,name=tables,proto3" json:"tables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Heat) Reset() {
 	*x = Heat{}
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[1]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -79,7 +316,7 @@ func (x *Heat) String() string {
 func (*Heat) ProtoMessage() {}
 
 func (x *Heat) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[1]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -92,16 +329,269 @@ func (x *Heat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heat.ProtoReflect.Descriptor instead.
 func (*Heat) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{1}
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Heat) GetTables() []*TableHeat {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+type TableHeat struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	TableId uint64                 `protobuf:"varint,1,opt,name=table_id,json=tableId,proto3" json:"table_id,omitempty"`
+	// All that the table consumed, scans too.
+	Halves        int64      `protobuf:"varint,2,opt,name=halves,proto3" json:"halves,omitempty"`
+	Keys          []*KeyHeat `protobuf:"bytes,3,rep,name=keys,proto3" json:"keys,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TableHeat) Reset() {
+	*x = TableHeat{}
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TableHeat) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TableHeat) ProtoMessage() {}
+
+func (x *TableHeat) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TableHeat.ProtoReflect.Descriptor instead.
+func (*TableHeat) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *TableHeat) GetTableId() uint64 {
+	if x != nil {
+		return x.TableId
+	}
+	return 0
+}
+
+func (x *TableHeat) GetHalves() int64 {
+	if x != nil {
+		return x.Halves
+	}
+	return 0
+}
+
+func (x *TableHeat) GetKeys() []*KeyHeat {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+type KeyHeat struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Token int64                  `protobuf:"zigzag64,1,opt,name=token,proto3" json:"token,omitempty"`
+	// As in henge.v1.HotKey.
+	Key           string `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	ReadHalves    int64  `protobuf:"varint,3,opt,name=read_halves,json=readHalves,proto3" json:"read_halves,omitempty"`
+	WriteHalves   int64  `protobuf:"varint,4,opt,name=write_halves,json=writeHalves,proto3" json:"write_halves,omitempty"`
+	Throttled     int64  `protobuf:"varint,5,opt,name=throttled,proto3" json:"throttled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KeyHeat) Reset() {
+	*x = KeyHeat{}
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KeyHeat) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KeyHeat) ProtoMessage() {}
+
+func (x *KeyHeat) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KeyHeat.ProtoReflect.Descriptor instead.
+func (*KeyHeat) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *KeyHeat) GetToken() int64 {
+	if x != nil {
+		return x.Token
+	}
+	return 0
+}
+
+func (x *KeyHeat) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *KeyHeat) GetReadHalves() int64 {
+	if x != nil {
+		return x.ReadHalves
+	}
+	return 0
+}
+
+func (x *KeyHeat) GetWriteHalves() int64 {
+	if x != nil {
+		return x.WriteHalves
+	}
+	return 0
+}
+
+func (x *KeyHeat) GetThrottled() int64 {
+	if x != nil {
+		return x.Throttled
+	}
+	return 0
+}
+
+// Measure asks a storage node how much it has of some tables, between two tokens that are both included.
+type Measure struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Tables     []uint64               `protobuf:"varint,1,rep,packed,name=tables,proto3" json:"tables,omitempty"`
+	FirstToken int64                  `protobuf:"zigzag64,2,opt,name=first_token,json=firstToken,proto3" json:"first_token,omitempty"`
+	LastToken  int64                  `protobuf:"zigzag64,3,opt,name=last_token,json=lastToken,proto3" json:"last_token,omitempty"`
+	// How much of each table it may read.
+	SampleBytes   uint32 `protobuf:"varint,4,opt,name=sample_bytes,json=sampleBytes,proto3" json:"sample_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Measure) Reset() {
+	*x = Measure{}
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Measure) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Measure) ProtoMessage() {}
+
+func (x *Measure) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Measure.ProtoReflect.Descriptor instead.
+func (*Measure) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Measure) GetTables() []uint64 {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+func (x *Measure) GetFirstToken() int64 {
+	if x != nil {
+		return x.FirstToken
+	}
+	return 0
+}
+
+func (x *Measure) GetLastToken() int64 {
+	if x != nil {
+		return x.LastToken
+	}
+	return 0
+}
+
+func (x *Measure) GetSampleBytes() uint32 {
+	if x != nil {
+		return x.SampleBytes
+	}
+	return 0
 }
 
 var File_henge_cluster_v1_usage_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_usage_proto_rawDesc = "" +
 	"\n" +
-	"\x1chenge/cluster/v1/usage.proto\x12\x10henge.cluster.v1\"\r\n" +
-	"\vUsageReport\"\x06\n" +
-	"\x04HeatB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\x1chenge/cluster/v1/usage.proto\x12\x10henge.cluster.v1\"p\n" +
+	"\vUsageReport\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\fR\x03run\x12\x1a\n" +
+	"\bsequence\x18\x02 \x01(\x03R\bsequence\x123\n" +
+	"\aentries\x18\x03 \x03(\v2\x19.henge.cluster.v1.ChargedR\aentries\"o\n" +
+	"\aAccount\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\x12\x14\n" +
+	"\x05index\x18\x03 \x01(\tR\x05index\x12\x1c\n" +
+	"\tprincipal\x18\x04 \x01(\tR\tprincipal\"\xd4\x01\n" +
+	"\aCharged\x123\n" +
+	"\aaccount\x18\x01 \x01(\v2\x19.henge.cluster.v1.AccountR\aaccount\x12\x16\n" +
+	"\x06minute\x18\x02 \x01(\x03R\x06minute\x12\x1f\n" +
+	"\vread_halves\x18\x03 \x01(\x03R\n" +
+	"readHalves\x12!\n" +
+	"\fwrite_halves\x18\x04 \x01(\x03R\vwriteHalves\x12\x1a\n" +
+	"\brequests\x18\x05 \x01(\x03R\brequests\x12\x1c\n" +
+	"\tthrottled\x18\x06 \x01(\x03R\tthrottled\"T\n" +
+	"\rUsagePosition\x12\x14\n" +
+	"\x05began\x18\x01 \x01(\x03R\x05began\x12-\n" +
+	"\x04next\x18\x02 \x01(\v2\x19.henge.cluster.v1.AccountR\x04next\";\n" +
+	"\x04Heat\x123\n" +
+	"\x06tables\x18\x01 \x03(\v2\x1b.henge.cluster.v1.TableHeatR\x06tables\"m\n" +
+	"\tTableHeat\x12\x19\n" +
+	"\btable_id\x18\x01 \x01(\x04R\atableId\x12\x16\n" +
+	"\x06halves\x18\x02 \x01(\x03R\x06halves\x12-\n" +
+	"\x04keys\x18\x03 \x03(\v2\x19.henge.cluster.v1.KeyHeatR\x04keys\"\x93\x01\n" +
+	"\aKeyHeat\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\x12R\x05token\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\x12\x1f\n" +
+	"\vread_halves\x18\x03 \x01(\x03R\n" +
+	"readHalves\x12!\n" +
+	"\fwrite_halves\x18\x04 \x01(\x03R\vwriteHalves\x12\x1c\n" +
+	"\tthrottled\x18\x05 \x01(\x03R\tthrottled\"\x84\x01\n" +
+	"\aMeasure\x12\x16\n" +
+	"\x06tables\x18\x01 \x03(\x04R\x06tables\x12\x1f\n" +
+	"\vfirst_token\x18\x02 \x01(\x12R\n" +
+	"firstToken\x12\x1d\n" +
+	"\n" +
+	"last_token\x18\x03 \x01(\x12R\tlastToken\x12!\n" +
+	"\fsample_bytes\x18\x04 \x01(\rR\vsampleBytesB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_usage_proto_rawDescOnce sync.Once
@@ -115,17 +605,28 @@ func file_henge_cluster_v1_usage_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_usage_proto_rawDescData
 }
 
-var file_henge_cluster_v1_usage_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_henge_cluster_v1_usage_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_henge_cluster_v1_usage_proto_goTypes = []any{
-	(*UsageReport)(nil), // 0: henge.cluster.v1.UsageReport
-	(*Heat)(nil),        // 1: henge.cluster.v1.Heat
+	(*UsageReport)(nil),   // 0: henge.cluster.v1.UsageReport
+	(*Account)(nil),       // 1: henge.cluster.v1.Account
+	(*Charged)(nil),       // 2: henge.cluster.v1.Charged
+	(*UsagePosition)(nil), // 3: henge.cluster.v1.UsagePosition
+	(*Heat)(nil),          // 4: henge.cluster.v1.Heat
+	(*TableHeat)(nil),     // 5: henge.cluster.v1.TableHeat
+	(*KeyHeat)(nil),       // 6: henge.cluster.v1.KeyHeat
+	(*Measure)(nil),       // 7: henge.cluster.v1.Measure
 }
 var file_henge_cluster_v1_usage_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	2, // 0: henge.cluster.v1.UsageReport.entries:type_name -> henge.cluster.v1.Charged
+	1, // 1: henge.cluster.v1.Charged.account:type_name -> henge.cluster.v1.Account
+	1, // 2: henge.cluster.v1.UsagePosition.next:type_name -> henge.cluster.v1.Account
+	5, // 3: henge.cluster.v1.Heat.tables:type_name -> henge.cluster.v1.TableHeat
+	6, // 4: henge.cluster.v1.TableHeat.keys:type_name -> henge.cluster.v1.KeyHeat
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_usage_proto_init() }
@@ -139,7 +640,7 @@ func file_henge_cluster_v1_usage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_usage_proto_rawDesc), len(file_henge_cluster_v1_usage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -983,11 +983,13 @@ func (x *UsageRequest) GetPageToken() string {
 }
 
 type UsageResponse struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Entries []*UsageEntry          `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By keyspace, table, index, principal and start. A page may have none, and yet not be the last.
+	Entries []*UsageEntry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	// The time that the entries cover: the request's, widened to whole periods of the ledger.
+	// The time that the entries cover: the request's, widened to whole periods of the ledger. Minutes
+	// and hours begin with the oldest that are kept; asking for older ones is refused.
 	Since         int64 `protobuf:"varint,3,opt,name=since,proto3" json:"since,omitempty"`
 	Until         int64 `protobuf:"varint,4,opt,name=until,proto3" json:"until,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1134,7 +1136,7 @@ func (x *UsageEntry) GetThrottled() uint64 {
 
 type StoredBytesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// As in UsageRequest.
+	// As in UsageRequest, but Henge's own keyspace is listed only if it is named.
 	Keyspace      string `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
 	Table         string `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1409,7 +1411,9 @@ type HotKey struct {
 	ReadUnits  float64 `protobuf:"fixed64,5,opt,name=read_units,json=readUnits,proto3" json:"read_units,omitempty"`
 	WriteUnits float64 `protobuf:"fixed64,6,opt,name=write_units,json=writeUnits,proto3" json:"write_units,omitempty"`
 	// Its part of all that the table consumed, from 0 to 1.
-	Share         float64 `protobuf:"fixed64,7,opt,name=share,proto3" json:"share,omitempty"`
+	Share float64 `protobuf:"fixed64,7,opt,name=share,proto3" json:"share,omitempty"`
+	// Requests a second that were throttled. In the order of keys, each weighs as much as a unit.
+	Throttled     float64 `protobuf:"fixed64,8,opt,name=throttled,proto3" json:"throttled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1489,6 +1493,13 @@ func (x *HotKey) GetWriteUnits() float64 {
 func (x *HotKey) GetShare() float64 {
 	if x != nil {
 		return x.Share
+	}
+	return 0
+}
+
+func (x *HotKey) GetThrottled() float64 {
+	if x != nil {
+		return x.Throttled
 	}
 	return 0
 }
@@ -1586,7 +1597,7 @@ const file_henge_v1_capacity_proto_rawDesc = "" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x14\n" +
 	"\x05limit\x18\x03 \x01(\rR\x05limit\"7\n" +
 	"\x0fHotKeysResponse\x12$\n" +
-	"\x04keys\x18\x01 \x03(\v2\x10.henge.v1.HotKeyR\x04keys\"\xb8\x01\n" +
+	"\x04keys\x18\x01 \x03(\v2\x10.henge.v1.HotKeyR\x04keys\"\xd6\x01\n" +
 	"\x06HotKey\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x10\n" +
@@ -1596,7 +1607,8 @@ const file_henge_v1_capacity_proto_rawDesc = "" +
 	"read_units\x18\x05 \x01(\x01R\treadUnits\x12\x1f\n" +
 	"\vwrite_units\x18\x06 \x01(\x01R\n" +
 	"writeUnits\x12\x14\n" +
-	"\x05share\x18\a \x01(\x01R\x05share*T\n" +
+	"\x05share\x18\a \x01(\x01R\x05share\x12\x1c\n" +
+	"\tthrottled\x18\b \x01(\x01R\tthrottled*T\n" +
 	"\x06Period\x12\x16\n" +
 	"\x12PERIOD_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rPERIOD_MINUTE\x10\x01\x12\x0f\n" +

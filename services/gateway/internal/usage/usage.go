@@ -3,25 +3,53 @@ package usage
 
 import (
 	"context"
+	"io"
+	"strings"
+	"sync"
 
-	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/capacity"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/schema"
 )
 
+const runBytes = 16
+
 // Recorder is safe for concurrent use.
-type Recorder struct{}
+type Recorder struct {
+	env    environment.Env
+	meters *balancer.Balancer
+
+	// mu is taken by every request, so the loops hold it only to swap these for empty ones.
+	mu    sync.Mutex
+	fresh map[freshKey]*sums
+	heat  heat
+
+	// outbox belongs to Run, and then to Flush.
+	outbox *outbox
+}
+
+// freshKey is an entryKey that is quicker to hash.
+type freshKey struct {
+	table            *schema.Table
+	minute           int64
+	index, principal string
+}
 
 // New returns a recorder that has nothing to report.
-func New(env environment.Env, meters *balancer.Balancer) (*Recorder, error) { return &Recorder{}, nil }
+func New(env environment.Env, meters *balancer.Balancer) (*Recorder, error) {
+	run := make([]byte, runBytes)
+	_, err := io.ReadFull(env.Random, run)
+	return &Recorder{env: env, meters: meters, fresh: map[freshKey]*sums{}, outbox: newOutbox(env, meters, run)}, err
+}
 
 // Run delivers reports until ctx ends.
-func (r *Recorder) Run(ctx context.Context) {}
-
-// Flush delivers what is left, for as long as ctx lasts. Run has returned.
-func (r *Recorder) Flush(ctx context.Context) {}
+func (r *Recorder) Run(ctx context.Context) {
+	var loops sync.WaitGroup
+	loops.Go(func() { r.tellHeat(ctx) })
+	r.report(ctx)
+	loops.Wait()
+}
 
 // Charge is one item or page.
 type Charge struct {
@@ -37,14 +65,30 @@ type Charge struct {
 }
 
 // Record counts a charge.
-func (r *Recorder) Record(charge Charge) {}
-
-// Usage reads a page of the ledger.
-func (r *Recorder) Usage(ctx context.Context, request *hengev1.UsageRequest) (*hengev1.UsageResponse, error) {
-	return nil, nil
+func (r *Recorder) Record(charge Charge) {
+	key := freshKey{charge.Table, floor(r.env.Now().Unix(), minute), charge.Index, charge.Principal}
+	more := sums{cost: charge.Cost, requests: 1}
+	if charge.Throttled {
+		more = sums{throttled: 1}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	total := r.fresh[key]
+	if total == nil {
+		// The names may share the memory of a request.
+		total, key.index, key.principal = &sums{}, strings.Clone(key.index), strings.Clone(key.principal)
+		r.fresh[key] = total
+	}
+	*total = total.plus(more)
+	r.heat.add(charge.Table.Id, charge.Partition, more)
 }
 
-// HotKeys asks the metering services for the hottest partitions.
-func (r *Recorder) HotKeys(ctx context.Context, request *hengev1.HotKeysRequest) (*hengev1.HotKeysResponse, error) {
-	return nil, nil
+// sums is what some charges come to.
+type sums struct {
+	cost                capacity.Cost
+	requests, throttled int64
+}
+
+func (s sums) plus(more sums) sums {
+	return sums{s.cost.Plus(more.cost), s.requests + more.requests, s.throttled + more.throttled}
 }

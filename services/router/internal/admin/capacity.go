@@ -16,6 +16,9 @@ import (
 
 // SetCapacity replaces a table's capacity.
 func (a *Admin) SetCapacity(ctx context.Context, request *hengev1.SetCapacityRequest) (*clusterv1.ResolvedTable, error) {
+	if err := refuseSystem(request.Keyspace); err != nil {
+		return nil, err
+	}
 	wanted, err := capacity.Normalize(request.Capacity)
 	if err != nil {
 		return nil, err
@@ -38,6 +41,9 @@ func putCapacity(snapshot *catalog.Snapshot, change *catalog.Change, table *clus
 
 // SetQuota replaces a keyspace's quota.
 func (a *Admin) SetQuota(ctx context.Context, request *hengev1.SetQuotaRequest) error {
+	if err := refuseSystem(request.Keyspace); err != nil {
+		return err
+	}
 	quota, err := capacity.Ceilings("quota", request.Quota)
 	if err != nil {
 		return err

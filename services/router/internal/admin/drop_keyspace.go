@@ -18,6 +18,9 @@ const closeWidth = 64
 // DropKeyspace removes a keyspace, and its tables if the request says so. The tables go first: its
 // ranges may hold the only record that a transaction in another keyspace has committed.
 func (a *Admin) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceRequest) error {
+	if err := refuseSystem(request.Name); err != nil {
+		return err
+	}
 	if request.Name == "" {
 		return fault.New(fault.InvalidRequest, "name the keyspace to drop")
 	}
@@ -57,7 +60,8 @@ func (a *Admin) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceR
 }
 
 func (a *Admin) closeRanges(ctx context.Context, keyspace *clusterv1.Keyspace, closing *clusterv1.Close) error {
-	if len(a.Cache.Current().Keyspaces) <= 1 {
+	// No transaction writes both to the system keyspace and to another.
+	if len(a.Cache.Current().UserKeyspaces()) <= 1 {
 		return nil
 	}
 	for {

@@ -23,6 +23,9 @@ var keyspaceName = regexp.MustCompile(`^[A-Za-z0-9_]{1,48}$`)
 
 // CreateKeyspace places a new keyspace's ranges on the members that there are.
 func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeyspaceRequest) (response *hengev1.DescribeKeyspaceResponse, err error) {
+	if err := refuseSystem(request.Name); err != nil {
+		return nil, err
+	}
 	switch {
 	case !keyspaceName.MatchString(request.Name):
 		return nil, fault.New(fault.InvalidRequest, "a keyspace's name is 1 to 48 letters, digits and underscores, not %.80q", request.Name)

@@ -37,7 +37,7 @@ func (a *Admin) RemoveNode(ctx context.Context, request *hengev1.RemoveNodeReque
 		case s.Alive(node):
 			return fault.New(fault.InvalidRequest, "node %s does not answer the router, but other nodes still see it; retry once they do not, or use `henge node decommission`", node.Name)
 		default:
-			return snapshot.CanLose(node, s.Up)
+			return snapshot.CanRemove(node, s.Up)
 		}
 	})
 }
@@ -77,13 +77,14 @@ func findNode(snapshot *catalog.Snapshot, name string) (found *clusterv1.Node) {
 	return found
 }
 
-// checkSpared refuses to take out a node whose replicas would have nowhere to go.
+// checkSpared refuses to take out a node whose replicas would have nowhere to go. The system keyspace
+// makes do with the nodes that are left.
 func checkSpared(snapshot *catalog.Snapshot, node *clusterv1.Node) error {
 	left := placement.Members(snapshot.Nodes, node.Datacenter)
 	if node.State == placement.Member {
 		left--
 	}
-	for _, keyspace := range snapshot.Keyspaces {
+	for _, keyspace := range snapshot.UserKeyspaces() {
 		if factor := keyspace.Replication[node.Datacenter]; left < factor && (node.State == placement.Member || snapshot.Holds(keyspace, node.Id)) {
 			return fault.New(fault.NotEnoughNodes, "keyspace %s needs %d storage nodes in datacenter %s, and without %s there are %d; start another first, or lower the replication with `henge keyspace alter`",
 				keyspace.Name, factor, node.Datacenter, node.Name, left)

@@ -39,6 +39,9 @@ func replicationOf(request *hengev1.CreateKeyspaceRequest, nodes []*clusterv1.No
 
 // AlterKeyspace records the replication that a keyspace should have. The planner then brings that about.
 func (a *Admin) AlterKeyspace(ctx context.Context, request *hengev1.AlterKeyspaceRequest) (response *hengev1.DescribeKeyspaceResponse, err error) {
+	if err := refuseSystem(request.Name); err != nil {
+		return nil, err
+	}
 	if (request.ReplicationFactor == 0) == (len(request.Replication) == 0) {
 		return nil, fault.New(fault.InvalidRequest, "give either a replication factor of 1 or more, or the replicas by datacenter")
 	}

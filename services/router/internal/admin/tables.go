@@ -15,6 +15,13 @@ import (
 
 // CreateTable adds a table. It shares its keyspace's ranges, so nothing is placed.
 func (a *Admin) CreateTable(ctx context.Context, request *hengev1.CreateTableRequest) (*clusterv1.ResolvedTable, error) {
+	if err := refuseSystem(request.Table.GetKeyspace()); err != nil {
+		return nil, err
+	}
+	return a.createTable(ctx, request)
+}
+
+func (a *Admin) createTable(ctx context.Context, request *hengev1.CreateTableRequest) (*clusterv1.ResolvedTable, error) {
 	table, err := schema.Define(request.Table)
 	if err != nil {
 		return nil, err
@@ -46,6 +53,9 @@ func (a *Admin) CreateTable(ctx context.Context, request *hengev1.CreateTableReq
 
 // AlterTable drops and adds columns.
 func (a *Admin) AlterTable(ctx context.Context, request *hengev1.AlterTableRequest) (*clusterv1.ResolvedTable, error) {
+	if err := refuseSystem(request.Keyspace); err != nil {
+		return nil, err
+	}
 	var altered *clusterv1.Table
 	err := a.change(ctx, "router.alter_table", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		table, err := snapshot.FindTable(request.Keyspace, request.Table)
@@ -64,6 +74,9 @@ func (a *Admin) AlterTable(ctx context.Context, request *hengev1.AlterTableReque
 
 // DropTable removes a table. Each storage node deletes its rows when it learns of that.
 func (a *Admin) DropTable(ctx context.Context, request *hengev1.DropTableRequest) error {
+	if err := refuseSystem(request.Keyspace); err != nil {
+		return err
+	}
 	return a.change(ctx, "router.drop_table", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		table, err := snapshot.FindTable(request.Keyspace, request.Table)
 		if err == nil {

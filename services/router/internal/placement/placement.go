@@ -40,6 +40,8 @@ type Keyspace struct {
 	Ranges      []Range
 	// Splitting is set while some range is, since the sizes of its parts are not yet known.
 	Splitting bool
+	// Narrow is set if its ranges split only for their size or load, and not to give every node a share.
+	Narrow bool
 }
 
 // Range is a descriptor, and how its replicas are. A move that it holds counts as done.

@@ -28,7 +28,7 @@ func (l *layout) split(rangeBytes uint64) {
 		members, spare = members+count, spare || count > int(factor)
 	}
 	widest := uint64(math.MaxUint64)
-	if spare {
+	if spare && !l.Narrow {
 		widest >>= bits.Len(uint(rangesPerNode*members - 1))
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/router/internal/placement"
 	"github.com/hengedb/henge/services/router/internal/survey"
 )
@@ -64,7 +65,7 @@ func (t *term) describe(s *survey.Survey) placement.Cluster {
 		cluster.Nodes = append(cluster.Nodes, placement.Node{Node: node, Up: status != nil, Full: status.GetDiskFull(), Damaged: status.GetDamaged()})
 	}
 	for _, keyspace := range s.Snapshot.Keyspaces {
-		described := placement.Keyspace{ID: keyspace.Id, Replication: keyspace.Replication}
+		described := placement.Keyspace{ID: keyspace.Id, Replication: keyspace.Replication, Narrow: keyspace.Name == schema.SystemKeyspace}
 		for _, r := range s.Snapshot.TokenMap(keyspace.Id) {
 			id, summary := rangeID{keyspace.Id, r.Id}, s.Range(keyspace.Id, r)
 			part := placement.Range{Range: r, Bytes: summary.Bytes, Condemned: summary.Condemned, Hot: t.loads.hot(keyspace.Id, r), Busy: r.Id == 0}

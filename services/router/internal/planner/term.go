@@ -72,7 +72,7 @@ func (t *term) round(ctx context.Context) {
 		t.connected = time.Now()
 	}
 	t.loads.observe(s, t.Interval, t.RangeLoad)
-	if t.publishLearned(ctx) == nil && t.reviewMembers(ctx, s) == nil {
+	if t.publishLearned(ctx) == nil && t.reviewMembers(ctx, s) == nil && t.reviewSystem(ctx) == nil {
 		t.schedule(ctx, s)
 	}
 }

@@ -19,6 +19,9 @@ func (e *Engine) SpanBytes(start, end []byte) (size uint64, err error) {
 	return size, err
 }
 
+// FlushedView is View of only what SpanBytes counts.
+func (e *Engine) FlushedView() (*View, error) { return e.view(true) }
+
 // FileChanges counts flushes, compactions and ingestions: all that can change SpanBytes.
 func (e *Engine) FileChanges() uint64 { return e.fileChanges.Load() }
 

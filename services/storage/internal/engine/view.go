@@ -14,13 +14,15 @@ type View struct {
 }
 
 // View returns the database as it is now.
-func (e *Engine) View() (*View, error) {
+func (e *Engine) View() (*View, error) { return e.view(false) }
+
+func (e *Engine) view(onlyFiles bool) (*View, error) {
 	if !e.enter() {
 		return nil, errClosed
 	}
 	v := &View{engine: e}
 	var err error
-	if v.iter, err = e.db.NewIter(&pebble.IterOptions{UseL6Filters: true, SkipPoint: v.passed.see}); err != nil {
+	if v.iter, err = e.db.NewIter(&pebble.IterOptions{UseL6Filters: true, SkipPoint: v.passed.see, OnlyReadGuaranteedDurable: onlyFiles}); err != nil {
 		e.users.Done()
 		return nil, e.classify(err)
 	}

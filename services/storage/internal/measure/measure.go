@@ -1,4 +1,4 @@
-// Package measure says how large a node's replicas are, and where to split one. It reads no rows.
+// Package measure says how large a node's replicas and tables are, and where to split a replica.
 package measure
 
 import (

@@ -1,0 +1,121 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/schema"
+)
+
+const (
+	measureWidth    = 8
+	measurePatience = 5 * time.Second
+	// The tables share sampledBytes of reading, within these bounds for each in each stretch.
+	sampledBytes, minSampleBytes, maxSampleBytes = 32 << 20, 512, 1 << 20
+)
+
+// stretch is adjacent ranges that the same nodes serve, and which are measured as one.
+type stretch struct {
+	keyspace              *clusterv1.Keyspace
+	firstToken, lastToken int64
+	nodes                 []uint64
+}
+
+// StoredBytes returns about how large one copy of each table is.
+func (a *Admin) StoredBytes(ctx context.Context, request *hengev1.StoredBytesRequest) (_ *hengev1.StoredBytesResponse, err error) {
+	ctx, span := a.Env.StartSpan(ctx, "router.stored_bytes")
+	defer func() { span.End(err) }()
+	snapshot, _ := a.latest(ctx)
+	tables, err := snapshot.TablesIn(request.Keyspace, request.Table)
+	if err != nil {
+		return nil, err
+	}
+	response, byKeyspace, byID := &hengev1.StoredBytesResponse{}, map[uint64][]uint64{}, map[uint64]*hengev1.TableSize{}
+	for _, table := range tables {
+		if name := table.Definition.Keyspace; name != schema.SystemKeyspace || request.Keyspace == name {
+			byID[table.Id] = &hengev1.TableSize{Keyspace: name, Table: table.Definition.Name}
+			response.Tables, byKeyspace[table.KeyspaceId] = append(response.Tables, byID[table.Id]), append(byKeyspace[table.KeyspaceId], table.Id)
+		}
+	}
+	slices.SortFunc(response.Tables, func(a, b *hengev1.TableSize) int {
+		return cmp.Or(cmp.Compare(a.Keyspace, b.Keyspace), cmp.Compare(a.Table, b.Table))
+	})
+
+	var stretches []stretch
+	samples := 0
+	for keyspace, ids := range byKeyspace {
+		more := stretchesOf(snapshot, snapshot.Keyspace(keyspace))
+		stretches, samples = append(stretches, more...), samples+len(more)*len(ids)
+	}
+	var mu sync.Mutex
+	measuring, ctx := errgroup.WithContext(ctx)
+	measuring.SetLimit(measureWidth)
+	for _, s := range stretches {
+		measuring.Go(func() error {
+			ids := byKeyspace[s.keyspace.Id]
+			sizes, err := a.measure(ctx, snapshot, s, ids, min(max(sampledBytes/samples, minSampleBytes), maxSampleBytes))
+			mu.Lock()
+			defer mu.Unlock()
+			for i, size := range sizes {
+				byID[ids[i]].Bytes += size
+			}
+			return err
+		})
+	}
+	return response, measuring.Wait()
+}
+
+func stretchesOf(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) (stretches []stretch) {
+	for _, r := range snapshot.TokenMap(keyspace.Id) {
+		var nodes []uint64
+		for _, replica := range r.Replicas {
+			if descriptor.Readable(r, replica) {
+				nodes = append(nodes, replica.NodeId)
+			}
+		}
+		slices.Sort(nodes)
+		if last := len(stretches) - 1; last >= 0 && slices.Equal(stretches[last].nodes, nodes) {
+			stretches[last].lastToken = r.LastToken
+		} else {
+			stretches = append(stretches, stretch{keyspace, r.FirstToken, r.LastToken, nodes})
+		}
+	}
+	return stretches
+}
+
+// measure takes the largest that any replica has of each table, so one that is down or behind lowers nothing.
+func (a *Admin) measure(ctx context.Context, snapshot *catalog.Snapshot, s stretch, tables []uint64, sampleBytes int) ([]uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, measurePatience)
+	defer cancel()
+	measure := &clusterv1.Measure{Tables: tables, FirstToken: s.firstToken, LastToken: s.lastToken, SampleBytes: uint32(sampleBytes)}
+	answers := make([][]uint64, len(s.nodes))
+	var asking sync.WaitGroup
+	for i, node := range s.nodes {
+		asking.Go(func() {
+			response, _ := link.Call(ctx, a.Nodes.Get(snapshot.Endpoint(node), link.Quick), &clusterv1.Request{Kind: &clusterv1.Request_Measure{Measure: measure}})
+			answers[i] = response.GetSizes()
+		})
+	}
+	asking.Wait()
+	if answers = slices.DeleteFunc(answers, func(sizes []uint64) bool { return len(sizes) != len(tables) }); len(answers) == 0 {
+		return nil, fault.New(fault.NotEnoughReplicas, "no replica of a range of keyspace %s answers, so the size of its tables is unknown; check `henge status`, or name another keyspace", s.keyspace.Name)
+	}
+	largest := make([]uint64, len(tables))
+	for _, sizes := range answers {
+		for i, size := range sizes {
+			largest[i] = max(largest[i], size)
+		}
+	}
+	return largest, nil
+}
