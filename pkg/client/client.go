@@ -40,7 +40,7 @@ func WithRetryBudget(budget time.Duration) Option {
 }
 
 // WithOutageBudget sets the part of the retry budget that goes to failures which seldom pass
-// quickly: too few replicas, and no gateway listening. The default is 400 milliseconds.
+// quickly: too few replicas, no gateway listening, and no metering service. The default is 400 milliseconds.
 func WithOutageBudget(budget time.Duration) Option {
 	return func(c *Client) { c.patience.outage = budget }
 }

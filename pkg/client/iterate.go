@@ -42,6 +42,20 @@ func queryRows(request *hengev1.QueryRequest, readPage func(*hengev1.QueryReques
 // the last page on another. An error is the last thing that it yields.
 func (c *Client) Scan(ctx context.Context, request *hengev1.ScanRequest) iter.Seq2[*hengev1.Row, error] {
 	return func(yield func(*hengev1.Row, error) bool) {
+		for page, err := range c.ScanPages(ctx, request) {
+			if err != nil {
+				yield(nil, err)
+			}
+			if err != nil || !yieldRows(page.GetRows(), yield) {
+				return
+			}
+		}
+	}
+}
+
+// ScanPages is Scan by pages, each with the token that resumes after it.
+func (c *Client) ScanPages(ctx context.Context, request *hengev1.ScanRequest) iter.Seq2[*hengev1.ScanResponse, error] {
+	return func(yield func(*hengev1.ScanResponse, error) bool) {
 		if failure := checkWhole(request); failure != nil {
 			yield(nil, failure)
 			return
@@ -53,14 +67,15 @@ func (c *Client) Scan(ctx context.Context, request *hengev1.ScanRequest) iter.Se
 			failure := tries.next(ctx, func(ctx context.Context, s *session) *fault.Error {
 				return s.scan(ctx, rest, func(page *hengev1.ScanResponse) bool {
 					rest.PageToken = page.GetNextPageToken()
+					count(ctx, page.GetConsumed())
 					defer tries.progressed()
-					return yieldRows(page.GetRows(), yield)
+					return yield(page, nil)
 				})
 			})
 			if failure == nil {
 				return
 			}
-			if !tries.worthRepeating(failure) || !tries.pause(ctx) {
+			if !tries.worthRepeating(failure) || !tries.pause(ctx, failure.RetryAfter()) {
 				yield(nil, failure)
 				return
 			}
@@ -78,12 +93,13 @@ func (s *session) scan(ctx context.Context, request *hengev1.ScanRequest, consum
 	}
 	for {
 		page, err := stream.Recv()
+		last := page.GetNextPageToken() == "" || request.GetSinglePage()
 		switch {
 		case err != nil:
 			return s.explain(ctx, err, harmless)
 		case !consume(page):
 			return nil
-		case page.GetNextPageToken() == "":
+		case last:
 			// Reading the stream's end keeps the gateway from counting the scan as cancelled.
 			_, _ = stream.Recv()
 			return nil

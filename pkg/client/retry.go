@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"time"
 
 	"github.com/cenkalti/backoff/v7"
@@ -39,6 +40,8 @@ type effect int
 const (
 	// harmless is a read, or anything that never left.
 	harmless effect = iota
+	// meterRead is a read that needs a metering service, which a cluster may well be without.
+	meterRead
 	// rowWrite can be repeated, thanks to its timestamp and request id.
 	rowWrite
 	// schemaChange cannot: repeated, it could drop a table or a node that someone has just added.
@@ -75,7 +78,7 @@ func (c *Client) retry(ctx context.Context, effect effect, attempt func(context.
 			return nil
 		}
 		outcome = conclude(outcome, failure)
-		if !tries.worthRepeating(failure) || !tries.pause(ctx) {
+		if !tries.worthRepeating(failure) || !tries.pause(ctx, failure.RetryAfter()) {
 			return outcome
 		}
 	}
@@ -90,7 +93,10 @@ func (a *attempts) next(ctx context.Context, attempt func(context.Context, *sess
 	a.last = s
 	s.calls.Add(1)
 	defer s.calls.Add(-1)
-	return attempt(ctx, s)
+	if failure = attempt(ctx, s); failure != nil {
+		count(ctx, failure.Consumed)
+	}
+	return failure
 }
 
 func (a *attempts) worthRepeating(failure *fault.Error) bool {
@@ -100,19 +106,34 @@ func (a *attempts) worthRepeating(failure *fault.Error) bool {
 	case failure.Reason != fault.Conflict && !fault.Transient(failure):
 		return false
 	}
-	budget := a.client.patience.budget
-	if a.effect == rowWrite {
-		budget = min(budget, writeBudget)
-	}
-	if failure.Reason == fault.NotEnoughReplicas || failure.Metadata[notListening] != "" {
+	budget := a.budget()
+	if failure.Reason == fault.NotEnoughReplicas || failure.Metadata[notListening] != "" ||
+		failure.Reason == fault.Unavailable && a.effect == meterRead {
 		budget = min(budget, a.client.patience.outage)
 	}
-	return time.Since(a.start) < budget
+	return time.Since(a.start)+failure.RetryAfter() < budget
 }
 
-// pause waits before a retry, and reports false if ctx ended first.
-func (a *attempts) pause(ctx context.Context) bool {
-	return sleep(ctx, a.pauses.NextBackOff())
+func (a *attempts) budget() time.Duration {
+	if a.effect == rowWrite {
+		return min(a.client.patience.budget, writeBudget)
+	}
+	return a.client.patience.budget
+}
+
+// pause waits before a retry, for at least as long as a throttle has asked. It reports false if ctx
+// ended first, or would.
+func (a *attempts) pause(ctx context.Context, asked time.Duration) bool {
+	backOff := a.pauses.NextBackOff()
+	if asked <= 0 {
+		return sleep(ctx, backOff)
+	}
+	spare := a.budget() - time.Since(a.start) - asked
+	if deadline, ok := ctx.Deadline(); ok {
+		spare = min(spare, time.Until(deadline)-asked)
+	}
+	// Callers who were told the same moment must not all return at it.
+	return spare > 0 && sleep(ctx, asked+min(backOff+rand.N(asked)/4, spare/2))
 }
 
 // progressed renews the budget of a call that has got part of its answer.

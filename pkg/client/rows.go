@@ -49,5 +49,6 @@ func (c *Client) call(ctx context.Context, effect effect, call *hengev1.Call) (*
 		reply, failure = s.pipeline.do(ctx, call, effect)
 		return failure
 	})
+	count(ctx, consumedBy(reply))
 	return reply, err
 }

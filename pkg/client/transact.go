@@ -26,7 +26,7 @@ func (c *Client) Transact(ctx context.Context, body func(tx *Transaction) error)
 		if failure == nil {
 			return own
 		}
-		if !tries.worthRepeating(failure) || !tries.pause(ctx) {
+		if !tries.worthRepeating(failure) || !tries.pause(ctx, failure.RetryAfter()) {
 			return failure
 		}
 	}

@@ -93,6 +93,7 @@ func (tx *Transaction) exchange(request *hengev1.TransactRequest, effect effect)
 	inTime := overdue.Stop()
 	switch {
 	case err == nil:
+		count(tx.ctx, response.GetConsumed())
 		return response, nil
 	case !inTime:
 		return nil, tx.session.late(effect)

@@ -25,19 +25,30 @@ func (c *Client) Cluster() hengev1.ClusterServiceClient {
 	return hengev1.NewClusterServiceClient(anyGateway{c})
 }
 
+// Capacity sets what tables may consume, explains requests and reads the usage ledger. A setting whose
+// outcome is unknown is never repeated, as that could undo a later one.
+func (c *Client) Capacity() hengev1.CapacityServiceClient {
+	return hengev1.NewCapacityServiceClient(anyGateway{c})
+}
+
 // Status reports on the cluster's nodes and ranges.
 func (c *Client) Status(ctx context.Context) (*hengev1.StatusResponse, error) {
 	return c.Cluster().Status(ctx, &hengev1.StatusRequest{})
 }
 
-// repeatable lists the methods of anyGateway that are safe to repeat.
-var repeatable = []string{
-	hengev1.ClusterService_Repair_FullMethodName,
-	hengev1.ClusterService_Status_FullMethodName,
-	hengev1.SchemaService_DescribeKeyspace_FullMethodName,
-	hengev1.SchemaService_ListKeyspaces_FullMethodName,
-	hengev1.SchemaService_DescribeTable_FullMethodName,
-	hengev1.SchemaService_ListTables_FullMethodName,
+// repeatable has the methods of anyGateway that are safe to repeat.
+var repeatable = map[string]effect{
+	hengev1.CapacityService_DescribeCapacity_FullMethodName: meterRead,
+	hengev1.CapacityService_Explain_FullMethodName:          harmless,
+	hengev1.CapacityService_HotKeys_FullMethodName:          meterRead,
+	hengev1.CapacityService_StoredBytes_FullMethodName:      harmless,
+	hengev1.CapacityService_Usage_FullMethodName:            meterRead,
+	hengev1.ClusterService_Repair_FullMethodName:            harmless,
+	hengev1.ClusterService_Status_FullMethodName:            harmless,
+	hengev1.SchemaService_DescribeKeyspace_FullMethodName:   harmless,
+	hengev1.SchemaService_ListKeyspaces_FullMethodName:      harmless,
+	hengev1.SchemaService_DescribeTable_FullMethodName:      harmless,
+	hengev1.SchemaService_ListTables_FullMethodName:         harmless,
 }
 
 // anyGateway lets generated stubs make unary calls with the client's balancing and retries.
@@ -51,9 +62,9 @@ func (g anyGateway) Invoke(ctx context.Context, method string, request, response
 			return failure
 		}
 	}
-	effect := schemaChange
-	if slices.Contains(repeatable, method) {
-		effect = harmless
+	effect, safe := repeatable[method]
+	if !safe {
+		effect = schemaChange
 	}
 	return g.client.retry(ctx, effect, func(ctx context.Context, s *session) *fault.Error {
 		return s.invoke(ctx, effect, method, request, response, options...)

@@ -1767,8 +1767,10 @@ type ScanRequest struct {
 	// The most rows in each message. 0 means as many as fit.
 	PageSize uint32 `protobuf:"varint,7,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// Resumes a scan of the same table and part after the message that carried this token.
-	PageToken     string      `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	Consistency   Consistency `protobuf:"varint,9,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
+	PageToken   string      `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	Consistency Consistency `protobuf:"varint,9,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
+	// Ends the stream after one message. Otherwise pages are read, and charged, ahead of the caller.
+	SinglePage    bool `protobuf:"varint,10,opt,name=single_page,json=singlePage,proto3" json:"single_page,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1875,6 +1877,13 @@ func (x *ScanRequest) GetConsistency() Consistency {
 		return x.Consistency
 	}
 	return Consistency_CONSISTENCY_UNSPECIFIED
+}
+
+func (x *ScanRequest) GetSinglePage() bool {
+	if x != nil {
+		return x.SinglePage
+	}
+	return false
 }
 
 type isScanRequest_Part interface {
@@ -2004,7 +2013,7 @@ func (x *TokenRange) GetThrough() int64 {
 type ScanResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Rows  []*Row                 `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
-	// Empty in the last message.
+	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	// What this message cost.
 	Consumed      []*Consumed `protobuf:"bytes,3,rep,name=consumed,proto3" json:"consumed,omitempty"`
@@ -2194,7 +2203,7 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\rQueryResponse\x12!\n" +
 	"\x04rows\x18\x01 \x03(\v2\r.henge.v1.RowR\x04rows\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12.\n" +
-	"\bconsumed\x18\x03 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"\xeb\x02\n" +
+	"\bconsumed\x18\x03 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"\x8c\x03\n" +
 	"\vScanRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12-\n" +
@@ -2206,7 +2215,10 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\tpage_size\x18\a \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\b \x01(\tR\tpageToken\x127\n" +
-	"\vconsistency\x18\t \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistencyB\x06\n" +
+	"\vconsistency\x18\t \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x12\x1f\n" +
+	"\vsingle_page\x18\n" +
+	" \x01(\bR\n" +
+	"singlePageB\x06\n" +
 	"\x04part\"5\n" +
 	"\aSegment\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x14\n" +

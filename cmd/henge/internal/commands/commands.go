@@ -1,19 +1,16 @@
-// Package commands holds the commands that use a running cluster: its status, nodes, schema and rows.
+// Package commands holds the commands that use a running cluster: its status, nodes, schema, rows and capacity.
 package commands
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/paced"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/cmd/henge/internal/terminal"
 	"github.com/hengedb/henge/pkg/client"
@@ -23,8 +20,9 @@ import (
 func All(flags *connection.Flags) []*cobra.Command {
 	return []*cobra.Command{
 		statusCommand(flags), nodeCommand(flags), keyspaceCommand(flags), tableCommand(flags),
-		getCommand(flags), newPut().command(flags), newUpdate().command(flags), newDelete().command(flags), transactCommand(flags),
-		queryCommand(flags), scanCommand(flags), importCommand(flags), exportCommand(flags),
+		newGet().command(flags), newPut().command(flags), newUpdate().command(flags), newDelete().command(flags), transactCommand(flags),
+		newQuery().command(flags), newScan().command(flags), importCommand(flags), exportCommand(flags),
+		explainCommand(flags), capacityCommand(flags), usageCommand(flags),
 	}
 }
 
@@ -46,7 +44,9 @@ func connected(flags *connection.Flags, run func(c *call, args []string) error) 
 			return err
 		}
 		defer db.Close()
-		c := &call{Flags: flags, ctx: cmd.Context(), client: db, in: cmd.InOrStdin(), out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr()}
+		ctx, reportCost := flags.Tally(cmd.Context(), cmd.ErrOrStderr())
+		defer reportCost()
+		c := &call{Flags: flags, ctx: ctx, client: db, in: cmd.InOrStdin(), out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr()}
 		switch err := run(c, args); {
 		case err == nil:
 			return nil
@@ -94,40 +94,7 @@ func (e escapedError) Error() string { return terminal.Escape(e.error.Error()) }
 
 func (e escapedError) Unwrap() error { return e.error }
 
-// report prints an answer of the API: as JSON if that was asked for, and otherwise as grids.
-func (c *call) report(answer proto.Message, grids ...[][]string) error {
-	if c.JSON {
-		text, err := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal(answer)
-		if err != nil {
-			return err
-		}
-		return c.printJSON(json.RawMessage(text))
-	}
-	for i, grid := range grids {
-		if i > 0 {
-			grid = append([][]string{nil}, grid...)
-		}
-		if err := terminal.WriteGrid(c.out, grid); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *call) printJSON(answer any) error {
-	encoder := json.NewEncoder(terminal.Escaping(c.out))
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(answer)
-}
-
-// sentence is a grid of one line.
-func sentence(format string, args ...any) [][]string {
-	return [][]string{{fmt.Sprintf(format, args...)}}
-}
-
-func countRows(count int64) string {
-	if count == 1 {
-		return "1 row"
-	}
-	return humanize.Comma(count) + " rows"
+// paced is for a command that slows down to a table's capacity. It tells note when it first has to.
+func (c *call) paced(note func(format string, args ...any)) *paced.Client {
+	return paced.New(c.client, func(throttle error) { note("going on at the pace that is allowed: %v", throttle) })
 }

@@ -15,12 +15,12 @@ func TestSchemaCommands(t *testing.T) {
 	require.Contains(t, s.words("status"), "etcd up")
 
 	s.run("keyspace create shop --replication 2 --ranges 4 --mode tunable")
-	require.Regexp(t, `main \S+=3 16 ordered shop \S+=2 4 tunable`, s.words("keyspace list"))
+	require.Regexp(t, `main \S+=3 16 ordered none shop \S+=2 4 tunable`, s.words("keyspace list"))
 	require.Equal(t, 4, strings.Count(s.run("keyspace describe shop --json"), "first_token"))
 
 	s.run("table create a.b id:text at:int owner:text old:int --key id --sort at --descending at --static owner --ttl 2d --keyspace shop")
 	s.run("table alter a.b --add m:map<int,text> --drop old --keyspace shop")
-	require.Equal(t, "table a.b keyspace shop mode tunable open false default ttl 48h0m0s COLUMN TYPE ROLE "+
+	require.Equal(t, "table a.b keyspace shop mode tunable open false default ttl 48h0m0s capacity on demand COLUMN TYPE ROLE "+
 		"id text key 1 at int sort 1, descending owner text static m map<int, text>", s.words("table describe a.b --keyspace shop"))
 	require.Equal(t, "a.b\n", s.run("table list --keyspace shop"))
 	require.Empty(t, s.run("table list"))

@@ -5,7 +5,6 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/cmd/henge/internal/exporter"
-	"github.com/hengedb/henge/cmd/henge/internal/terminal"
 )
 
 func exportCommand(flags *connection.Flags) *cobra.Command {
@@ -16,11 +15,7 @@ func exportCommand(flags *connection.Flags) *cobra.Command {
 		Example: "  henge export movies > movies.jsonl\n  henge export weather --format csv > weather.csv",
 		Args:    takes(1, 1),
 		RunE: connected(flags, func(c *call, args []string) error {
-			out := c.out
-			if terminal.Is(out) {
-				out = terminal.Escaping(out)
-			}
-			return exporter.Run(c.ctx, c.client, out, exporter.Options{
+			return exporter.Run(c.ctx, c.paced(c.note), c.fileOut(), exporter.Options{
 				Keyspace: c.Keyspace, Table: args[0], Format: exporter.Format(format), Consistency: c.Consistency(),
 			})
 		}),

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -60,12 +61,12 @@ func runImport(c *call, file io.Reader, options importer.Options) error {
 	// Piping the rejections into head must not cut the import short.
 	signal.Ignore(syscall.SIGPIPE)
 	display := &importDisplay{out: c.errOut}
-	options.OnNote = func(note string) { display.println("note: " + note) }
+	options.OnNote = func(note string) { display.note("%s", note) }
 	options.OnRejection = func(at rowfile.Position, cause error) { display.println(fmt.Sprintf("%s: %v", at, cause)) }
 	if terminal.Is(c.errOut) {
 		options.OnProgress = display.progress
 	}
-	result, err := importer.Run(c.ctx, c.client, file, options)
+	result, err := importer.Run(c.ctx, c.paced(display.note), file, options)
 	display.clear()
 	if err != nil && result == (importer.Result{}) {
 		return err
@@ -105,12 +106,16 @@ func reportImport(c *call, table string, result importer.Result) error {
 
 // importDisplay keeps a progress bar and lines of text out of each other's way.
 type importDisplay struct {
+	// mu is for a note from one of the puts in flight.
+	mu    sync.Mutex
 	out   io.Writer
 	stage importer.Stage
 	bar   *progressbar.ProgressBar
 }
 
 func (d *importDisplay) progress(stage importer.Stage, done, total int64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if stage != d.stage {
 		d.clear()
 		d.stage = stage
@@ -132,7 +137,13 @@ func (d *importDisplay) clear() {
 	}
 }
 
+func (d *importDisplay) note(format string, args ...any) {
+	d.println("note: " + fmt.Sprintf(format, args...))
+}
+
 func (d *importDisplay) println(line string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	d.clear()
 	fmt.Fprintln(d.out, terminal.Escape(line))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/rates"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
@@ -96,10 +97,11 @@ func listKeyspaces(c *call, _ []string) error {
 }
 
 func keyspaceGrid(keyspaces ...*hengev1.Keyspace) [][]string {
-	grid := [][]string{{"KEYSPACE", "REPLICATION", "RANGES", "DEFAULT MODE"}}
+	grid := [][]string{{"KEYSPACE", "REPLICATION", "RANGES", "DEFAULT MODE", "QUOTA"}}
 	for _, keyspace := range keyspaces {
 		grid = append(grid, []string{
 			keyspace.GetName(), replicationOf(keyspace), fmt.Sprint(keyspace.GetRangeCount()), tabledef.ModeName(keyspace.GetDefaultMode()),
+			rates.DescribeQuota(keyspace.GetQuota()),
 		})
 	}
 	return grid

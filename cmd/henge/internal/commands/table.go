@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/rates"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -15,7 +16,7 @@ import (
 func tableCommand(flags *connection.Flags) *cobra.Command {
 	return group("table", "Create, describe, list, alter and drop tables",
 		createTableCommand(flags),
-		&cobra.Command{Use: "describe TABLE", Short: "Show a table's mode, columns and key", Args: takes(1, 1), RunE: onTable(flags, describeTable)},
+		&cobra.Command{Use: "describe TABLE", Short: "Show a table's mode, capacity, columns and key", Args: takes(1, 1), RunE: onTable(flags, describeTable)},
 		&cobra.Command{Use: "list", Short: "List the keyspace's tables", Args: takes(0, 0), RunE: connected(flags, listTables)},
 		alterTableCommand(flags),
 		&cobra.Command{Use: "drop TABLE", Short: "Delete a table and all its rows", Args: takes(1, 1), RunE: connected(flags, dropTable)},
@@ -33,6 +34,7 @@ func describeTable(c *call, table *tabledef.Table, _ []string) error {
 		{"mode", tabledef.ModeName(table.GetMode())},
 		{"open", fmt.Sprint(table.GetOpen())},
 		{"default ttl", ttl},
+		{"capacity", rates.Describe(table.GetCapacity())},
 	}
 	columns := [][]string{{"COLUMN", "TYPE", "ROLE"}}
 	for _, column := range table.GetColumns() {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/rates"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -17,6 +18,7 @@ func createTableCommand(flags *connection.Flags) *cobra.Command {
 	table := &hengev1.Table{}
 	var sort, descending, static []string
 	var ttl ttlFlag
+	var capacity rates.Flags
 	cmd := &cobra.Command{
 		Use:   "create TABLE COLUMN:TYPE... --key COL[,COL]",
 		Short: "Create a table",
@@ -34,9 +36,15 @@ func createTableCommand(flags *connection.Flags) *cobra.Command {
 			if ttl.seconds != nil {
 				table.DefaultTtlSeconds = *ttl.seconds
 			}
+			if table.Capacity, err = capacity.Capacity(nil); err != nil {
+				return err
+			}
 			created, err := c.client.Schema().CreateTable(c.ctx, &hengev1.CreateTableRequest{Table: table})
 			if err != nil {
 				return err
+			}
+			if capacity.Given() {
+				return c.report(created, sentence("created table %s, %s", args[0], rates.Describe(table.GetCapacity())))
 			}
 			return c.report(created, sentence("created table %s", args[0]))
 		}),
@@ -48,6 +56,7 @@ func createTableCommand(flags *connection.Flags) *cobra.Command {
 	cmd.Flags().BoolVar(&table.Open, "open", false, "let rows carry undeclared attributes")
 	cmd.Flags().Var(&ttl, "ttl", "how long written values last by default, such as 90s, 12h or 30d")
 	cmd.Flags().Var((*tabledef.ModeFlag)(&table.Mode), "mode", "how rows change: ordered or tunable (default the keyspace's)")
+	capacity.Register(cmd.Flags())
 	return cmd
 }
 

@@ -19,7 +19,24 @@ import (
 	"github.com/hengedb/henge/pkg/limits"
 )
 
+// transaction is a request, and the line of each of its items.
+type transaction struct {
+	request *hengev1.TransactWriteRequest
+	lines   []script.Line
+}
+
 func transactCommand(flags *connection.Flags) *cobra.Command {
+	return newTransact(flags, func(c *call, t transaction) error {
+		err := c.client.TransactWrite(c.ctx, t.request)
+		if reasons := client.CancellationReasons(err); len(reasons) == len(t.lines) {
+			return cmp.Or(c.reportReasons(t.lines, reasons), err)
+		}
+		return err
+	})
+}
+
+// newTransact returns a command that reads a transaction, and hands it to use.
+func newTransact(flags *connection.Flags, use func(*call, transaction) error) *cobra.Command {
 	request := &hengev1.TransactWriteRequest{}
 	cmd := &cobra.Command{
 		Use:   "transact FILE",
@@ -41,11 +58,7 @@ func transactCommand(flags *connection.Flags) *cobra.Command {
 			if request.Items, err = c.parseItems(lines); err != nil {
 				return err
 			}
-			err = c.client.TransactWrite(c.ctx, request)
-			if reasons := client.CancellationReasons(err); len(reasons) == len(lines) {
-				return cmp.Or(c.reportReasons(lines, reasons), err)
-			}
-			return err
+			return use(c, transaction{request, lines})
 		}),
 	}
 	registerRequestID(cmd, &request.RequestId)

@@ -44,6 +44,12 @@ func (w *write) options() *hengev1.WriteOptions {
 
 // command adds the flags and the action of a write that stands alone.
 func (w *write) command(flags *connection.Flags) *cobra.Command {
+	w.registerAlone()
+	w.cmd.RunE = onTable(flags, w.run)
+	return w.cmd
+}
+
+func (w *write) registerAlone() {
 	own := w.cmd.Flags()
 	own.Func("return", "print the row as it was or as it is now: `old|new`", func(text string) error {
 		w.returning = map[string]hengev1.Returning{"old": hengev1.Returning_RETURNING_OLD, "new": hengev1.Returning_RETURNING_NEW}[text]
@@ -61,17 +67,19 @@ func (w *write) command(flags *connection.Flags) *cobra.Command {
 		return nil
 	})
 	registerRequestID(w.cmd, &w.requestID)
-	w.cmd.RunE = onTable(flags, w.run)
-	return w.cmd
 }
 
 func registerRequestID(cmd *cobra.Command, id *string) {
 	cmd.Flags().StringVar(id, "request-id", "", "an `id` under which the command can be repeated for 10 minutes, and apply once")
 }
 
-func (w *write) run(c *call, table *tabledef.Table, args []string) error {
+func (w *write) buildAlone(c *call, table *tabledef.Table, args []string) (*hengev1.TransactItem, error) {
 	w.level = c.Consistency()
-	item, err := w.build(c, table, args)
+	return w.build(c, table, args)
+}
+
+func (w *write) run(c *call, table *tabledef.Table, args []string) error {
+	item, err := w.buildAlone(c, table, args)
 	if err != nil {
 		return err
 	}

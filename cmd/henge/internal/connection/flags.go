@@ -26,6 +26,7 @@ type Flags struct {
 	Keyspace string
 	JSON     bool
 	level    level
+	cost     bool
 }
 
 // Register adds the flags to cmd and to every command under it.
@@ -36,6 +37,7 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	flags.Var(&f.level, "consistency", "how many replicas must answer: "+levelNames)
 	flags.StringVar(&f.Keyspace, "keyspace", "main", "the keyspace that tables belong to")
 	flags.BoolVar(&f.JSON, "json", false, "print JSON")
+	flags.BoolVar(&f.cost, "cost", false, "afterwards, print the read and write units that the command consumed, on standard error")
 }
 
 // Dial returns a client of the gateways.

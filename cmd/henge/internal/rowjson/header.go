@@ -24,10 +24,11 @@ const typedVersion = 1
 
 var headerStart = regexp.MustCompile(`^\s*\{\s*"henge_typed"\s*:\s*\d`)
 
-// AppendHeader appends the first line of a file of typed rows. It leaves out the table's name.
+// AppendHeader appends the first line of a file of typed rows. It leaves out the table's name, and its
+// capacity, which would hold up the import that restores it.
 func AppendHeader(line []byte, table *hengev1.Table) ([]byte, error) {
 	table = proto.CloneOf(table)
-	table.Keyspace, table.Name = "", ""
+	table.Keyspace, table.Name, table.Capacity = "", "", nil
 	definition, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(table)
 	if err != nil {
 		return nil, err

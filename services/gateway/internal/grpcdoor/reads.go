@@ -54,7 +54,7 @@ func (d *Door) Scan(request *hengev1.ScanRequest, stream hengev1.DataService_Sca
 			read.PageToken = p.next
 			return stream.Send(&hengev1.ScanResponse{Rows: p.rows, NextPageToken: p.next, Consumed: billOf(stream.Context()).Take()})
 		})
-		if err != nil || read.PageToken == "" {
+		if err != nil || read.PageToken == "" || request.SinglePage {
 			return err
 		}
 	}
