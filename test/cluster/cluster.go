@@ -145,6 +145,16 @@ func (c *Cluster) StartEtcd() {
 // StopEtcd stops etcd.
 func (c *Cluster) StopEtcd() { c.etcd.Stop() }
 
+// Kept returns the values that etcd has under a prefix.
+func (c *Cluster) Kept(prefix string) (values [][]byte) {
+	response, err := c.etcdClient.Get(c.context(), prefix, clientv3.WithPrefix())
+	require.NoError(c.t, err)
+	for _, kv := range response.Kvs {
+		values = append(values, kv.Value)
+	}
+	return values
+}
+
 func (c *Cluster) env(name string) environment.Env {
 	env, offset := environment.Silent(), c.clockOffset(name)
 	env.Now = func() time.Time { return c.Now().Add(time.Duration(offset.Load())) }
