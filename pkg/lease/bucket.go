@@ -4,7 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
 )
 
 // linger is how long after its last use a lease is still renewed.
@@ -52,10 +51,12 @@ func (b *Bucket) Change(now time.Duration, terms Terms) {
 	}
 }
 
+func (b *Bucket) leased(now time.Duration) bool { return b.issuer != 0 && now-b.granted <= Term }
+
 // shareAt is at least an even share once the lease has lapsed, or a gateway that was quiet when an outage
 // began would be starved all through it.
 func (b *Bucket) shareAt(now time.Duration) float64 {
-	if b.issuer != 0 && now-b.granted <= Term {
+	if b.leased(now) {
 		return b.share
 	}
 	return max(b.share, 1/float64(max(b.gateways.Load(), 1)))
@@ -77,7 +78,17 @@ func (b *Bucket) Check(now time.Duration, units float64) (_ Refusal, wake bool) 
 		return Refusal{}, false
 	}
 	b.unsent.throttled += units
-	return Refusal{Wait: 1 + time.Duration(-b.balance/b.worth(time.Nanosecond)), Rate: b.rate}, b.touch(now)
+	return Refusal{Wait: b.wait(now), Rate: b.rate}, b.touch(now)
+}
+
+// wait allows for the next renewal, which may show that the other gateways have spent less than was assumed.
+func (b *Bucket) wait(now time.Duration) time.Duration {
+	repay := func(balance float64) time.Duration { return 1 + time.Duration(-balance/b.worth(time.Nanosecond)) }
+	if !b.leased(now) {
+		return repay(b.balance)
+	}
+	assumed := b.unsent.used/b.share - b.unsent.used
+	return min(repay(b.balance), max(repay(min(b.balance+assumed, 0)), Interval))
 }
 
 // Take spends an admitted claim.

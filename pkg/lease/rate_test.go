@@ -113,6 +113,20 @@ func TestBurstIsThreeHundredSecondsWorth(t *testing.T) {
 	})
 }
 
+func TestASmallShareDoesNotInflateTheWait(t *testing.T) {
+	simulate(t, 3, provisioned(10), 2, func(t *testing.T, s *simulation) {
+		quiet := s.gateways[1]
+		s.spendBurst()
+		s.offer(100, 0)
+		s.request(quiet, 1)
+		s.run(5 * time.Second)
+		quiet.bucket.Take(s.now, 10)
+		refusal, _ := quiet.bucket.Check(s.now, 1)
+		require.Positive(t, refusal.Wait)
+		require.Less(t, refusal.Wait, 1500*time.Millisecond)
+	})
+}
+
 func TestAnIdleGatewayRenewsNothing(t *testing.T) {
 	simulate(t, 1, provisioned(1000), 1, func(t *testing.T, s *simulation) {
 		require.Zero(t, s.run(time.Minute).renewals)

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// Interval is how often a gateway renews a lease that it is spending, and Pause how soon it does if
-	// that runs low.
+	// Interval is how often a gateway renews a lease that it is spending.
 	Interval = 100 * time.Millisecond
-	Pause    = 10 * time.Millisecond
+	// Pause is the least time between renewals, however low a lease runs.
+	Pause = 10 * time.Millisecond
 	// Term is how long a lease counts without being renewed.
 	Term = 2 * time.Second
 	// Step is how often a pool is scaled.
