@@ -32,6 +32,8 @@ type cluster struct {
 	client    io.Closer
 	// henge is the client, if the system is Henge.
 	henge *client.Client
+	// gateways has a client of each gateway that was added.
+	gateways []*client.Client
 	// pids holds every server process, the children's children too. services names the latter.
 	pids       []int
 	services   map[string]int
@@ -91,6 +93,9 @@ func (c *cluster) await(ctx context.Context, ready func() error) error {
 func (c *cluster) stop() (err error) {
 	if c.client != nil {
 		err = c.client.Close()
+	}
+	for _, gateway := range c.gateways {
+		err = errors.Join(err, gateway.Close())
 	}
 	for _, child := range c.children {
 		// It fails only if the process is gone already.

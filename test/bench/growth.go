@@ -120,8 +120,7 @@ func (g *growth) cpuPerPut(ctx context.Context, concurrency int) (byTable [2]ser
 		if err != nil {
 			return byTable, err
 		}
-		i := slices.IndexFunc(readings, func(r reading) bool { return r.figure == serverCPU })
-		byTable[turn%2] = append(byTable[turn%2], readings[i].value)
+		byTable[turn%2] = append(byTable[turn%2], valueOf(readings, serverCPU))
 	}
 	return byTable, nil
 }

@@ -18,11 +18,12 @@ import (
 )
 
 type settings struct {
-	henge, dir, out        string
-	parts                  []string
-	host                   netip.Addr
-	rounds, concurrency    int
-	rest, warmUp, duration time.Duration
+	henge, dir, out            string
+	parts                      []string
+	host                       netip.Addr
+	rounds, concurrency, pairs int
+	window, turn               time.Duration
+	rest, warmUp, duration     time.Duration
 }
 
 func main() {
@@ -37,6 +38,9 @@ func main() {
 	flag.DurationVar(&s.rest, "rest", 2*time.Second, "how long a new cluster rests before its memory is read")
 	flag.DurationVar(&s.warmUp, "warm-up", time.Second, "how long to run before measuring")
 	flag.DurationVar(&s.duration, "duration", 4*time.Second, "how long each measurement lasts")
+	flag.DurationVar(&s.window, "window", 30*time.Second, "for capacity: how long a table's rate is watched")
+	flag.IntVar(&s.pairs, "pairs", 60, "for metering: how many turns each of the two gateways has")
+	flag.DurationVar(&s.turn, "turn", 300*time.Millisecond, "for metering: how long a turn lasts")
 	member := flag.Int(memberFlag, -1, "run as this etcd member; the program starts these itself")
 	flag.Parse()
 
@@ -45,10 +49,10 @@ func main() {
 	switch {
 	case !s.host.IsLoopback():
 		err = errors.New("-host must be a loopback address")
-	case s.rounds < 1:
-		err = errors.New("-rounds must be at least 1")
-	case s.duration <= 0:
-		err = errors.New("-duration must be above zero")
+	case s.rounds < 1 || s.pairs < 1:
+		err = errors.New("-rounds and -pairs must be at least 1")
+	case s.duration <= 0 || s.window <= 0 || s.turn <= 0:
+		err = errors.New("-duration, -window and -turn must be above zero")
 	case *member >= 0:
 		err = runMember(ctx, s, *member)
 	default:
@@ -89,6 +93,9 @@ func compare(ctx context.Context, s settings) error {
 				return fmt.Errorf("%s: %w", t, err)
 			}
 			first := t.rounds[round][0]
+			if t.once {
+				first.value = t.series(first.figure).median()
+			}
 			fmt.Fprintf(os.Stderr, "round %d of %d: %s: %.*f %s\n", round+1, s.rounds, t, first.figure.decimals, first.value, first.figure.name)
 		}
 		// So no trial always runs before the one that it is compared with.

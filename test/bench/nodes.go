@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -16,18 +13,10 @@ import (
 
 const storagePort, portStep = 7500, 10
 
-// addNodes starts the further nodes as `henge up --processes` starts its own.
 func (g *growth) addNodes(context.Context) error {
-	environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", g.services["storage-1"]))
-	if err != nil {
-		return err
-	}
 	for n := replication; n < grownNodes; n++ {
 		name := fmt.Sprintf("storage-%d", n+1)
-		command := append(strings.FieldsFunc(string(environment), func(r rune) bool { return r == 0 }),
-			"/usr/bin/chrt", "--batch", "0", g.settings.henge, "storage", "--name", name, "--host", g.host.String(),
-			"--port", strconv.Itoa(storagePort+portStep*n), "--dir", filepath.Join(g.cluster.dir, name))
-		if err := g.launch(name, "/usr/bin/env", command...); err != nil {
+		if err := g.launchService(g.settings, "storage", name, storagePort+portStep*n, "--dir", filepath.Join(g.cluster.dir, name)); err != nil {
 			return err
 		}
 	}

@@ -10,7 +10,7 @@ const (
 	tunable = hengev1.Mode_MODE_TUNABLE
 )
 
-var allParts = []string{"tunable", "puts", "gets", "increments", "transactions", "idle", "failover", "growth", "repair"}
+var allParts = []string{"tunable", "puts", "gets", "increments", "transactions", "idle", "failover", "growth", "repair", "capacity", "metering", "flood"}
 
 // plan returns the trials, with those that are compared side by side, and what is asked of them.
 func plan() (trials []*trial, targets func() []target) {
@@ -38,11 +38,23 @@ func plan() (trials []*trial, targets func() []target) {
 		failover     = add("Increments through kill -9 of their leader", mortal, measureFailover, "failover")
 		growing      = add("From three nodes to six and back", several, measureGrowth, "growth")
 		repairing    = add("Repair of a million missed rows", hintless, measureRepair, "repair")
+		spreadKeys   = add("1,000 write units over three gateways", several, measureProvisioned(manyKeys), "capacity")
+		hotKey       = add("1,000 write units on one key", several, measureProvisioned(1), "capacity")
+		scaling      = add("Auto scaling through a tenfold jump", several, measureScaling, "capacity")
+		overheads    = []*trial{
+			add("Metering tunable puts", several, measureOverhead(tunable, workload.WriteOnly, manyKeys), "metering"),
+			add("Metering ordered puts", several, measureOverhead(ordered, workload.WriteOnly, manyKeys), "metering"),
+			add("Metering ordered overwrites", several, measureOverhead(ordered, workload.WriteOnly, fewKeys), "metering"),
+			add("Metering linearizable gets", several, measureOverhead(ordered, workload.ReadOnly, fewKeys), "metering"),
+		}
+		flooding = add("Puts beside a flooded table", several, measureFlood, "metering", "flood")
 	)
-	growing.once, repairing.once = true, true
+	for _, t := range append([]*trial{growing, repairing, spreadKeys, hotKey, scaling}, overheads...) {
+		t.once = true
+	}
 	return trials, func() []target {
 		rate := func(t *trial) series { return t.series(perSecond) }
-		put := latencies.series(putLatency)
+		put, alone := latencies.series(putLatency), flooding.series(victimP99[noFlood])
 		return []target{
 			atLeast(3, one.name, "writes / etcd's", rate(tunableInOne).over(rate(etcdPuts))),
 			atLeast(1.5, several.name, "writes / etcd's", rate(tunablePuts).over(rate(etcdPuts))),
@@ -62,6 +74,19 @@ func plan() (trials []*trial, targets func() []target) {
 			atMost(1.3, "times", "six nodes, same load in all", "CPU of a tunable put / at three", growing.series(cpuSameLoad[0])),
 			atMost(1.3, "times", "six nodes, same load in all", "CPU of an ordered put / at three", growing.series(cpuSameLoad[1])),
 			atMost(15, "%", "repair", "throughput lost", repairing.series(repairCost)),
+			atMost(5, "%", "provisioned", "admitted, from its rate", spreadKeys.series(admittedOff)),
+			atLeast(0.95*provisionedUnits, "provisioned", "units a second for one hot key", hotKey.series(admittedUnits)),
+			atMost(1, "s", "provisioned", "until a lower rate holds", append(spreadKeys.series(lowerSeconds), hotKey.series(lowerSeconds)...)).inEveryRound(),
+			atMost(1, "s", "provisioned", "until a higher rate holds", append(spreadKeys.series(raiseSeconds), hotKey.series(raiseSeconds)...)).inEveryRound(),
+			atMost(3, "s", "auto scaled", "last throttle after a tenfold jump", scaling.series(lastThrottle)),
+			atMost(0, "times", "auto scaled", "reversals", scaling.series(reversals)),
+			atMost(1.5, "times", "auto scaled", "final rate / what the load needs", scaling.series(finalExcess)),
+			atMost(3, "%", "metering", "throughput lost, tunable puts", overheads[0].series(throughputLost)),
+			atMost(3, "%", "metering", "throughput lost, ordered puts", overheads[1].series(throughputLost)),
+			atMost(3, "%", "metering", "throughput lost, ordered overwrites", overheads[2].series(throughputLost)),
+			atMost(3, "%", "metering", "throughput lost, gets", overheads[3].series(throughputLost)),
+			atMost(2, "times", "flood at a fixed rate", "another table's p99 / alone", flooding.series(victimP99[fixedFlood]).over(alone)),
+			atMost(2, "times", "flood by the default client", "another table's p99 / alone", flooding.series(victimP99[retryingFlood]).over(alone)),
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"text/tabwriter"
 )
 
@@ -47,10 +48,15 @@ type ratio struct {
 const largestRatio = 100
 
 func (t target) ratio() ratio {
-	if t.ceiling != "" {
-		return ratio{fmt.Sprintf("%s: %s / %s", t.subject, t.ceiling, t.name), min(t.bound/max(t.judged(t.rounds), 0), largestRatio), 1}
+	judged := t.judged(t.rounds)
+	if t.ceiling == "" {
+		return ratio{t.subject + ": " + t.name, judged, t.bound}
 	}
-	return ratio{t.subject + ": " + t.name, t.judged(t.rounds), t.bound}
+	r := ratio{fmt.Sprintf("%s: %s / %s", t.subject, t.ceiling, t.name), largestRatio, 1}
+	if judged > 0 {
+		r.Ratio = min(t.bound/judged, largestRatio)
+	}
+	return r
 }
 
 func writeReport(out io.Writer, s settings, trials []*trial, targets []target) error {
@@ -59,7 +65,7 @@ func writeReport(out io.Writer, s settings, trials []*trial, targets []target) e
 	fmt.Fprintf(table, "Medians (lowest-highest) of %d rounds of %s.\n", s.rounds, s.duration)
 	for _, t := range trials {
 		fmt.Fprintf(table, "\n%s\n", t)
-		for _, r := range t.rounds[0] {
+		for _, r := range slices.CompactFunc(slices.Clone(t.rounds[0]), func(a, b reading) bool { return a.figure == b.figure }) {
 			fmt.Fprintf(table, "  %-34s %s\n", r.figure.name, t.series(r.figure).spread(r.figure.decimals))
 		}
 	}

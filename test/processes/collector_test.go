@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 
@@ -95,6 +96,16 @@ func (c *collector) trace(id string) map[string]span {
 		}
 	}
 	return spans
+}
+
+// named returns the first span of that name, or none.
+func (c *collector) named(name string) span {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if i := slices.IndexFunc(c.spans, func(s span) bool { return s.name == name }); i >= 0 {
+		return c.spans[i]
+	}
+	return span{}
 }
 
 func (c *collector) everything() string {

@@ -15,15 +15,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/schema"
 )
 
 const quickPlans = "--plan-interval=200ms"
 
-// awaitReplicas waits until the nodes are all sound members with that many replicas each, and nothing moves.
+// awaitReplicas waits until the nodes are all sound members with that many replicas of main each, and nothing
+// moves. The ledger's keyspace may or may not be there yet.
 func (a api) awaitReplicas(counts ...uint32) {
 	a.t.Helper()
 	a.awaitStatus("the replicas are in place", func(status *hengev1.StatusResponse) bool {
 		return slices.EqualFunc(status.GetNodes(), counts, func(node *hengev1.NodeStatus, count uint32) bool {
+			for _, r := range status.GetRanges() {
+				if r.GetKeyspace() == schema.SystemKeyspace && slices.Contains(r.GetRange().GetNodes(), node.GetName()) {
+					count++
+				}
+			}
 			return node.GetUp() && node.GetState() == hengev1.NodeState_NODE_STATE_UNSPECIFIED && node.GetReplicas() == count
 		}) && !slices.ContainsFunc(status.GetRanges(), func(r *hengev1.RangeStatus) bool {
 			return r.GetUnsettled() || r.GetRange().GetJoining()+r.GetRange().GetLeaving() != ""
@@ -60,7 +67,7 @@ func TestANodeStartedByHandTakesItsShareAndGivesItBack(t *testing.T) {
 		added := c.service("storage-4")
 		c.awaitReplicas(12, 12, 12, 12)
 		require.ElementsMatch(t, ids, c.scan(all))
-		require.Regexp(t, `storage-4 +up .* 12 `, c.henge(0, "node", "list"))
+		require.Regexp(t, `storage-4 +up .* 1[23] `, c.henge(0, "node", "list"))
 
 		require.Contains(t, c.henge(0, "node", "decommission", "storage-4"), "storage-4 has left the cluster")
 		c.awaitReplicas(16, 16, 16)
@@ -121,9 +128,9 @@ func TestAlteringAndRepairingFromTheCommandLine(t *testing.T) {
 
 	status := c.henge(0, "status")
 	require.Regexp(t, `repair +1 running`, status)
-	require.Equal(t, 16, strings.Count(status, "s ago"), status)
+	require.Len(t, regexp.MustCompile(`\nmain .*s ago`).FindAllString(status, -1), 16, status)
 	c.henge(0, "keyspace", "create", "wide", "--ranges", "100")
-	require.Regexp(t, `main +16 .*\nwide +100 `, c.henge(0, "status"))
+	require.Regexp(t, `main +16 .*\n(system_henge +1 .*\n)?wide +100 `, c.henge(0, "status"))
 	require.Equal(t, 100, strings.Count(c.henge(0, "status", "--ranges"), "\nwide "))
 }
 

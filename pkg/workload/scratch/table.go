@@ -61,6 +61,12 @@ func Create(ctx context.Context, c *client.Client, keyspace string, mode hengev1
 	return t, nil
 }
 
+// Through returns the same table, reached by another client.
+func (t Table) Through(c *client.Client) *Table {
+	t.client = c
+	return &t
+}
+
 // Name is the table's name in its keyspace.
 func (t *Table) Name() string { return t.name }
 
