@@ -30,11 +30,12 @@ func leaderOf(span *hengev1.Range) string { return span.GetNodes()[0] }
 func awaitLeaders(ctx context.Context, henge *client.Client, quiet bool) error {
 	ctx, cancel := context.WithTimeout(ctx, startTime)
 	defer cancel()
-	shares, err := leaderShares(ctx, henge)
-	if err != nil {
-		return err
-	}
 	for {
+		// The ledger's keyspace may appear at any moment.
+		shares, err := leaderShares(ctx, henge)
+		if err != nil {
+			return err
+		}
 		status, err := henge.Status(ctx)
 		for _, node := range status.GetNodes() {
 			if node.GetLeaders() != shares[node.GetName()] || quiet && node.GetActiveReplicas() > 0 {
