@@ -50,6 +50,8 @@ type reserve struct {
 	rate    int64
 	balance float64
 	at      time.Duration
+	// waived is the part of the present debt that maxDebt has let off.
+	waived float64
 }
 
 func fullReserve(now time.Duration, terms Terms) reserve {
@@ -67,7 +69,16 @@ func (r *reserve) spend(now time.Duration, units float64) {
 	if now > r.at {
 		r.balance, r.at = r.balance+r.worth(now-r.at), now
 	}
-	r.balance = max(-r.worth(maxDebt), min(r.balance-units, r.worth(r.terms.Burst)))
+	// A refund goes against what was waived first, or a huge claim that came to nothing would fill the pool.
+	if units < 0 {
+		unpaid := min(-units, r.waived)
+		units, r.waived = units+unpaid, r.waived-unpaid
+	}
+	owed := min(r.balance-units, r.worth(r.terms.Burst))
+	r.balance = max(owed, -r.worth(maxDebt))
+	if r.waived += r.balance - owed; r.balance > 0 {
+		r.waived = 0
+	}
 }
 
 func (r *reserve) setRate(now time.Duration, rate int64) {
