@@ -35,9 +35,9 @@ func (s *Statement) CSV() []byte {
 
 // HotCSV has a line for each key.
 func HotCSV(keys []*hengev1.HotKey) []byte {
-	file := []byte("keyspace,table,key,token,read_units,write_units,share\n")
+	file := []byte("keyspace,table,key,token,read_units,write_units,throttled,share\n")
 	for _, key := range keys {
-		file = appendLine(file, key.GetKeyspace(), key.GetTable(), key.GetKey(), key.GetToken(), key.GetReadUnits(), key.GetWriteUnits(), key.GetShare())
+		file = appendLine(file, key.GetKeyspace(), key.GetTable(), key.GetKey(), key.GetToken(), key.GetReadUnits(), key.GetWriteUnits(), key.GetThrottled(), key.GetShare())
 	}
 	return file
 }

@@ -73,11 +73,12 @@ func HotGrid(keys []*hengev1.HotKey) [][]string {
 	if len(keys) == 0 {
 		return [][]string{{"No key has been used lately."}}
 	}
-	grid := [][]string{{"KEYSPACE", "TABLE", "SHARE", "READ UNITS/S", "WRITE UNITS/S", "TOKEN", "KEY"}}
+	grid := [][]string{{"KEYSPACE", "TABLE", "SHARE", "READ UNITS/S", "WRITE UNITS/S", "THROTTLED/S", "TOKEN", "KEY"}}
 	for _, key := range keys {
 		grid = append(grid, []string{
 			key.GetKeyspace(), key.GetTable(), fmt.Sprintf("%.1f%%", 100*key.GetShare()),
-			fmt.Sprintf("%.1f", key.GetReadUnits()), fmt.Sprintf("%.1f", key.GetWriteUnits()), fmt.Sprint(key.GetToken()), key.GetKey(),
+			fmt.Sprintf("%.1f", key.GetReadUnits()), fmt.Sprintf("%.1f", key.GetWriteUnits()), fmt.Sprintf("%.1f", key.GetThrottled()),
+			fmt.Sprint(key.GetToken()), key.GetKey(),
 		})
 	}
 	return grid

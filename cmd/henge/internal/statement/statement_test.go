@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -32,5 +33,12 @@ func TestMoments(t *testing.T) {
 func TestUsersTextStaysTextInCSV(t *testing.T) {
 	s := Statement{Usage: []Usage{{Keyspace: "k", Table: "-A1", Principal: `=cmd("a,b")`, Units: Units{Read: 2e21, Write: 0.5}}}}
 	require.Contains(t, string(s.CSV()), "\n"+`usage,,k,'-A1,,"'=cmd(""a,b"")",2000000000000000000000,0.5,0,0,`+"\n")
-	require.Contains(t, string(HotCSV([]*hengev1.HotKey{{Keyspace: "k", Table: "12", Key: "@x\ny", Token: -5}})), "\nk,\"12\",\"'@x\ny\",-5,0,0,0\n")
+	require.Contains(t, string(HotCSV([]*hengev1.HotKey{{Keyspace: "k", Table: "12", Key: "@x\ny", Token: -5}})), "\nk,\"12\",\"'@x\ny\",-5,0,0,0,0\n")
+}
+
+func TestAKeyThatGetsNothingThroughShowsWhyItIsHot(t *testing.T) {
+	keys := []*hengev1.HotKey{{Keyspace: "k", Table: "t", Key: "a", Token: 1, Throttled: 250}}
+	grid := HotGrid(keys)
+	require.Equal(t, "250.0", grid[1][slices.Index(grid[0], "THROTTLED/S")])
+	require.Equal(t, "keyspace,table,key,token,read_units,write_units,throttled,share\nk,t,a,1,0,0,250,0\n", string(HotCSV(keys)))
 }
