@@ -3,11 +3,13 @@ package ring_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/test/cluster"
@@ -27,7 +29,7 @@ func TestUsersCanOnlyReadTheSystemKeyspace(t *testing.T) {
 	r.awaitLedger(&spent)
 
 	own(r.AlterKeyspace(ctx, &hengev1.AlterKeyspaceRequest{Name: system, ReplicationFactor: 1}))
-	own(r.DropKeyspace(ctx, &hengev1.DropKeyspaceRequest{Name: system, DropTables: true}))
+	own(r.DropKeyspace(ctx, &hengev1.DropKeyspaceRequest{Name: system}))
 	own(r.CreateTable(ctx, &hengev1.CreateTableRequest{Table: &hengev1.Table{Keyspace: system, Name: "mine", Columns: declare("p int"), PartitionKey: []string{"p"}}}))
 	own(r.AlterTable(ctx, &hengev1.AlterTableRequest{Keyspace: system, Table: "usage", DropColumns: []string{"requests"}}))
 	own(r.DropTable(ctx, &hengev1.DropTableRequest{Keyspace: system, Table: "usage"}))
@@ -65,6 +67,20 @@ func TestTheSystemKeyspaceFollowsTheNodes(t *testing.T) {
 	}
 	cluster.Kill(r.Nodes[:3]...)
 	r.awaitLedger(&spent)
+
+	// The last node leaves only once the ledger has been given up.
+	r.dropKeyspace("main")
+	refused(t, r.decommission(r.Nodes[3].Name), fault.NotEnoughNodes, catalog.GiveUpLedger)
+	r.awaitLedger(&spent)
+	r.dropKeyspace(schema.SystemKeyspace)
+	require.NoError(t, r.decommission(r.Nodes[3].Name))
+	r.awaitStatus(nodesListed(0))
+}
+
+func (r *ring) dropKeyspace(name string) {
+	r.t.Helper()
+	_, err := r.DropKeyspace(r.t.Context(), &hengev1.DropKeyspaceRequest{Name: name, DropTables: true})
+	require.NoError(r.t, err)
 }
 
 func TestTheSystemKeyspaceIsThinnedByRemovalButNotByAbsence(t *testing.T) {
@@ -72,8 +88,7 @@ func TestTheSystemKeyspaceIsThinnedByRemovalButNotByAbsence(t *testing.T) {
 	var spent receipts
 	r.spendSome(&spent)
 	r.awaitLedger(&spent)
-	_, err := r.DropKeyspace(t.Context(), &hengev1.DropKeyspaceRequest{Name: "main", DropTables: true})
-	require.NoError(t, err)
+	r.dropKeyspace("main")
 
 	cluster.Kill(r.Nodes[0])
 	r.awaitStatus(func(status *hengev1.StatusResponse) bool {
@@ -87,18 +102,36 @@ func TestTheSystemKeyspaceIsThinnedByRemovalButNotByAbsence(t *testing.T) {
 	r.awaitSteady(nodesListed(2))
 	r.awaitSystem(replication{"dc1": 2})
 	r.awaitLedger(&spent)
+}
 
-	// One of two replicas is no majority, so the ledger goes with the other, and starts again.
+func TestARemovalThatWouldLoseTheLedgerWaitsUntilThatIsGivenUp(t *testing.T) {
+	r := startPlanned(t, cluster.Options{Nodes: 2, Meterings: 1, Ranges: 1})
+	var spent receipts
+	r.spendSome(&spent)
+	r.awaitSystem(replication{"dc1": 2})
+	r.awaitLedger(&spent)
+	r.dropKeyspace("main")
+
+	// One of two replicas is no majority.
 	cluster.Kill(r.Nodes[1])
-	r.eventually(func() bool { return r.removeNode("storage-2") == nil })
-	require.Empty(t, r.awaitSteady(nodesListed(1)).Ranges)
-	_, err = r.CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "main", ReplicationFactor: 1, RangeCount: 1})
+	r.eventually(func() bool {
+		err := r.removeNode("storage-2")
+		require.Error(t, err)
+		return strings.Contains(err.Error(), catalog.GiveUpLedger)
+	})
+	_, err := r.CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "main", ReplicationFactor: 1, RangeCount: 1})
 	require.NoError(t, err)
 	r.create(&hengev1.Table{Name: "anew", Columns: declare("p int"), PartitionKey: []string{"p"}})
 	put, err := r.Put(t.Context(), &hengev1.PutRequest{Table: "anew", Row: columns{"p": number(1)}})
 	require.NoError(t, err)
 	var anew receipts
 	anew.add(put.Consumed...)
+
+	// The usage that was waiting starts a new ledger before the node is removed, which must not need that node.
+	r.dropKeyspace(schema.SystemKeyspace)
+	r.awaitLedger(&anew)
+	require.NoError(t, r.removeNode("storage-2"))
+	r.awaitSteady(nodesListed(1))
 	r.awaitLedger(&anew)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/schema"
 )
 
 const closeWidth = 64
@@ -18,8 +19,8 @@ const closeWidth = 64
 // DropKeyspace removes a keyspace, and its tables if the request says so. The tables go first: its
 // ranges may hold the only record that a transaction in another keyspace has committed.
 func (a *Admin) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceRequest) error {
-	if err := refuseSystem(request.Name); err != nil {
-		return err
+	if request.Name == schema.SystemKeyspace {
+		return a.dropSystemKeyspace(ctx, request.DropTables)
 	}
 	if request.Name == "" {
 		return fault.New(fault.InvalidRequest, "name the keyspace to drop")

@@ -37,7 +37,7 @@ func (a *Admin) RemoveNode(ctx context.Context, request *hengev1.RemoveNodeReque
 		case s.Alive(node):
 			return fault.New(fault.InvalidRequest, "node %s does not answer the router, but other nodes still see it; retry once they do not, or use `henge node decommission`", node.Name)
 		default:
-			return snapshot.CanRemove(node, s.Up)
+			return snapshot.CanLose(node, s.Up)
 		}
 	})
 }
@@ -57,7 +57,7 @@ func (a *Admin) takeOut(ctx context.Context, what, name string, state hengev1.No
 		if s == nil {
 			s = survey.Take(ctx, a.Cache, a.Nodes, reportPatience)
 		}
-		if err := cmp.Or(check(snapshot, s, node), checkSpared(snapshot, node)); err != nil {
+		if err := cmp.Or(check(snapshot, s, node), checkSpared(snapshot, node), checkLedgerSpared(snapshot, node)); err != nil {
 			return err
 		}
 		node = proto.CloneOf(node)
@@ -77,8 +77,7 @@ func findNode(snapshot *catalog.Snapshot, name string) (found *clusterv1.Node) {
 	return found
 }
 
-// checkSpared refuses to take out a node whose replicas would have nowhere to go. The system keyspace
-// makes do with the nodes that are left.
+// checkSpared refuses to take out a node whose replicas of users' keyspaces would have nowhere to go.
 func checkSpared(snapshot *catalog.Snapshot, node *clusterv1.Node) error {
 	left := placement.Members(snapshot.Nodes, node.Datacenter)
 	if node.State == placement.Member {
