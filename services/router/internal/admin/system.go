@@ -52,7 +52,7 @@ func (a *Admin) createSystemKeyspace(ctx context.Context) error {
 		if len(replication) == 0 {
 			return fault.New(fault.NotEnoughNodes, "no storage node is up; start some with `henge storage`")
 		}
-		candidates := slices.DeleteFunc(a.candidates(snapshot), func(c placement.Candidate) bool { return !s.Up(c.Node.Id) })
+		candidates := slices.DeleteFunc(a.candidates(snapshot), func(c placement.Candidate) bool { return !s.Up(c.Id) })
 		ranges, err := placement.Plan(candidates, replication, 1)
 		if err == nil {
 			change.PutKeyspace(&clusterv1.Keyspace{Id: change.Revision, Name: schema.SystemKeyspace, Replication: replication, Ranges: ranges, DefaultMode: hengev1.Mode_MODE_ORDERED})
