@@ -10,6 +10,7 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/status"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/fault"
@@ -210,4 +211,32 @@ func TestABudgetGoesWithItsTableOrKeyspace(t *testing.T) {
 	_, err = r.describeCapacity("")
 	refused(t, err, fault.KeyspaceNotFound, "")
 	require.Empty(t, r.Kept("/henge/catalog/budgets/"))
+}
+
+func TestAWriteWhoseOutcomeIsUnknownStillDrawsOnItsLimit(t *testing.T) {
+	r := start(t, oneMetering)
+	r.setCapacity("t", capped(0, 1))
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.Request.GetWrite() == nil {
+			m.Deliver(m.Done)
+			return
+		}
+		m.Deliver(func(*clusterv1.Response, error) { m.Done(nil, cluster.ErrLost) })
+	})
+	r.eventually(func() bool {
+		failure, _ := fault.FromStatus(r.spend("t", 200))
+		return failure.Reason == fault.Throttled
+	})
+}
+
+func TestALargeReadDoesNotGetSmallOnesThrottled(t *testing.T) {
+	r := start(t, oneMetering)
+	r.put(quorum, sized(1, 1, 1000*kib))
+	r.get(quorum, at(1, 1))
+	r.setCapacity("t", capped(100, 0))
+	gets := &hengev1.BatchGetRequest{}
+	for c := range 20 {
+		gets.Gets = append(gets.Gets, &hengev1.GetRequest{Table: "t", Key: at(2, c)})
+	}
+	require.Equal(t, "t r20", billOf(r.BatchGet(t.Context(), gets)))
 }

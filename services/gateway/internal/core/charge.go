@@ -31,7 +31,10 @@ type claim struct {
 
 func readClaim(t *table, read *Read, request *clusterv1.Read, transactional bool) claim {
 	c := claim{table: t, likely: capacity.Access{Transactional: transactional, Eventual: quorum.Single(request.Consistency)}}
-	if c.likely.Bytes = t.pageBytes[read.Extent].Load(); read.Extent != Tokens {
+	// Only a scan's pages are alike enough to go by the last. Too high a guess would throttle wrongly.
+	if read.Extent == Tokens {
+		c.likely.Bytes = t.scanBytes.Load()
+	} else {
 		c.key = request.Span.Start
 	}
 	return c
@@ -94,8 +97,12 @@ func (c *Core) settle(bill *Bill, claim claim, accesses ...capacity.Access) {
 	}
 }
 
-// refund settles claims that came to nothing, or whose outcome is unknown.
-func (c *Core) refund(bill *Bill, claims ...claim) {
+// refund settles claims that a failure has kept from being charged. If their work may have been done, the
+// budget keeps what it took: otherwise a short deadline would get round every limit.
+func (c *Core) refund(bill *Bill, failure error, claims ...claim) {
+	if fault.Is(failure, fault.OutcomeUnknown, fault.Timeout) {
+		return
+	}
 	for _, claim := range claims {
 		c.settle(bill, claim)
 	}
@@ -104,8 +111,8 @@ func (c *Core) refund(bill *Bill, claims ...claim) {
 // settleRead charges for a page.
 func (c *Core) settleRead(bill *Bill, claim claim, read *Read, page *Page) {
 	access := claim.likely
-	if access.Bytes = page.stored.GetSpent().GetItemBytes(); access.Blocks() != claim.likely.Blocks() {
-		claim.table.pageBytes[read.Extent].Store(access.Bytes)
+	if access.Bytes = page.stored.GetSpent().GetItemBytes(); read.Extent == Tokens {
+		claim.table.scanBytes.Store(access.Bytes)
 	}
 	if c.settle(bill, claim, access); bill.explaining() {
 		bill.explainRead(claim.table, read, page, access)

@@ -52,7 +52,7 @@ func (x *Interactive) Read(ctx context.Context, bill *Bill, read *Read, use func
 			return err
 		}
 		if page.stored, err = x.rehearse(ctx, read.Table, t, step); err != nil {
-			x.core.refund(bill, claim)
+			x.core.refund(bill, err, claim)
 		}
 		return err
 	})

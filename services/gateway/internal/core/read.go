@@ -64,7 +64,7 @@ func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page)
 		}
 		response, err := c.routers.Call(ctx, paging.Lane(request), balancer.Reads, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: request}})
 		if page.stored = response.GetPage(); err != nil {
-			c.refund(bill, claim)
+			c.refund(bill, err, claim)
 		}
 		return err
 	})
@@ -76,7 +76,7 @@ func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page)
 
 func (c *Core) deliver(bill *Bill, claim claim, read *Read, page *Page, use func(*Page) error) error {
 	if err := use(page); err != nil {
-		c.refund(bill, claim)
+		c.refund(bill, err, claim)
 		return err
 	}
 	c.settleRead(bill, claim, read, page)

@@ -30,8 +30,8 @@ type table struct {
 	pageKey []byte
 	// asked is when the router was asked. The definition is at least that recent.
 	asked time.Time
-	// pageBytes is about what the last read of each extent was charged for.
-	pageBytes [Tokens + 1]atomic.Uint64
+	// scanBytes is what the last page of a scan was charged for.
+	scanBytes atomic.Uint64
 }
 
 // tables caches definitions. Nothing tells it of a change: a request made for an old definition is

@@ -52,7 +52,7 @@ func (c *Core) commitItems(ctx context.Context, bill *Bill, transaction *cluster
 		err = firstError(results[:validations])
 	}
 	if err != nil {
-		c.refund(bill, claims...)
+		c.refund(bill, err, claims...)
 		return err
 	}
 	for i, claim := range claims {
@@ -91,7 +91,7 @@ func (c *Core) TransactGet(ctx context.Context, bill *Bill, reads []*Read, use f
 			err = use(pages)
 		}
 		if err != nil {
-			c.refund(bill, claims...)
+			c.refund(bill, err, claims...)
 			return err
 		}
 		for i, claim := range claims {

@@ -152,7 +152,7 @@ func (c *Core) writeBlind(ctx context.Context, bill *Bill, claim claim, write *c
 		bill.explainBlind(claim.table, claim.likely)
 	} else if write != nil {
 		if _, err := c.routers.Call(ctx, link.Quick, balancer.Idempotent, &clusterv1.Request{Kind: &clusterv1.Request_Write{Write: write}}); err != nil {
-			c.refund(bill, claim)
+			c.refund(bill, err, claim)
 			return err
 		}
 	}
@@ -175,7 +175,7 @@ func (c *Core) writeThroughLeader(ctx context.Context, bill *Bill, claim claim, 
 			c.settleEdit(bill, claim, e)
 			return nil, fault.New(fault.OutcomeUnknown, "some of the rows were deleted, and then: %v; repeat the delete", err)
 		case err != nil && !fault.Is(err, fault.ConditionFailed):
-			c.refund(bill, claim)
+			c.refund(bill, err, claim)
 			return nil, err
 		}
 		e.add(results[0])
