@@ -24,6 +24,22 @@ func (s *Snapshot) Budget(id uint64) *clusterv1.Budget {
 	return nil
 }
 
+// FindBudgeted returns the id and the name for the budget of a table or view or, if one is named, of its index.
+func (s *Snapshot) FindBudgeted(keyspace, table, index string) (id uint64, name string, err error) {
+	found, err := s.FindReadable(keyspace, table)
+	if err != nil {
+		return 0, "", err
+	}
+	if index == "" {
+		return found.Id, found.FullName(), nil
+	}
+	ix, err := found.Index(index)
+	if err != nil {
+		return 0, "", err
+	}
+	return ix.Id, ix.FullName(), nil
+}
+
 // PutBudget replaces a budget, or removes it if the capacity is nil.
 func (c *Change) PutBudget(id uint64, name string, capacity *hengev1.Capacity) {
 	if capacity == nil {

@@ -32,7 +32,7 @@ func (c catchingUp) Start(ctx context.Context, request *clusterv1.Request, done 
 		return
 	}
 	go func() {
-		if err := c.reach(ctx, version); err != nil {
+		if err := c.cache.Reach(ctx, c.nodes, version); err != nil {
 			done(nil, err)
 			return
 		}
@@ -40,25 +40,26 @@ func (c catchingUp) Start(ctx context.Context, request *clusterv1.Request, done 
 	}()
 }
 
-func (c catchingUp) reach(ctx context.Context, revision uint64) error {
+// Reach returns once the cache has a revision, from etcd or from a storage node. It gives up within seconds.
+func (c *Cache) Reach(ctx context.Context, nodes *link.Pool, revision uint64) error {
 	soon, cancel := context.WithTimeout(ctx, watchPatience)
 	defer cancel()
-	if _, err := c.cache.Await(soon, revision); err == nil {
+	if _, err := c.Await(soon, revision); err == nil {
 		return nil
 	}
 
 	ctx, cancel = context.WithTimeout(ctx, pullPatience)
 	defer cancel()
-	if c.cache.pulling.TryLock() {
-		defer c.cache.pulling.Unlock()
-		snapshot := c.cache.Current()
+	if c.pulling.TryLock() {
+		defer c.pulling.Unlock()
+		snapshot := c.Current()
 		for _, node := range snapshot.Nodes {
-			if c.cache.Current().Revision() < revision {
-				c.cache.Pull(ctx, c.nodes.Get(snapshot.Endpoint(node.Id), link.Quick))
+			if c.Current().Revision() < revision {
+				c.Pull(ctx, nodes.Get(snapshot.Endpoint(node.Id), link.Quick))
 			}
 		}
 	}
-	_, err := c.cache.Await(ctx, revision)
+	_, err := c.Await(ctx, revision)
 	return err
 }
 
@@ -74,9 +75,11 @@ func (c *Cache) Pull(ctx context.Context, node link.Handler) {
 // revisionFor returns a revision that the request's sender is known to have had.
 func revisionFor(request *clusterv1.Request) uint64 {
 	lead := request.GetLead()
-	revision := keys.Keyspace(lead.GetKey())
+	_, _, created := keys.SplitTableID(lead.GetDeliver().GetIndex())
+	revision := max(created, keys.Keyspace(lead.GetKey()))
 	for _, target := range []*clusterv1.Target{
 		request.GetWrite().GetTarget(), request.GetRead().GetTarget(), request.GetApply().GetTarget(), request.GetFetch().GetTarget(), lead.GetRead().GetTarget(),
+		request.GetAdopt().GetTarget(), lead.GetAdopt().GetTarget(), lead.GetAwaitIndexes().GetTarget(), lead.GetAlign().GetTarget(), lead.GetTail().GetTarget(),
 	} {
 		revision = max(revision, target.GetTableVersion())
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 )
@@ -103,6 +104,21 @@ func load(ctx context.Context, etcd *clientv3.Client, prefix string) (parts, int
 		}
 	}
 	return current, response.Header.Revision, nil
+}
+
+// putOrDelete stores a message under a key beside the catalog, or deletes the key if the message is nil.
+func putOrDelete(ctx context.Context, etcd *clientv3.Client, key string, message proto.Message) error {
+	ctx, cancel := context.WithTimeout(ctx, etcdPatience)
+	defer cancel()
+	if !message.ProtoReflect().IsValid() {
+		_, err := etcd.Delete(ctx, key)
+		return err
+	}
+	stored, err := proto.Marshal(message)
+	if err == nil {
+		_, err = etcd.Put(ctx, key, string(stored))
+	}
+	return err
 }
 
 // watch passes on the changes under a prefix after a revision, until that fails: etcd may have

@@ -14,19 +14,8 @@ import (
 const scaledPrefix = "/henge/scaled/"
 
 // StoreScaled replaces what is kept of an auto scaled budget, or removes it if that is nil.
-func StoreScaled(ctx context.Context, etcd *clientv3.Client, budget uint64, scaled *clusterv1.Scaled) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, etcdPatience)
-	defer cancel()
-	key := fmt.Sprintf("%s%016x", scaledPrefix, budget)
-	if scaled == nil {
-		_, err = etcd.Delete(ctx, key)
-		return err
-	}
-	stored, err := scaled.MarshalVT()
-	if err == nil {
-		_, err = etcd.Put(ctx, key, string(stored))
-	}
-	return err
+func StoreScaled(ctx context.Context, etcd *clientv3.Client, budget uint64, scaled *clusterv1.Scaled) error {
+	return putOrDelete(ctx, etcd, fmt.Sprintf("%s%016x", scaledPrefix, budget), scaled)
 }
 
 // FollowScaled reports each one that is kept, and then each that is stored, until ctx ends.

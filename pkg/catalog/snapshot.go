@@ -24,8 +24,9 @@ type Snapshot struct {
 	nodes     map[uint64]*clusterv1.Node
 	keyspaces map[uint64]*clusterv1.Keyspace
 	// learned holds the token maps that have descriptors which etcd has yet to publish.
-	learned      map[uint64]descriptor.TokenMap
-	tables       map[uint64]*schema.Table
+	learned map[uint64]descriptor.TokenMap
+	tables  map[uint64]*schema.Table
+	// tablesByName has views too, and tables has all the indexes of ordered tables.
 	tablesByName map[tableName]*schema.Table
 }
 
@@ -62,6 +63,14 @@ func newSnapshot(stored *clusterv1.Catalog, previous *Snapshot) (*Snapshot, erro
 		}
 		s.tables[table.Id] = table
 		s.tablesByName[tableName{table.Definition.Keyspace, table.Definition.Name}] = table
+		for _, ix := range table.Indexes {
+			if ix.Entries != nil {
+				s.tables[ix.Id] = ix.Entries
+			}
+			if ix.View() {
+				s.tablesByName[tableName{table.Definition.Keyspace, ix.Name()}] = ix.Entries
+			}
+		}
 	}
 	return s, nil
 }
@@ -97,8 +106,11 @@ func (s *Snapshot) KeyspaceDropped(id uint64) bool {
 // TableDropped is KeyspaceDropped for any table that keys can be of.
 func (s *Snapshot) TableDropped(id uint64) bool {
 	keyspace, kind, created := keys.SplitTableID(id)
-	if kind == keys.RangeState {
+	switch kind {
+	case keys.RangeState:
 		return s.KeyspaceDropped(keyspace)
+	case keys.Journal:
+		id = keys.Journaled(id)
 	}
 	return created <= s.Revision() && s.tables[id] == nil
 }
@@ -112,8 +124,18 @@ func (s *Snapshot) FindKeyspace(name string) (*clusterv1.Keyspace, error) {
 	return nil, fault.New(fault.KeyspaceNotFound, "keyspace %.80q does not exist; create it, or see `henge keyspace list`", name)
 }
 
-// FindTable returns the table with that name.
+// FindTable returns the table with that name, which is not a view.
 func (s *Snapshot) FindTable(keyspaceName, name string) (*schema.Table, error) {
+	table, err := s.FindReadable(keyspaceName, name)
+	if err == nil && table.IndexOf != nil {
+		base := table.IndexOf.Base.Definition.Name
+		return nil, fault.New(fault.InvalidRequest, "%s is a view, which can only be read; name its table %s, as in `henge index drop %[2]s %[1]s`", name, base)
+	}
+	return table, err
+}
+
+// FindReadable returns the table or view with that name.
+func (s *Snapshot) FindReadable(keyspaceName, name string) (*schema.Table, error) {
 	keyspace, err := s.FindKeyspace(keyspaceName)
 	if err != nil {
 		return nil, err

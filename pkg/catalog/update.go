@@ -43,6 +43,12 @@ func (c *Change) put(key string, part interface{ MarshalVT() ([]byte, error) }) 
 	c.ops = append(c.ops, clientv3.OpPut(key, string(stored)))
 }
 
+// NextRevision skips a revision, and so returns another number that was never used.
+func (c *Change) NextRevision() uint64 {
+	c.Revision++
+	return c.Revision
+}
+
 // PutNode adds or replaces a storage node.
 func (c *Change) PutNode(node *clusterv1.Node) { c.put(nodeKey(node), node) }
 
@@ -69,12 +75,18 @@ func (c *Change) PutRanges(keyspace *clusterv1.Keyspace, run []*clusterv1.Range)
 	return true
 }
 
-// PutTable adds or replaces a table.
-func (c *Change) PutTable(table *clusterv1.Table) { c.put(tableKey(table), table) }
+// PutTable adds or replaces a table, and sets its version.
+func (c *Change) PutTable(table *clusterv1.Table) {
+	table.Version = c.Revision
+	c.put(tableKey(table), table)
+}
 
 // DropTable removes a table.
 func (c *Change) DropTable(table *clusterv1.Table) {
 	c.ops = append(c.ops, clientv3.OpDelete(tableKey(table)), clientv3.OpDelete(budgetKey(table.Id)))
+	for _, ix := range table.Indexes {
+		c.PutBudget(ix.Id, "", nil)
+	}
 }
 
 // DropTables removes all of a keyspace's tables.

@@ -101,7 +101,7 @@ func (p *Plan) put(stamp schema.Stamp) ([]Record, error) {
 		cells[schema.Regular] = append(cells[schema.Regular], stamp.Marker())
 	}
 	// The old row goes just before the new one comes.
-	return p.gather(cells, stamp.Time-1), nil
+	return p.gather(cells, stamp.Time-1)
 }
 
 func (p *Plan) update(stamp schema.Stamp, current schema.Row, budget *expr.Budget, columns []columnChanges) (_ []Record, err error) {
@@ -117,10 +117,10 @@ func (p *Plan) update(stamp schema.Stamp, current schema.Row, budget *expr.Budge
 			return nil, err
 		}
 	}
-	return p.gather(cells, 0), nil
+	return p.gather(cells, 0)
 }
 
-func (p *Plan) gather(cells cellsByRole, rowDeleted record.Timestamp) (records []Record) {
+func (p *Plan) gather(cells cellsByRole, rowDeleted record.Timestamp) (records []Record, err error) {
 	if statics := cells[schema.Static]; len(statics) > 0 {
 		records = append(records, Record{p.Place.Head, record.New(0, statics)})
 	}
@@ -128,8 +128,21 @@ func (p *Plan) gather(cells cellsByRole, rowDeleted record.Timestamp) (records [
 		row := record.New(rowDeleted, regular)
 		row.ExactKey = p.Place.ExactKey()
 		records = append(records, Record{p.Place.Key, row})
+		err = p.checkIndexKeys(row.Cells)
 	}
-	return records
+	return records, err
+}
+
+// checkIndexKeys looks only at what is written, so a row that an index has left out can still be updated.
+func (p *Plan) checkIndexKeys(cells []record.Cell) error {
+	for _, ix := range p.Table.Indexes {
+		for _, key := range ix.Keys {
+			if _, err := key.Terms(cells); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Entries returns records in their stored form.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
 )
 
@@ -20,6 +21,19 @@ func (e Env) Gauge(name, description string, read func() int64) {
 	mustRegister(err)
 	_, err = e.Meter.RegisterCallback(func(_ context.Context, observer metric.Observer) error {
 		observer.ObserveInt64(gauge, read())
+		return nil
+	}, gauge)
+	mustRegister(err)
+}
+
+// Gauges is Gauge for a series with each value of a label.
+func (e Env) Gauges(name, description, label string, read func() map[string]float64) {
+	gauge, err := e.Meter.Float64ObservableGauge(name, metric.WithDescription(description))
+	mustRegister(err)
+	_, err = e.Meter.RegisterCallback(func(_ context.Context, observer metric.Observer) error {
+		for labelled, figure := range read() {
+			observer.ObserveFloat64(gauge, figure, metric.WithAttributes(attribute.String(label, labelled)))
+		}
 		return nil
 	}, gauge)
 	mustRegister(err)

@@ -45,6 +45,9 @@ const (
 	DiskFull             = hengev1.Reason_REASON_DISK_FULL
 	NodeNotFound         = hengev1.Reason_REASON_NODE_NOT_FOUND
 	Throttled            = hengev1.Reason_REASON_THROTTLED
+	IndexNotFound        = hengev1.Reason_REASON_INDEX_NOT_FOUND
+	IndexBuilding        = hengev1.Reason_REASON_INDEX_BUILDING
+	CursorExpired        = hengev1.Reason_REASON_CURSOR_EXPIRED
 )
 
 // Error is a failed request. Its message may quote the caller's values, so it goes to the caller

@@ -27,11 +27,11 @@ func (e *Error) Code() codes.Code {
 	switch e.Reason {
 	case InvalidRequest, WrongType, MissingKey, UnknownColumn, LimitExceeded, InvalidPageToken, RequestIDReused:
 		return codes.InvalidArgument
-	case KeyspaceNotFound, TableNotFound, NodeNotFound:
+	case KeyspaceNotFound, TableNotFound, NodeNotFound, IndexNotFound:
 		return codes.NotFound
 	case AlreadyExists:
 		return codes.AlreadyExists
-	case KeyspaceNotEmpty, NotEnoughNodes, ClockSkew, ConditionFailed, TransactionCancelled:
+	case KeyspaceNotEmpty, NotEnoughNodes, ClockSkew, ConditionFailed, TransactionCancelled, IndexBuilding:
 		return codes.FailedPrecondition
 	case NotEnoughReplicas, Unavailable, CatalogUnavailable, StaleCatalog:
 		return codes.Unavailable
@@ -43,6 +43,8 @@ func (e *Error) Code() codes.Code {
 		return codes.DeadlineExceeded
 	case Overloaded, DiskFull, Throttled:
 		return codes.ResourceExhausted
+	case CursorExpired:
+		return codes.OutOfRange
 	case Corrupt:
 		return codes.DataLoss
 	default:

@@ -15,6 +15,8 @@ const (
 	// RangeState is what ranges keep for themselves. It is filed by token, as rows are, so it moves
 	// and splits with them.
 	RangeState
+	// Journal is what ranges keep for the ordered table, or index, of the same number: see journal.go.
+	Journal
 )
 
 // StateTable is the number of a RangeState table.
@@ -32,6 +34,8 @@ const (
 	Unsettled
 	// Closed says that a range's keyspace is being dropped. It is under the range's first token.
 	Closed
+	// Lineage says where a range came from, and which have split from it. It is under its first token too.
+	Lineage
 )
 
 // TableID returns the id of a table.
@@ -75,6 +79,10 @@ func RequestsOf(generation uint64) StateTable { return Requests + StateTable(gen
 // Key returns the key of a name in the table, in the same range as the key near.
 func (t StateTable) Key(near, name []byte) []byte {
 	_, token, _ := Locate(near)
-	key := appendToken(make([]byte, 0, partitionAt+len(name)), t.ID(Keyspace(near)), token)
+	return named(t.ID(Keyspace(near)), token, name)
+}
+
+func named(table uint64, token int64, name []byte) []byte {
+	key := appendToken(make([]byte, 0, partitionAt+len(name)), table, token)
 	return append(binary.BigEndian.AppendUint16(key, uint16(len(name))), name...)
 }

@@ -106,7 +106,7 @@ func (s *search) round(ctx context.Context) (*clusterv1.Response, error) {
 		if !to.Up() {
 			continue
 		}
-		response, err := link.Call(ctx, to, &clusterv1.Request{Kind: &clusterv1.Request_Lead{Lead: &clusterv1.Lead{Key: s.lead.Key, Epoch: s.held.Epoch, Kind: s.lead.Kind}}})
+		response, err := link.Call(ctx, to, &clusterv1.Request{Kind: &clusterv1.Request_Lead{Lead: &clusterv1.Lead{Key: s.lead.Key, Epoch: s.held.Epoch, LastToken: s.lead.LastToken, Kind: s.lead.Kind}}})
 		switch {
 		case err == nil:
 			if node != guess {

@@ -49,6 +49,22 @@ const (
 	Rate = 1_000_000_000
 )
 
+// Indexes.
+const (
+	// GlobalIndexes, with views, and LocalIndexes are for one table.
+	GlobalIndexes = 20
+	LocalIndexes  = 20
+	// IndexKeys bounds the columns of a partition key, and of a sort key.
+	IndexKeys = 4
+	// IndexKeyBytes bounds one value of them.
+	IndexKeyBytes = KeyBytes / IndexKeys
+	// ProjectedColumns bounds those that one index names.
+	ProjectedColumns = 100
+	// IndexEntries and IndexEntryBytes bound one row's entries in one index of a collection.
+	IndexEntries    = 1000
+	IndexEntryBytes = 2 * RowBytes
+)
+
 // A transaction. Its writes together are at most RequestBytes.
 const (
 	// TransactionItems bounds its writes and checks, or the gets of a TransactGet.

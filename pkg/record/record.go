@@ -86,3 +86,18 @@ func (r Record) Latest() Timestamp {
 func comparePlace(a, b *Cell) int {
 	return cmp.Or(bytes.Compare(a.Column, b.Column), bytes.Compare(a.Path, b.Path))
 }
+
+// Equal reports whether two records without tombstones have the same key and cells.
+func (r Record) Equal(other Record) bool {
+	return bytes.Equal(r.ExactKey, other.ExactKey) && slices.EqualFunc(r.Cells, other.Cells, func(a, b Cell) bool {
+		return comparePlace(&a, &b) == 0 && a.Time == b.Time && a.Expiry == b.Expiry && bytes.Equal(a.Value, b.Value) && bytes.Equal(a.ExactKey, b.ExactKey)
+	})
+}
+
+// Sooner returns the earlier of two times, of which 0 means never.
+func Sooner[T ~int64 | ~uint64](a, b T) T {
+	if a == 0 || b != 0 && b < a {
+		return b
+	}
+	return a
+}

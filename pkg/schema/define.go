@@ -20,7 +20,7 @@ const maxDefinitionBytes = 1 << 20
 
 var tableName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,255}$`)
 
-// Define checks a new table's definition and returns its stored form, without ids or a version.
+// Define checks a new table's definition and returns its stored form, without ids, a version, settings or indexes.
 func Define(definition *hengev1.Table) (*clusterv1.Table, error) {
 	switch {
 	case !tableName.MatchString(definition.GetName()):
@@ -34,7 +34,8 @@ func Define(definition *hengev1.Table) (*clusterv1.Table, error) {
 		return nil, err
 	}
 	stored := &clusterv1.Table{Definition: proto.CloneOf(definition)}
-	stored.Definition.Columns, stored.Definition.Capacity = nil, nil
+	stored.Definition.Columns, stored.Definition.Capacity, stored.Definition.Indexes, stored.Definition.ViewOf = nil, nil, nil, ""
+	stored.Definition.Stream, stored.Definition.Expiry, stored.Definition.Cache = nil, nil, nil
 	return withColumns(stored, definition.Columns, false)
 }
 
@@ -56,9 +57,6 @@ func CheckTTL(seconds uint32) error {
 
 // Alter returns the table's stored form with some columns dropped, and then some added.
 func (t *Table) Alter(drop []string, add []*hengev1.Column) (*clusterv1.Table, error) {
-	if len(drop)+len(add) == 0 {
-		return nil, fault.New(fault.InvalidRequest, "name a column to add or drop")
-	}
 	stored := proto.CloneOf(t.Table)
 	if stored.Generations == nil {
 		stored.Generations = map[string]uint32{}
@@ -69,6 +67,8 @@ func (t *Table) Alter(drop []string, add []*hengev1.Column) (*clusterv1.Table, e
 			return nil, fault.New(fault.UnknownColumn, "table %s has no declared column %.80q", t.FullName(), name)
 		case column.Role == Key:
 			return nil, fault.New(fault.InvalidRequest, "column %q is part of the key, so it cannot be dropped", name)
+		case t.userOf(name) != "":
+			return nil, fault.New(fault.InvalidRequest, "column %q is used by %s; drop that first", name, t.userOf(name))
 		case column.Cell[0] == cellByName:
 			stored.Generations[name] = t.Generations[name] + 1
 		}
@@ -104,11 +104,14 @@ func withColumns(stored *clusterv1.Table, add []*hengev1.Column, heldByName bool
 		}
 		definition.Columns = append(definition.Columns, &hengev1.Column{Name: column.Name, Type: columnType.String(), IsStatic: column.IsStatic})
 	}
-	if _, err := Compile(stored); err != nil {
-		return nil, err
-	}
+	return stored, Check(stored)
+}
+
+// Check reports why a table's stored form cannot be used.
+func Check(stored *clusterv1.Table) error {
 	if stored.SizeVT() > maxDefinitionBytes {
-		return nil, fault.New(fault.LimitExceeded, "a table's definition is at most %d bytes", maxDefinitionBytes)
+		return fault.New(fault.LimitExceeded, "a table's definition is at most %d bytes", maxDefinitionBytes)
 	}
-	return stored, nil
+	_, err := Compile(stored)
+	return err
 }

@@ -28,20 +28,26 @@ func (t *Table) Locate(row Row) (Place, error) {
 	if len(partition) < len(t.Partition) {
 		return Place{}, t.Partition[len(partition)].missing()
 	}
-	if len(partition) == 1 && len(partition[0]) == 1 && !partition[0].Kind().Nested() {
+	if len(partition) == 1 && empty(partition[0]) && t.IndexOf == nil {
 		return Place{}, fault.New(fault.MissingKey, "partition key %q cannot be empty", t.Partition[0].Name)
 	}
 	clustering, err := keyValues(t.Clustering, row)
 	if err != nil {
 		return Place{}, err
 	}
+	return t.PlaceOf(partition, clustering), nil
+}
 
+func empty(v value.Value) bool { return len(v) == 1 && !v.Kind().Nested() }
+
+// PlaceOf is Locate for values that are known to be of their columns' types.
+func (t *Table) PlaceOf(partition, clustering []value.Value) Place {
 	place := Place{table: t, Head: keys.Partition(t.Id, partition), Clustering: clustering}
 	place.Key = keys.Rows(place.Head)
 	for i, v := range clustering {
 		place.Key = keys.AppendClustering(place.Key, v, t.descending[i])
 	}
-	return place, nil
+	return place
 }
 
 // LocateKey is Locate for a row that may hold nothing but key columns.

@@ -2,6 +2,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"unicode/utf8"
@@ -26,6 +27,12 @@ type Table struct {
 
 	// HasStatics is set if the table has a static column.
 	HasStatics bool
+
+	Indexes []*Index
+	// IndexOf is set if the table holds the entries of an index.
+	IndexOf *Index
+	// ExpiresBy is the column that says when a row is to be deleted, or nil.
+	ExpiresBy *Column
 
 	descending []bool
 	byName     map[string]*Column
@@ -95,7 +102,7 @@ func Compile(stored *clusterv1.Table) (*Table, error) {
 		}
 		t.Clustering, t.descending = append(t.Clustering, column), append(t.descending, clustering.Descending)
 	}
-	return t, nil
+	return t, cmp.Or(t.compileIndexes(), t.compileSettings())
 }
 
 func (t *Table) claimForKey(name string) (*Column, error) {
@@ -114,6 +121,9 @@ func (t *Table) claimForKey(name string) (*Column, error) {
 
 // FullName is the table's name with its keyspace's, for messages and traces.
 func (t *Table) FullName() string {
+	if t.IndexOf != nil {
+		return t.IndexOf.FullName()
+	}
 	return t.Definition.Keyspace + "." + t.Definition.Name
 }
 

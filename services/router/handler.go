@@ -60,6 +60,14 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		response.Table, err = h.admin.AlterTable(ctx, kind.AlterTable)
 	case *clusterv1.Request_DropTable:
 		err = h.admin.DropTable(ctx, kind.DropTable)
+	case *clusterv1.Request_CreateIndex:
+		response.Table, err = h.admin.CreateIndex(ctx, kind.CreateIndex)
+	case *clusterv1.Request_DropIndex:
+		err = h.admin.DropIndex(ctx, kind.DropIndex)
+	case *clusterv1.Request_Adopt:
+		response.Shards, err = h.admin.Adopt(ctx, kind.Adopt)
+	case *clusterv1.Request_Lead:
+		return h.admin.Leaders.Call(ctx, link.Bulk, kind.Lead)
 	case *clusterv1.Request_SetCapacity:
 		response.Table, err = h.admin.SetCapacity(ctx, kind.SetCapacity)
 	case *clusterv1.Request_SetQuota:

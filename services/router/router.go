@@ -20,6 +20,7 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/router/internal/admin"
+	"github.com/hengedb/henge/services/router/internal/backfill"
 	"github.com/hengedb/henge/services/router/internal/dispatch"
 	"github.com/hengedb/henge/services/router/internal/planner"
 	"github.com/hengedb/henge/services/router/internal/transact"
@@ -27,11 +28,12 @@ import (
 
 // The defaults of Config.
 const (
-	DefaultRangeBytes   = 512 << 20
-	DefaultRangeLoad    = 5000
-	DefaultDeadAfter    = 10 * time.Minute
-	DefaultMoves        = 8
-	DefaultPlanInterval = 5 * time.Second
+	DefaultRangeBytes    = 512 << 20
+	DefaultRangeLoad     = 5000
+	DefaultDeadAfter     = 10 * time.Minute
+	DefaultMoves         = 8
+	DefaultPlanInterval  = 5 * time.Second
+	DefaultBackfillBytes = 16 << 20
 )
 
 // Config sets up a router. From RangeBytes on, zero values take defaults, and only the settings of the
@@ -56,6 +58,8 @@ type Config struct {
 	Moves int
 	// PlanInterval is how often an idle planner asks the nodes how they are. Its patience scales with it.
 	PlanInterval time.Duration
+	// BackfillBytes is how much of their tables new indexes read each second, all together.
+	BackfillBytes int64
 }
 
 // Router is a running router.
@@ -68,7 +72,7 @@ type Router struct {
 // Start reads the catalog, founding the cluster if etcd has none, and serves. It waits for etcd as
 // long as ctx lasts.
 func Start(ctx context.Context, config Config) (*Router, error) {
-	if config.RangeBytes < 0 || config.RangeLoad < 0 || config.DeadAfter < 0 || config.Moves < 0 || config.PlanInterval < 0 {
+	if config.RangeBytes < 0 || config.RangeLoad < 0 || config.DeadAfter < 0 || config.Moves < 0 || config.PlanInterval < 0 || config.BackfillBytes < 0 {
 		return nil, errors.New("a router's sizes, counts and times must not be negative")
 	}
 	env, cache := config.Env, catalog.NewCache()
@@ -95,8 +99,12 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 
 	caller := leaders.New(cache, nodes)
 	administrator := &admin.Admin{Env: env, Store: store, Cache: cache, Nodes: nodes, Leaders: caller}
+	builder := backfill.New(backfill.Config{
+		Env: env, Store: store, Cache: cache, Nodes: nodes, Leaders: caller,
+		Bytes: cmp.Or(config.BackfillBytes, DefaultBackfillBytes), Pause: cmp.Or(config.PlanInterval, DefaultPlanInterval) / 10,
+	})
 	placer := planner.New(planner.Config{
-		Env: env, Etcd: config.Etcd, Store: store, Cache: cache, Nodes: nodes, Leaders: caller,
+		Env: env, Etcd: config.Etcd, Store: store, Cache: cache, Nodes: nodes, Leaders: caller, Alongside: builder.Run,
 		RangeBytes: uint64(cmp.Or(config.RangeBytes, DefaultRangeBytes)), RangeLoad: cmp.Or(config.RangeLoad, DefaultRangeLoad), Moves: cmp.Or(config.Moves, DefaultMoves),
 		DeadAfter: cmp.Or(config.DeadAfter, DefaultDeadAfter), Interval: cmp.Or(config.PlanInterval, DefaultPlanInterval),
 	})

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/workload"
@@ -13,6 +12,8 @@ const (
 	victimRate   = 1000
 	floodedUnits = 300
 	floodFactor  = 10
+	// A flood has one in this many of the turns that the overhead has, each that many times as long.
+	floodTurnShare = 3
 )
 
 // The kinds of flood. The fixed one has a rate and no retries; the other is the default client, flat out.
@@ -59,35 +60,33 @@ func measureFlood(ctx context.Context, s settings, c *cluster) ([]reading, error
 		},
 		func() func() { return flood.offer(ctx, flooded.Through(retrying), 0, manyKeys, s.concurrency) },
 	}
-	var readings [3][]reading
-	for step := range floods {
-		// The order rotates, so that no case always has the oldest cluster.
-		kind := (step + c.round) % len(floods)
-		// The burst is spent anew each time, since the table saves up while it is left alone.
-		stop := floods[fixedFlood]()
-		if err = flood.awaitThrottling(ctx); err == nil && step == 0 {
-			err = c.provision(ctx, flooded, floodedUnits)
-		}
-		if stop(); err != nil {
-			return nil, err
-		}
-		stop = floods[kind]()
-		readings[kind], err = timeVictim(ctx, s, victim, &flood, kind)
-		if stop(); err != nil {
-			return nil, err
-		}
+	stop := floods[fixedFlood]()
+	err = flood.awaitThrottling(ctx)
+	if stop(); err == nil {
+		err = c.provision(ctx, flooded, floodedUnits)
 	}
-	return slices.Concat(readings[:]...), nil
+	// A stall of the machine decides a p99, so the turns are short and many. What the table saves up while it
+	// is left alone is spent in the next warm-up.
+	var readings []reading
+	for turn := 0; turn < len(floods)*max(s.pairs/floodTurnShare, 1) && err == nil; turn++ {
+		kind := (turn + turn/len(floods)) % len(floods)
+		stop = floods[kind]()
+		var timed []reading
+		timed, err = timeVictim(ctx, s, victim, &flood, kind)
+		stop()
+		readings = append(readings, timed...)
+	}
+	return readings, err
 }
 
 func timeVictim(ctx context.Context, s settings, victim workload.Target, flood *traffic, kind int) ([]reading, error) {
-	began, err := flood.watch(ctx, s.warmUp)
+	began, err := flood.watch(ctx, 2*s.turn)
 	if err != nil {
 		return nil, err
 	}
 	result, err := workload.Run(ctx, victim, workload.Config{
 		Mix: workload.WriteOnly, Distribution: workload.Uniform, Records: manyKeys, RowBytes: rowBytes,
-		Concurrency: s.concurrency, Rate: victimRate, Duration: s.duration, Seed: uint64(kind),
+		Concurrency: s.concurrency, Rate: victimRate, Duration: floodTurnShare * s.turn, Seed: uint64(began.UnixNano()),
 	})
 	if err == nil && (result.Failed() > 0 || result.Count == 0) {
 		err = fmt.Errorf("%d puts to the other table succeeded and %d failed: %v", result.Count, result.Failed(), result.Errors)
@@ -96,12 +95,12 @@ func timeVictim(ctx context.Context, s settings, victim workload.Target, flood *
 		return nil, err
 	}
 	readings := []reading{{victimP99[kind], result.Operations[0].P99}}
-	admitted, throttled := flood.between(began.Add(s.warmUp), s.duration)
+	admitted, throttled := flood.between(began.Add(2*s.turn), floodTurnShare*s.turn)
 	if kind != noFlood {
-		readings = append(readings, reading{floodTaken[kind], perSecondOf(admitted, s.duration)})
+		readings = append(readings, reading{floodTaken[kind], perSecondOf(admitted, floodTurnShare*s.turn)})
 	}
 	if kind == fixedFlood {
-		readings = append(readings, reading{floodRate, perSecondOf(admitted, s.duration) + perSecondOf(throttled, s.duration)})
+		readings = append(readings, reading{floodRate, perSecondOf(admitted, floodTurnShare*s.turn) + perSecondOf(throttled, floodTurnShare*s.turn)})
 	}
 	_, err = flood.watch(ctx, 0)
 	return readings, err

@@ -18,14 +18,20 @@ var (
 	meteringCPU = figure{"metering service, % of server CPU", 2}
 )
 
+const largerRows = 200
+
 // measureOverhead drives one table through two gateways in turn, of which one is unmetered. The machine's
 // speed wanders by far more than the difference, so the turns are short and many, and compared in pairs.
-func measureOverhead(mode hengev1.Mode, mix workload.Mix, keys uint64) measurement {
+func measureOverhead(mode hengev1.Mode, mix workload.Mix, keys uint64, uneven bool) measurement {
 	return func(ctx context.Context, s settings, c *cluster) ([]reading, error) {
 		config := workload.Config{Mix: mix, Distribution: workload.Uniform, Records: keys, RowBytes: rowBytes, Concurrency: s.concurrency, Duration: s.turn}
 		table, err := newTable(ctx, c.henge, mode)
 		if err == nil && keys == fewKeys {
 			_, err = workload.Load(ctx, table, config)
+		}
+		// With a larger row in its range, a put must read what it replaces to know its price.
+		for key := keys; uneven && key < keys+largerRows && err == nil; key++ {
+			err = table.Write(ctx, key, make([]byte, 4*rowBytes))
 		}
 		if err != nil {
 			return nil, err

@@ -42,14 +42,15 @@ func plan() (trials []*trial, targets func() []target) {
 		hotKey       = add("1,000 write units on one key", several, measureProvisioned(1), "capacity")
 		scaling      = add("Auto scaling through a tenfold jump", several, measureScaling, "capacity")
 		overheads    = []*trial{
-			add("Metering tunable puts", several, measureOverhead(tunable, workload.WriteOnly, manyKeys), "metering"),
-			add("Metering ordered puts", several, measureOverhead(ordered, workload.WriteOnly, manyKeys), "metering"),
-			add("Metering ordered overwrites", several, measureOverhead(ordered, workload.WriteOnly, fewKeys), "metering"),
-			add("Metering linearizable gets", several, measureOverhead(ordered, workload.ReadOnly, fewKeys), "metering"),
+			add("Metering tunable puts", several, measureOverhead(tunable, workload.WriteOnly, manyKeys, false), "metering"),
+			add("Metering ordered puts", several, measureOverhead(ordered, workload.WriteOnly, manyKeys, false), "metering"),
+			add("Metering ordered overwrites", several, measureOverhead(ordered, workload.WriteOnly, fewKeys, false), "metering"),
+			add("Metering linearizable gets", several, measureOverhead(ordered, workload.ReadOnly, fewKeys, false), "metering"),
+			add("Metering ordered overwrites among larger rows", several, measureOverhead(ordered, workload.WriteOnly, fewKeys, true), "metering"),
 		}
 		flooding = add("Puts beside a flooded table", several, measureFlood, "metering", "flood")
 	)
-	for _, t := range append([]*trial{growing, repairing, spreadKeys, hotKey, scaling}, overheads...) {
+	for _, t := range append([]*trial{growing, repairing, spreadKeys, hotKey, scaling, flooding}, overheads...) {
 		t.once = true
 	}
 	return trials, func() []target {
@@ -85,6 +86,7 @@ func plan() (trials []*trial, targets func() []target) {
 			atMost(3, "%", "metering", "throughput lost, ordered puts", overheads[1].series(throughputLost)),
 			atMost(3, "%", "metering", "throughput lost, ordered overwrites", overheads[2].series(throughputLost)),
 			atMost(3, "%", "metering", "throughput lost, gets", overheads[3].series(throughputLost)),
+			atMost(3, "%", "metering", "throughput lost, overwrites among larger rows", overheads[4].series(throughputLost)),
 			atMost(2, "times", "flood at a fixed rate", "another table's p99 / alone", flooding.series(victimP99[fixedFlood]).over(alone)),
 			atMost(2, "times", "flood by the default client", "another table's p99 / alone", flooding.series(victimP99[retryingFlood]).over(alone)),
 		}

@@ -24,6 +24,27 @@ func (c *Cluster) meter(service string) api.Meter {
 
 // Count sums a counter over all the runs of the services whose names begin with a prefix.
 func (c *Cluster) Count(prefix, counter string) (total int64) {
+	for _, data := range c.collect(prefix, counter) {
+		if sum, ok := data.(metricdata.Sum[int64]); ok {
+			for _, point := range sum.DataPoints {
+				total += point.Value
+			}
+		}
+	}
+	return total
+}
+
+// Highest returns the greatest reading that those services have of a gauge with labels.
+func (c *Cluster) Highest(prefix, gauge string) (highest float64) {
+	for _, data := range c.collect(prefix, gauge) {
+		for _, point := range data.(metricdata.Gauge[float64]).DataPoints {
+			highest = max(highest, point.Value)
+		}
+	}
+	return highest
+}
+
+func (c *Cluster) collect(prefix, name string) (all []metricdata.Aggregation) {
 	for service, m := range c.meters.Range {
 		if !strings.HasPrefix(service.(string), prefix) {
 			continue
@@ -32,13 +53,11 @@ func (c *Cluster) Count(prefix, counter string) (total int64) {
 		assert.NoError(c.t, m.(meter).reader.Collect(context.Background(), &collected))
 		for _, scope := range collected.ScopeMetrics {
 			for _, found := range scope.Metrics {
-				if sum, ok := found.Data.(metricdata.Sum[int64]); ok && found.Name == counter {
-					for _, point := range sum.DataPoints {
-						total += point.Value
-					}
+				if found.Name == name {
+					all = append(all, found.Data)
 				}
 			}
 		}
 	}
-	return total
+	return all
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/services/router"
 	"github.com/hengedb/henge/test/cluster"
 )
 
@@ -204,4 +205,27 @@ func TestARowThatDoesNotFitInABatchIsNotCharged(t *testing.T) {
 		gets.Gets = append(gets.Gets, &hengev1.GetRequest{Table: "t", Key: at(1, c)})
 	}
 	require.Equal(t, "t r750", billOf(r.BatchGet(t.Context(), gets)))
+}
+
+func TestALargeRowIsStillChargedForAfterARestartAndASplit(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1, Router: func(config *router.Config) {
+		config.PlanInterval, config.RangeLoad = 50*time.Millisecond, 10
+	}})
+	const rows = 20
+	_, err := r.Client().BatchWrite(t.Context(), batchOf(rows, func(p int) columns { return sized(p, 0, 3*kib) }))
+	require.NoError(t, err)
+	for p := 0; len(r.status().Ranges) < 3; p++ {
+		_, _ = r.Get(t.Context(), &hengev1.GetRequest{Table: "t", Key: at(p, 0)})
+	}
+	cluster.LosePower(r.Nodes...)
+	for _, node := range r.Nodes {
+		require.NoError(t, node.Start())
+	}
+	db := r.Client(client.WithOutageBudget(cluster.Patience), client.WithRetryBudget(cluster.Patience))
+	ctx, tally := client.WithTally(t.Context())
+	for p := range rows {
+		_, err := db.Put(ctx, putting(at(p, 0)))
+		require.NoError(t, err)
+	}
+	require.Equal(t, "t w60", bill(tally.Consumed()))
 }

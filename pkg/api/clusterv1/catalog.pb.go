@@ -648,14 +648,18 @@ type Table struct {
 	// The revision that last changed it.
 	Version    uint64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
 	KeyspaceId uint64 `protobuf:"varint,3,opt,name=keyspace_id,json=keyspaceId,proto3" json:"keyspace_id,omitempty"`
-	// Without its capacity, which is a Budget, so that a change of that is no new version.
+	// Without its indexes, or its capacity: that is a Budget, so that a change of it is no new version.
 	Definition *hengev1.Table `protobuf:"bytes,4,opt,name=definition,proto3" json:"definition,omitempty"`
 	// The id under which rows hold each column. A column without one is held by name, as undeclared
 	// attributes are.
 	ColumnIds    map[string]uint32 `protobuf:"bytes,5,rep,name=column_ids,json=columnIds,proto3" json:"column_ids,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	LastColumnId uint32            `protobuf:"varint,6,opt,name=last_column_id,json=lastColumnId,proto3" json:"last_column_id,omitempty"`
 	// How often each column held by name was dropped. Cells of an earlier generation are invisible.
-	Generations   map[string]uint32 `protobuf:"bytes,7,rep,name=generations,proto3" json:"generations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Generations map[string]uint32 `protobuf:"bytes,7,rep,name=generations,proto3" json:"generations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Indexes     []*Index          `protobuf:"bytes,8,rep,name=indexes,proto3" json:"indexes,omitempty"`
+	// The revisions that turned on its stream, and that named its expiry column. 0 without one.
+	StreamId      uint64 `protobuf:"varint,9,opt,name=stream_id,json=streamId,proto3" json:"stream_id,omitempty"`
+	ExpiryId      uint64 `protobuf:"varint,10,opt,name=expiry_id,json=expiryId,proto3" json:"expiry_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -739,10 +743,94 @@ func (x *Table) GetGenerations() map[string]uint32 {
 	return nil
 }
 
+func (x *Table) GetIndexes() []*Index {
+	if x != nil {
+		return x.Indexes
+	}
+	return nil
+}
+
+func (x *Table) GetStreamId() uint64 {
+	if x != nil {
+		return x.StreamId
+	}
+	return 0
+}
+
+func (x *Table) GetExpiryId() uint64 {
+	if x != nil {
+		return x.ExpiryId
+	}
+	return 0
+}
+
+type Index struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As a table's. An ordered table's index is stored as a table of that id.
+	Id uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// With its defaults filled in, and without its capacity. Its status changes only when it has been built.
+	Definition *hengev1.Index `protobuf:"bytes,2,opt,name=definition,proto3" json:"definition,omitempty"`
+	// The definition's `where`.
+	Filter        *Expression `protobuf:"bytes,3,opt,name=filter,proto3" json:"filter,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Index) Reset() {
+	*x = Index{}
+	mi := &file_henge_cluster_v1_catalog_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Index) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Index) ProtoMessage() {}
+
+func (x *Index) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_catalog_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Index.ProtoReflect.Descriptor instead.
+func (*Index) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_catalog_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Index) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Index) GetDefinition() *hengev1.Index {
+	if x != nil {
+		return x.Definition
+	}
+	return nil
+}
+
+func (x *Index) GetFilter() *Expression {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
 // Budget is a table's capacity or a keyspace's quota. What has no limit has no budget.
 type Budget struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The table's, or keys.QuotaID of the keyspace.
+	// The table's or index's, or keys.QuotaID of the keyspace.
 	Id uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The revision that last changed it.
 	Version uint64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
@@ -756,7 +844,7 @@ type Budget struct {
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_henge_cluster_v1_catalog_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_catalog_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -768,7 +856,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_catalog_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_catalog_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -781,7 +869,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_catalog_proto_rawDescGZIP(), []int{7}
+	return file_henge_cluster_v1_catalog_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Budget) GetId() uint64 {
@@ -816,7 +904,7 @@ var File_henge_cluster_v1_catalog_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
-	"\x1ehenge/cluster/v1/catalog.proto\x12\x10henge.cluster.v1\x1a\x16henge/v1/cluster.proto\x1a\x15henge/v1/schema.proto\x1a\x14henge/v1/units.proto\"\x8b\x02\n" +
+	"\x1ehenge/cluster/v1/catalog.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/index.proto\x1a\x15henge/v1/schema.proto\x1a\x14henge/v1/units.proto\"\x8b\x02\n" +
 	"\aCatalog\x123\n" +
 	"\acluster\x18\x01 \x01(\v2\x19.henge.cluster.v1.ClusterR\acluster\x12,\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x16.henge.cluster.v1.NodeR\x05nodes\x128\n" +
@@ -866,7 +954,7 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"datacenter\x18\x03 \x01(\tR\n" +
 	"datacenter\x12*\n" +
-	"\x04role\x18\x04 \x01(\x0e2\x16.henge.cluster.v1.RoleR\x04role\"\xba\x03\n" +
+	"\x04role\x18\x04 \x01(\x0e2\x16.henge.cluster.v1.RoleR\x04role\"\xa7\x04\n" +
 	"\x05Table\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x1f\n" +
@@ -878,13 +966,23 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"column_ids\x18\x05 \x03(\v2&.henge.cluster.v1.Table.ColumnIdsEntryR\tcolumnIds\x12$\n" +
 	"\x0elast_column_id\x18\x06 \x01(\rR\flastColumnId\x12J\n" +
-	"\vgenerations\x18\a \x03(\v2(.henge.cluster.v1.Table.GenerationsEntryR\vgenerations\x1a<\n" +
+	"\vgenerations\x18\a \x03(\v2(.henge.cluster.v1.Table.GenerationsEntryR\vgenerations\x121\n" +
+	"\aindexes\x18\b \x03(\v2\x17.henge.cluster.v1.IndexR\aindexes\x12\x1b\n" +
+	"\tstream_id\x18\t \x01(\x04R\bstreamId\x12\x1b\n" +
+	"\texpiry_id\x18\n" +
+	" \x01(\x04R\bexpiryId\x1a<\n" +
 	"\x0eColumnIdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a>\n" +
 	"\x10GenerationsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"v\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"~\n" +
+	"\x05Index\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x04R\x02id\x12/\n" +
+	"\n" +
+	"definition\x18\x02 \x01(\v2\x0f.henge.v1.IndexR\n" +
+	"definition\x124\n" +
+	"\x06filter\x18\x03 \x01(\v2\x1c.henge.cluster.v1.ExpressionR\x06filter\"v\n" +
 	"\x06Budget\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x12\n" +
@@ -912,7 +1010,7 @@ func file_henge_cluster_v1_catalog_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_cluster_v1_catalog_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_henge_cluster_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_henge_cluster_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_henge_cluster_v1_catalog_proto_goTypes = []any{
 	(Phase)(0),               // 0: henge.cluster.v1.Phase
 	(Role)(0),                // 1: henge.cluster.v1.Role
@@ -923,37 +1021,43 @@ var file_henge_cluster_v1_catalog_proto_goTypes = []any{
 	(*Range)(nil),            // 6: henge.cluster.v1.Range
 	(*Replica)(nil),          // 7: henge.cluster.v1.Replica
 	(*Table)(nil),            // 8: henge.cluster.v1.Table
-	(*Budget)(nil),           // 9: henge.cluster.v1.Budget
-	nil,                      // 10: henge.cluster.v1.Keyspace.ReplicationEntry
-	nil,                      // 11: henge.cluster.v1.Table.ColumnIdsEntry
-	nil,                      // 12: henge.cluster.v1.Table.GenerationsEntry
-	(hengev1.NodeState)(0),   // 13: henge.v1.NodeState
-	(hengev1.Mode)(0),        // 14: henge.v1.Mode
-	(*hengev1.Table)(nil),    // 15: henge.v1.Table
-	(*hengev1.Capacity)(nil), // 16: henge.v1.Capacity
+	(*Index)(nil),            // 9: henge.cluster.v1.Index
+	(*Budget)(nil),           // 10: henge.cluster.v1.Budget
+	nil,                      // 11: henge.cluster.v1.Keyspace.ReplicationEntry
+	nil,                      // 12: henge.cluster.v1.Table.ColumnIdsEntry
+	nil,                      // 13: henge.cluster.v1.Table.GenerationsEntry
+	(hengev1.NodeState)(0),   // 14: henge.v1.NodeState
+	(hengev1.Mode)(0),        // 15: henge.v1.Mode
+	(*hengev1.Table)(nil),    // 16: henge.v1.Table
+	(*hengev1.Index)(nil),    // 17: henge.v1.Index
+	(*Expression)(nil),       // 18: henge.cluster.v1.Expression
+	(*hengev1.Capacity)(nil), // 19: henge.v1.Capacity
 }
 var file_henge_cluster_v1_catalog_proto_depIdxs = []int32{
 	3,  // 0: henge.cluster.v1.Catalog.cluster:type_name -> henge.cluster.v1.Cluster
 	4,  // 1: henge.cluster.v1.Catalog.nodes:type_name -> henge.cluster.v1.Node
 	5,  // 2: henge.cluster.v1.Catalog.keyspaces:type_name -> henge.cluster.v1.Keyspace
 	8,  // 3: henge.cluster.v1.Catalog.tables:type_name -> henge.cluster.v1.Table
-	9,  // 4: henge.cluster.v1.Catalog.budgets:type_name -> henge.cluster.v1.Budget
-	13, // 5: henge.cluster.v1.Node.state:type_name -> henge.v1.NodeState
-	10, // 6: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
+	10, // 4: henge.cluster.v1.Catalog.budgets:type_name -> henge.cluster.v1.Budget
+	14, // 5: henge.cluster.v1.Node.state:type_name -> henge.v1.NodeState
+	11, // 6: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
 	6,  // 7: henge.cluster.v1.Keyspace.ranges:type_name -> henge.cluster.v1.Range
-	14, // 8: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
+	15, // 8: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
 	7,  // 9: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
 	0,  // 10: henge.cluster.v1.Range.phase:type_name -> henge.cluster.v1.Phase
 	1,  // 11: henge.cluster.v1.Replica.role:type_name -> henge.cluster.v1.Role
-	15, // 12: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
-	11, // 13: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
-	12, // 14: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
-	16, // 15: henge.cluster.v1.Budget.capacity:type_name -> henge.v1.Capacity
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	16, // 12: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
+	12, // 13: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
+	13, // 14: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
+	9,  // 15: henge.cluster.v1.Table.indexes:type_name -> henge.cluster.v1.Index
+	17, // 16: henge.cluster.v1.Index.definition:type_name -> henge.v1.Index
+	18, // 17: henge.cluster.v1.Index.filter:type_name -> henge.cluster.v1.Expression
+	19, // 18: henge.cluster.v1.Budget.capacity:type_name -> henge.v1.Capacity
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_catalog_proto_init() }
@@ -961,13 +1065,14 @@ func file_henge_cluster_v1_catalog_proto_init() {
 	if File_henge_cluster_v1_catalog_proto != nil {
 		return
 	}
+	file_henge_cluster_v1_data_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_catalog_proto_rawDesc), len(file_henge_cluster_v1_catalog_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -566,7 +566,9 @@ type Read struct {
 	// Whether an earlier page met a live row in the partition where this one starts.
 	RowSeen bool `protobuf:"varint,9,opt,name=row_seen,json=rowSeen,proto3" json:"row_seen,omitempty"`
 	// What the earlier parts of this page have spent of its budget.
-	Spent         *Work `protobuf:"bytes,10,opt,name=spent,proto3" json:"spent,omitempty"`
+	Spent *Work `protobuf:"bytes,10,opt,name=spent,proto3" json:"spent,omitempty"`
+	// Only the rows that an index of a tunable table has under one term.
+	Lookup        *Lookup `protobuf:"bytes,11,opt,name=lookup,proto3" json:"lookup,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -671,6 +673,66 @@ func (x *Read) GetSpent() *Work {
 	return nil
 }
 
+func (x *Read) GetLookup() *Lookup {
+	if x != nil {
+		return x.Lookup
+	}
+	return nil
+}
+
+type Lookup struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Index uint64                 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+	// One value or, for a map's entry, two: in the format of pkg/value, and of the index's types.
+	Term          [][]byte `protobuf:"bytes,2,rep,name=term,proto3" json:"term,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lookup) Reset() {
+	*x = Lookup{}
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lookup) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lookup) ProtoMessage() {}
+
+func (x *Lookup) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lookup.ProtoReflect.Descriptor instead.
+func (*Lookup) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Lookup) GetIndex() uint64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *Lookup) GetTerm() [][]byte {
+	if x != nil {
+		return x.Term
+	}
+	return nil
+}
+
 // Work is how much stored data was looked at, dead or alive.
 type Work struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -689,7 +751,7 @@ type Work struct {
 
 func (x *Work) Reset() {
 	*x = Work{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -701,7 +763,7 @@ func (x *Work) String() string {
 func (*Work) ProtoMessage() {}
 
 func (x *Work) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -714,7 +776,7 @@ func (x *Work) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Work.ProtoReflect.Descriptor instead.
 func (*Work) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{7}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Work) GetEntries() uint32 {
@@ -773,7 +835,7 @@ type Page struct {
 
 func (x *Page) Reset() {
 	*x = Page{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -785,7 +847,7 @@ func (x *Page) String() string {
 func (*Page) ProtoMessage() {}
 
 func (x *Page) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -798,7 +860,7 @@ func (x *Page) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Page.ProtoReflect.Descriptor instead.
 func (*Page) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{8}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Page) GetRows() []*Entry {
@@ -834,7 +896,7 @@ type Cursor struct {
 
 func (x *Cursor) Reset() {
 	*x = Cursor{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -846,7 +908,7 @@ func (x *Cursor) String() string {
 func (*Cursor) ProtoMessage() {}
 
 func (x *Cursor) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -859,7 +921,7 @@ func (x *Cursor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cursor.ProtoReflect.Descriptor instead.
 func (*Cursor) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{9}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Cursor) GetKey() []byte {
@@ -892,7 +954,7 @@ type Fetch struct {
 
 func (x *Fetch) Reset() {
 	*x = Fetch{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[10]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +966,7 @@ func (x *Fetch) String() string {
 func (*Fetch) ProtoMessage() {}
 
 func (x *Fetch) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[10]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +979,7 @@ func (x *Fetch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fetch.ProtoReflect.Descriptor instead.
 func (*Fetch) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{10}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Fetch) GetTarget() *Target {
@@ -971,7 +1033,7 @@ type Fetched struct {
 
 func (x *Fetched) Reset() {
 	*x = Fetched{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -983,7 +1045,7 @@ func (x *Fetched) String() string {
 func (*Fetched) ProtoMessage() {}
 
 func (x *Fetched) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -996,7 +1058,7 @@ func (x *Fetched) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fetched.ProtoReflect.Descriptor instead.
 func (*Fetched) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{11}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Fetched) GetEntries() []*Entry {
@@ -1042,7 +1104,7 @@ type Expression struct {
 
 func (x *Expression) Reset() {
 	*x = Expression{}
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[12]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1054,7 +1116,7 @@ func (x *Expression) String() string {
 func (*Expression) ProtoMessage() {}
 
 func (x *Expression) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_data_proto_msgTypes[12]
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1067,7 +1129,7 @@ func (x *Expression) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expression.ProtoReflect.Descriptor instead.
 func (*Expression) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{12}
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Expression) GetOp() Op {
@@ -1133,7 +1195,7 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x04Span\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\fR\x05start\x12\x10\n" +
 	"\x03end\x18\x02 \x01(\fR\x03end\x12\x18\n" +
-	"\areverse\x18\x03 \x01(\bR\areverse\"\x8f\x03\n" +
+	"\areverse\x18\x03 \x01(\bR\areverse\"\xc1\x03\n" +
 	"\x04Read\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x127\n" +
 	"\vconsistency\x18\x02 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x12*\n" +
@@ -1145,7 +1207,11 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\rstatics_alone\x18\b \x01(\bR\fstaticsAlone\x12\x19\n" +
 	"\brow_seen\x18\t \x01(\bR\arowSeen\x12,\n" +
 	"\x05spent\x18\n" +
-	" \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"\x9b\x01\n" +
+	" \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\x120\n" +
+	"\x06lookup\x18\v \x01(\v2\x18.henge.cluster.v1.LookupR\x06lookup\"2\n" +
+	"\x06Lookup\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\x04R\x05index\x12\x12\n" +
+	"\x04term\x18\x02 \x03(\fR\x04term\"\x9b\x01\n" +
 	"\x04Work\x12\x18\n" +
 	"\aentries\x18\x01 \x01(\rR\aentries\x12\x14\n" +
 	"\x05bytes\x18\x02 \x01(\x04R\x05bytes\x12\x14\n" +
@@ -1224,7 +1290,7 @@ func file_henge_cluster_v1_data_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_cluster_v1_data_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_henge_cluster_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_henge_cluster_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_henge_cluster_v1_data_proto_goTypes = []any{
 	(Op)(0),                  // 0: henge.cluster.v1.Op
 	(*Target)(nil),           // 1: henge.cluster.v1.Target
@@ -1234,41 +1300,43 @@ var file_henge_cluster_v1_data_proto_goTypes = []any{
 	(*Apply)(nil),            // 5: henge.cluster.v1.Apply
 	(*Span)(nil),             // 6: henge.cluster.v1.Span
 	(*Read)(nil),             // 7: henge.cluster.v1.Read
-	(*Work)(nil),             // 8: henge.cluster.v1.Work
-	(*Page)(nil),             // 9: henge.cluster.v1.Page
-	(*Cursor)(nil),           // 10: henge.cluster.v1.Cursor
-	(*Fetch)(nil),            // 11: henge.cluster.v1.Fetch
-	(*Fetched)(nil),          // 12: henge.cluster.v1.Fetched
-	(*Expression)(nil),       // 13: henge.cluster.v1.Expression
-	(hengev1.Consistency)(0), // 14: henge.v1.Consistency
+	(*Lookup)(nil),           // 8: henge.cluster.v1.Lookup
+	(*Work)(nil),             // 9: henge.cluster.v1.Work
+	(*Page)(nil),             // 10: henge.cluster.v1.Page
+	(*Cursor)(nil),           // 11: henge.cluster.v1.Cursor
+	(*Fetch)(nil),            // 12: henge.cluster.v1.Fetch
+	(*Fetched)(nil),          // 13: henge.cluster.v1.Fetched
+	(*Expression)(nil),       // 14: henge.cluster.v1.Expression
+	(hengev1.Consistency)(0), // 15: henge.v1.Consistency
 }
 var file_henge_cluster_v1_data_proto_depIdxs = []int32{
 	1,  // 0: henge.cluster.v1.Write.target:type_name -> henge.cluster.v1.Target
-	14, // 1: henge.cluster.v1.Write.consistency:type_name -> henge.v1.Consistency
+	15, // 1: henge.cluster.v1.Write.consistency:type_name -> henge.v1.Consistency
 	3,  // 2: henge.cluster.v1.Write.entries:type_name -> henge.cluster.v1.Entry
 	1,  // 3: henge.cluster.v1.Apply.target:type_name -> henge.cluster.v1.Target
 	3,  // 4: henge.cluster.v1.Apply.entries:type_name -> henge.cluster.v1.Entry
 	2,  // 5: henge.cluster.v1.Apply.warrant:type_name -> henge.cluster.v1.Warrant
 	1,  // 6: henge.cluster.v1.Read.target:type_name -> henge.cluster.v1.Target
-	14, // 7: henge.cluster.v1.Read.consistency:type_name -> henge.v1.Consistency
+	15, // 7: henge.cluster.v1.Read.consistency:type_name -> henge.v1.Consistency
 	6,  // 8: henge.cluster.v1.Read.span:type_name -> henge.cluster.v1.Span
-	13, // 9: henge.cluster.v1.Read.filter:type_name -> henge.cluster.v1.Expression
-	8,  // 10: henge.cluster.v1.Read.spent:type_name -> henge.cluster.v1.Work
-	3,  // 11: henge.cluster.v1.Page.rows:type_name -> henge.cluster.v1.Entry
-	10, // 12: henge.cluster.v1.Page.next:type_name -> henge.cluster.v1.Cursor
-	8,  // 13: henge.cluster.v1.Page.spent:type_name -> henge.cluster.v1.Work
-	1,  // 14: henge.cluster.v1.Fetch.target:type_name -> henge.cluster.v1.Target
-	6,  // 15: henge.cluster.v1.Fetch.span:type_name -> henge.cluster.v1.Span
-	8,  // 16: henge.cluster.v1.Fetch.limit:type_name -> henge.cluster.v1.Work
-	2,  // 17: henge.cluster.v1.Fetch.warrant:type_name -> henge.cluster.v1.Warrant
-	3,  // 18: henge.cluster.v1.Fetched.entries:type_name -> henge.cluster.v1.Entry
-	0,  // 19: henge.cluster.v1.Expression.op:type_name -> henge.cluster.v1.Op
-	13, // 20: henge.cluster.v1.Expression.args:type_name -> henge.cluster.v1.Expression
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	14, // 9: henge.cluster.v1.Read.filter:type_name -> henge.cluster.v1.Expression
+	9,  // 10: henge.cluster.v1.Read.spent:type_name -> henge.cluster.v1.Work
+	8,  // 11: henge.cluster.v1.Read.lookup:type_name -> henge.cluster.v1.Lookup
+	3,  // 12: henge.cluster.v1.Page.rows:type_name -> henge.cluster.v1.Entry
+	11, // 13: henge.cluster.v1.Page.next:type_name -> henge.cluster.v1.Cursor
+	9,  // 14: henge.cluster.v1.Page.spent:type_name -> henge.cluster.v1.Work
+	1,  // 15: henge.cluster.v1.Fetch.target:type_name -> henge.cluster.v1.Target
+	6,  // 16: henge.cluster.v1.Fetch.span:type_name -> henge.cluster.v1.Span
+	9,  // 17: henge.cluster.v1.Fetch.limit:type_name -> henge.cluster.v1.Work
+	2,  // 18: henge.cluster.v1.Fetch.warrant:type_name -> henge.cluster.v1.Warrant
+	3,  // 19: henge.cluster.v1.Fetched.entries:type_name -> henge.cluster.v1.Entry
+	0,  // 20: henge.cluster.v1.Expression.op:type_name -> henge.cluster.v1.Op
+	14, // 21: henge.cluster.v1.Expression.args:type_name -> henge.cluster.v1.Expression
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_data_proto_init() }
@@ -1282,7 +1350,7 @@ func file_henge_cluster_v1_data_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_data_proto_rawDesc), len(file_henge_cluster_v1_data_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -248,10 +248,10 @@ type Request struct {
 	//	*Request_Write
 	//	*Request_Read
 	//	*Request_Packed
+	//	*Request_Lead
 	//	*Request_Apply
 	//	*Request_Fetch
 	//	*Request_Report
-	//	*Request_Lead
 	//	*Request_Raft
 	//	*Request_Snapshot
 	//	*Request_Inspect
@@ -277,6 +277,9 @@ type Request struct {
 	//	*Request_SetQuota
 	//	*Request_StoredBytes
 	//	*Request_EnsureSystemTable
+	//	*Request_CreateIndex
+	//	*Request_DropIndex
+	//	*Request_Adopt
 	//	*Request_Repair
 	//	*Request_Renewal
 	//	*Request_DescribeCapacity
@@ -353,6 +356,15 @@ func (x *Request) GetPacked() []byte {
 	return nil
 }
 
+func (x *Request) GetLead() *Lead {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Lead); ok {
+			return x.Lead
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetApply() *Apply {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Apply); ok {
@@ -375,15 +387,6 @@ func (x *Request) GetReport() *Report {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Report); ok {
 			return x.Report
-		}
-	}
-	return nil
-}
-
-func (x *Request) GetLead() *Lead {
-	if x != nil {
-		if x, ok := x.Kind.(*Request_Lead); ok {
-			return x.Lead
 		}
 	}
 	return nil
@@ -614,6 +617,33 @@ func (x *Request) GetEnsureSystemTable() *hengev1.Table {
 	return nil
 }
 
+func (x *Request) GetCreateIndex() *CreateIndex {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_CreateIndex); ok {
+			return x.CreateIndex
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetDropIndex() *hengev1.DropIndexRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_DropIndex); ok {
+			return x.DropIndex
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetAdopt() *Adopt {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Adopt); ok {
+			return x.Adopt
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetRepair() *hengev1.RepairRequest {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Repair); ok {
@@ -695,6 +725,11 @@ type Request_Packed struct {
 	Packed []byte `protobuf:"bytes,12,opt,name=packed,proto3,oneof"`
 }
 
+type Request_Lead struct {
+	// A router passes it to the leader.
+	Lead *Lead `protobuf:"bytes,8,opt,name=lead,proto3,oneof"`
+}
+
 type Request_Apply struct {
 	// To a storage node.
 	Apply *Apply `protobuf:"bytes,3,opt,name=apply,proto3,oneof"`
@@ -706,10 +741,6 @@ type Request_Fetch struct {
 
 type Request_Report struct {
 	Report *Report `protobuf:"bytes,5,opt,name=report,proto3,oneof"`
-}
-
-type Request_Lead struct {
-	Lead *Lead `protobuf:"bytes,8,opt,name=lead,proto3,oneof"`
 }
 
 type Request_Raft struct {
@@ -814,6 +845,19 @@ type Request_EnsureSystemTable struct {
 	EnsureSystemTable *hengev1.Table `protobuf:"bytes,35,opt,name=ensure_system_table,json=ensureSystemTable,proto3,oneof"`
 }
 
+type Request_CreateIndex struct {
+	CreateIndex *CreateIndex `protobuf:"bytes,50,opt,name=create_index,json=createIndex,proto3,oneof"`
+}
+
+type Request_DropIndex struct {
+	DropIndex *hengev1.DropIndexRequest `protobuf:"bytes,51,opt,name=drop_index,json=dropIndex,proto3,oneof"`
+}
+
+type Request_Adopt struct {
+	// For every range of the table. The answer has their shards.
+	Adopt *Adopt `protobuf:"bytes,52,opt,name=adopt,proto3,oneof"`
+}
+
 type Request_Repair struct {
 	// To a router, and from there to a repair service.
 	Repair *hengev1.RepairRequest `protobuf:"bytes,31,opt,name=repair,proto3,oneof"`
@@ -850,13 +894,13 @@ func (*Request_Read) isRequest_Kind() {}
 
 func (*Request_Packed) isRequest_Kind() {}
 
+func (*Request_Lead) isRequest_Kind() {}
+
 func (*Request_Apply) isRequest_Kind() {}
 
 func (*Request_Fetch) isRequest_Kind() {}
 
 func (*Request_Report) isRequest_Kind() {}
-
-func (*Request_Lead) isRequest_Kind() {}
 
 func (*Request_Raft) isRequest_Kind() {}
 
@@ -908,6 +952,12 @@ func (*Request_StoredBytes) isRequest_Kind() {}
 
 func (*Request_EnsureSystemTable) isRequest_Kind() {}
 
+func (*Request_CreateIndex) isRequest_Kind() {}
+
+func (*Request_DropIndex) isRequest_Kind() {}
+
+func (*Request_Adopt) isRequest_Kind() {}
+
 func (*Request_Repair) isRequest_Kind() {}
 
 func (*Request_Renewal) isRequest_Kind() {}
@@ -954,7 +1004,11 @@ type Response struct {
 	Usage       *hengev1.UsageResponse            `protobuf:"bytes,24,opt,name=usage,proto3" json:"usage,omitempty"`
 	HotKeys     *hengev1.HotKeysResponse          `protobuf:"bytes,25,opt,name=hot_keys,json=hotKeys,proto3" json:"hot_keys,omitempty"`
 	// The bytes of each table of a Measure.
-	Sizes         []uint64 `protobuf:"varint,26,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
+	Sizes  []uint64 `protobuf:"varint,26,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
+	Shards []*Shard `protobuf:"bytes,30,rep,name=shards,proto3" json:"shards,omitempty"`
+	// For Align, and for Deliver.
+	Aligned       *Aligned `protobuf:"bytes,31,opt,name=aligned,proto3" json:"aligned,omitempty"`
+	Tailed        *Tailed  `protobuf:"bytes,32,opt,name=tailed,proto3" json:"tailed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1160,6 +1214,27 @@ func (x *Response) GetHotKeys() *hengev1.HotKeysResponse {
 func (x *Response) GetSizes() []uint64 {
 	if x != nil {
 		return x.Sizes
+	}
+	return nil
+}
+
+func (x *Response) GetShards() []*Shard {
+	if x != nil {
+		return x.Shards
+	}
+	return nil
+}
+
+func (x *Response) GetAligned() *Aligned {
+	if x != nil {
+		return x.Aligned
+	}
+	return nil
+}
+
+func (x *Response) GetTailed() *Tailed {
+	if x != nil {
+		return x.Tailed
 	}
 	return nil
 }
@@ -1401,8 +1476,8 @@ type ResolvedTable struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Table   *Table                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
 	PageKey []byte                 `protobuf:"bytes,2,opt,name=page_key,json=pageKey,proto3" json:"page_key,omitempty"`
-	// Unset if it has no limit.
-	Capacity      *hengev1.Capacity `protobuf:"bytes,3,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	// As users see it. For a view's name, it is the view's, and `table` is the one that it is of.
+	Description   *hengev1.Table `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1451,9 +1526,78 @@ func (x *ResolvedTable) GetPageKey() []byte {
 	return nil
 }
 
-func (x *ResolvedTable) GetCapacity() *hengev1.Capacity {
+func (x *ResolvedTable) GetDescription() *hengev1.Table {
 	if x != nil {
-		return x.Capacity
+		return x.Description
+	}
+	return nil
+}
+
+type CreateIndex struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Table    string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	Index    *hengev1.Index         `protobuf:"bytes,3,opt,name=index,proto3" json:"index,omitempty"`
+	// The index's `where`.
+	Filter        *Expression `protobuf:"bytes,4,opt,name=filter,proto3" json:"filter,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateIndex) Reset() {
+	*x = CreateIndex{}
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateIndex) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateIndex) ProtoMessage() {}
+
+func (x *CreateIndex) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateIndex.ProtoReflect.Descriptor instead.
+func (*CreateIndex) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *CreateIndex) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *CreateIndex) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+func (x *CreateIndex) GetIndex() *hengev1.Index {
+	if x != nil {
+		return x.Index
+	}
+	return nil
+}
+
+func (x *CreateIndex) GetFilter() *Expression {
+	if x != nil {
+		return x.Filter
 	}
 	return nil
 }
@@ -1462,7 +1606,7 @@ var File_henge_cluster_v1_link_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1chenge/cluster/v1/lease.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\x1dhenge/cluster/v1/repair.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x1chenge/cluster/v1/usage.proto\x1a\x17henge/v1/capacity.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x15henge/v1/schema.proto\x1a\x14henge/v1/units.proto\"?\n" +
+	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1chenge/cluster/v1/lease.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\x1dhenge/cluster/v1/repair.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x1chenge/cluster/v1/usage.proto\x1a\x17henge/v1/capacity.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x14henge/v1/index.proto\x1a\x15henge/v1/schema.proto\"?\n" +
 	"\x0fExchangeRequest\x12,\n" +
 	"\x05calls\x18\x01 \x03(\v2\x16.henge.cluster.v1.CallR\x05calls\"E\n" +
 	"\x10ExchangeResponse\x121\n" +
@@ -1475,15 +1619,15 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x9c\x12\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xce\x13\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
-	"\x06packed\x18\f \x01(\fH\x00R\x06packed\x12/\n" +
+	"\x06packed\x18\f \x01(\fH\x00R\x06packed\x12,\n" +
+	"\x04lead\x18\b \x01(\v2\x16.henge.cluster.v1.LeadH\x00R\x04lead\x12/\n" +
 	"\x05apply\x18\x03 \x01(\v2\x17.henge.cluster.v1.ApplyH\x00R\x05apply\x12/\n" +
 	"\x05fetch\x18\x04 \x01(\v2\x17.henge.cluster.v1.FetchH\x00R\x05fetch\x122\n" +
 	"\x06report\x18\x05 \x01(\v2\x18.henge.cluster.v1.ReportH\x00R\x06report\x12,\n" +
-	"\x04lead\x18\b \x01(\v2\x16.henge.cluster.v1.LeadH\x00R\x04lead\x12,\n" +
 	"\x04raft\x18\t \x01(\v2\x16.henge.cluster.v1.RaftH\x00R\x04raft\x12=\n" +
 	"\bsnapshot\x18\n" +
 	" \x01(\v2\x1f.henge.cluster.v1.SnapshotChunkH\x00R\bsnapshot\x125\n" +
@@ -1513,7 +1657,11 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\fset_capacity\x18  \x01(\v2\x1c.henge.v1.SetCapacityRequestH\x00R\vsetCapacity\x128\n" +
 	"\tset_quota\x18! \x01(\v2\x19.henge.v1.SetQuotaRequestH\x00R\bsetQuota\x12A\n" +
 	"\fstored_bytes\x18\" \x01(\v2\x1c.henge.v1.StoredBytesRequestH\x00R\vstoredBytes\x12A\n" +
-	"\x13ensure_system_table\x18# \x01(\v2\x0f.henge.v1.TableH\x00R\x11ensureSystemTable\x121\n" +
+	"\x13ensure_system_table\x18# \x01(\v2\x0f.henge.v1.TableH\x00R\x11ensureSystemTable\x12B\n" +
+	"\fcreate_index\x182 \x01(\v2\x1d.henge.cluster.v1.CreateIndexH\x00R\vcreateIndex\x12;\n" +
+	"\n" +
+	"drop_index\x183 \x01(\v2\x1a.henge.v1.DropIndexRequestH\x00R\tdropIndex\x12/\n" +
+	"\x05adopt\x184 \x01(\v2\x17.henge.cluster.v1.AdoptH\x00R\x05adopt\x121\n" +
 	"\x06repair\x18\x1f \x01(\v2\x17.henge.v1.RepairRequestH\x00R\x06repair\x125\n" +
 	"\arenewal\x18( \x01(\v2\x19.henge.cluster.v1.RenewalH\x00R\arenewal\x12P\n" +
 	"\x11describe_capacity\x18) \x01(\v2!.henge.v1.DescribeCapacityRequestH\x00R\x10describeCapacity\x12B\n" +
@@ -1521,7 +1669,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05usage\x18+ \x01(\v2\x16.henge.v1.UsageRequestH\x00R\x05usage\x12,\n" +
 	"\x04heat\x18, \x01(\v2\x16.henge.cluster.v1.HeatH\x00R\x04heat\x125\n" +
 	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeysB\x06\n" +
-	"\x04kind\"\xde\t\n" +
+	"\x04kind\"\xf6\n" +
+	"\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -1548,7 +1697,10 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\bcapacity\x18\x17 \x01(\v2\".henge.v1.DescribeCapacityResponseR\bcapacity\x12-\n" +
 	"\x05usage\x18\x18 \x01(\v2\x17.henge.v1.UsageResponseR\x05usage\x124\n" +
 	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\x12\x14\n" +
-	"\x05sizes\x18\x1a \x03(\x04R\x05sizes\"Q\n" +
+	"\x05sizes\x18\x1a \x03(\x04R\x05sizes\x12/\n" +
+	"\x06shards\x18\x1e \x03(\v2\x17.henge.cluster.v1.ShardR\x06shards\x123\n" +
+	"\aaligned\x18\x1f \x01(\v2\x19.henge.cluster.v1.AlignedR\aaligned\x120\n" +
+	"\x06tailed\x18  \x01(\v2\x18.henge.cluster.v1.TailedR\x06tailed\"Q\n" +
 	"\bRedirect\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\x06R\x06leader\x12-\n" +
 	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"\x80\x01\n" +
@@ -1563,11 +1715,16 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\breplicas\x18\x03 \x03(\v2\x1f.henge.cluster.v1.ReplicaReportR\breplicas\"@\n" +
 	"\fResolveTable\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05table\x18\x02 \x01(\tR\x05table\"\x89\x01\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\"\x8c\x01\n" +
 	"\rResolvedTable\x12-\n" +
 	"\x05table\x18\x01 \x01(\v2\x17.henge.cluster.v1.TableR\x05table\x12\x19\n" +
-	"\bpage_key\x18\x02 \x01(\fR\apageKey\x12.\n" +
-	"\bcapacity\x18\x03 \x01(\v2\x12.henge.v1.CapacityR\bcapacity2d\n" +
+	"\bpage_key\x18\x02 \x01(\fR\apageKey\x121\n" +
+	"\vdescription\x18\x03 \x01(\v2\x0f.henge.v1.TableR\vdescription\"\x9c\x01\n" +
+	"\vCreateIndex\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\x12%\n" +
+	"\x05index\x18\x03 \x01(\v2\x0f.henge.v1.IndexR\x05index\x124\n" +
+	"\x06filter\x18\x04 \x01(\v2\x1c.henge.cluster.v1.ExpressionR\x06filter2d\n" +
 	"\vLinkService\x12U\n" +
 	"\bExchange\x12!.henge.cluster.v1.ExchangeRequest\x1a\".henge.cluster.v1.ExchangeResponse(\x010\x01B6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
@@ -1583,7 +1740,7 @@ func file_henge_cluster_v1_link_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_link_proto_rawDescData
 }
 
-var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*ExchangeRequest)(nil),                  // 0: henge.cluster.v1.ExchangeRequest
 	(*ExchangeResponse)(nil),                 // 1: henge.cluster.v1.ExchangeResponse
@@ -1596,145 +1753,160 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*NodeReport)(nil),                       // 8: henge.cluster.v1.NodeReport
 	(*ResolveTable)(nil),                     // 9: henge.cluster.v1.ResolveTable
 	(*ResolvedTable)(nil),                    // 10: henge.cluster.v1.ResolvedTable
-	(*hengev1.Error)(nil),                    // 11: henge.v1.Error
-	(*Write)(nil),                            // 12: henge.cluster.v1.Write
-	(*Read)(nil),                             // 13: henge.cluster.v1.Read
-	(*Apply)(nil),                            // 14: henge.cluster.v1.Apply
-	(*Fetch)(nil),                            // 15: henge.cluster.v1.Fetch
-	(*Lead)(nil),                             // 16: henge.cluster.v1.Lead
-	(*Raft)(nil),                             // 17: henge.cluster.v1.Raft
-	(*SnapshotChunk)(nil),                    // 18: henge.cluster.v1.SnapshotChunk
-	(*Inspect)(nil),                          // 19: henge.cluster.v1.Inspect
-	(*Divide)(nil),                           // 20: henge.cluster.v1.Divide
-	(*Fill)(nil),                             // 21: henge.cluster.v1.Fill
-	(*Upkeep)(nil),                           // 22: henge.cluster.v1.Upkeep
-	(*Measure)(nil),                          // 23: henge.cluster.v1.Measure
-	(*hengev1.StatusRequest)(nil),            // 24: henge.v1.StatusRequest
-	(*Transaction)(nil),                      // 25: henge.cluster.v1.Transaction
-	(*hengev1.CreateKeyspaceRequest)(nil),    // 26: henge.v1.CreateKeyspaceRequest
-	(*hengev1.DescribeKeyspaceRequest)(nil),  // 27: henge.v1.DescribeKeyspaceRequest
-	(*hengev1.ListKeyspacesRequest)(nil),     // 28: henge.v1.ListKeyspacesRequest
-	(*hengev1.DropKeyspaceRequest)(nil),      // 29: henge.v1.DropKeyspaceRequest
-	(*hengev1.CreateTableRequest)(nil),       // 30: henge.v1.CreateTableRequest
-	(*hengev1.ListTablesRequest)(nil),        // 31: henge.v1.ListTablesRequest
-	(*hengev1.AlterTableRequest)(nil),        // 32: henge.v1.AlterTableRequest
-	(*hengev1.DropTableRequest)(nil),         // 33: henge.v1.DropTableRequest
-	(*hengev1.AlterKeyspaceRequest)(nil),     // 34: henge.v1.AlterKeyspaceRequest
-	(*hengev1.DecommissionNodeRequest)(nil),  // 35: henge.v1.DecommissionNodeRequest
-	(*hengev1.RemoveNodeRequest)(nil),        // 36: henge.v1.RemoveNodeRequest
-	(*hengev1.SetCapacityRequest)(nil),       // 37: henge.v1.SetCapacityRequest
-	(*hengev1.SetQuotaRequest)(nil),          // 38: henge.v1.SetQuotaRequest
-	(*hengev1.StoredBytesRequest)(nil),       // 39: henge.v1.StoredBytesRequest
-	(*hengev1.Table)(nil),                    // 40: henge.v1.Table
-	(*hengev1.RepairRequest)(nil),            // 41: henge.v1.RepairRequest
-	(*Renewal)(nil),                          // 42: henge.cluster.v1.Renewal
-	(*hengev1.DescribeCapacityRequest)(nil),  // 43: henge.v1.DescribeCapacityRequest
-	(*UsageReport)(nil),                      // 44: henge.cluster.v1.UsageReport
-	(*hengev1.UsageRequest)(nil),             // 45: henge.v1.UsageRequest
-	(*Heat)(nil),                             // 46: henge.cluster.v1.Heat
-	(*hengev1.HotKeysRequest)(nil),           // 47: henge.v1.HotKeysRequest
-	(*Page)(nil),                             // 48: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 49: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 50: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 51: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 52: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 53: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 54: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 55: henge.cluster.v1.Range
-	(*ReplicaReport)(nil),                    // 56: henge.cluster.v1.ReplicaReport
-	(*Division)(nil),                         // 57: henge.cluster.v1.Division
-	(*Filled)(nil),                           // 58: henge.cluster.v1.Filled
-	(*Upkept)(nil),                           // 59: henge.cluster.v1.Upkept
-	(*hengev1.RepairResponse)(nil),           // 60: henge.v1.RepairResponse
-	(*hengev1.StoredBytesResponse)(nil),      // 61: henge.v1.StoredBytesResponse
-	(*Renewed)(nil),                          // 62: henge.cluster.v1.Renewed
-	(*hengev1.DescribeCapacityResponse)(nil), // 63: henge.v1.DescribeCapacityResponse
-	(*hengev1.UsageResponse)(nil),            // 64: henge.v1.UsageResponse
-	(*hengev1.HotKeysResponse)(nil),          // 65: henge.v1.HotKeysResponse
-	(*Catalog)(nil),                          // 66: henge.cluster.v1.Catalog
-	(*hengev1.NodeStatus)(nil),               // 67: henge.v1.NodeStatus
-	(*Table)(nil),                            // 68: henge.cluster.v1.Table
-	(*hengev1.Capacity)(nil),                 // 69: henge.v1.Capacity
+	(*CreateIndex)(nil),                      // 11: henge.cluster.v1.CreateIndex
+	(*hengev1.Error)(nil),                    // 12: henge.v1.Error
+	(*Write)(nil),                            // 13: henge.cluster.v1.Write
+	(*Read)(nil),                             // 14: henge.cluster.v1.Read
+	(*Lead)(nil),                             // 15: henge.cluster.v1.Lead
+	(*Apply)(nil),                            // 16: henge.cluster.v1.Apply
+	(*Fetch)(nil),                            // 17: henge.cluster.v1.Fetch
+	(*Raft)(nil),                             // 18: henge.cluster.v1.Raft
+	(*SnapshotChunk)(nil),                    // 19: henge.cluster.v1.SnapshotChunk
+	(*Inspect)(nil),                          // 20: henge.cluster.v1.Inspect
+	(*Divide)(nil),                           // 21: henge.cluster.v1.Divide
+	(*Fill)(nil),                             // 22: henge.cluster.v1.Fill
+	(*Upkeep)(nil),                           // 23: henge.cluster.v1.Upkeep
+	(*Measure)(nil),                          // 24: henge.cluster.v1.Measure
+	(*hengev1.StatusRequest)(nil),            // 25: henge.v1.StatusRequest
+	(*Transaction)(nil),                      // 26: henge.cluster.v1.Transaction
+	(*hengev1.CreateKeyspaceRequest)(nil),    // 27: henge.v1.CreateKeyspaceRequest
+	(*hengev1.DescribeKeyspaceRequest)(nil),  // 28: henge.v1.DescribeKeyspaceRequest
+	(*hengev1.ListKeyspacesRequest)(nil),     // 29: henge.v1.ListKeyspacesRequest
+	(*hengev1.DropKeyspaceRequest)(nil),      // 30: henge.v1.DropKeyspaceRequest
+	(*hengev1.CreateTableRequest)(nil),       // 31: henge.v1.CreateTableRequest
+	(*hengev1.ListTablesRequest)(nil),        // 32: henge.v1.ListTablesRequest
+	(*hengev1.AlterTableRequest)(nil),        // 33: henge.v1.AlterTableRequest
+	(*hengev1.DropTableRequest)(nil),         // 34: henge.v1.DropTableRequest
+	(*hengev1.AlterKeyspaceRequest)(nil),     // 35: henge.v1.AlterKeyspaceRequest
+	(*hengev1.DecommissionNodeRequest)(nil),  // 36: henge.v1.DecommissionNodeRequest
+	(*hengev1.RemoveNodeRequest)(nil),        // 37: henge.v1.RemoveNodeRequest
+	(*hengev1.SetCapacityRequest)(nil),       // 38: henge.v1.SetCapacityRequest
+	(*hengev1.SetQuotaRequest)(nil),          // 39: henge.v1.SetQuotaRequest
+	(*hengev1.StoredBytesRequest)(nil),       // 40: henge.v1.StoredBytesRequest
+	(*hengev1.Table)(nil),                    // 41: henge.v1.Table
+	(*hengev1.DropIndexRequest)(nil),         // 42: henge.v1.DropIndexRequest
+	(*Adopt)(nil),                            // 43: henge.cluster.v1.Adopt
+	(*hengev1.RepairRequest)(nil),            // 44: henge.v1.RepairRequest
+	(*Renewal)(nil),                          // 45: henge.cluster.v1.Renewal
+	(*hengev1.DescribeCapacityRequest)(nil),  // 46: henge.v1.DescribeCapacityRequest
+	(*UsageReport)(nil),                      // 47: henge.cluster.v1.UsageReport
+	(*hengev1.UsageRequest)(nil),             // 48: henge.v1.UsageRequest
+	(*Heat)(nil),                             // 49: henge.cluster.v1.Heat
+	(*hengev1.HotKeysRequest)(nil),           // 50: henge.v1.HotKeysRequest
+	(*Page)(nil),                             // 51: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 52: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 53: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 54: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 55: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 56: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 57: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 58: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 59: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 60: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 61: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 62: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 63: henge.v1.RepairResponse
+	(*hengev1.StoredBytesResponse)(nil),      // 64: henge.v1.StoredBytesResponse
+	(*Renewed)(nil),                          // 65: henge.cluster.v1.Renewed
+	(*hengev1.DescribeCapacityResponse)(nil), // 66: henge.v1.DescribeCapacityResponse
+	(*hengev1.UsageResponse)(nil),            // 67: henge.v1.UsageResponse
+	(*hengev1.HotKeysResponse)(nil),          // 68: henge.v1.HotKeysResponse
+	(*Shard)(nil),                            // 69: henge.cluster.v1.Shard
+	(*Aligned)(nil),                          // 70: henge.cluster.v1.Aligned
+	(*Tailed)(nil),                           // 71: henge.cluster.v1.Tailed
+	(*Catalog)(nil),                          // 72: henge.cluster.v1.Catalog
+	(*hengev1.NodeStatus)(nil),               // 73: henge.v1.NodeStatus
+	(*Table)(nil),                            // 74: henge.cluster.v1.Table
+	(*hengev1.Index)(nil),                    // 75: henge.v1.Index
+	(*Expression)(nil),                       // 76: henge.cluster.v1.Expression
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
 	3,  // 1: henge.cluster.v1.ExchangeResponse.replies:type_name -> henge.cluster.v1.Reply
 	4,  // 2: henge.cluster.v1.Call.request:type_name -> henge.cluster.v1.Request
 	5,  // 3: henge.cluster.v1.Reply.response:type_name -> henge.cluster.v1.Response
-	11, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
-	12, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
-	13, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
-	14, // 7: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
-	15, // 8: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
-	7,  // 9: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
-	16, // 10: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
-	17, // 11: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
-	18, // 12: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
-	19, // 13: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
-	20, // 14: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
-	21, // 15: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
-	22, // 16: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
-	23, // 17: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
+	12, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
+	13, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
+	14, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
+	15, // 7: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
+	16, // 8: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
+	17, // 9: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
+	7,  // 10: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
+	18, // 11: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
+	19, // 12: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
+	20, // 13: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
+	21, // 14: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
+	22, // 15: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
+	23, // 16: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
+	24, // 17: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
 	9,  // 18: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
-	24, // 19: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
-	25, // 20: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
-	26, // 21: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
-	27, // 22: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
-	28, // 23: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
-	29, // 24: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
-	30, // 25: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
-	31, // 26: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
-	32, // 27: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
-	33, // 28: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
-	34, // 29: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
-	35, // 30: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
-	36, // 31: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
-	37, // 32: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
-	38, // 33: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
-	39, // 34: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
-	40, // 35: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
-	41, // 36: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
-	42, // 37: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
-	43, // 38: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
-	44, // 39: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
-	45, // 40: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
-	46, // 41: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
-	47, // 42: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
-	48, // 43: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	49, // 44: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 45: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 46: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	50, // 47: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	51, // 48: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	52, // 49: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	53, // 50: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	54, // 51: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 52: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	55, // 53: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
-	56, // 54: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
-	57, // 55: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
-	58, // 56: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
-	59, // 57: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
-	60, // 58: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
-	61, // 59: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
-	62, // 60: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
-	63, // 61: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
-	64, // 62: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
-	65, // 63: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
-	55, // 64: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	66, // 65: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	67, // 66: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	66, // 67: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	56, // 68: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	68, // 69: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	69, // 70: henge.cluster.v1.ResolvedTable.capacity:type_name -> henge.v1.Capacity
-	0,  // 71: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 72: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	72, // [72:73] is the sub-list for method output_type
-	71, // [71:72] is the sub-list for method input_type
-	71, // [71:71] is the sub-list for extension type_name
-	71, // [71:71] is the sub-list for extension extendee
-	0,  // [0:71] is the sub-list for field type_name
+	25, // 19: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
+	26, // 20: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
+	27, // 21: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
+	28, // 22: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
+	29, // 23: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
+	30, // 24: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
+	31, // 25: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
+	32, // 26: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
+	33, // 27: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
+	34, // 28: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
+	35, // 29: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
+	36, // 30: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
+	37, // 31: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
+	38, // 32: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
+	39, // 33: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
+	40, // 34: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
+	41, // 35: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
+	11, // 36: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
+	42, // 37: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
+	43, // 38: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
+	44, // 39: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	45, // 40: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
+	46, // 41: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
+	47, // 42: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
+	48, // 43: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
+	49, // 44: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
+	50, // 45: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
+	51, // 46: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	52, // 47: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 48: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 49: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	53, // 50: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	54, // 51: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	55, // 52: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	56, // 53: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	57, // 54: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 55: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	58, // 56: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	59, // 57: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	60, // 58: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	61, // 59: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	62, // 60: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	63, // 61: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	64, // 62: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
+	65, // 63: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
+	66, // 64: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
+	67, // 65: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
+	68, // 66: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
+	69, // 67: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
+	70, // 68: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
+	71, // 69: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
+	58, // 70: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	72, // 71: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	73, // 72: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	72, // 73: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	59, // 74: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	74, // 75: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	41, // 76: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
+	75, // 77: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
+	76, // 78: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
+	0,  // 79: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 80: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	80, // [80:81] is the sub-list for method output_type
+	79, // [79:80] is the sub-list for method input_type
+	79, // [79:79] is the sub-list for extension type_name
+	79, // [79:79] is the sub-list for extension extendee
+	0,  // [0:79] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -1744,6 +1916,7 @@ func file_henge_cluster_v1_link_proto_init() {
 	}
 	file_henge_cluster_v1_catalog_proto_init()
 	file_henge_cluster_v1_data_proto_init()
+	file_henge_cluster_v1_journal_proto_init()
 	file_henge_cluster_v1_lease_proto_init()
 	file_henge_cluster_v1_raft_proto_init()
 	file_henge_cluster_v1_repair_proto_init()
@@ -1754,10 +1927,10 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_Write)(nil),
 		(*Request_Read)(nil),
 		(*Request_Packed)(nil),
+		(*Request_Lead)(nil),
 		(*Request_Apply)(nil),
 		(*Request_Fetch)(nil),
 		(*Request_Report)(nil),
-		(*Request_Lead)(nil),
 		(*Request_Raft)(nil),
 		(*Request_Snapshot)(nil),
 		(*Request_Inspect)(nil),
@@ -1783,6 +1956,9 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_SetQuota)(nil),
 		(*Request_StoredBytes)(nil),
 		(*Request_EnsureSystemTable)(nil),
+		(*Request_CreateIndex)(nil),
+		(*Request_DropIndex)(nil),
+		(*Request_Adopt)(nil),
 		(*Request_Repair)(nil),
 		(*Request_Renewal)(nil),
 		(*Request_DescribeCapacity)(nil),
@@ -1797,7 +1973,7 @@ func file_henge_cluster_v1_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_link_proto_rawDesc), len(file_henge_cluster_v1_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

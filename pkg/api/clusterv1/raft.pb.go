@@ -562,7 +562,9 @@ type Mutation struct {
 	// Empty deletes the key.
 	Record []byte `protobuf:"bytes,2,opt,name=record,proto3" json:"record,omitempty"`
 	// Merge the record, rather than set it: for rows of tunable tables.
-	Merge         bool `protobuf:"varint,3,opt,name=merge,proto3" json:"merge,omitempty"`
+	Merge bool `protobuf:"varint,3,opt,name=merge,proto3" json:"merge,omitempty"`
+	// Deletes all the keys from `key` up to this one: to truncate a change log.
+	End           []byte `protobuf:"bytes,4,opt,name=end,proto3" json:"end,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -616,6 +618,13 @@ func (x *Mutation) GetMerge() bool {
 		return x.Merge
 	}
 	return false
+}
+
+func (x *Mutation) GetEnd() []byte {
+	if x != nil {
+		return x.End
+	}
+	return nil
 }
 
 // GroupState is stored with the changes of the last entry applied.
@@ -1037,11 +1046,12 @@ const file_henge_cluster_v1_raft_proto_rawDesc = "" +
 	"\x05upper\x18\x05 \x01(\v2\x17.henge.cluster.v1.RangeR\x05upper\x12\x1e\n" +
 	"\n" +
 	"checkpoint\x18\x06 \x01(\bR\n" +
-	"checkpoint\"J\n" +
+	"checkpoint\"\\\n" +
 	"\bMutation\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x16\n" +
 	"\x06record\x18\x02 \x01(\fR\x06record\x12\x14\n" +
-	"\x05merge\x18\x03 \x01(\bR\x05merge\"j\n" +
+	"\x05merge\x18\x03 \x01(\bR\x05merge\x12\x10\n" +
+	"\x03end\x18\x04 \x01(\fR\x03end\"j\n" +
 	"\n" +
 	"GroupState\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x04R\x05index\x12\x12\n" +

@@ -346,9 +346,11 @@ type Result struct {
 	// In a rehearsal: a span that the answer depends on, and the digest of that before any edit.
 	Covered *Span  `protobuf:"bytes,4,opt,name=covered,proto3" json:"covered,omitempty"`
 	Digest  []byte `protobuf:"bytes,5,opt,name=digest,proto3" json:"digest,omitempty"`
-	// For an edit: the size of each item that it found, and of the one that it left.
-	BytesBefore   []uint32 `protobuf:"varint,6,rep,packed,name=bytes_before,json=bytesBefore,proto3" json:"bytes_before,omitempty"`
-	BytesAfter    uint32   `protobuf:"varint,7,opt,name=bytes_after,json=bytesAfter,proto3" json:"bytes_after,omitempty"`
+	// For an edit: the size of each item that it found, and of the one that it left. An item that would not
+	// change the price may be left out.
+	BytesBefore   []uint32       `protobuf:"varint,6,rep,packed,name=bytes_before,json=bytesBefore,proto3" json:"bytes_before,omitempty"`
+	BytesAfter    uint32         `protobuf:"varint,7,opt,name=bytes_after,json=bytesAfter,proto3" json:"bytes_after,omitempty"`
+	IndexWrites   []*IndexWrites `protobuf:"bytes,8,rep,name=index_writes,json=indexWrites,proto3" json:"index_writes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -432,6 +434,66 @@ func (x *Result) GetBytesAfter() uint32 {
 	return 0
 }
 
+func (x *Result) GetIndexWrites() []*IndexWrites {
+	if x != nil {
+		return x.IndexWrites
+	}
+	return nil
+}
+
+// IndexWrites is the size of each entry that an edit writes or deletes in one index.
+type IndexWrites struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Index         uint64                 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+	Bytes         []uint32               `protobuf:"varint,2,rep,packed,name=bytes,proto3" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IndexWrites) Reset() {
+	*x = IndexWrites{}
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IndexWrites) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IndexWrites) ProtoMessage() {}
+
+func (x *IndexWrites) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IndexWrites.ProtoReflect.Descriptor instead.
+func (*IndexWrites) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *IndexWrites) GetIndex() uint64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *IndexWrites) GetBytes() []uint32 {
+	if x != nil {
+		return x.Bytes
+	}
+	return nil
+}
+
 // Attempt is one try at committing a transaction over several ranges.
 type Attempt struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -444,7 +506,7 @@ type Attempt struct {
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[4]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -456,7 +518,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[4]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -469,7 +531,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{4}
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Attempt) GetId() []byte {
@@ -502,14 +564,21 @@ type Lead struct {
 	//	*Lead_Fence
 	//	*Lead_Checkpoint
 	//	*Lead_Expire
-	Kind          isLead_Kind `protobuf_oneof:"kind"`
+	//	*Lead_Adopt
+	//	*Lead_AwaitIndexes
+	//	*Lead_Deliver
+	//	*Lead_Align
+	//	*Lead_Tail
+	Kind isLead_Kind `protobuf_oneof:"kind"`
+	// If it is set, the range must reach this far.
+	LastToken     *int64 `protobuf:"zigzag64,12,opt,name=last_token,json=lastToken,proto3,oneof" json:"last_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Lead) Reset() {
 	*x = Lead{}
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[5]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -521,7 +590,7 @@ func (x *Lead) String() string {
 func (*Lead) ProtoMessage() {}
 
 func (x *Lead) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[5]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -534,7 +603,7 @@ func (x *Lead) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lead.ProtoReflect.Descriptor instead.
 func (*Lead) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{5}
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Lead) GetKey() []byte {
@@ -639,6 +708,58 @@ func (x *Lead) GetExpire() *Expire {
 	return nil
 }
 
+func (x *Lead) GetAdopt() *Adopt {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Adopt); ok {
+			return x.Adopt
+		}
+	}
+	return nil
+}
+
+func (x *Lead) GetAwaitIndexes() *AwaitIndexes {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_AwaitIndexes); ok {
+			return x.AwaitIndexes
+		}
+	}
+	return nil
+}
+
+func (x *Lead) GetDeliver() *Deliver {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Deliver); ok {
+			return x.Deliver
+		}
+	}
+	return nil
+}
+
+func (x *Lead) GetAlign() *Align {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Align); ok {
+			return x.Align
+		}
+	}
+	return nil
+}
+
+func (x *Lead) GetTail() *Tail {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Tail); ok {
+			return x.Tail
+		}
+	}
+	return nil
+}
+
+func (x *Lead) GetLastToken() int64 {
+	if x != nil && x.LastToken != nil {
+		return *x.LastToken
+	}
+	return 0
+}
+
 type isLead_Kind interface {
 	isLead_Kind()
 }
@@ -681,6 +802,26 @@ type Lead_Expire struct {
 	Expire *Expire `protobuf:"bytes,11,opt,name=expire,proto3,oneof"`
 }
 
+type Lead_Adopt struct {
+	Adopt *Adopt `protobuf:"bytes,13,opt,name=adopt,proto3,oneof"`
+}
+
+type Lead_AwaitIndexes struct {
+	AwaitIndexes *AwaitIndexes `protobuf:"bytes,14,opt,name=await_indexes,json=awaitIndexes,proto3,oneof"`
+}
+
+type Lead_Deliver struct {
+	Deliver *Deliver `protobuf:"bytes,15,opt,name=deliver,proto3,oneof"`
+}
+
+type Lead_Align struct {
+	Align *Align `protobuf:"bytes,16,opt,name=align,proto3,oneof"`
+}
+
+type Lead_Tail struct {
+	Tail *Tail `protobuf:"bytes,17,opt,name=tail,proto3,oneof"`
+}
+
 func (*Lead_Read) isLead_Kind() {}
 
 func (*Lead_Evaluate) isLead_Kind() {}
@@ -698,6 +839,16 @@ func (*Lead_Fence) isLead_Kind() {}
 func (*Lead_Checkpoint) isLead_Kind() {}
 
 func (*Lead_Expire) isLead_Kind() {}
+
+func (*Lead_Adopt) isLead_Kind() {}
+
+func (*Lead_AwaitIndexes) isLead_Kind() {}
+
+func (*Lead_Deliver) isLead_Kind() {}
+
+func (*Lead_Align) isLead_Kind() {}
+
+func (*Lead_Tail) isLead_Kind() {}
 
 // Evaluate carries a transaction's steps in one range.
 type Evaluate struct {
@@ -722,7 +873,7 @@ type Evaluate struct {
 
 func (x *Evaluate) Reset() {
 	*x = Evaluate{}
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -734,7 +885,7 @@ func (x *Evaluate) String() string {
 func (*Evaluate) ProtoMessage() {}
 
 func (x *Evaluate) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -747,7 +898,7 @@ func (x *Evaluate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evaluate.ProtoReflect.Descriptor instead.
 func (*Evaluate) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{6}
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Evaluate) GetTransaction() *Transaction {
@@ -812,7 +963,7 @@ type Finish struct {
 
 func (x *Finish) Reset() {
 	*x = Finish{}
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -824,7 +975,7 @@ func (x *Finish) String() string {
 func (*Finish) ProtoMessage() {}
 
 func (x *Finish) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -837,7 +988,7 @@ func (x *Finish) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finish.ProtoReflect.Descriptor instead.
 func (*Finish) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{7}
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Finish) GetAttempt() []byte {
@@ -875,7 +1026,7 @@ type Lock struct {
 
 func (x *Lock) Reset() {
 	*x = Lock{}
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -887,7 +1038,7 @@ func (x *Lock) String() string {
 func (*Lock) ProtoMessage() {}
 
 func (x *Lock) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -900,7 +1051,7 @@ func (x *Lock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lock.ProtoReflect.Descriptor instead.
 func (*Lock) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{8}
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Lock) GetAttempt() *Attempt {
@@ -935,16 +1086,14 @@ func (x *Lock) GetChanges() []*Entry {
 type Close struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Tables of an earlier version take no more writes.
-	Revision uint64 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// The range must reach this far.
-	LastToken     int64 `protobuf:"zigzag64,2,opt,name=last_token,json=lastToken,proto3" json:"last_token,omitempty"`
+	Revision      uint64 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Close) Reset() {
 	*x = Close{}
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -956,7 +1105,7 @@ func (x *Close) String() string {
 func (*Close) ProtoMessage() {}
 
 func (x *Close) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -969,19 +1118,12 @@ func (x *Close) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Close.ProtoReflect.Descriptor instead.
 func (*Close) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{9}
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Close) GetRevision() uint64 {
 	if x != nil {
 		return x.Revision
-	}
-	return 0
-}
-
-func (x *Close) GetLastToken() int64 {
-	if x != nil {
-		return x.LastToken
 	}
 	return 0
 }
@@ -999,7 +1141,7 @@ type Fence struct {
 
 func (x *Fence) Reset() {
 	*x = Fence{}
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[10]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1011,7 +1153,7 @@ func (x *Fence) String() string {
 func (*Fence) ProtoMessage() {}
 
 func (x *Fence) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[10]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1024,7 +1166,7 @@ func (x *Fence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fence.ProtoReflect.Descriptor instead.
 func (*Fence) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{10}
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Fence) GetEpoch() uint64 {
@@ -1050,7 +1192,7 @@ type Checkpoint struct {
 
 func (x *Checkpoint) Reset() {
 	*x = Checkpoint{}
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1062,7 +1204,7 @@ func (x *Checkpoint) String() string {
 func (*Checkpoint) ProtoMessage() {}
 
 func (x *Checkpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1075,11 +1217,11 @@ func (x *Checkpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
 func (*Checkpoint) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{11}
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{12}
 }
 
-// Expire deletes what has expired of these rows of ordered tables, of which there may be none. Like
-// any entry, it also lets the range forget old request ids.
+// Expire deletes what has expired of these rows of ordered tables, of which there may be none, and sets
+// timers for the rest. Like any entry, it also lets the range forget old request ids.
 type Expire struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Keys          [][]byte               `protobuf:"bytes,1,rep,name=keys,proto3" json:"keys,omitempty"`
@@ -1089,7 +1231,7 @@ type Expire struct {
 
 func (x *Expire) Reset() {
 	*x = Expire{}
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[12]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1101,7 +1243,7 @@ func (x *Expire) String() string {
 func (*Expire) ProtoMessage() {}
 
 func (x *Expire) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[12]
+	mi := &file_henge_cluster_v1_transaction_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1114,7 +1256,7 @@ func (x *Expire) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expire.ProtoReflect.Descriptor instead.
 func (*Expire) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{12}
+	return file_henge_cluster_v1_transaction_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Expire) GetKeys() [][]byte {
@@ -1128,7 +1270,7 @@ var File_henge_cluster_v1_transaction_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\n" +
-	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\xfd\x01\n" +
+	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\xfd\x01\n" +
 	"\vTransaction\x12,\n" +
 	"\x05steps\x18\x01 \x03(\v2\x16.henge.cluster.v1.StepR\x05steps\x12\x1d\n" +
 	"\n" +
@@ -1152,7 +1294,7 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\vfingerprint\x18\x02 \x01(\x06R\vfingerprint\x12\x18\n" +
 	"\aattempt\x18\x03 \x01(\fR\aattempt\x12\x1c\n" +
 	"\tabandoned\x18\x04 \x01(\bR\tabandoned\x12\x12\n" +
-	"\x04call\x18\x05 \x01(\aR\x04call\"\x85\x02\n" +
+	"\x04call\x18\x05 \x01(\aR\x04call\"\xc7\x02\n" +
 	"\x06Result\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\rR\bposition\x12%\n" +
 	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorR\x05error\x12*\n" +
@@ -1161,10 +1303,14 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\x06digest\x18\x05 \x01(\fR\x06digest\x12!\n" +
 	"\fbytes_before\x18\x06 \x03(\rR\vbytesBefore\x12\x1f\n" +
 	"\vbytes_after\x18\a \x01(\rR\n" +
-	"bytesAfter\"1\n" +
+	"bytesAfter\x12@\n" +
+	"\findex_writes\x18\b \x03(\v2\x1d.henge.cluster.v1.IndexWritesR\vindexWrites\"9\n" +
+	"\vIndexWrites\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\x04R\x05index\x12\x14\n" +
+	"\x05bytes\x18\x02 \x03(\rR\x05bytes\"1\n" +
 	"\aAttempt\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\fR\x02id\x12\x16\n" +
-	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\x96\x04\n" +
+	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\xd7\x06\n" +
 	"\x04Lead\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12,\n" +
@@ -1179,8 +1325,16 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"checkpoint\x18\n" +
 	" \x01(\v2\x1c.henge.cluster.v1.CheckpointH\x00R\n" +
 	"checkpoint\x122\n" +
-	"\x06expire\x18\v \x01(\v2\x18.henge.cluster.v1.ExpireH\x00R\x06expireB\x06\n" +
-	"\x04kind\"\xa7\x02\n" +
+	"\x06expire\x18\v \x01(\v2\x18.henge.cluster.v1.ExpireH\x00R\x06expire\x12/\n" +
+	"\x05adopt\x18\r \x01(\v2\x17.henge.cluster.v1.AdoptH\x00R\x05adopt\x12E\n" +
+	"\rawait_indexes\x18\x0e \x01(\v2\x1e.henge.cluster.v1.AwaitIndexesH\x00R\fawaitIndexes\x125\n" +
+	"\adeliver\x18\x0f \x01(\v2\x19.henge.cluster.v1.DeliverH\x00R\adeliver\x12/\n" +
+	"\x05align\x18\x10 \x01(\v2\x17.henge.cluster.v1.AlignH\x00R\x05align\x12,\n" +
+	"\x04tail\x18\x11 \x01(\v2\x16.henge.cluster.v1.TailH\x00R\x04tail\x12\"\n" +
+	"\n" +
+	"last_token\x18\f \x01(\x12H\x01R\tlastToken\x88\x01\x01B\x06\n" +
+	"\x04kindB\r\n" +
+	"\v_last_token\"\xa7\x02\n" +
 	"\bEvaluate\x12?\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x1d.henge.cluster.v1.TransactionR\vtransaction\x123\n" +
 	"\aattempt\x18\x02 \x01(\v2\x19.henge.cluster.v1.AttemptR\aattempt\x12\x18\n" +
@@ -1198,11 +1352,9 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\aattempt\x18\x01 \x01(\v2\x19.henge.cluster.v1.AttemptR\aattempt\x12,\n" +
 	"\x05reads\x18\x02 \x03(\v2\x16.henge.cluster.v1.SpanR\x05reads\x12.\n" +
 	"\x06writes\x18\x03 \x03(\v2\x16.henge.cluster.v1.SpanR\x06writes\x121\n" +
-	"\achanges\x18\x04 \x03(\v2\x17.henge.cluster.v1.EntryR\achanges\"B\n" +
+	"\achanges\x18\x04 \x03(\v2\x17.henge.cluster.v1.EntryR\achanges\"#\n" +
 	"\x05Close\x12\x1a\n" +
-	"\brevision\x18\x01 \x01(\x04R\brevision\x12\x1d\n" +
-	"\n" +
-	"last_token\x18\x02 \x01(\x12R\tlastToken\"3\n" +
+	"\brevision\x18\x01 \x01(\x04R\brevision\"3\n" +
 	"\x05Fence\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x14\n" +
 	"\x05fence\x18\x02 \x01(\x04R\x05fence\"\f\n" +
@@ -1223,63 +1375,75 @@ func file_henge_cluster_v1_transaction_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_transaction_proto_rawDescData
 }
 
-var file_henge_cluster_v1_transaction_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_henge_cluster_v1_transaction_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_henge_cluster_v1_transaction_proto_goTypes = []any{
 	(*Transaction)(nil),      // 0: henge.cluster.v1.Transaction
 	(*Step)(nil),             // 1: henge.cluster.v1.Step
 	(*Outcome)(nil),          // 2: henge.cluster.v1.Outcome
 	(*Result)(nil),           // 3: henge.cluster.v1.Result
-	(*Attempt)(nil),          // 4: henge.cluster.v1.Attempt
-	(*Lead)(nil),             // 5: henge.cluster.v1.Lead
-	(*Evaluate)(nil),         // 6: henge.cluster.v1.Evaluate
-	(*Finish)(nil),           // 7: henge.cluster.v1.Finish
-	(*Lock)(nil),             // 8: henge.cluster.v1.Lock
-	(*Close)(nil),            // 9: henge.cluster.v1.Close
-	(*Fence)(nil),            // 10: henge.cluster.v1.Fence
-	(*Checkpoint)(nil),       // 11: henge.cluster.v1.Checkpoint
-	(*Expire)(nil),           // 12: henge.cluster.v1.Expire
-	(hengev1.Consistency)(0), // 13: henge.v1.Consistency
-	(*Target)(nil),           // 14: henge.cluster.v1.Target
-	(*Span)(nil),             // 15: henge.cluster.v1.Span
-	(*Edit)(nil),             // 16: henge.cluster.v1.Edit
-	(*Read)(nil),             // 17: henge.cluster.v1.Read
-	(*hengev1.Error)(nil),    // 18: henge.v1.Error
-	(*Page)(nil),             // 19: henge.cluster.v1.Page
-	(*Reshape)(nil),          // 20: henge.cluster.v1.Reshape
-	(*Entry)(nil),            // 21: henge.cluster.v1.Entry
+	(*IndexWrites)(nil),      // 4: henge.cluster.v1.IndexWrites
+	(*Attempt)(nil),          // 5: henge.cluster.v1.Attempt
+	(*Lead)(nil),             // 6: henge.cluster.v1.Lead
+	(*Evaluate)(nil),         // 7: henge.cluster.v1.Evaluate
+	(*Finish)(nil),           // 8: henge.cluster.v1.Finish
+	(*Lock)(nil),             // 9: henge.cluster.v1.Lock
+	(*Close)(nil),            // 10: henge.cluster.v1.Close
+	(*Fence)(nil),            // 11: henge.cluster.v1.Fence
+	(*Checkpoint)(nil),       // 12: henge.cluster.v1.Checkpoint
+	(*Expire)(nil),           // 13: henge.cluster.v1.Expire
+	(hengev1.Consistency)(0), // 14: henge.v1.Consistency
+	(*Target)(nil),           // 15: henge.cluster.v1.Target
+	(*Span)(nil),             // 16: henge.cluster.v1.Span
+	(*Edit)(nil),             // 17: henge.cluster.v1.Edit
+	(*Read)(nil),             // 18: henge.cluster.v1.Read
+	(*hengev1.Error)(nil),    // 19: henge.v1.Error
+	(*Page)(nil),             // 20: henge.cluster.v1.Page
+	(*Reshape)(nil),          // 21: henge.cluster.v1.Reshape
+	(*Adopt)(nil),            // 22: henge.cluster.v1.Adopt
+	(*AwaitIndexes)(nil),     // 23: henge.cluster.v1.AwaitIndexes
+	(*Deliver)(nil),          // 24: henge.cluster.v1.Deliver
+	(*Align)(nil),            // 25: henge.cluster.v1.Align
+	(*Tail)(nil),             // 26: henge.cluster.v1.Tail
+	(*Entry)(nil),            // 27: henge.cluster.v1.Entry
 }
 var file_henge_cluster_v1_transaction_proto_depIdxs = []int32{
 	1,  // 0: henge.cluster.v1.Transaction.steps:type_name -> henge.cluster.v1.Step
-	13, // 1: henge.cluster.v1.Transaction.consistency:type_name -> henge.v1.Consistency
-	14, // 2: henge.cluster.v1.Step.target:type_name -> henge.cluster.v1.Target
-	15, // 3: henge.cluster.v1.Step.span:type_name -> henge.cluster.v1.Span
-	16, // 4: henge.cluster.v1.Step.edit:type_name -> henge.cluster.v1.Edit
-	17, // 5: henge.cluster.v1.Step.read:type_name -> henge.cluster.v1.Read
+	14, // 1: henge.cluster.v1.Transaction.consistency:type_name -> henge.v1.Consistency
+	15, // 2: henge.cluster.v1.Step.target:type_name -> henge.cluster.v1.Target
+	16, // 3: henge.cluster.v1.Step.span:type_name -> henge.cluster.v1.Span
+	17, // 4: henge.cluster.v1.Step.edit:type_name -> henge.cluster.v1.Edit
+	18, // 5: henge.cluster.v1.Step.read:type_name -> henge.cluster.v1.Read
 	3,  // 6: henge.cluster.v1.Outcome.results:type_name -> henge.cluster.v1.Result
-	18, // 7: henge.cluster.v1.Result.error:type_name -> henge.v1.Error
-	19, // 8: henge.cluster.v1.Result.page:type_name -> henge.cluster.v1.Page
-	15, // 9: henge.cluster.v1.Result.covered:type_name -> henge.cluster.v1.Span
-	17, // 10: henge.cluster.v1.Lead.read:type_name -> henge.cluster.v1.Read
-	6,  // 11: henge.cluster.v1.Lead.evaluate:type_name -> henge.cluster.v1.Evaluate
-	4,  // 12: henge.cluster.v1.Lead.resolve:type_name -> henge.cluster.v1.Attempt
-	7,  // 13: henge.cluster.v1.Lead.finish:type_name -> henge.cluster.v1.Finish
-	9,  // 14: henge.cluster.v1.Lead.close:type_name -> henge.cluster.v1.Close
-	20, // 15: henge.cluster.v1.Lead.reshape:type_name -> henge.cluster.v1.Reshape
-	10, // 16: henge.cluster.v1.Lead.fence:type_name -> henge.cluster.v1.Fence
-	11, // 17: henge.cluster.v1.Lead.checkpoint:type_name -> henge.cluster.v1.Checkpoint
-	12, // 18: henge.cluster.v1.Lead.expire:type_name -> henge.cluster.v1.Expire
-	0,  // 19: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
-	4,  // 20: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
-	3,  // 21: henge.cluster.v1.Evaluate.results:type_name -> henge.cluster.v1.Result
-	4,  // 22: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
-	15, // 23: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
-	15, // 24: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
-	21, // 25: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	19, // 7: henge.cluster.v1.Result.error:type_name -> henge.v1.Error
+	20, // 8: henge.cluster.v1.Result.page:type_name -> henge.cluster.v1.Page
+	16, // 9: henge.cluster.v1.Result.covered:type_name -> henge.cluster.v1.Span
+	4,  // 10: henge.cluster.v1.Result.index_writes:type_name -> henge.cluster.v1.IndexWrites
+	18, // 11: henge.cluster.v1.Lead.read:type_name -> henge.cluster.v1.Read
+	7,  // 12: henge.cluster.v1.Lead.evaluate:type_name -> henge.cluster.v1.Evaluate
+	5,  // 13: henge.cluster.v1.Lead.resolve:type_name -> henge.cluster.v1.Attempt
+	8,  // 14: henge.cluster.v1.Lead.finish:type_name -> henge.cluster.v1.Finish
+	10, // 15: henge.cluster.v1.Lead.close:type_name -> henge.cluster.v1.Close
+	21, // 16: henge.cluster.v1.Lead.reshape:type_name -> henge.cluster.v1.Reshape
+	11, // 17: henge.cluster.v1.Lead.fence:type_name -> henge.cluster.v1.Fence
+	12, // 18: henge.cluster.v1.Lead.checkpoint:type_name -> henge.cluster.v1.Checkpoint
+	13, // 19: henge.cluster.v1.Lead.expire:type_name -> henge.cluster.v1.Expire
+	22, // 20: henge.cluster.v1.Lead.adopt:type_name -> henge.cluster.v1.Adopt
+	23, // 21: henge.cluster.v1.Lead.await_indexes:type_name -> henge.cluster.v1.AwaitIndexes
+	24, // 22: henge.cluster.v1.Lead.deliver:type_name -> henge.cluster.v1.Deliver
+	25, // 23: henge.cluster.v1.Lead.align:type_name -> henge.cluster.v1.Align
+	26, // 24: henge.cluster.v1.Lead.tail:type_name -> henge.cluster.v1.Tail
+	0,  // 25: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
+	5,  // 26: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
+	3,  // 27: henge.cluster.v1.Evaluate.results:type_name -> henge.cluster.v1.Result
+	5,  // 28: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
+	16, // 29: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
+	16, // 30: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
+	27, // 31: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_transaction_proto_init() }
@@ -1289,13 +1453,14 @@ func file_henge_cluster_v1_transaction_proto_init() {
 	}
 	file_henge_cluster_v1_data_proto_init()
 	file_henge_cluster_v1_edit_proto_init()
+	file_henge_cluster_v1_journal_proto_init()
 	file_henge_cluster_v1_topology_proto_init()
 	file_henge_cluster_v1_transaction_proto_msgTypes[1].OneofWrappers = []any{
 		(*Step_Edit)(nil),
 		(*Step_Read)(nil),
 		(*Step_Digest)(nil),
 	}
-	file_henge_cluster_v1_transaction_proto_msgTypes[5].OneofWrappers = []any{
+	file_henge_cluster_v1_transaction_proto_msgTypes[6].OneofWrappers = []any{
 		(*Lead_Read)(nil),
 		(*Lead_Evaluate)(nil),
 		(*Lead_Resolve)(nil),
@@ -1305,6 +1470,11 @@ func file_henge_cluster_v1_transaction_proto_init() {
 		(*Lead_Fence)(nil),
 		(*Lead_Checkpoint)(nil),
 		(*Lead_Expire)(nil),
+		(*Lead_Adopt)(nil),
+		(*Lead_AwaitIndexes)(nil),
+		(*Lead_Deliver)(nil),
+		(*Lead_Align)(nil),
+		(*Lead_Tail)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1312,7 +1482,7 @@ func file_henge_cluster_v1_transaction_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_transaction_proto_rawDesc), len(file_henge_cluster_v1_transaction_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -77,10 +77,12 @@ func (Period) EnumDescriptor() ([]byte, []int) {
 }
 
 type SetCapacityRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Keyspace      string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	Table         string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
-	Capacity      *Capacity              `protobuf:"bytes,3,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Table    string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	Capacity *Capacity              `protobuf:"bytes,3,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	// Gives an index capacity of its own. With no limit, it draws on its table's again.
+	Index         string `protobuf:"bytes,4,opt,name=index,proto3" json:"index,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -134,6 +136,13 @@ func (x *SetCapacityRequest) GetCapacity() *Capacity {
 		return x.Capacity
 	}
 	return nil
+}
+
+func (x *SetCapacityRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
 }
 
 type SetCapacityResponse struct {
@@ -275,6 +284,7 @@ type DescribeCapacityRequest struct {
 	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
 	// Empty for the keyspace's quota.
 	Table         string `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	Index         string `protobuf:"bytes,3,opt,name=index,proto3" json:"index,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -319,6 +329,13 @@ func (x *DescribeCapacityRequest) GetKeyspace() string {
 func (x *DescribeCapacityRequest) GetTable() string {
 	if x != nil {
 		return x.Table
+	}
+	return ""
+}
+
+func (x *DescribeCapacityRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
 	}
 	return ""
 }
@@ -1508,20 +1525,22 @@ var File_henge_v1_capacity_proto protoreflect.FileDescriptor
 
 const file_henge_v1_capacity_proto_rawDesc = "" +
 	"\n" +
-	"\x17henge/v1/capacity.proto\x12\bhenge.v1\x1a\x12henge/v1/row.proto\x1a\x1ahenge/v1/transaction.proto\x1a\x14henge/v1/units.proto\"v\n" +
+	"\x17henge/v1/capacity.proto\x12\bhenge.v1\x1a\x12henge/v1/row.proto\x1a\x1ahenge/v1/transaction.proto\x1a\x14henge/v1/units.proto\"\x8c\x01\n" +
 	"\x12SetCapacityRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12.\n" +
-	"\bcapacity\x18\x03 \x01(\v2\x12.henge.v1.CapacityR\bcapacity\"E\n" +
+	"\bcapacity\x18\x03 \x01(\v2\x12.henge.v1.CapacityR\bcapacity\x12\x14\n" +
+	"\x05index\x18\x04 \x01(\tR\x05index\"E\n" +
 	"\x13SetCapacityResponse\x12.\n" +
 	"\bcapacity\x18\x01 \x01(\v2\x12.henge.v1.CapacityR\bcapacity\"T\n" +
 	"\x0fSetQuotaRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12%\n" +
 	"\x05quota\x18\x02 \x01(\v2\x0f.henge.v1.RatesR\x05quota\"\x12\n" +
-	"\x10SetQuotaResponse\"K\n" +
+	"\x10SetQuotaResponse\"a\n" +
 	"\x17DescribeCapacityRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05table\x18\x02 \x01(\tR\x05table\"\xa4\x01\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\x12\x14\n" +
+	"\x05index\x18\x03 \x01(\tR\x05index\"\xa4\x01\n" +
 	"\x18DescribeCapacityResponse\x12.\n" +
 	"\bcapacity\x18\x01 \x01(\v2\x12.henge.v1.CapacityR\bcapacity\x12*\n" +
 	"\x05reads\x18\x02 \x01(\v2\x14.henge.v1.PoolStatusR\x05reads\x12,\n" +

@@ -734,8 +734,11 @@ type RepairResponse struct {
 	BytesMoved uint64 `protobuf:"varint,6,opt,name=bytes_moved,json=bytesMoved,proto3" json:"bytes_moved,omitempty"`
 	// Replicas of ordered tables that differed from the others, and are being rebuilt.
 	ReplicasCondemned uint32 `protobuf:"varint,7,opt,name=replicas_condemned,json=replicasCondemned,proto3" json:"replicas_condemned,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Entries of indexes that were checked against their tables, and those that were wrong or missing.
+	EntriesChecked uint64 `protobuf:"varint,8,opt,name=entries_checked,json=entriesChecked,proto3" json:"entries_checked,omitempty"`
+	EntriesMended  uint64 `protobuf:"varint,9,opt,name=entries_mended,json=entriesMended,proto3" json:"entries_mended,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *RepairResponse) Reset() {
@@ -817,6 +820,20 @@ func (x *RepairResponse) GetReplicasCondemned() uint32 {
 	return 0
 }
 
+func (x *RepairResponse) GetEntriesChecked() uint64 {
+	if x != nil {
+		return x.EntriesChecked
+	}
+	return 0
+}
+
+func (x *RepairResponse) GetEntriesMended() uint64 {
+	if x != nil {
+		return x.EntriesMended
+	}
+	return 0
+}
+
 var File_henge_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_henge_v1_cluster_proto_rawDesc = "" +
@@ -880,7 +897,7 @@ const file_henge_v1_cluster_proto_rawDesc = "" +
 	"\rRepairRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12!\n" +
-	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\"\x82\x02\n" +
+	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\"\xd2\x02\n" +
 	"\x0eRepairResponse\x12!\n" +
 	"\fresume_token\x18\x01 \x01(\tR\vresumeToken\x12\x1f\n" +
 	"\vranges_done\x18\x02 \x01(\rR\n" +
@@ -891,7 +908,9 @@ const file_henge_v1_cluster_proto_rawDesc = "" +
 	"rowsMended\x12\x1f\n" +
 	"\vbytes_moved\x18\x06 \x01(\x04R\n" +
 	"bytesMoved\x12-\n" +
-	"\x12replicas_condemned\x18\a \x01(\rR\x11replicasCondemned*k\n" +
+	"\x12replicas_condemned\x18\a \x01(\rR\x11replicasCondemned\x12'\n" +
+	"\x0fentries_checked\x18\b \x01(\x04R\x0eentriesChecked\x12%\n" +
+	"\x0eentries_mended\x18\t \x01(\x04R\rentriesMended*k\n" +
 	"\tNodeState\x12\x1a\n" +
 	"\x16NODE_STATE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11NODE_STATE_ABSENT\x10\x01\x12\x16\n" +

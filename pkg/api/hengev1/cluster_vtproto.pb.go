@@ -618,6 +618,16 @@ func (m *RepairResponse) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.EntriesMended != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.EntriesMended))
+		i--
+		dAtA[i] = 0x48
+	}
+	if m.EntriesChecked != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.EntriesChecked))
+		i--
+		dAtA[i] = 0x40
+	}
 	if m.ReplicasCondemned != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.ReplicasCondemned))
 		i--
@@ -911,6 +921,12 @@ func (m *RepairResponse) SizeVT() (n int) {
 	}
 	if m.ReplicasCondemned != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.ReplicasCondemned))
+	}
+	if m.EntriesChecked != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.EntriesChecked))
+	}
+	if m.EntriesMended != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.EntriesMended))
 	}
 	n += len(m.unknownFields)
 	return n
@@ -2485,6 +2501,44 @@ func (m *RepairResponse) UnmarshalVT(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.ReplicasCondemned |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EntriesChecked", wireType)
+			}
+			m.EntriesChecked = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.EntriesChecked |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EntriesMended", wireType)
+			}
+			m.EntriesMended = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.EntriesMended |= uint64(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}
@@ -4140,6 +4194,44 @@ func (m *RepairResponse) UnmarshalVTUnsafe(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.ReplicasCondemned |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EntriesChecked", wireType)
+			}
+			m.EntriesChecked = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.EntriesChecked |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EntriesMended", wireType)
+			}
+			m.EntriesMended = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.EntriesMended |= uint64(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}

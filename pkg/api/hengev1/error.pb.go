@@ -90,6 +90,12 @@ const (
 	// (provisioned, auto_scaled, ceiling or quota), "of" (the table or keyspace), "units" (read or
 	// write), "rate" and "retry_after_millis". A call also has a google.rpc.RetryInfo detail.
 	Reason_REASON_THROTTLED Reason = 28
+	// NOT_FOUND. The table has no index of that name.
+	Reason_REASON_INDEX_NOT_FOUND Reason = 29
+	// FAILED_PRECONDITION. The index cannot be read until it has been built.
+	Reason_REASON_INDEX_BUILDING Reason = 30
+	// OUT_OF_RANGE. Changes after the cursor are no longer kept.
+	Reason_REASON_CURSOR_EXPIRED Reason = 31
 )
 
 // Enum value maps for Reason.
@@ -124,6 +130,9 @@ var (
 		26: "REASON_DISK_FULL",
 		27: "REASON_NODE_NOT_FOUND",
 		28: "REASON_THROTTLED",
+		29: "REASON_INDEX_NOT_FOUND",
+		30: "REASON_INDEX_BUILDING",
+		31: "REASON_CURSOR_EXPIRED",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":           0,
@@ -155,6 +164,9 @@ var (
 		"REASON_DISK_FULL":             26,
 		"REASON_NODE_NOT_FOUND":        27,
 		"REASON_THROTTLED":             28,
+		"REASON_INDEX_NOT_FOUND":       29,
+		"REASON_INDEX_BUILDING":        30,
+		"REASON_CURSOR_EXPIRED":        31,
 	}
 )
 
@@ -278,7 +290,7 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\bconsumed\x18\x05 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\x84\x06\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xd6\x06\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REASON_INVALID_REQUEST\x10\x01\x12\x15\n" +
@@ -309,7 +321,10 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\x18REASON_REQUEST_ID_REUSED\x10\x19\x12\x14\n" +
 	"\x10REASON_DISK_FULL\x10\x1a\x12\x19\n" +
 	"\x15REASON_NODE_NOT_FOUND\x10\x1b\x12\x14\n" +
-	"\x10REASON_THROTTLED\x10\x1cB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x10REASON_THROTTLED\x10\x1c\x12\x1a\n" +
+	"\x16REASON_INDEX_NOT_FOUND\x10\x1d\x12\x19\n" +
+	"\x15REASON_INDEX_BUILDING\x10\x1e\x12\x19\n" +
+	"\x15REASON_CURSOR_EXPIRED\x10\x1fB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_error_proto_rawDescOnce sync.Once

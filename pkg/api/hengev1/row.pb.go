@@ -1582,8 +1582,14 @@ type QueryRequest struct {
 	// The most rows in this page, counted after the filter. 0 means as many as fit.
 	PageSize uint32 `protobuf:"varint,8,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// From the previous page of a query with the same table, key, range and direction.
-	PageToken     string      `protobuf:"bytes,9,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	Consistency   Consistency `protobuf:"varint,10,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
+	PageToken   string      `protobuf:"bytes,9,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	Consistency Consistency `protobuf:"varint,10,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
+	// Reads an index of the table, and not the table itself. A read of a global index at any level but ONE
+	// and LOCAL_ONE sees every write that was acknowledged before it.
+	Index string `protobuf:"bytes,11,opt,name=index,proto3" json:"index,omitempty"`
+	// With an index, empty `columns` means all that it holds, unless this is set. What it does not hold, of
+	// the columns and of those in the filter, is fetched from the table.
+	WholeRows     bool `protobuf:"varint,12,opt,name=whole_rows,json=wholeRows,proto3" json:"whole_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1688,6 +1694,20 @@ func (x *QueryRequest) GetConsistency() Consistency {
 	return Consistency_CONSISTENCY_UNSPECIFIED
 }
 
+func (x *QueryRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
+func (x *QueryRequest) GetWholeRows() bool {
+	if x != nil {
+		return x.WholeRows
+	}
+	return false
+}
+
 type QueryResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The work for a page is bounded, so it may be short, or empty, and still not be the last.
@@ -1770,7 +1790,10 @@ type ScanRequest struct {
 	PageToken   string      `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	Consistency Consistency `protobuf:"varint,9,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
 	// Ends the stream after one message. Otherwise pages are read, and charged, ahead of the caller.
-	SinglePage    bool `protobuf:"varint,10,opt,name=single_page,json=singlePage,proto3" json:"single_page,omitempty"`
+	SinglePage bool `protobuf:"varint,10,opt,name=single_page,json=singlePage,proto3" json:"single_page,omitempty"`
+	// As in QueryRequest, for the indexes of ordered tables.
+	Index         string `protobuf:"bytes,11,opt,name=index,proto3" json:"index,omitempty"`
+	WholeRows     bool   `protobuf:"varint,12,opt,name=whole_rows,json=wholeRows,proto3" json:"whole_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1882,6 +1905,20 @@ func (x *ScanRequest) GetConsistency() Consistency {
 func (x *ScanRequest) GetSinglePage() bool {
 	if x != nil {
 		return x.SinglePage
+	}
+	return false
+}
+
+func (x *ScanRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
+func (x *ScanRequest) GetWholeRows() bool {
+	if x != nil {
+		return x.WholeRows
 	}
 	return false
 }
@@ -2183,7 +2220,7 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\bconsumed\x18\x02 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"K\n" +
 	"\fWriteFailure\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12%\n" +
-	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xbc\x03\n" +
+	"\x05error\x18\x02 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xf1\x03\n" +
 	"\fQueryRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x121\n" +
@@ -2196,14 +2233,17 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\n" +
 	"page_token\x18\t \x01(\tR\tpageToken\x127\n" +
 	"\vconsistency\x18\n" +
-	" \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x1aG\n" +
+	" \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x12\x14\n" +
+	"\x05index\x18\v \x01(\tR\x05index\x12\x1d\n" +
+	"\n" +
+	"whole_rows\x18\f \x01(\bR\twholeRows\x1aG\n" +
 	"\bKeyEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\v2\x0f.henge.v1.ValueR\x05value:\x028\x01\"\x8a\x01\n" +
 	"\rQueryResponse\x12!\n" +
 	"\x04rows\x18\x01 \x03(\v2\r.henge.v1.RowR\x04rows\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12.\n" +
-	"\bconsumed\x18\x03 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"\x8c\x03\n" +
+	"\bconsumed\x18\x03 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\"\xc1\x03\n" +
 	"\vScanRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12-\n" +
@@ -2218,7 +2258,10 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\vconsistency\x18\t \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x12\x1f\n" +
 	"\vsingle_page\x18\n" +
 	" \x01(\bR\n" +
-	"singlePageB\x06\n" +
+	"singlePage\x12\x14\n" +
+	"\x05index\x18\v \x01(\tR\x05index\x12\x1d\n" +
+	"\n" +
+	"whole_rows\x18\f \x01(\bR\twholeRowsB\x06\n" +
 	"\x04part\"5\n" +
 	"\aSegment\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x14\n" +

@@ -255,7 +255,15 @@ type Table struct {
 	// The TTL of writes that name none; 0 means that they never expire.
 	DefaultTtlSeconds uint32 `protobuf:"varint,8,opt,name=default_ttl_seconds,json=defaultTtlSeconds,proto3" json:"default_ttl_seconds,omitempty"`
 	// CapacityService.SetCapacity changes it.
-	Capacity      *Capacity `protobuf:"bytes,9,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	Capacity *Capacity `protobuf:"bytes,9,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	// CreateTable takes any but views.
+	Indexes []*Index `protobuf:"bytes,10,rep,name=indexes,proto3" json:"indexes,omitempty"`
+	// Unset if the table has none. Only for ordered tables, as is `expiry`.
+	Stream *Stream `protobuf:"bytes,11,opt,name=stream,proto3" json:"stream,omitempty"`
+	Expiry *Expiry `protobuf:"bytes,12,opt,name=expiry,proto3" json:"expiry,omitempty"`
+	Cache  *Cache  `protobuf:"bytes,13,opt,name=cache,proto3" json:"cache,omitempty"`
+	// Set in the description of a view: the table that it is of.
+	ViewOf        string `protobuf:"bytes,14,opt,name=view_of,json=viewOf,proto3" json:"view_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -353,6 +361,189 @@ func (x *Table) GetCapacity() *Capacity {
 	return nil
 }
 
+func (x *Table) GetIndexes() []*Index {
+	if x != nil {
+		return x.Indexes
+	}
+	return nil
+}
+
+func (x *Table) GetStream() *Stream {
+	if x != nil {
+		return x.Stream
+	}
+	return nil
+}
+
+func (x *Table) GetExpiry() *Expiry {
+	if x != nil {
+		return x.Expiry
+	}
+	return nil
+}
+
+func (x *Table) GetCache() *Cache {
+	if x != nil {
+		return x.Cache
+	}
+	return nil
+}
+
+func (x *Table) GetViewOf() string {
+	if x != nil {
+		return x.ViewOf
+	}
+	return ""
+}
+
+// Stream has a table's changes kept for StreamService.
+type Stream struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// From a minute to a year. The default is a day.
+	RetentionSeconds uint32 `protobuf:"varint,1,opt,name=retention_seconds,json=retentionSeconds,proto3" json:"retention_seconds,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Stream) Reset() {
+	*x = Stream{}
+	mi := &file_henge_v1_schema_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Stream) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Stream) ProtoMessage() {}
+
+func (x *Stream) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Stream.ProtoReflect.Descriptor instead.
+func (*Stream) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Stream) GetRetentionSeconds() uint32 {
+	if x != nil {
+		return x.RetentionSeconds
+	}
+	return 0
+}
+
+// Expiry deletes each row within seconds of the time in one of its columns.
+type Expiry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It holds a timestamp, or a number of seconds since 1970. Any other value is ignored, and so is a
+	// time more than five years past.
+	Column string `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	// Set in answers: how far the rows from before have been looked at.
+	Status        *IndexStatus `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Expiry) Reset() {
+	*x = Expiry{}
+	mi := &file_henge_v1_schema_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Expiry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Expiry) ProtoMessage() {}
+
+func (x *Expiry) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Expiry.ProtoReflect.Descriptor instead.
+func (*Expiry) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Expiry) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *Expiry) GetStatus() *IndexStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
+// Cache has gateways keep the rows that are read at ONE or LOCAL_ONE.
+type Cache struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How far behind the table an answer may be, from a millisecond to an hour. The default is a second.
+	StalenessMillis uint32 `protobuf:"varint,1,opt,name=staleness_millis,json=stalenessMillis,proto3" json:"staleness_millis,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Cache) Reset() {
+	*x = Cache{}
+	mi := &file_henge_v1_schema_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cache) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cache) ProtoMessage() {}
+
+func (x *Cache) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cache.ProtoReflect.Descriptor instead.
+func (*Cache) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Cache) GetStalenessMillis() uint32 {
+	if x != nil {
+		return x.StalenessMillis
+	}
+	return 0
+}
+
 type Column struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -368,7 +559,7 @@ type Column struct {
 
 func (x *Column) Reset() {
 	*x = Column{}
-	mi := &file_henge_v1_schema_proto_msgTypes[3]
+	mi := &file_henge_v1_schema_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -380,7 +571,7 @@ func (x *Column) String() string {
 func (*Column) ProtoMessage() {}
 
 func (x *Column) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[3]
+	mi := &file_henge_v1_schema_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -393,7 +584,7 @@ func (x *Column) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Column.ProtoReflect.Descriptor instead.
 func (*Column) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{3}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Column) GetName() string {
@@ -427,7 +618,7 @@ type ClusteringColumn struct {
 
 func (x *ClusteringColumn) Reset() {
 	*x = ClusteringColumn{}
-	mi := &file_henge_v1_schema_proto_msgTypes[4]
+	mi := &file_henge_v1_schema_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -439,7 +630,7 @@ func (x *ClusteringColumn) String() string {
 func (*ClusteringColumn) ProtoMessage() {}
 
 func (x *ClusteringColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[4]
+	mi := &file_henge_v1_schema_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -452,7 +643,7 @@ func (x *ClusteringColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClusteringColumn.ProtoReflect.Descriptor instead.
 func (*ClusteringColumn) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{4}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ClusteringColumn) GetName() string {
@@ -486,7 +677,7 @@ type CreateKeyspaceRequest struct {
 
 func (x *CreateKeyspaceRequest) Reset() {
 	*x = CreateKeyspaceRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[5]
+	mi := &file_henge_v1_schema_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +689,7 @@ func (x *CreateKeyspaceRequest) String() string {
 func (*CreateKeyspaceRequest) ProtoMessage() {}
 
 func (x *CreateKeyspaceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[5]
+	mi := &file_henge_v1_schema_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +702,7 @@ func (x *CreateKeyspaceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateKeyspaceRequest.ProtoReflect.Descriptor instead.
 func (*CreateKeyspaceRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{5}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CreateKeyspaceRequest) GetName() string {
@@ -558,7 +749,7 @@ type CreateKeyspaceResponse struct {
 
 func (x *CreateKeyspaceResponse) Reset() {
 	*x = CreateKeyspaceResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[6]
+	mi := &file_henge_v1_schema_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -570,7 +761,7 @@ func (x *CreateKeyspaceResponse) String() string {
 func (*CreateKeyspaceResponse) ProtoMessage() {}
 
 func (x *CreateKeyspaceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[6]
+	mi := &file_henge_v1_schema_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +774,7 @@ func (x *CreateKeyspaceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateKeyspaceResponse.ProtoReflect.Descriptor instead.
 func (*CreateKeyspaceResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{6}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CreateKeyspaceResponse) GetKeyspace() *Keyspace {
@@ -602,7 +793,7 @@ type DescribeKeyspaceRequest struct {
 
 func (x *DescribeKeyspaceRequest) Reset() {
 	*x = DescribeKeyspaceRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[7]
+	mi := &file_henge_v1_schema_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -614,7 +805,7 @@ func (x *DescribeKeyspaceRequest) String() string {
 func (*DescribeKeyspaceRequest) ProtoMessage() {}
 
 func (x *DescribeKeyspaceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[7]
+	mi := &file_henge_v1_schema_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -627,7 +818,7 @@ func (x *DescribeKeyspaceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeKeyspaceRequest.ProtoReflect.Descriptor instead.
 func (*DescribeKeyspaceRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{7}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DescribeKeyspaceRequest) GetName() string {
@@ -647,7 +838,7 @@ type DescribeKeyspaceResponse struct {
 
 func (x *DescribeKeyspaceResponse) Reset() {
 	*x = DescribeKeyspaceResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[8]
+	mi := &file_henge_v1_schema_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +850,7 @@ func (x *DescribeKeyspaceResponse) String() string {
 func (*DescribeKeyspaceResponse) ProtoMessage() {}
 
 func (x *DescribeKeyspaceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[8]
+	mi := &file_henge_v1_schema_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +863,7 @@ func (x *DescribeKeyspaceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeKeyspaceResponse.ProtoReflect.Descriptor instead.
 func (*DescribeKeyspaceResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{8}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *DescribeKeyspaceResponse) GetKeyspace() *Keyspace {
@@ -697,7 +888,7 @@ type ListKeyspacesRequest struct {
 
 func (x *ListKeyspacesRequest) Reset() {
 	*x = ListKeyspacesRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[9]
+	mi := &file_henge_v1_schema_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -709,7 +900,7 @@ func (x *ListKeyspacesRequest) String() string {
 func (*ListKeyspacesRequest) ProtoMessage() {}
 
 func (x *ListKeyspacesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[9]
+	mi := &file_henge_v1_schema_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -722,7 +913,7 @@ func (x *ListKeyspacesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeyspacesRequest.ProtoReflect.Descriptor instead.
 func (*ListKeyspacesRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{9}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{12}
 }
 
 type ListKeyspacesResponse struct {
@@ -735,7 +926,7 @@ type ListKeyspacesResponse struct {
 
 func (x *ListKeyspacesResponse) Reset() {
 	*x = ListKeyspacesResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[10]
+	mi := &file_henge_v1_schema_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -747,7 +938,7 @@ func (x *ListKeyspacesResponse) String() string {
 func (*ListKeyspacesResponse) ProtoMessage() {}
 
 func (x *ListKeyspacesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[10]
+	mi := &file_henge_v1_schema_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -760,7 +951,7 @@ func (x *ListKeyspacesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeyspacesResponse.ProtoReflect.Descriptor instead.
 func (*ListKeyspacesResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{10}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListKeyspacesResponse) GetKeyspaces() []*Keyspace {
@@ -784,7 +975,7 @@ type AlterKeyspaceRequest struct {
 
 func (x *AlterKeyspaceRequest) Reset() {
 	*x = AlterKeyspaceRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[11]
+	mi := &file_henge_v1_schema_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -796,7 +987,7 @@ func (x *AlterKeyspaceRequest) String() string {
 func (*AlterKeyspaceRequest) ProtoMessage() {}
 
 func (x *AlterKeyspaceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[11]
+	mi := &file_henge_v1_schema_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -809,7 +1000,7 @@ func (x *AlterKeyspaceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AlterKeyspaceRequest.ProtoReflect.Descriptor instead.
 func (*AlterKeyspaceRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{11}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *AlterKeyspaceRequest) GetName() string {
@@ -842,7 +1033,7 @@ type AlterKeyspaceResponse struct {
 
 func (x *AlterKeyspaceResponse) Reset() {
 	*x = AlterKeyspaceResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[12]
+	mi := &file_henge_v1_schema_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -854,7 +1045,7 @@ func (x *AlterKeyspaceResponse) String() string {
 func (*AlterKeyspaceResponse) ProtoMessage() {}
 
 func (x *AlterKeyspaceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[12]
+	mi := &file_henge_v1_schema_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -867,7 +1058,7 @@ func (x *AlterKeyspaceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AlterKeyspaceResponse.ProtoReflect.Descriptor instead.
 func (*AlterKeyspaceResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{12}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *AlterKeyspaceResponse) GetKeyspace() *Keyspace {
@@ -888,7 +1079,7 @@ type DropKeyspaceRequest struct {
 
 func (x *DropKeyspaceRequest) Reset() {
 	*x = DropKeyspaceRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[13]
+	mi := &file_henge_v1_schema_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -900,7 +1091,7 @@ func (x *DropKeyspaceRequest) String() string {
 func (*DropKeyspaceRequest) ProtoMessage() {}
 
 func (x *DropKeyspaceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[13]
+	mi := &file_henge_v1_schema_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -913,7 +1104,7 @@ func (x *DropKeyspaceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropKeyspaceRequest.ProtoReflect.Descriptor instead.
 func (*DropKeyspaceRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{13}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *DropKeyspaceRequest) GetName() string {
@@ -938,7 +1129,7 @@ type DropKeyspaceResponse struct {
 
 func (x *DropKeyspaceResponse) Reset() {
 	*x = DropKeyspaceResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[14]
+	mi := &file_henge_v1_schema_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -950,7 +1141,7 @@ func (x *DropKeyspaceResponse) String() string {
 func (*DropKeyspaceResponse) ProtoMessage() {}
 
 func (x *DropKeyspaceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[14]
+	mi := &file_henge_v1_schema_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -963,7 +1154,7 @@ func (x *DropKeyspaceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropKeyspaceResponse.ProtoReflect.Descriptor instead.
 func (*DropKeyspaceResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{14}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{17}
 }
 
 type CreateTableRequest struct {
@@ -975,7 +1166,7 @@ type CreateTableRequest struct {
 
 func (x *CreateTableRequest) Reset() {
 	*x = CreateTableRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[15]
+	mi := &file_henge_v1_schema_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -987,7 +1178,7 @@ func (x *CreateTableRequest) String() string {
 func (*CreateTableRequest) ProtoMessage() {}
 
 func (x *CreateTableRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[15]
+	mi := &file_henge_v1_schema_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1000,7 +1191,7 @@ func (x *CreateTableRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTableRequest.ProtoReflect.Descriptor instead.
 func (*CreateTableRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{15}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CreateTableRequest) GetTable() *Table {
@@ -1019,7 +1210,7 @@ type CreateTableResponse struct {
 
 func (x *CreateTableResponse) Reset() {
 	*x = CreateTableResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[16]
+	mi := &file_henge_v1_schema_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1031,7 +1222,7 @@ func (x *CreateTableResponse) String() string {
 func (*CreateTableResponse) ProtoMessage() {}
 
 func (x *CreateTableResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[16]
+	mi := &file_henge_v1_schema_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1044,7 +1235,7 @@ func (x *CreateTableResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTableResponse.ProtoReflect.Descriptor instead.
 func (*CreateTableResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{16}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *CreateTableResponse) GetTable() *Table {
@@ -1064,7 +1255,7 @@ type DescribeTableRequest struct {
 
 func (x *DescribeTableRequest) Reset() {
 	*x = DescribeTableRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[17]
+	mi := &file_henge_v1_schema_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1076,7 +1267,7 @@ func (x *DescribeTableRequest) String() string {
 func (*DescribeTableRequest) ProtoMessage() {}
 
 func (x *DescribeTableRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[17]
+	mi := &file_henge_v1_schema_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1089,7 +1280,7 @@ func (x *DescribeTableRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeTableRequest.ProtoReflect.Descriptor instead.
 func (*DescribeTableRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{17}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *DescribeTableRequest) GetKeyspace() string {
@@ -1115,7 +1306,7 @@ type DescribeTableResponse struct {
 
 func (x *DescribeTableResponse) Reset() {
 	*x = DescribeTableResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[18]
+	mi := &file_henge_v1_schema_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1127,7 +1318,7 @@ func (x *DescribeTableResponse) String() string {
 func (*DescribeTableResponse) ProtoMessage() {}
 
 func (x *DescribeTableResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[18]
+	mi := &file_henge_v1_schema_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1140,7 +1331,7 @@ func (x *DescribeTableResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeTableResponse.ProtoReflect.Descriptor instead.
 func (*DescribeTableResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{18}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DescribeTableResponse) GetTable() *Table {
@@ -1159,7 +1350,7 @@ type ListTablesRequest struct {
 
 func (x *ListTablesRequest) Reset() {
 	*x = ListTablesRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[19]
+	mi := &file_henge_v1_schema_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1362,7 @@ func (x *ListTablesRequest) String() string {
 func (*ListTablesRequest) ProtoMessage() {}
 
 func (x *ListTablesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[19]
+	mi := &file_henge_v1_schema_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1375,7 @@ func (x *ListTablesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTablesRequest.ProtoReflect.Descriptor instead.
 func (*ListTablesRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{19}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListTablesRequest) GetKeyspace() string {
@@ -1198,13 +1389,14 @@ type ListTablesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In order.
 	Tables        []string `protobuf:"bytes,1,rep,name=tables,proto3" json:"tables,omitempty"`
+	Views         []string `protobuf:"bytes,2,rep,name=views,proto3" json:"views,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListTablesResponse) Reset() {
 	*x = ListTablesResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[20]
+	mi := &file_henge_v1_schema_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1216,7 +1408,7 @@ func (x *ListTablesResponse) String() string {
 func (*ListTablesResponse) ProtoMessage() {}
 
 func (x *ListTablesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[20]
+	mi := &file_henge_v1_schema_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1229,12 +1421,19 @@ func (x *ListTablesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTablesResponse.ProtoReflect.Descriptor instead.
 func (*ListTablesResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{20}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListTablesResponse) GetTables() []string {
 	if x != nil {
 		return x.Tables
+	}
+	return nil
+}
+
+func (x *ListTablesResponse) GetViews() []string {
+	if x != nil {
+		return x.Views
 	}
 	return nil
 }
@@ -1247,14 +1446,22 @@ type AlterTableRequest struct {
 	// checks later writes. It cannot be static, and a collection is frozen.
 	AddColumns []*Column `protobuf:"bytes,3,rep,name=add_columns,json=addColumns,proto3" json:"add_columns,omitempty"`
 	// Dropped first. Their values never return, even in a new column of the same name.
-	DropColumns   []string `protobuf:"bytes,4,rep,name=drop_columns,json=dropColumns,proto3" json:"drop_columns,omitempty"`
+	DropColumns []string `protobuf:"bytes,4,rep,name=drop_columns,json=dropColumns,proto3" json:"drop_columns,omitempty"`
+	// Each of these that is set turns its feature on, or changes it.
+	Stream *Stream `protobuf:"bytes,5,opt,name=stream,proto3" json:"stream,omitempty"`
+	Expiry *Expiry `protobuf:"bytes,6,opt,name=expiry,proto3" json:"expiry,omitempty"`
+	Cache  *Cache  `protobuf:"bytes,7,opt,name=cache,proto3" json:"cache,omitempty"`
+	// Dropping a stream deletes its changes, and ends its cursors.
+	DropStream    bool `protobuf:"varint,8,opt,name=drop_stream,json=dropStream,proto3" json:"drop_stream,omitempty"`
+	DropExpiry    bool `protobuf:"varint,9,opt,name=drop_expiry,json=dropExpiry,proto3" json:"drop_expiry,omitempty"`
+	DropCache     bool `protobuf:"varint,10,opt,name=drop_cache,json=dropCache,proto3" json:"drop_cache,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AlterTableRequest) Reset() {
 	*x = AlterTableRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[21]
+	mi := &file_henge_v1_schema_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1266,7 +1473,7 @@ func (x *AlterTableRequest) String() string {
 func (*AlterTableRequest) ProtoMessage() {}
 
 func (x *AlterTableRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[21]
+	mi := &file_henge_v1_schema_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1279,7 +1486,7 @@ func (x *AlterTableRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AlterTableRequest.ProtoReflect.Descriptor instead.
 func (*AlterTableRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{21}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *AlterTableRequest) GetKeyspace() string {
@@ -1310,6 +1517,48 @@ func (x *AlterTableRequest) GetDropColumns() []string {
 	return nil
 }
 
+func (x *AlterTableRequest) GetStream() *Stream {
+	if x != nil {
+		return x.Stream
+	}
+	return nil
+}
+
+func (x *AlterTableRequest) GetExpiry() *Expiry {
+	if x != nil {
+		return x.Expiry
+	}
+	return nil
+}
+
+func (x *AlterTableRequest) GetCache() *Cache {
+	if x != nil {
+		return x.Cache
+	}
+	return nil
+}
+
+func (x *AlterTableRequest) GetDropStream() bool {
+	if x != nil {
+		return x.DropStream
+	}
+	return false
+}
+
+func (x *AlterTableRequest) GetDropExpiry() bool {
+	if x != nil {
+		return x.DropExpiry
+	}
+	return false
+}
+
+func (x *AlterTableRequest) GetDropCache() bool {
+	if x != nil {
+		return x.DropCache
+	}
+	return false
+}
+
 type AlterTableResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Table         *Table                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
@@ -1319,7 +1568,7 @@ type AlterTableResponse struct {
 
 func (x *AlterTableResponse) Reset() {
 	*x = AlterTableResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[22]
+	mi := &file_henge_v1_schema_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1331,7 +1580,7 @@ func (x *AlterTableResponse) String() string {
 func (*AlterTableResponse) ProtoMessage() {}
 
 func (x *AlterTableResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[22]
+	mi := &file_henge_v1_schema_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1344,7 +1593,7 @@ func (x *AlterTableResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AlterTableResponse.ProtoReflect.Descriptor instead.
 func (*AlterTableResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{22}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *AlterTableResponse) GetTable() *Table {
@@ -1364,7 +1613,7 @@ type DropTableRequest struct {
 
 func (x *DropTableRequest) Reset() {
 	*x = DropTableRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[23]
+	mi := &file_henge_v1_schema_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1376,7 +1625,7 @@ func (x *DropTableRequest) String() string {
 func (*DropTableRequest) ProtoMessage() {}
 
 func (x *DropTableRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[23]
+	mi := &file_henge_v1_schema_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1389,7 +1638,7 @@ func (x *DropTableRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropTableRequest.ProtoReflect.Descriptor instead.
 func (*DropTableRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{23}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *DropTableRequest) GetKeyspace() string {
@@ -1414,7 +1663,7 @@ type DropTableResponse struct {
 
 func (x *DropTableResponse) Reset() {
 	*x = DropTableResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[24]
+	mi := &file_henge_v1_schema_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1426,7 +1675,7 @@ func (x *DropTableResponse) String() string {
 func (*DropTableResponse) ProtoMessage() {}
 
 func (x *DropTableResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[24]
+	mi := &file_henge_v1_schema_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1439,14 +1688,214 @@ func (x *DropTableResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropTableResponse.ProtoReflect.Descriptor instead.
 func (*DropTableResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{24}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{27}
+}
+
+type CreateIndexRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace      string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Table         string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	Index         *Index                 `protobuf:"bytes,3,opt,name=index,proto3" json:"index,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateIndexRequest) Reset() {
+	*x = CreateIndexRequest{}
+	mi := &file_henge_v1_schema_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateIndexRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateIndexRequest) ProtoMessage() {}
+
+func (x *CreateIndexRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateIndexRequest.ProtoReflect.Descriptor instead.
+func (*CreateIndexRequest) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *CreateIndexRequest) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *CreateIndexRequest) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+func (x *CreateIndexRequest) GetIndex() *Index {
+	if x != nil {
+		return x.Index
+	}
+	return nil
+}
+
+type CreateIndexResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Table         *Table                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateIndexResponse) Reset() {
+	*x = CreateIndexResponse{}
+	mi := &file_henge_v1_schema_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateIndexResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateIndexResponse) ProtoMessage() {}
+
+func (x *CreateIndexResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateIndexResponse.ProtoReflect.Descriptor instead.
+func (*CreateIndexResponse) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *CreateIndexResponse) GetTable() *Table {
+	if x != nil {
+		return x.Table
+	}
+	return nil
+}
+
+type DropIndexRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace      string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Table         string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	Index         string                 `protobuf:"bytes,3,opt,name=index,proto3" json:"index,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DropIndexRequest) Reset() {
+	*x = DropIndexRequest{}
+	mi := &file_henge_v1_schema_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DropIndexRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DropIndexRequest) ProtoMessage() {}
+
+func (x *DropIndexRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DropIndexRequest.ProtoReflect.Descriptor instead.
+func (*DropIndexRequest) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *DropIndexRequest) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *DropIndexRequest) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+func (x *DropIndexRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
+type DropIndexResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DropIndexResponse) Reset() {
+	*x = DropIndexResponse{}
+	mi := &file_henge_v1_schema_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DropIndexResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DropIndexResponse) ProtoMessage() {}
+
+func (x *DropIndexResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DropIndexResponse.ProtoReflect.Descriptor instead.
+func (*DropIndexResponse) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{31}
 }
 
 var File_henge_v1_schema_proto protoreflect.FileDescriptor
 
 const file_henge_v1_schema_proto_rawDesc = "" +
 	"\n" +
-	"\x15henge/v1/schema.proto\x12\bhenge.v1\x1a\x14henge/v1/units.proto\"\xa0\x02\n" +
+	"\x15henge/v1/schema.proto\x12\bhenge.v1\x1a\x14henge/v1/index.proto\x1a\x14henge/v1/units.proto\"\xa0\x02\n" +
 	"\bKeyspace\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12E\n" +
 	"\vreplication\x18\x02 \x03(\v2#.henge.v1.Keyspace.ReplicationEntryR\vreplication\x12\x1f\n" +
@@ -1465,7 +1914,7 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x14\n" +
 	"\x05nodes\x18\x04 \x03(\tR\x05nodes\x12\x18\n" +
 	"\ajoining\x18\x05 \x01(\tR\ajoining\x12\x18\n" +
-	"\aleaving\x18\x06 \x01(\tR\aleaving\"\xe3\x02\n" +
+	"\aleaving\x18\x06 \x01(\tR\aleaving\"\xa2\x04\n" +
 	"\x05Table\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12*\n" +
@@ -1475,7 +1924,20 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x04open\x18\x06 \x01(\bR\x04open\x12\"\n" +
 	"\x04mode\x18\a \x01(\x0e2\x0e.henge.v1.ModeR\x04mode\x12.\n" +
 	"\x13default_ttl_seconds\x18\b \x01(\rR\x11defaultTtlSeconds\x12.\n" +
-	"\bcapacity\x18\t \x01(\v2\x12.henge.v1.CapacityR\bcapacity\"M\n" +
+	"\bcapacity\x18\t \x01(\v2\x12.henge.v1.CapacityR\bcapacity\x12)\n" +
+	"\aindexes\x18\n" +
+	" \x03(\v2\x0f.henge.v1.IndexR\aindexes\x12(\n" +
+	"\x06stream\x18\v \x01(\v2\x10.henge.v1.StreamR\x06stream\x12(\n" +
+	"\x06expiry\x18\f \x01(\v2\x10.henge.v1.ExpiryR\x06expiry\x12%\n" +
+	"\x05cache\x18\r \x01(\v2\x0f.henge.v1.CacheR\x05cache\x12\x17\n" +
+	"\aview_of\x18\x0e \x01(\tR\x06viewOf\"5\n" +
+	"\x06Stream\x12+\n" +
+	"\x11retention_seconds\x18\x01 \x01(\rR\x10retentionSeconds\"O\n" +
+	"\x06Expiry\x12\x16\n" +
+	"\x06column\x18\x01 \x01(\tR\x06column\x12-\n" +
+	"\x06status\x18\x02 \x01(\v2\x15.henge.v1.IndexStatusR\x06status\"2\n" +
+	"\x05Cache\x12)\n" +
+	"\x10staleness_millis\x18\x01 \x01(\rR\x0fstalenessMillis\"M\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1b\n" +
@@ -1529,25 +1991,47 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x15DescribeTableResponse\x12%\n" +
 	"\x05table\x18\x01 \x01(\v2\x0f.henge.v1.TableR\x05table\"/\n" +
 	"\x11ListTablesRequest\x12\x1a\n" +
-	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\",\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\"B\n" +
 	"\x12ListTablesResponse\x12\x16\n" +
-	"\x06tables\x18\x01 \x03(\tR\x06tables\"\x9b\x01\n" +
+	"\x06tables\x18\x01 \x03(\tR\x06tables\x12\x14\n" +
+	"\x05views\x18\x02 \x03(\tR\x05views\"\xf7\x02\n" +
 	"\x11AlterTableRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x121\n" +
 	"\vadd_columns\x18\x03 \x03(\v2\x10.henge.v1.ColumnR\n" +
 	"addColumns\x12!\n" +
-	"\fdrop_columns\x18\x04 \x03(\tR\vdropColumns\";\n" +
+	"\fdrop_columns\x18\x04 \x03(\tR\vdropColumns\x12(\n" +
+	"\x06stream\x18\x05 \x01(\v2\x10.henge.v1.StreamR\x06stream\x12(\n" +
+	"\x06expiry\x18\x06 \x01(\v2\x10.henge.v1.ExpiryR\x06expiry\x12%\n" +
+	"\x05cache\x18\a \x01(\v2\x0f.henge.v1.CacheR\x05cache\x12\x1f\n" +
+	"\vdrop_stream\x18\b \x01(\bR\n" +
+	"dropStream\x12\x1f\n" +
+	"\vdrop_expiry\x18\t \x01(\bR\n" +
+	"dropExpiry\x12\x1d\n" +
+	"\n" +
+	"drop_cache\x18\n" +
+	" \x01(\bR\tdropCache\";\n" +
 	"\x12AlterTableResponse\x12%\n" +
 	"\x05table\x18\x01 \x01(\v2\x0f.henge.v1.TableR\x05table\"D\n" +
 	"\x10DropTableRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\"\x13\n" +
-	"\x11DropTableResponse*@\n" +
+	"\x11DropTableResponse\"m\n" +
+	"\x12CreateIndexRequest\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\x12%\n" +
+	"\x05index\x18\x03 \x01(\v2\x0f.henge.v1.IndexR\x05index\"<\n" +
+	"\x13CreateIndexResponse\x12%\n" +
+	"\x05table\x18\x01 \x01(\v2\x0f.henge.v1.TableR\x05table\"Z\n" +
+	"\x10DropIndexRequest\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\x12\x14\n" +
+	"\x05index\x18\x03 \x01(\tR\x05index\"\x13\n" +
+	"\x11DropIndexResponse*@\n" +
 	"\x04Mode\x12\x14\n" +
 	"\x10MODE_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fMODE_TUNABLE\x10\x01\x12\x10\n" +
-	"\fMODE_ORDERED\x10\x022\xa8\x06\n" +
+	"\fMODE_ORDERED\x10\x022\xba\a\n" +
 	"\rSchemaService\x12S\n" +
 	"\x0eCreateKeyspace\x12\x1f.henge.v1.CreateKeyspaceRequest\x1a .henge.v1.CreateKeyspaceResponse\x12Y\n" +
 	"\x10DescribeKeyspace\x12!.henge.v1.DescribeKeyspaceRequest\x1a\".henge.v1.DescribeKeyspaceResponse\x12P\n" +
@@ -1560,7 +2044,9 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"ListTables\x12\x1b.henge.v1.ListTablesRequest\x1a\x1c.henge.v1.ListTablesResponse\x12G\n" +
 	"\n" +
 	"AlterTable\x12\x1b.henge.v1.AlterTableRequest\x1a\x1c.henge.v1.AlterTableResponse\x12D\n" +
-	"\tDropTable\x12\x1a.henge.v1.DropTableRequest\x1a\x1b.henge.v1.DropTableResponseB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\tDropTable\x12\x1a.henge.v1.DropTableRequest\x1a\x1b.henge.v1.DropTableResponse\x12J\n" +
+	"\vCreateIndex\x12\x1c.henge.v1.CreateIndexRequest\x1a\x1d.henge.v1.CreateIndexResponse\x12D\n" +
+	"\tDropIndex\x12\x1a.henge.v1.DropIndexRequest\x1a\x1b.henge.v1.DropIndexResponseB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_schema_proto_rawDescOnce sync.Once
@@ -1575,86 +2061,109 @@ func file_henge_v1_schema_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_v1_schema_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_henge_v1_schema_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_henge_v1_schema_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_henge_v1_schema_proto_goTypes = []any{
 	(Mode)(0),                        // 0: henge.v1.Mode
 	(*Keyspace)(nil),                 // 1: henge.v1.Keyspace
 	(*Range)(nil),                    // 2: henge.v1.Range
 	(*Table)(nil),                    // 3: henge.v1.Table
-	(*Column)(nil),                   // 4: henge.v1.Column
-	(*ClusteringColumn)(nil),         // 5: henge.v1.ClusteringColumn
-	(*CreateKeyspaceRequest)(nil),    // 6: henge.v1.CreateKeyspaceRequest
-	(*CreateKeyspaceResponse)(nil),   // 7: henge.v1.CreateKeyspaceResponse
-	(*DescribeKeyspaceRequest)(nil),  // 8: henge.v1.DescribeKeyspaceRequest
-	(*DescribeKeyspaceResponse)(nil), // 9: henge.v1.DescribeKeyspaceResponse
-	(*ListKeyspacesRequest)(nil),     // 10: henge.v1.ListKeyspacesRequest
-	(*ListKeyspacesResponse)(nil),    // 11: henge.v1.ListKeyspacesResponse
-	(*AlterKeyspaceRequest)(nil),     // 12: henge.v1.AlterKeyspaceRequest
-	(*AlterKeyspaceResponse)(nil),    // 13: henge.v1.AlterKeyspaceResponse
-	(*DropKeyspaceRequest)(nil),      // 14: henge.v1.DropKeyspaceRequest
-	(*DropKeyspaceResponse)(nil),     // 15: henge.v1.DropKeyspaceResponse
-	(*CreateTableRequest)(nil),       // 16: henge.v1.CreateTableRequest
-	(*CreateTableResponse)(nil),      // 17: henge.v1.CreateTableResponse
-	(*DescribeTableRequest)(nil),     // 18: henge.v1.DescribeTableRequest
-	(*DescribeTableResponse)(nil),    // 19: henge.v1.DescribeTableResponse
-	(*ListTablesRequest)(nil),        // 20: henge.v1.ListTablesRequest
-	(*ListTablesResponse)(nil),       // 21: henge.v1.ListTablesResponse
-	(*AlterTableRequest)(nil),        // 22: henge.v1.AlterTableRequest
-	(*AlterTableResponse)(nil),       // 23: henge.v1.AlterTableResponse
-	(*DropTableRequest)(nil),         // 24: henge.v1.DropTableRequest
-	(*DropTableResponse)(nil),        // 25: henge.v1.DropTableResponse
-	nil,                              // 26: henge.v1.Keyspace.ReplicationEntry
-	nil,                              // 27: henge.v1.CreateKeyspaceRequest.ReplicationEntry
-	nil,                              // 28: henge.v1.AlterKeyspaceRequest.ReplicationEntry
-	(*Rates)(nil),                    // 29: henge.v1.Rates
-	(*Capacity)(nil),                 // 30: henge.v1.Capacity
+	(*Stream)(nil),                   // 4: henge.v1.Stream
+	(*Expiry)(nil),                   // 5: henge.v1.Expiry
+	(*Cache)(nil),                    // 6: henge.v1.Cache
+	(*Column)(nil),                   // 7: henge.v1.Column
+	(*ClusteringColumn)(nil),         // 8: henge.v1.ClusteringColumn
+	(*CreateKeyspaceRequest)(nil),    // 9: henge.v1.CreateKeyspaceRequest
+	(*CreateKeyspaceResponse)(nil),   // 10: henge.v1.CreateKeyspaceResponse
+	(*DescribeKeyspaceRequest)(nil),  // 11: henge.v1.DescribeKeyspaceRequest
+	(*DescribeKeyspaceResponse)(nil), // 12: henge.v1.DescribeKeyspaceResponse
+	(*ListKeyspacesRequest)(nil),     // 13: henge.v1.ListKeyspacesRequest
+	(*ListKeyspacesResponse)(nil),    // 14: henge.v1.ListKeyspacesResponse
+	(*AlterKeyspaceRequest)(nil),     // 15: henge.v1.AlterKeyspaceRequest
+	(*AlterKeyspaceResponse)(nil),    // 16: henge.v1.AlterKeyspaceResponse
+	(*DropKeyspaceRequest)(nil),      // 17: henge.v1.DropKeyspaceRequest
+	(*DropKeyspaceResponse)(nil),     // 18: henge.v1.DropKeyspaceResponse
+	(*CreateTableRequest)(nil),       // 19: henge.v1.CreateTableRequest
+	(*CreateTableResponse)(nil),      // 20: henge.v1.CreateTableResponse
+	(*DescribeTableRequest)(nil),     // 21: henge.v1.DescribeTableRequest
+	(*DescribeTableResponse)(nil),    // 22: henge.v1.DescribeTableResponse
+	(*ListTablesRequest)(nil),        // 23: henge.v1.ListTablesRequest
+	(*ListTablesResponse)(nil),       // 24: henge.v1.ListTablesResponse
+	(*AlterTableRequest)(nil),        // 25: henge.v1.AlterTableRequest
+	(*AlterTableResponse)(nil),       // 26: henge.v1.AlterTableResponse
+	(*DropTableRequest)(nil),         // 27: henge.v1.DropTableRequest
+	(*DropTableResponse)(nil),        // 28: henge.v1.DropTableResponse
+	(*CreateIndexRequest)(nil),       // 29: henge.v1.CreateIndexRequest
+	(*CreateIndexResponse)(nil),      // 30: henge.v1.CreateIndexResponse
+	(*DropIndexRequest)(nil),         // 31: henge.v1.DropIndexRequest
+	(*DropIndexResponse)(nil),        // 32: henge.v1.DropIndexResponse
+	nil,                              // 33: henge.v1.Keyspace.ReplicationEntry
+	nil,                              // 34: henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	nil,                              // 35: henge.v1.AlterKeyspaceRequest.ReplicationEntry
+	(*Rates)(nil),                    // 36: henge.v1.Rates
+	(*Capacity)(nil),                 // 37: henge.v1.Capacity
+	(*Index)(nil),                    // 38: henge.v1.Index
+	(*IndexStatus)(nil),              // 39: henge.v1.IndexStatus
 }
 var file_henge_v1_schema_proto_depIdxs = []int32{
-	26, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
+	33, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
 	0,  // 1: henge.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
-	29, // 2: henge.v1.Keyspace.quota:type_name -> henge.v1.Rates
-	4,  // 3: henge.v1.Table.columns:type_name -> henge.v1.Column
-	5,  // 4: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
+	36, // 2: henge.v1.Keyspace.quota:type_name -> henge.v1.Rates
+	7,  // 3: henge.v1.Table.columns:type_name -> henge.v1.Column
+	8,  // 4: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
 	0,  // 5: henge.v1.Table.mode:type_name -> henge.v1.Mode
-	30, // 6: henge.v1.Table.capacity:type_name -> henge.v1.Capacity
-	27, // 7: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
-	0,  // 8: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
-	1,  // 9: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	1,  // 10: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	2,  // 11: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
-	1,  // 12: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
-	28, // 13: henge.v1.AlterKeyspaceRequest.replication:type_name -> henge.v1.AlterKeyspaceRequest.ReplicationEntry
-	1,  // 14: henge.v1.AlterKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	3,  // 15: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
-	3,  // 16: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
-	3,  // 17: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
-	4,  // 18: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
-	3,  // 19: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
-	6,  // 20: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
-	8,  // 21: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
-	10, // 22: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
-	12, // 23: henge.v1.SchemaService.AlterKeyspace:input_type -> henge.v1.AlterKeyspaceRequest
-	14, // 24: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
-	16, // 25: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
-	18, // 26: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
-	20, // 27: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
-	22, // 28: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
-	24, // 29: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
-	7,  // 30: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
-	9,  // 31: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
-	11, // 32: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
-	13, // 33: henge.v1.SchemaService.AlterKeyspace:output_type -> henge.v1.AlterKeyspaceResponse
-	15, // 34: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
-	17, // 35: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
-	19, // 36: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
-	21, // 37: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
-	23, // 38: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
-	25, // 39: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
-	30, // [30:40] is the sub-list for method output_type
-	20, // [20:30] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	37, // 6: henge.v1.Table.capacity:type_name -> henge.v1.Capacity
+	38, // 7: henge.v1.Table.indexes:type_name -> henge.v1.Index
+	4,  // 8: henge.v1.Table.stream:type_name -> henge.v1.Stream
+	5,  // 9: henge.v1.Table.expiry:type_name -> henge.v1.Expiry
+	6,  // 10: henge.v1.Table.cache:type_name -> henge.v1.Cache
+	39, // 11: henge.v1.Expiry.status:type_name -> henge.v1.IndexStatus
+	34, // 12: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	0,  // 13: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
+	1,  // 14: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	1,  // 15: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	2,  // 16: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
+	1,  // 17: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
+	35, // 18: henge.v1.AlterKeyspaceRequest.replication:type_name -> henge.v1.AlterKeyspaceRequest.ReplicationEntry
+	1,  // 19: henge.v1.AlterKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	3,  // 20: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
+	3,  // 21: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
+	3,  // 22: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
+	7,  // 23: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
+	4,  // 24: henge.v1.AlterTableRequest.stream:type_name -> henge.v1.Stream
+	5,  // 25: henge.v1.AlterTableRequest.expiry:type_name -> henge.v1.Expiry
+	6,  // 26: henge.v1.AlterTableRequest.cache:type_name -> henge.v1.Cache
+	3,  // 27: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
+	38, // 28: henge.v1.CreateIndexRequest.index:type_name -> henge.v1.Index
+	3,  // 29: henge.v1.CreateIndexResponse.table:type_name -> henge.v1.Table
+	9,  // 30: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
+	11, // 31: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
+	13, // 32: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
+	15, // 33: henge.v1.SchemaService.AlterKeyspace:input_type -> henge.v1.AlterKeyspaceRequest
+	17, // 34: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
+	19, // 35: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
+	21, // 36: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
+	23, // 37: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
+	25, // 38: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
+	27, // 39: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
+	29, // 40: henge.v1.SchemaService.CreateIndex:input_type -> henge.v1.CreateIndexRequest
+	31, // 41: henge.v1.SchemaService.DropIndex:input_type -> henge.v1.DropIndexRequest
+	10, // 42: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
+	12, // 43: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
+	14, // 44: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
+	16, // 45: henge.v1.SchemaService.AlterKeyspace:output_type -> henge.v1.AlterKeyspaceResponse
+	18, // 46: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
+	20, // 47: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
+	22, // 48: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
+	24, // 49: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
+	26, // 50: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
+	28, // 51: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
+	30, // 52: henge.v1.SchemaService.CreateIndex:output_type -> henge.v1.CreateIndexResponse
+	32, // 53: henge.v1.SchemaService.DropIndex:output_type -> henge.v1.DropIndexResponse
+	42, // [42:54] is the sub-list for method output_type
+	30, // [30:42] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_schema_proto_init() }
@@ -1662,6 +2171,7 @@ func file_henge_v1_schema_proto_init() {
 	if File_henge_v1_schema_proto != nil {
 		return
 	}
+	file_henge_v1_index_proto_init()
 	file_henge_v1_units_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1669,7 +2179,7 @@ func file_henge_v1_schema_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_schema_proto_rawDesc), len(file_henge_v1_schema_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   28,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -15,6 +15,7 @@ const (
 	Bridge       Family = "bridge"
 	Transactions Family = "transactions"
 	Tunable      Family = "tunable"
+	Derived      Family = "derived"
 )
 
 // Workload has tables of its own, so it runs beside any other.
@@ -44,5 +45,6 @@ func All(trustedTime bool) []Workload {
 		newOnCall(),
 		newLeave(),
 		newGraves(),
+		newStock(),
 	}
 }

@@ -24,7 +24,7 @@ type Bill struct {
 
 func (b *Bill) principal() string { return cmp.Or(b.Principal, Anonymous) }
 
-// Take returns what has been consumed since it was last called, by table.
+// Take returns what has been consumed since it was last called, by table and index.
 func (b *Bill) Take() []*hengev1.Consumed {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -41,7 +41,7 @@ func (b *Bill) add(t *table, cost capacity.Cost) {
 
 func addConsumed(all []*hengev1.Consumed, t *table, cost capacity.Cost) []*hengev1.Consumed {
 	for _, entry := range all {
-		if entry.Table == t.Definition.Name && entry.Keyspace == t.Definition.Keyspace {
+		if entry.Table == t.base.Definition.Name && entry.Index == t.indexName() && entry.Keyspace == t.Definition.Keyspace {
 			entry.ReadUnits, entry.WriteUnits = entry.ReadUnits+cost.Read.Units(), entry.WriteUnits+cost.Write.Units()
 			return all
 		}
@@ -50,5 +50,5 @@ func addConsumed(all []*hengev1.Consumed, t *table, cost capacity.Cost) []*henge
 }
 
 func consumedIn(t *table, cost capacity.Cost) *hengev1.Consumed {
-	return &hengev1.Consumed{Keyspace: t.Definition.Keyspace, Table: t.Definition.Name, ReadUnits: cost.Read.Units(), WriteUnits: cost.Write.Units()}
+	return &hengev1.Consumed{Keyspace: t.Definition.Keyspace, Table: t.base.Definition.Name, Index: t.indexName(), ReadUnits: cost.Read.Units(), WriteUnits: cost.Write.Units()}
 }

@@ -27,6 +27,8 @@ type claim struct {
 	key []byte
 	// likely is how it will be charged, as far as is known beforehand.
 	likely capacity.Access
+	// unforeseen is set if it follows from another claim, and was not admitted itself.
+	unforeseen bool
 }
 
 func readClaim(t *table, read *Read, request *clusterv1.Read, transactional bool) claim {
@@ -34,19 +36,27 @@ func readClaim(t *table, read *Read, request *clusterv1.Read, transactional bool
 	// Only a scan's pages are alike enough to go by the last. Too high a guess would throttle wrongly.
 	if read.Extent == Tokens {
 		c.likely.Bytes = t.scanBytes.Load()
-	} else {
+	} else if t.index == nil {
 		c.key = request.Span.Start
 	}
 	return c
 }
 
 func writeClaim(t *table, span *clusterv1.Span, bytes int, transactional bool) claim {
-	return claim{t, span.Start, capacity.Access{Write: true, Bytes: uint64(bytes), Transactional: transactional}}
+	return claim{table: t, key: span.Start, likely: capacity.Access{Write: true, Bytes: uint64(bytes), Transactional: transactional}}
 }
 
 func (c claim) charge(bill *Bill) usage.Charge {
 	partition, _ := keys.PartitionOf(c.key)
-	return usage.Charge{Table: c.table.Table, Principal: bill.principal(), Partition: partition}
+	return usage.Charge{Table: c.table.base.Table, Index: c.table.indexName(), Principal: bill.principal(), Partition: partition}
+}
+
+// pool returns the id of the budget that a table or index draws on.
+func (c *Core) pool(t *table) uint64 {
+	if t.index != nil && c.metering.Leases.Has(t.index.Id) {
+		return t.index.Id
+	}
+	return t.base.Id
 }
 
 // admit takes the claims' likely costs from their budgets, all or none.
@@ -56,9 +66,21 @@ func (c *Core) admit(bill *Bill, claims ...claim) error {
 	}
 	asked := make([]leases.Claim, 0, 4)
 	for _, claim := range claims {
-		asked = append(asked, leases.Claim{Table: claim.table.Id, Cost: capacity.Price(claim.likely)})
+		asked = append(asked, leases.Claim{Table: c.pool(claim.table), Cost: capacity.Price(claim.likely)})
+	}
+	// What a write does to an index is not known yet, but one with capacity of its own must have some left.
+	least := capacity.Cost{Write: 1}
+	for _, claim := range claims {
+		for _, ix := range claim.table.indexes {
+			if claim.likely.Write && c.metering.Leases.Has(ix.index.Id) {
+				asked = append(asked, leases.Claim{Table: ix.index.Id, Cost: least})
+			}
+		}
 	}
 	err := c.metering.Leases.Admit(asked...)
+	for i := len(claims); i < len(asked) && err == nil; i++ {
+		c.metering.Leases.Settle(asked[i].Table, capacity.Cost{}.Minus(least))
+	}
 	for i := 0; i < len(claims) && err != nil; i++ {
 		refused := claims[i].charge(bill)
 		refused.Throttled = true
@@ -88,8 +110,12 @@ func (c *Core) settle(bill *Bill, claim claim, accesses ...capacity.Access) {
 	}
 	charge := claim.charge(bill)
 	charge.Cost = capacity.Sum(accesses)
-	if difference := charge.Cost.Minus(capacity.Price(claim.likely)); difference != (capacity.Cost{}) {
-		c.metering.Leases.Settle(claim.table.Id, difference)
+	difference := charge.Cost
+	if !claim.unforeseen {
+		difference = difference.Minus(capacity.Price(claim.likely))
+	}
+	if difference != (capacity.Cost{}) {
+		c.metering.Leases.Settle(c.pool(claim.table), difference)
 	}
 	if len(accesses) > 0 {
 		bill.add(claim.table, charge.Cost)
@@ -105,45 +131,5 @@ func (c *Core) refund(bill *Bill, failure error, claims ...claim) {
 	}
 	for _, claim := range claims {
 		c.settle(bill, claim)
-	}
-}
-
-// settleRead charges for a page.
-func (c *Core) settleRead(bill *Bill, claim claim, read *Read, page *Page) {
-	access := claim.likely
-	if access.Bytes = page.stored.GetSpent().GetItemBytes(); read.Extent == Tokens {
-		claim.table.scanBytes.Store(access.Bytes)
-	}
-	if c.settle(bill, claim, access); bill.explaining() {
-		bill.explainRead(claim.table, read, page, access)
-	}
-}
-
-// edited is what the leaders said of one edit, in all its parts.
-type edited struct {
-	operation clusterv1.Operation
-	before    []uint32
-	after     uint32
-	// failed is set if its condition was false.
-	failed, replayed bool
-}
-
-func (e *edited) add(result *clusterv1.Result) {
-	e.before, e.after = append(e.before, result.GetBytesBefore()...), result.GetBytesAfter()
-	e.failed = result.GetError().GetReason() == fault.ConditionFailed
-}
-
-// settleEdit charges for each item that an edit found, or for the one that it did not.
-func (c *Core) settleEdit(bill *Bill, claim claim, e edited) {
-	accesses := make([]capacity.Access, 0, 1)
-	for i := range max(len(e.before), 1) {
-		access := claim.likely
-		if access.Bytes, access.Replayed = uint64(e.after), e.replayed; i < len(e.before) {
-			access.Bytes = uint64(max(e.before[i], e.after))
-		}
-		accesses = append(accesses, access)
-	}
-	if c.settle(bill, claim, accesses...); bill.explaining() {
-		bill.explainEdit(claim.table, e, accesses)
 	}
 }

@@ -21,8 +21,8 @@ type Core struct {
 	routers *balancer.Balancer
 	tables  *tables
 	// metering is nil if requests are neither priced nor throttled.
-	metering   *Metering
-	explaining chan struct{}
+	metering            *Metering
+	explaining, polling chan struct{}
 	// lastTimestamp keeps the timestamps that this gateway gives strictly rising.
 	lastTimestamp atomic.Int64
 	// The request ids that this gateway gives are a random prefix and a count.
@@ -35,7 +35,7 @@ var ErrUnmetered = fault.New(fault.InvalidRequest, "this gateway runs with --unm
 
 // New returns a core that sends its requests to the routers.
 func New(env environment.Env, routers *balancer.Balancer, datacenter string, metering *Metering) (*Core, error) {
-	c := &Core{env: env, routers: routers, metering: metering, explaining: make(chan struct{}, 1)}
+	c := &Core{env: env, routers: routers, metering: metering, explaining: make(chan struct{}, 1), polling: make(chan struct{}, maxPolls)}
 	c.tables = newTables(routers, &clusterv1.Target{Datacenter: datacenter, Unpriced: metering == nil})
 	_, err := io.ReadFull(env.Random, c.idPrefix[:])
 	return c, err

@@ -93,6 +93,8 @@ func count[N uint32 | uint64 | int](n N, what string) string {
 func (b *Bill) explainRead(t *table, read *Read, page *Page, access capacity.Access) {
 	items, size := page.stored.GetSpent().GetItems(), count(access.Bytes, "byte")
 	switch {
+	case t.index != nil && t.Ordered():
+		b.explain(t, fmt.Sprintf("read %s of the index, of %s", count(items, "entry"), size), "all that was read, before any filter or choice of columns,", access)
 	case read.Extent == OneRow && items == 0:
 		b.explain(t, "look for a row, and find none", "", access)
 	case read.Extent == OneRow:

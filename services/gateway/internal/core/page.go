@@ -1,9 +1,6 @@
 package core
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
 	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -22,6 +19,8 @@ type Page struct {
 	firstToken int64
 	columns    map[string]bool
 	stored     *clusterv1.Page
+	// fetch is set if the rows of an index's entries come from its table.
+	fetch *fetch
 }
 
 // Len is the number of rows.
@@ -29,7 +28,11 @@ func (p *Page) Len() int { return len(p.stored.GetRows()) }
 
 // Size is how many bytes the rows take as they are stored.
 func (p *Page) Size() (bytes int) {
-	for _, entry := range p.stored.GetRows() {
+	rows := p.stored.GetRows()
+	if p.fetch != nil {
+		rows = p.fetch.rows
+	}
+	for _, entry := range rows {
 		bytes += len(entry.Key) + len(entry.Record)
 	}
 	return bytes
@@ -43,6 +46,11 @@ func (p *Page) Row(i int) (schema.Row, error) {
 		return nil, err
 	}
 	row := p.table.Row(entry.Key, live)
+	if p.fetch != nil {
+		if row, err = p.fetch.row(i, p.table.index, row); err != nil {
+			return nil, err
+		}
+	}
 	if p.columns != nil {
 		row = slices.DeleteFunc(row, func(field schema.Field) bool { return !p.columns[field.Name] })
 	}
@@ -63,27 +71,19 @@ func (p *Page) Token(n int) string {
 	if cursor.RowSeen {
 		position[0] = 1
 	}
-	return base64.RawURLEncoding.EncodeToString(append(p.sign(position), position...))
+	return p.table.seal(p.purpose(), position)
 }
 
-const signatureBytes = 16
-
-// sign ties a position to the cluster, table, span and direction, so that a token cannot point
-// anywhere else, and its key can be trusted.
-func (p *Page) sign(position []byte) []byte {
+// purpose ties a token to the table, span and direction.
+func (p *Page) purpose() []byte {
 	span, _ := p.span.MarshalVT() // It has no field that can fail.
-	digest := sha256.Sum256(span)
-	mac := hmac.New(sha256.New, p.table.pageKey)
-	mac.Write(digest[:])
-	mac.Write(position)
-	return mac.Sum(nil)[:signatureBytes]
+	return span
 }
 
 func (p *Page) open(token string) (*clusterv1.Cursor, error) {
-	signed, err := base64.RawURLEncoding.Strict().DecodeString(token)
-	if err != nil || len(signed) <= signatureBytes || !hmac.Equal(signed[:signatureBytes], p.sign(signed[signatureBytes:])) {
+	position := p.table.unseal(p.purpose(), token)
+	if position == nil {
 		return nil, fault.New(fault.InvalidPageToken, "the page token is not from this read; pass next_page_token unchanged, with the same table, key, range and direction")
 	}
-	position := signed[signatureBytes:]
 	return &clusterv1.Cursor{RowSeen: position[0] == 1, Key: position[1:]}, nil
 }

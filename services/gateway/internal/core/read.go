@@ -23,6 +23,9 @@ type Read struct {
 	Table       TableName
 	Consistency hengev1.Consistency
 	Extent      Extent
+	// Index names one of the table's to read, and WholeRows has empty Columns mean more than that holds.
+	Index     string
+	WholeRows bool
 
 	// Key is the whole key for OneRow, and a leading part of it for OnePartition.
 	Key     schema.Row
@@ -58,12 +61,15 @@ func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page)
 		if request, page, err = plan(t, read); err != nil {
 			return err
 		}
-		claim = readClaim(t, read, request, false)
-		if err := c.admit(bill, claim); err != nil || bytes.Compare(request.Span.Start, request.Span.End) >= 0 {
+		claim = readClaim(page.table, read, request, false)
+		if err := c.admitRead(bill, claim, page); err != nil || bytes.Compare(request.Span.Start, request.Span.End) >= 0 {
 			return err
 		}
 		response, err := c.routers.Call(ctx, paging.Lane(request), balancer.Reads, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: request}})
-		if page.stored = response.GetPage(); err != nil {
+		if page.stored = response.GetPage(); err == nil && page.fetch != nil {
+			err = c.fetchRows(ctx, page)
+		}
+		if err != nil {
 			c.refund(bill, err, claim)
 		}
 		return err
@@ -72,6 +78,19 @@ func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page)
 		return err
 	}
 	return c.deliver(bill, claim, read, page, use)
+}
+
+// admitRead also asks the table's budget, if rows are to be fetched from that.
+func (c *Core) admitRead(bill *Bill, entries claim, page *Page) error {
+	if page.fetch == nil {
+		return c.admit(bill, entries)
+	}
+	rows := claim{table: entries.table.base}
+	err := c.admit(bill, entries, rows)
+	if err == nil {
+		c.settle(bill, rows)
+	}
+	return err
 }
 
 func (c *Core) deliver(bill *Bill, claim claim, read *Read, page *Page, use func(*Page) error) error {
@@ -93,6 +112,10 @@ func (c *Core) Check(ctx context.Context, read *Read) error {
 
 // plan returns the request for a router, and the page that its answer will fill.
 func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
+	t, err := t.through(read.Index)
+	if err != nil {
+		return nil, nil, err
+	}
 	level, err := levelOf(read.Consistency)
 	if err != nil {
 		return nil, nil, err
@@ -113,6 +136,11 @@ func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
 	page := &Page{table: t, span: request.Span}
 	if page.columns, err = project(t, read.Columns, request); err != nil {
 		return nil, nil, err
+	}
+	if t.IndexOf != nil {
+		if page.fetch, err = planFetch(t, read, request); err != nil {
+			return nil, nil, err
+		}
 	}
 	if read.PageToken != "" {
 		cursor, err := page.open(read.PageToken)

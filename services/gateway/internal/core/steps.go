@@ -22,6 +22,9 @@ func planOf(t *table, write *Write) (*edit.Plan, error) {
 	if t.Definition.Keyspace == schema.SystemKeyspace {
 		return nil, fault.New(fault.InvalidRequest, "table %s is Henge's own, and can only be read", t.FullName())
 	}
+	if t.index != nil {
+		return nil, fault.New(fault.InvalidRequest, "%s is a view, which can only be read; write to table %s", t.index.Name(), t.base.FullName())
+	}
 	return edit.New(t.Table, write.Edit)
 }
 

@@ -5,11 +5,9 @@ import (
 	"context"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/balancer"
@@ -21,17 +19,6 @@ import (
 // TableName names a table. An empty keyspace is the default one.
 type TableName struct {
 	Keyspace, Table string
-}
-
-// table is a definition as a router gave it.
-type table struct {
-	*schema.Table
-	target  *clusterv1.Target
-	pageKey []byte
-	// asked is when the router was asked. The definition is at least that recent.
-	asked time.Time
-	// scanBytes is what the last page of a scan was charged for.
-	scanBytes atomic.Uint64
 }
 
 // tables caches definitions. Nothing tells it of a change: a request made for an old definition is
@@ -74,7 +61,7 @@ func (t *tables) withAll(ctx context.Context, names []TableName, work func([]*ta
 	}
 	for race := 0; ; race++ {
 		err = work(known)
-		if race == maxSchemaRaces || !fault.Is(err, fault.StaleCatalog, fault.UnknownColumn, fault.WrongType, fault.MissingKey, fault.InvalidRequest, fault.InvalidPageToken) {
+		if race == maxSchemaRaces || !fault.Is(err, fault.StaleCatalog, fault.UnknownColumn, fault.WrongType, fault.MissingKey, fault.InvalidRequest, fault.InvalidPageToken, fault.IndexNotFound, fault.IndexBuilding, fault.CursorExpired) {
 			return err
 		}
 		again, failed := fault.Is(err, fault.StaleCatalog), time.Now()
@@ -127,13 +114,10 @@ func (t *tables) refresh(ctx context.Context, name TableName, after time.Time) (
 	if err != nil {
 		return nil, err
 	}
-	resolved := response.Table
-	compiled, err := schema.Compile(resolved.Table)
+	latest, err := tableOf(response.Table, t.target, asked)
 	if err != nil {
 		return nil, err
 	}
-	latest := &table{Table: compiled, target: proto.CloneOf(t.target), pageKey: resolved.PageKey, asked: asked}
-	latest.target.TableId, latest.target.TableVersion = compiled.Id, compiled.Version
 	// The name may share the memory of a large request.
 	t.byName.Store(TableName{strings.Clone(name.Keyspace), strings.Clone(name.Table)}, latest)
 	return latest, nil

@@ -55,12 +55,15 @@ func (c *Core) commitItems(ctx context.Context, bill *Bill, transaction *cluster
 		c.refund(bill, err, claims...)
 		return err
 	}
+	cancelled := cancellation(results[validations:])
 	for i, claim := range claims {
 		e := edited{operation: transaction.Steps[validations+i].GetEdit().GetOperation(), replayed: replayed}
-		e.add(results[validations+i])
+		if e.add(results[validations+i]); cancelled != nil {
+			e.indexWrites = nil
+		}
 		c.settleEdit(bill, claim, e)
 	}
-	return cancellation(results[validations:])
+	return cancelled
 }
 
 // TransactGet passes use a page for each read, all as of one moment. They are charged unless use fails.
@@ -145,6 +148,9 @@ func itemStep(t *table, write *Write) (*clusterv1.Step, claim, error) {
 func readStep(t *table, read *Read) (*clusterv1.Step, *Page, error) {
 	if err := requireOrdered(t, read.Consistency); err != nil {
 		return nil, nil, err
+	}
+	if t.index != nil || read.Index != "" {
+		return nil, nil, fault.New(fault.InvalidRequest, "a transaction reads tables, and no index or view; read that outside it")
 	}
 	request, page, err := plan(t, read)
 	if err != nil {

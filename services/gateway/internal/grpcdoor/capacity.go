@@ -10,7 +10,7 @@ import (
 // SetCapacity implements CapacityService.
 func (d *Door) SetCapacity(ctx context.Context, request *hengev1.SetCapacityRequest) (*hengev1.SetCapacityResponse, error) {
 	response, err := d.core.Change(ctx, &clusterv1.Request{Kind: &clusterv1.Request_SetCapacity{SetCapacity: request}})
-	return &hengev1.SetCapacityResponse{Capacity: response.GetTable().GetCapacity()}, err
+	return &hengev1.SetCapacityResponse{Capacity: definitionIn(response).GetCapacity()}, err
 }
 
 // SetQuota implements CapacityService.

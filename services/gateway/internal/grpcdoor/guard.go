@@ -79,8 +79,9 @@ func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 	}
 	for i, method := range service.Streams {
 		operation := d.observer.operation(method.StreamName)
-		if method.StreamName == "Pipeline" {
-			operation = nil // Its calls are observed one by one.
+		// A pipeline's calls are observed one by one, and how long a tail lasts says nothing.
+		if method.StreamName == "Pipeline" || method.StreamName == "Tail" {
+			operation = nil
 		}
 		service.Streams[i].Handler = func(server any, stream grpc.ServerStream) error {
 			return d.run(stream.Context(), operation, func(ctx context.Context) error {

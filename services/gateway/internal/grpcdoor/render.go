@@ -5,6 +5,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 )
@@ -44,11 +45,8 @@ func (p *page) fill(stored *core.Page) error {
 		if err != nil {
 			return err
 		}
-		row, values := &hengev1.Row{Columns: make(map[string]*hengev1.Value, len(fields))}, 0
-		for _, field := range fields {
-			row.Columns[field.Name] = field.Value.Proto()
-			values += field.Value.Count()
-		}
+		values := 0
+		row := rowOf(fields, &values)
 		size := row.SizeVT()
 		if i > 0 && p.size+size > limits.ResponseBytes {
 			break
@@ -57,4 +55,17 @@ func (p *page) fill(stored *core.Page) error {
 	}
 	p.next = stored.Token(len(p.rows))
 	return nil
+}
+
+// rowOf returns nil for no row. It adds the row's values, nested ones included, to a count.
+func rowOf(fields schema.Row, values *int) *hengev1.Row {
+	if fields == nil {
+		return nil
+	}
+	row := &hengev1.Row{Columns: make(map[string]*hengev1.Value, len(fields))}
+	for _, field := range fields {
+		row.Columns[field.Name] = field.Value.Proto()
+		*values += field.Value.Count()
+	}
+	return row
 }

@@ -3,8 +3,6 @@ package grpcdoor
 import (
 	"context"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -70,13 +68,23 @@ func (d *Door) DropTable(ctx context.Context, request *hengev1.DropTableRequest)
 	return &hengev1.DropTableResponse{}, err
 }
 
-func definitionIn(response *clusterv1.Response) *hengev1.Table {
-	resolved := response.GetTable()
-	if resolved.GetCapacity() == nil {
-		return resolved.GetTable().GetDefinition()
+// CreateIndex implements SchemaService.
+func (d *Door) CreateIndex(ctx context.Context, request *hengev1.CreateIndexRequest) (*hengev1.CreateIndexResponse, error) {
+	var t translation
+	create := &clusterv1.CreateIndex{Keyspace: request.Keyspace, Table: request.Table, Index: request.Index, Filter: t.optionalCondition(request.Index.GetWhere())}
+	if t.err != nil {
+		return nil, t.err
 	}
-	// Within one process, the definition is the router's own.
-	definition := proto.CloneOf(resolved.Table.Definition)
-	definition.Capacity = resolved.Capacity
-	return definition
+	response, err := d.core.Change(ctx, &clusterv1.Request{Kind: &clusterv1.Request_CreateIndex{CreateIndex: create}})
+	return &hengev1.CreateIndexResponse{Table: definitionIn(response)}, err
+}
+
+// DropIndex implements SchemaService.
+func (d *Door) DropIndex(ctx context.Context, request *hengev1.DropIndexRequest) (*hengev1.DropIndexResponse, error) {
+	_, err := d.core.Change(ctx, &clusterv1.Request{Kind: &clusterv1.Request_DropIndex{DropIndex: request}})
+	return &hengev1.DropIndexResponse{}, err
+}
+
+func definitionIn(response *clusterv1.Response) *hengev1.Table {
+	return response.GetTable().GetDescription()
 }

@@ -39,6 +39,7 @@ type Door struct {
 	hengev1.UnimplementedSchemaServiceServer
 	hengev1.UnimplementedClusterServiceServer
 	hengev1.UnimplementedCapacityServiceServer
+	hengev1.UnimplementedStreamServiceServer
 
 	env      environment.Env
 	core     *core.Core
@@ -70,7 +71,10 @@ func Serve(env environment.Env, socket net.Listener, c *core.Core, budget *admis
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}),
 	)
-	for _, service := range []grpc.ServiceDesc{hengev1.DataService_ServiceDesc, hengev1.SchemaService_ServiceDesc, hengev1.ClusterService_ServiceDesc, hengev1.CapacityService_ServiceDesc} {
+	for _, service := range []grpc.ServiceDesc{
+		hengev1.DataService_ServiceDesc, hengev1.SchemaService_ServiceDesc, hengev1.ClusterService_ServiceDesc,
+		hengev1.CapacityService_ServiceDesc, hengev1.StreamService_ServiceDesc,
+	} {
 		d.server.RegisterService(d.guard(service), d)
 		d.health.SetServingStatus(service.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
 	}

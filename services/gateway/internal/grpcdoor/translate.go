@@ -87,7 +87,7 @@ func (t *translation) get(request *hengev1.GetRequest) *core.Read {
 
 func (t *translation) query(request *hengev1.QueryRequest) *core.Read {
 	return &core.Read{
-		Table: tableOf(request), Consistency: request.Consistency, Extent: core.OnePartition,
+		Table: tableOf(request), Consistency: request.Consistency, Extent: core.OnePartition, Index: request.Index, WholeRows: request.WholeRows,
 		Key: t.row(request.Key), Range: t.keyRange(request.Range), Reverse: request.Reverse,
 		Filter: t.optionalCondition(request.Filter), Columns: request.Columns, Limit: request.PageSize, PageToken: request.PageToken,
 	}
@@ -96,6 +96,7 @@ func (t *translation) query(request *hengev1.QueryRequest) *core.Read {
 func (t *translation) scan(request *hengev1.ScanRequest) *core.Read {
 	read := &core.Read{
 		Table: tableOf(request), Consistency: request.Consistency, Extent: core.Tokens, FirstToken: math.MinInt64, LastToken: math.MaxInt64,
+		Index: request.Index, WholeRows: request.WholeRows,
 		Filter: t.optionalCondition(request.Filter), Columns: request.Columns, Limit: request.PageSize, PageToken: request.PageToken,
 	}
 	switch segment, tokens := request.GetSegment(), request.GetTokenRange(); {

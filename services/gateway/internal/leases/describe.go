@@ -3,6 +3,7 @@ package leases
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -25,15 +26,22 @@ func (l *Leases) Describe(ctx context.Context, request *hengev1.DescribeCapacity
 }
 
 // idOf returns 0 for a name that has no budget, of which any metering service can tell.
-func (l *Leases) idOf(request *hengev1.DescribeCapacityRequest) uint64 {
-	name := cmp.Or(request.Keyspace, schema.DefaultKeyspace)
+func (l *Leases) idOf(request *hengev1.DescribeCapacityRequest) (view uint64) {
+	keyspace := cmp.Or(request.Keyspace, schema.DefaultKeyspace)
+	name := keyspace
 	if request.Table != "" {
 		name += "." + request.Table
+	}
+	if request.Index != "" {
+		name += "/" + request.Index
 	}
 	for id, a := range *l.accounts.Load() {
 		if a.budget.Name == name {
 			return id
 		}
+		if strings.HasPrefix(a.budget.Name, keyspace+".") && strings.HasSuffix(a.budget.Name, "/"+request.Table) {
+			view = id
+		}
 	}
-	return 0
+	return view
 }

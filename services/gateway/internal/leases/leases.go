@@ -97,3 +97,6 @@ func (l *Leases) wakeIf(urgent bool) {
 		}
 	}
 }
+
+// Has reports whether there is a budget with that id.
+func (l *Leases) Has(id uint64) bool { return (*l.accounts.Load())[id] != nil }

@@ -46,9 +46,6 @@ func budgetID(snapshot *catalog.Snapshot, request *hengev1.DescribeCapacityReque
 		keyspace, err := snapshot.FindKeyspace(request.Keyspace)
 		return keys.QuotaID(keyspace.GetId()), err
 	}
-	table, err := snapshot.FindTable(request.Keyspace, request.Table)
-	if err != nil {
-		return 0, err
-	}
-	return table.Id, nil
+	id, _, err := snapshot.FindBudgeted(request.Keyspace, request.Table, request.Index)
+	return id, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/quorum"
+	"github.com/hengedb/henge/pkg/record"
 )
 
 // glance is what a range's replicas say of themselves without reading.
@@ -119,8 +120,5 @@ func tunable(table uint64) bool {
 }
 
 func sooner(a, b *clusterv1.Due) *clusterv1.Due {
-	return &clusterv1.Due{
-		Tombstone: min(cmp.Or(a.GetTombstone(), b.GetTombstone()), cmp.Or(b.GetTombstone(), a.GetTombstone())),
-		Expiry:    min(cmp.Or(a.GetExpiry(), b.GetExpiry()), cmp.Or(b.GetExpiry(), a.GetExpiry())),
-	}
+	return &clusterv1.Due{Tombstone: record.Sooner(a.GetTombstone(), b.GetTombstone()), Expiry: record.Sooner(a.GetExpiry(), b.GetExpiry())}
 }

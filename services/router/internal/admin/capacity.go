@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 
 	"google.golang.org/protobuf/proto"
@@ -14,29 +15,30 @@ import (
 
 // Gateways follow budgets in etcd, and storage nodes have no use for them, so a change is not handed on.
 
-// SetCapacity replaces a table's capacity.
+// SetCapacity replaces the capacity of a table, an index or a view.
 func (a *Admin) SetCapacity(ctx context.Context, request *hengev1.SetCapacityRequest) (*clusterv1.ResolvedTable, error) {
-	if err := refuseSystem(request.Keyspace); err != nil {
-		return nil, err
-	}
 	wanted, err := capacity.Normalize(request.Capacity)
-	if err != nil {
+	if err = cmp.Or(refuseSystem(request.Keyspace), err); err != nil {
 		return nil, err
 	}
 	_, err = a.commit(ctx, "router.set_capacity", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
-		table, err := snapshot.FindTable(request.Keyspace, request.Table)
+		id, name, err := snapshot.FindBudgeted(request.Keyspace, request.Table, request.Index)
 		if err != nil {
 			return err
 		}
-		return putCapacity(snapshot, change, table.Table, wanted)
+		return putCapacity(snapshot, change, id, name, wanted)
 	})
-	return &clusterv1.ResolvedTable{Capacity: wanted}, err
+	return &clusterv1.ResolvedTable{Description: &hengev1.Table{Capacity: wanted}}, err
 }
 
-func putCapacity(snapshot *catalog.Snapshot, change *catalog.Change, table *clusterv1.Table, wanted *hengev1.Capacity) error {
-	name := table.Definition.Keyspace + "." + table.Definition.Name
-	putBudget(snapshot, change, table.Id, name, wanted)
-	return capacity.CheckWithin(name, wanted, snapshot.Budget(keys.QuotaID(table.KeyspaceId)).GetCapacity())
+func putCapacity(snapshot *catalog.Snapshot, change *catalog.Change, id uint64, name string, asked *hengev1.Capacity) error {
+	wanted, err := capacity.Normalize(asked)
+	if err != nil {
+		return err
+	}
+	putBudget(snapshot, change, id, name, wanted)
+	keyspace, _, _ := keys.SplitTableID(id)
+	return capacity.CheckWithin(name, wanted, snapshot.Budget(keys.QuotaID(keyspace)).GetCapacity())
 }
 
 // SetQuota replaces a keyspace's quota.

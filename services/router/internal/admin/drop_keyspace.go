@@ -3,18 +3,12 @@ package admin
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
-	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
-	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
 )
-
-const closeWidth = 64
 
 // DropKeyspace removes a keyspace, and its tables if the request says so. The tables go first: its
 // ranges may hold the only record that a transaction in another keyspace has committed.
@@ -31,7 +25,7 @@ func (a *Admin) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceR
 		if emptied, err = snapshot.FindKeyspace(request.Name); err != nil {
 			return err
 		}
-		if tables := tableNames(snapshot, emptied); len(tables) > 0 && !request.DropTables {
+		if tables := namesIn(snapshot, emptied).Tables; len(tables) > 0 && !request.DropTables {
 			return fault.New(fault.KeyspaceNotEmpty, "keyspace %s still has tables, such as %s; drop them first, or ask to drop them with it", emptied.Name, tables[0])
 		}
 		change.DropTables(emptied)
@@ -47,7 +41,7 @@ func (a *Admin) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceR
 			if snapshot.KeyspaceDropped(emptied.Id) {
 				return nil
 			}
-			if tables := tableNames(snapshot, emptied); len(tables) > 0 {
+			if tables := namesIn(snapshot, emptied).Tables; len(tables) > 0 {
 				return fault.New(fault.KeyspaceNotEmpty, "table %s was created meanwhile", tables[0])
 			}
 			change.DropKeyspace(emptied)
@@ -65,20 +59,6 @@ func (a *Admin) closeRanges(ctx context.Context, keyspace *clusterv1.Keyspace, c
 	if len(a.Cache.Current().UserKeyspaces()) <= 1 {
 		return nil
 	}
-	for {
-		snapshot := a.Cache.Current()
-		closers, ctx := errgroup.WithContext(ctx)
-		closers.SetLimit(closeWidth)
-		for _, held := range snapshot.TokenMap(keyspace.Id) {
-			closers.Go(func() error {
-				request := &clusterv1.Close{Revision: closing.Revision, LastToken: held.LastToken}
-				_, err := a.Leaders.Call(ctx, link.Quick, &clusterv1.Lead{Key: descriptor.Key(keyspace.Id, held), Kind: &clusterv1.Lead_Close{Close: request}})
-				return err
-			})
-		}
-		// A range that has split is refused, and its parts are known by then.
-		if err := closers.Wait(); !fault.Is(err, fault.StaleCatalog) || a.Cache.Current() == snapshot {
-			return err
-		}
-	}
+	_, err := a.Leaders.CallAll(ctx, keyspace.Id, &clusterv1.Lead{Kind: &clusterv1.Lead_Close{Close: closing}})
+	return err
 }

@@ -3,10 +3,12 @@ package admin
 import (
 	"cmp"
 	"context"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
-	"github.com/hengedb/henge/pkg/capacity"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
@@ -22,57 +24,114 @@ func (a *Admin) CreateTable(ctx context.Context, request *hengev1.CreateTableReq
 }
 
 func (a *Admin) createTable(ctx context.Context, request *hengev1.CreateTableRequest) (*clusterv1.ResolvedTable, error) {
-	table, err := schema.Define(request.Table)
+	d := request.Table
+	bare, err := schema.Define(d)
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := capacity.Normalize(request.Table.Capacity)
-	if err != nil {
-		return nil, err
+	if slices.ContainsFunc(d.Indexes, func(ix *hengev1.Index) bool { return ix.Kind == hengev1.IndexKind_INDEX_KIND_VIEW }) {
+		return nil, fault.New(fault.InvalidRequest, "a new table cannot come with a view; add that with CreateIndex")
 	}
+	var table *clusterv1.Table
 	err = a.change(ctx, "router.create_table", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
-		keyspace, err := snapshot.FindKeyspace(table.Definition.Keyspace)
+		keyspace, err := snapshot.FindKeyspace(d.Keyspace)
 		if err != nil {
 			return err
 		}
-		if existing, err := snapshot.FindTable(keyspace.Name, table.Definition.Name); err == nil {
-			return fault.New(fault.AlreadyExists, "table %s already exists", existing.FullName())
+		if err := checkNameFree(snapshot, keyspace.Name, d.Name); err != nil {
+			return err
 		}
-		table.Definition.Mode = cmp.Or(request.Table.Mode, keyspace.DefaultMode)
+		table = proto.CloneOf(bare)
+		table.KeyspaceId, table.Definition.Keyspace, table.Definition.Mode = keyspace.Id, keyspace.Name, cmp.Or(d.Mode, keyspace.DefaultMode)
 		kind := keys.TunableRows
 		if table.Definition.Mode == hengev1.Mode_MODE_ORDERED {
 			kind = keys.OrderedRows
 		}
-		table.Id, table.Version = keys.TableID(keyspace.Id, kind, change.Revision), change.Revision
-		table.KeyspaceId, table.Definition.Keyspace = keyspace.Id, keyspace.Name
+		table.Id = keys.TableID(keyspace.Id, kind, change.Revision)
+		err = cmp.Or(
+			putCapacity(snapshot, change, table.Id, keyspace.Name+"."+d.Name, d.Capacity),
+			schema.Configure(table, &hengev1.AlterTableRequest{Stream: d.Stream, Expiry: d.Expiry, Cache: d.Cache}, change.Revision, true),
+		)
+		for i := 0; i < len(d.Indexes) && err == nil; i++ {
+			change.NextRevision()
+			err = addIndex(snapshot, change, table, &clusterv1.CreateIndex{Index: d.Indexes[i]}, true)
+		}
 		change.PutTable(table)
-		return putCapacity(snapshot, change, table, wanted)
+		return err
 	})
-	return a.resolved(table), err
-}
-
-// AlterTable drops and adds columns.
-func (a *Admin) AlterTable(ctx context.Context, request *hengev1.AlterTableRequest) (*clusterv1.ResolvedTable, error) {
-	if err := refuseSystem(request.Keyspace); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	var altered *clusterv1.Table
-	err := a.change(ctx, "router.alter_table", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
-		table, err := snapshot.FindTable(request.Keyspace, request.Table)
+	return a.resolved(ctx, table, "")
+}
+
+func checkNameFree(snapshot *catalog.Snapshot, keyspace, name string) error {
+	switch existing, err := snapshot.FindReadable(keyspace, name); {
+	case err != nil:
+		return nil
+	case existing.IndexOf != nil:
+		return fault.New(fault.AlreadyExists, "view %s already exists", existing.FullName())
+	default:
+		return fault.New(fault.AlreadyExists, "table %s already exists", existing.FullName())
+	}
+}
+
+// AlterTable drops and adds columns, and changes settings.
+func (a *Admin) AlterTable(ctx context.Context, request *hengev1.AlterTableRequest) (*clusterv1.ResolvedTable, error) {
+	if proto.Equal(request, &hengev1.AlterTableRequest{Keyspace: request.Keyspace, Table: request.Table}) {
+		return nil, fault.New(fault.InvalidRequest, "name a column to add or drop, or a setting to change")
+	}
+	altered, err := a.alter(ctx, "router.alter_table", request.Keyspace, request.Table, func(table *schema.Table, _ *catalog.Snapshot, change *catalog.Change) (*clusterv1.Table, error) {
+		altered, err := table.Alter(request.DropColumns, request.AddColumns)
+		if err != nil {
+			return nil, err
+		}
+		return altered, schema.Configure(altered, request, change.Revision, false)
+	})
+	if err != nil {
+		return nil, err
+	}
+	// A node that has missed the change may come to lead a range, and must not leave writes out of the stream.
+	if request.Stream != nil {
+		if _, err := a.Adopt(ctx, &clusterv1.Adopt{Target: &clusterv1.Target{TableId: altered.Id, TableVersion: altered.Version}}); err != nil && !fault.Is(err, fault.StaleCatalog) {
+			return nil, fault.New(fault.OutcomeUnknown, "the table has been altered, but some range may not have begun its stream: %v; set the stream again", err)
+		}
+	}
+	return a.resolved(ctx, altered, "")
+}
+
+// alter stores the next version of a user's table.
+func (a *Admin) alter(ctx context.Context, what, keyspace, name string, next func(*schema.Table, *catalog.Snapshot, *catalog.Change) (*clusterv1.Table, error)) (altered *clusterv1.Table, err error) {
+	if err := refuseSystem(keyspace); err != nil {
+		return nil, err
+	}
+	err = a.change(ctx, what, func(snapshot *catalog.Snapshot, change *catalog.Change) error {
+		table, err := snapshot.FindTable(keyspace, name)
 		if err != nil {
 			return err
 		}
-		if altered, err = table.Alter(request.DropColumns, request.AddColumns); err != nil {
-			return err
+		if altered, err = next(table, snapshot, change); err == nil {
+			change.PutTable(altered)
 		}
-		altered.Version = change.Revision
-		change.PutTable(altered)
-		return nil
+		return err
 	})
-	return a.resolved(altered), err
+	return altered, err
 }
 
-// DropTable removes a table. Each storage node deletes its rows when it learns of that.
+// Adopt has every range of a table go by a version of it from now on, and returns their shards.
+func (a *Admin) Adopt(ctx context.Context, adopt *clusterv1.Adopt) (shards []*clusterv1.Shard, err error) {
+	keyspace, _, _ := keys.SplitTableID(adopt.Target.GetTableId())
+	responses, err := a.Leaders.CallAll(ctx, keyspace, &clusterv1.Lead{Kind: &clusterv1.Lead_Adopt{Adopt: adopt}})
+	for _, response := range responses {
+		shards = append(shards, response.GetShards()...)
+	}
+	if err == nil && len(shards) == 0 {
+		err = catalog.ErrStale
+	}
+	return shards, err
+}
+
+// DropTable removes a table, with its indexes. Each storage node deletes its rows when it learns of that.
 func (a *Admin) DropTable(ctx context.Context, request *hengev1.DropTableRequest) error {
 	if err := refuseSystem(request.Keyspace); err != nil {
 		return err
@@ -84,38 +143,4 @@ func (a *Admin) DropTable(ctx context.Context, request *hengev1.DropTableRequest
 		}
 		return err
 	})
-}
-
-// ResolveTable returns a table's current definition.
-func (a *Admin) ResolveTable(ctx context.Context, request *clusterv1.ResolveTable) (*clusterv1.ResolvedTable, error) {
-	snapshot, _ := a.latest(ctx)
-	table, err := snapshot.FindTable(request.Keyspace, request.Table)
-	if err != nil {
-		return nil, err
-	}
-	return a.resolved(table.Table), nil
-}
-
-func (a *Admin) resolved(table *clusterv1.Table) *clusterv1.ResolvedTable {
-	snapshot := a.Cache.Current()
-	return &clusterv1.ResolvedTable{Table: table, PageKey: snapshot.Cluster.PageKey, Capacity: snapshot.Budget(table.GetId()).GetCapacity()}
-}
-
-// ListTables returns the names of a keyspace's tables.
-func (a *Admin) ListTables(ctx context.Context, request *hengev1.ListTablesRequest) (*hengev1.ListTablesResponse, error) {
-	snapshot, _ := a.latest(ctx)
-	keyspace, err := snapshot.FindKeyspace(request.Keyspace)
-	if err != nil {
-		return nil, err
-	}
-	return &hengev1.ListTablesResponse{Tables: tableNames(snapshot, keyspace)}, nil
-}
-
-func tableNames(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) (names []string) {
-	for _, table := range snapshot.Tables {
-		if table.KeyspaceId == keyspace.Id {
-			names = append(names, table.Definition.Name)
-		}
-	}
-	return names
 }

@@ -30,6 +30,7 @@ type Dispatcher struct {
 	nodes   *link.Pool
 	leaders *leaders.Caller
 	hedges  [2]link.Hedge // By lane.
+	rounds  rounds
 
 	reads, writes, failovers metric.Int64Counter
 }
@@ -37,7 +38,7 @@ type Dispatcher struct {
 // New returns a dispatcher that reaches storage nodes through nodes.
 func New(env environment.Env, cache *catalog.Cache, nodes *link.Pool, caller *leaders.Caller) *Dispatcher {
 	return &Dispatcher{
-		env: env, cache: cache, nodes: nodes, leaders: caller,
+		env: env, cache: cache, nodes: nodes, leaders: caller, rounds: rounds{next: map[uint64]*round{}},
 		reads:     env.Counter("henge.router.reads", "Reads of one range sent to storage."),
 		writes:    env.Counter("henge.router.writes", "Writes sent to storage."),
 		failovers: env.Counter("henge.router.failovers", "Writes sent again through another coordinator."),

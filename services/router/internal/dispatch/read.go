@@ -20,6 +20,11 @@ func (d *Dispatcher) Read(ctx context.Context, read *clusterv1.Read) (page *clus
 	ctx, span := d.env.StartSpan(ctx, "router.read")
 	defer func() { span.End(err) }()
 
+	if table := d.cache.Current().Table(read.Target.GetTableId()); table != nil && table.IndexOf != nil && table.IndexOf.Global() && paging.ThroughLeader(table, read.Consistency) {
+		if err := d.awaitIndexes(ctx, table.IndexOf.Base); err != nil {
+			return nil, err
+		}
+	}
 	page = &clusterv1.Page{Next: &clusterv1.Cursor{Key: read.Span.GetStart(), RowSeen: read.RowSeen}}
 	for range maxRangesPerPage {
 		part, rangeEnd, err := d.readRange(ctx, read, page, 1)
@@ -59,6 +64,7 @@ func (d *Dispatcher) readRange(ctx context.Context, read *clusterv1.Read, soFar 
 		StaticsAlone: read.StaticsAlone,
 		RowSeen:      soFar.Next.RowSeen,
 		Spent:        soFar.Spent,
+		Lookup:       read.Lookup,
 	}
 
 	d.reads.Add(ctx, 1)

@@ -54,6 +54,8 @@ type Config struct {
 	Cache   *catalog.Cache
 	Nodes   *link.Pool
 	Leaders *leaders.Caller
+	// Alongside is other work for the elected router. It returns once its context ends.
+	Alongside func(context.Context)
 
 	RangeBytes          uint64
 	RangeLoad, Moves    int

@@ -40,6 +40,9 @@ func newTerm(p *Planner) *term {
 // run plans until ctx ends, or another router should.
 func (t *term) run(ctx context.Context) {
 	defer t.working.Wait()
+	alongside, stop := context.WithCancel(ctx)
+	defer stop()
+	t.working.Go(func() { t.Alongside(alongside) })
 	for ctx.Err() == nil {
 		_, changed := t.Cache.Watch()
 		began := time.Now()

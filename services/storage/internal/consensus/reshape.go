@@ -12,9 +12,9 @@ import (
 
 var errStillLeading = fault.New(fault.Unavailable, "the replica that is to go still leads its range; retry")
 
-// Reshape proposes the range's next descriptor, and that of its upper part if it splits. It is the
+// Reshape proposes the range's next descriptor, and that of its upper part if it splits, with some mutations. It is the
 // Term's last proposal: nothing is evaluated under one descriptor and applied under another.
-func (t *Term) Reshape(next, upper *clusterv1.Range, done func(error)) {
+func (t *Term) Reshape(next, upper *clusterv1.Range, mutations []*clusterv1.Mutation, done func(error)) {
 	if t.reshaping {
 		t.refused = append(t.refused, done)
 		return
@@ -25,7 +25,7 @@ func (t *Term) Reshape(next, upper *clusterv1.Range, done func(error)) {
 	}
 	t.openCommand()
 	c := t.commands[len(t.commands)-1]
-	c.Range, c.Upper, c.Time, t.reshaping = next, upper, t.time, true
+	c.Range, c.Upper, c.Mutations, c.Time, t.reshaping = next, upper, mutations, t.time, true
 	c.done = append(c.done, func(err error) {
 		// Raft turns a change of members that it cannot take into an empty entry.
 		if err == nil && descriptor.Newer(next, t.Range()) {

@@ -28,12 +28,14 @@ func (e *Engine) ApplyUnsynced(fill func(*Batch)) error {
 	})
 }
 
-// Mutate sets, deletes or merges into a key.
+// Mutate sets, deletes or merges into a key, or clears several.
 func (b *Batch) Mutate(m *clusterv1.Mutation) {
 	switch {
 	case m.Merge:
 		b.merged |= stripeOf(m.Key)
 		b.note(b.batch.Merge(m.Key, m.Record, nil))
+	case len(m.End) > 0:
+		b.Clear(m.Key, m.End)
 	case len(m.Record) == 0:
 		b.note(b.batch.Delete(m.Key, nil))
 	default:

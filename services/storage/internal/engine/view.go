@@ -1,9 +1,13 @@
 package engine
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/hengedb/henge/pkg/keys"
 )
 
 // View is the database as it was at one moment. One goroutine uses it at a time, and must Close it.
@@ -60,6 +64,25 @@ func (v *View) Each(start, end []byte, visit func(key, stored []byte) bool) erro
 		}
 	}
 	return v.engine.classify(v.iter.Error())
+}
+
+// Get returns a copy of a key's value, or nothing.
+func (v *View) Get(key []byte) (stored []byte, err error) {
+	if v.iter.SetBounds(key, keys.Next(key)); v.iter.SeekPrefixGE(key) {
+		stored, err = v.iter.ValueAndErr()
+	}
+	return bytes.Clone(stored), v.engine.classify(cmp.Or(err, v.iter.Error()))
+}
+
+// Last returns the last key from start up to end, or nil.
+func (e *Engine) Last(start, end []byte) (key []byte, err error) {
+	err = e.viewing(func(v *View) error {
+		if v.iter.SetBounds(start, end); v.iter.Last() {
+			key = bytes.Clone(v.iter.Key())
+		}
+		return e.classify(v.iter.Error())
+	})
+	return key, err
 }
 
 // IDs is View.IDs on the database as it is now.

@@ -3,6 +3,8 @@ package ordered
 import (
 	"context"
 	"slices"
+	"sync"
+	"time"
 
 	"go.opentelemetry.io/otel/trace"
 
@@ -58,17 +60,34 @@ func (l *leader) decide(e *evaluation) *clusterv1.Mutation {
 	key, decision := decisionKey(e.Attempt), &clusterv1.Finish{Attempt: e.Attempt.Id, Commit: true, Keys: e.Prepared}
 	answer := e.logged
 	e.logged = func(outcome *clusterv1.Outcome) {
-		l.announce(e.ctx, key, decision)
-		answer(outcome)
+		if !slices.ContainsFunc(e.Prepared, l.globallyIndexed) {
+			l.announce(e.ctx, key, decision, func() {})
+			answer(outcome)
+			return
+		}
+		// The other ranges answer once their indexes have the writes.
+		once := sync.OnceFunc(func() { l.term.Do(func(bool) { answer(outcome) }) })
+		patience := time.AfterFunc(indexTicks*l.TickTime, once)
+		l.announce(e.ctx, key, decision, func() {
+			patience.Stop()
+			once()
+		})
 	}
 	return set(key, decision)
 }
 
+func (l *leader) globallyIndexed(key []byte) bool {
+	id, _, _ := keys.Locate(key)
+	table := l.Catalog.Current().Table(id)
+	return table != nil && table.HasGlobalIndex()
+}
+
 // announce tells the prepared ranges of a commit, within the trace of cause. The decision is kept
 // until they all know, however long that takes.
-func (l *leader) announce(cause context.Context, key []byte, decision *clusterv1.Finish) {
+func (l *leader) announce(cause context.Context, key []byte, decision *clusterv1.Finish, tried func()) {
 	parent := trace.SpanContextFromContext(cause)
 	l.chore(key, func(ctx context.Context) error {
+		defer tried()
 		return l.Leaders.Finish(trace.ContextWithSpanContext(ctx, parent), decision)
 	})
 }
@@ -91,27 +110,42 @@ func (l *leader) resolve(r *request, attempt *clusterv1.Attempt) {
 
 // finish releases an attempt's locks, with their changes if it committed. Those that waited go next,
 // in their order, before anything that comes later can take their place.
-func (l *leader) finish(finish *clusterv1.Finish, done func(error)) {
-	var mutations []*clusterv1.Mutation
+func (l *leader) finish(ctx context.Context, finish *clusterv1.Finish, done func(error)) {
+	var rows, releases []*clusterv1.Mutation
 	var finished []*lock
 	for _, key := range finish.Keys {
 		held := l.locks.held(finish.Attempt, key)
-		if held == nil {
+		if held == nil || slices.Contains(finished, held) {
 			continue
 		}
 		for _, change := range held.Changes {
 			if finish.Commit {
-				mutations = append(mutations, &clusterv1.Mutation{Key: change.Key, Record: change.Record})
+				rows = append(rows, &clusterv1.Mutation{Key: change.Key, Record: change.Record})
 			}
 		}
-		held.finished = true
-		mutations, finished = append(mutations, &clusterv1.Mutation{Key: held.key}), append(finished, held)
+		releases, finished = append(releases, &clusterv1.Mutation{Key: held.key}), append(finished, held)
 	}
-	l.term.Propose(mutations, func(err error) {
+	var d derived
+	err := l.behind()
+	if err == nil {
+		d, err = l.derive(ctx, rows, false)
+	}
+	if err != nil {
+		done(err)
+		return
+	}
+	for _, held := range finished {
+		held.finished = true
+	}
+	l.propose(d, releases, func(err error) {
 		for _, held := range finished {
 			l.locks.remove(held)
 		}
-		done(err)
+		if err != nil {
+			done(err)
+		} else {
+			l.whenIndexed(d.touches, func() { done(nil) })
+		}
 	})
 	for _, held := range finished {
 		waiters := held.waiters
@@ -150,7 +184,7 @@ func (l *leader) askAnchor(ctx context.Context, held *lock) {
 	l.term.Do(func(ended bool) {
 		if held.resolving = false; !ended && (err == nil || anchorGone) {
 			commit := err == nil && !response.Outcome.Abandoned
-			l.finish(&clusterv1.Finish{Attempt: held.Attempt.Id, Commit: commit, Keys: [][]byte{held.key}}, func(error) {})
+			l.finish(ctx, &clusterv1.Finish{Attempt: held.Attempt.Id, Commit: commit, Keys: [][]byte{held.key}}, func(error) {})
 		}
 	})
 }

@@ -26,22 +26,30 @@ func (w *workspace) edit(table *schema.Table, step *clusterv1.Step, result *clus
 		return w.deleteSpan(table, step, result)
 	}
 
+	// The first step's row, if it is simply replaced, is read afterwards and only if its size may count.
 	var old found
-	priced, replaces := !step.Target.Unpriced, plan.Operation != clusterv1.Operation_OPERATION_UPDATE && !table.HasStatics
-	if priced || !replaces || !plan.Blind() || !table.Ordered() {
-		if old, err = w.find(plan); err != nil {
+	priced := !step.Target.Unpriced
+	replaces := plan.Blind() && plan.Operation != clusterv1.Operation_OPERATION_UPDATE && table.Ordered() && !table.HasStatics && !derives(table)
+	late := replaces && len(w.mutations) == 0 && !w.trial
+	if !replaces || priced && !late {
+		if old, err = w.find(plan, w.current); err != nil {
 			return err
+		}
+	}
+	row, err := w.change(plan, old)
+	if err == nil && plan.Operation != clusterv1.Operation_OPERATION_CHECK {
+		err = w.follow(table, plan.Place.Key, old.regular, row.regular, result)
+	}
+	if priced && err == nil {
+		if result.BytesAfter = row.size(plan); late && w.leader.mayHaveLarger(table.Id, int(result.BytesAfter)) {
+			old, err = w.find(plan, w.before)
 		}
 	}
 	if priced && old.exists(plan) {
 		result.BytesBefore = []uint32{old.size(plan)}
 	}
-	row, err := w.change(plan, old)
 	if err != nil {
 		return err
-	}
-	if priced {
-		result.BytesAfter = row.size(plan)
 	}
 	switch plan.Returning {
 	case hengev1.Returning_RETURNING_OLD:
@@ -132,6 +140,9 @@ func (w *workspace) deleteSpan(table *schema.Table, step *clusterv1.Step, result
 		}
 		if row.Cells = page.LiveCells(table, row, 0, w.now); len(row.Cells) > 0 && !step.Target.Unpriced {
 			result.BytesBefore = append(result.BytesBefore, uint32(table.ItemSize(entry.Key, row)))
+		}
+		if err := w.follow(table, entry.Key, row, record.Record{}, result); err != nil {
+			return err
 		}
 	}
 	if len(v.Stop) > 0 {

@@ -1,7 +1,6 @@
 package ordered
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -23,6 +22,8 @@ type evaluation struct {
 	logged func(*clusterv1.Outcome)
 	// workspace is set if the steps were run, and all succeeded.
 	workspace *workspace
+	// touches is what its proposal does to journals.
+	touches []touch
 	// repeated is set if the outcome is that of an earlier try.
 	repeated bool
 }
@@ -41,7 +42,9 @@ func (l *leader) begin(r *request, part *clusterv1.Evaluate) {
 
 func (l *leader) newEvaluation(r *request, part *clusterv1.Evaluate) (*evaluation, error) {
 	e := &evaluation{request: r, Evaluate: part}
-	e.logged = func(outcome *clusterv1.Outcome) { r.answer(&clusterv1.Response{Outcome: outcome}, nil) }
+	e.logged = func(outcome *clusterv1.Outcome) {
+		l.whenIndexed(e.touches, func() { r.answer(&clusterv1.Response{Outcome: outcome}, nil) })
+	}
 	for _, step := range part.Transaction.Steps {
 		table, err := l.table(step.Target)
 		if err != nil {
@@ -55,7 +58,7 @@ func (l *leader) newEvaluation(r *request, part *clusterv1.Evaluate) (*evaluatio
 
 // evaluate proposes what the steps do, or waits for a lock. It may be called again until it proposes.
 func (l *leader) evaluate(e *evaluation) {
-	if err := cmp.Or(e.ctx.Err(), l.term.Backlog()); err != nil {
+	if err := cmp.Or(e.ctx.Err(), l.behind(), l.term.Backlog()); err != nil {
 		e.fail(fault.From(err))
 		return
 	}
@@ -98,7 +101,11 @@ func (l *leader) evaluate(e *evaluation) {
 	outcome.Results = append(results, e.Results...)
 	var mutations []*clusterv1.Mutation
 	if !w.rehearsal && !slices.ContainsFunc(outcome.Results, func(r *clusterv1.Result) bool { return r.Error != nil }) {
-		e.workspace, mutations = w, l.effects(e, w)
+		e.workspace = w
+		if mutations, err = l.effects(e, w); err != nil {
+			e.fail(err)
+			return
+		}
 	}
 	l.conclude(e, outcome, append(mutations, l.recordOf(e, outcome)...))
 }
@@ -106,32 +113,35 @@ func (l *leader) evaluate(e *evaluation) {
 // blocker returns a lock that the steps must wait for, if there is one.
 func (l *leader) blocker(e *evaluation) *lock {
 	for _, c := range e.claims {
-		for _, held := range l.locks.against(c) {
-			if !held.finished && !bytes.Equal(held.Attempt.Id, e.Attempt.GetId()) {
-				return held
-			}
+		if held := l.locks.blocker(c, e.Attempt.GetId()); held != nil {
+			return held
 		}
 	}
 	return nil
 }
 
 // effects returns what to propose for steps that have all succeeded.
-func (l *leader) effects(e *evaluation, w *workspace) []*clusterv1.Mutation {
+func (l *leader) effects(e *evaluation, w *workspace) ([]*clusterv1.Mutation, error) {
 	switch {
 	case e.Prepare:
-		return l.prepare(e, w.mutations)
-	case e.Attempt != nil:
-		return append(w.mutations, l.decide(e))
+		mutations := l.prepare(e, w.mutations)
+		for _, table := range e.tables {
+			mutations = append(mutations, l.raiseFloor(table)...)
+		}
+		return mutations, nil
 	case !e.tables[0].Ordered():
-		return append(w.mutations, w.unsettled(e.Transaction.Steps[0].Target)...)
-	default:
-		return w.mutations
+		return append(w.mutations, w.unsettled(e.Transaction.Steps[0].Target)...), nil
 	}
+	d, err := l.derive(e.ctx, w.mutations, false)
+	if e.touches = d.touches; err == nil && e.Attempt != nil {
+		return append(d.mutations, l.decide(e)), nil
+	}
+	return d.mutations, err
 }
 
 func (l *leader) conclude(e *evaluation, outcome *clusterv1.Outcome, mutations []*clusterv1.Mutation) {
 	_, span := l.Env.StartSpan(e.ctx, "raft.replicate")
-	l.term.Propose(mutations, func(err error) {
+	l.propose(derived{mutations, e.touches}, nil, func(err error) {
 		if span.End(err); err != nil {
 			e.fail(err)
 		} else {

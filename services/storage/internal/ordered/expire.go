@@ -1,50 +1,82 @@
 package ordered
 
 import (
+	"cmp"
+	"context"
+	"slices"
+
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/paging"
 	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/pkg/schema"
 )
 
-// expire rewrites rows without the cells that have expired. No reader can tell, so it needs no lock.
+// lapseBytes bounds the rows that one proposal rewrites, with their images.
+const lapseBytes = 4 << 20
+
 func (l *leader) expire(r *request, expire *clusterv1.Expire) {
 	if err := l.term.Backlog(); err != nil {
 		r.fail(err)
 		return
 	}
-	now, _ := l.term.Now()
-	var mutations []*clusterv1.Mutation
-	for _, key := range expire.Keys {
-		mutation, err := l.withoutDead(key, now)
-		if err != nil {
-			r.fail(err)
-			return
-		}
-		if mutation != nil {
-			mutations = append(mutations, mutation)
-		}
-	}
-	l.term.Propose(mutations, r.fail)
+	l.lapse(r.ctx, expire.Keys, nil, r.fail)
 }
 
-func (l *leader) withoutDead(key []byte, now int64) (*clusterv1.Mutation, error) {
-	id, _, _ := keys.Locate(key)
-	table := l.Catalog.Current().Table(id)
-	if table == nil || !table.Ordered() {
-		return nil, nil
+// lapse proposes some mutations, and then the deletes of what has expired of some rows. Every row that
+// will need another look gets a timer.
+func (l *leader) lapse(ctx context.Context, rows [][]byte, first []*clusterv1.Mutation, done func(error)) {
+	if err := l.behind(); err != nil {
+		done(err)
+		return
 	}
-	stored, err := l.get(key)
-	if err != nil || len(stored) == 0 {
-		return nil, err
+	now, _ := l.term.Now()
+	var later derived
+	var changes []*clusterv1.Mutation
+	size := 0
+	for _, key := range rows {
+		id, _, _ := keys.Locate(key)
+		table := l.Catalog.Current().Table(id)
+		if table == nil || !table.Ordered() || table.IndexOf != nil {
+			continue
+		}
+		if size >= lapseBytes {
+			l.setTimer(&later, table, key, now)
+			continue
+		}
+		stored, err := l.get(key)
+		row, malformed := decode(stored)
+		if err = cmp.Or(err, malformed); err != nil {
+			done(err)
+			return
+		}
+		switch due := l.dueOf(table, row); {
+		case due == 0 || due > now:
+			l.setTimer(&later, table, key, due)
+		case l.locks.blocker(claimOf(table, paging.Row(key), true), nil) != nil:
+			l.setTimer(&later, table, key, now+(alarmTicks*l.TickTime).Microseconds())
+		default:
+			changes, size = append(changes, withoutExpired(table, key, row, now)), size+len(stored)
+		}
 	}
-	row, err := record.Decode(stored)
-	had := len(row.Cells)
-	switch row.Cells = row.Live(0, now); {
-	case err != nil || len(row.Cells) == had:
-		return nil, err
-	case len(row.Cells) == 0:
-		return &clusterv1.Mutation{Key: key}, nil
-	default:
-		return &clusterv1.Mutation{Key: key, Record: row.Encode()}, nil
+	d, err := l.derive(ctx, changes, true)
+	if err != nil {
+		done(err)
+		return
 	}
+	d.mutations, d.touches = slices.Concat(first, d.mutations, later.mutations), append(d.touches, later.touches...)
+	l.propose(d, nil, func(err error) {
+		if err == nil {
+			l.expired.Add(ctx, int64(len(changes)))
+		}
+		done(err)
+	})
+}
+
+func withoutExpired(table *schema.Table, key []byte, row record.Record, now int64) *clusterv1.Mutation {
+	deadline := table.Deadline(row, now)
+	if row.Cells = row.Live(0, now); len(row.Cells) == 0 || deadline != 0 && deadline <= now {
+		return &clusterv1.Mutation{Key: key}
+	}
+	return &clusterv1.Mutation{Key: key, Record: row.Encode()}
 }

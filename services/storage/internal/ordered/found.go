@@ -18,8 +18,8 @@ type found struct {
 	latest record.Timestamp
 }
 
-func (w *workspace) find(plan *edit.Plan) (f found, err error) {
-	v, err := w.current(plan.Span, &clusterv1.Work{Entries: 1, Bytes: math.MaxUint64})
+func (w *workspace) find(plan *edit.Plan, source page.Source) (f found, err error) {
+	v, err := source(plan.Span, &clusterv1.Work{Entries: 1, Bytes: math.MaxUint64})
 	if err != nil || len(v.Entries) == 0 {
 		return f, err
 	}

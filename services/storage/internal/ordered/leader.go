@@ -25,27 +25,48 @@ type leader struct {
 	// done holds the deletes of chores' records, which go with the next tick's proposal.
 	done    []*clusterv1.Mutation
 	fencing []fencing
+
+	lineage
+	// feeds and largest are by table.
+	feeds     map[uint64]*feed
+	positions map[position]int64
+	largest   map[uint64]uint64
+	awaiting  []*awaiting
+	// alarm is set while tend is due to run.
+	alarm   *time.Timer
+	deposed bool
 }
 
 // Begin takes up what the range's earlier leaders left unfinished. It is consensus.Config.Lead.
 func (s *Service) Begin(term *consensus.Term) (consensus.Leader, error) {
-	l := &leader{Service: s, term: term, locks: lockTable{}}
+	l := &leader{Service: s, term: term, locks: lockTable{}, feeds: map[uint64]*feed{}, positions: map[position]int64{}, largest: map[uint64]uint64{}}
 	return l, errors.Join(
 		load(l, keys.Locks, l.locks.add),
-		load(l, keys.Decisions, func(key []byte, decision *clusterv1.Finish) { l.announce(context.Background(), key, decision) }),
+		load(l, keys.Decisions, func(key []byte, decision *clusterv1.Finish) {
+			l.announce(context.Background(), key, decision, func() {})
+		}),
 		load(l, keys.Closed, func(_ []byte, closed *clusterv1.Close) { l.closedBefore = max(l.closedBefore, closed.Revision) }),
 		l.findInherited(),
 		l.recoverUnsettled(),
+		l.loadLineage(),
+		l.loadJournals(),
 	)
 }
 
-// load passes on the range's records in a state table.
-func load[T any, P interface {
+// message is a pointer to a stored message.
+type message[T any] interface {
 	*T
 	UnmarshalVT([]byte) error
-}](l *leader, table keys.StateTable, take func(key []byte, stored P)) error {
-	var malformed error
+}
+
+// load passes on the range's records in a state table.
+func load[T any, P message[T]](l *leader, table keys.StateTable, take func(key []byte, stored P)) error {
 	start, end := l.term.Bounds(table.ID(l.term.Keyspace()))
+	return loadBetween(l, start, end, take)
+}
+
+func loadBetween[T any, P message[T]](l *leader, start, end []byte, take func(key []byte, stored P)) error {
+	var malformed error
 	err := l.Engine.Each(start, end, func(key, stored []byte) bool {
 		message := P(new(T))
 		if malformed = message.UnmarshalVT(stored); malformed == nil {
@@ -99,12 +120,21 @@ func (l *leader) Tick() (busy bool) {
 		l.done = nil
 	}
 	l.ageLocks()
+	l.ageWaits()
 	l.advanceFence()
-	return len(l.locks)+len(l.fencing) > 0
+	return len(l.locks)+len(l.fencing)+len(l.awaiting) > 0
 }
 
 // Depose implements consensus.Leader.
 func (l *leader) Depose() {
+	if l.deposed = true; l.alarm != nil {
+		l.alarm.Stop()
+	}
+	l.endWaits(func(*awaiting) (bool, error) { return true, consensus.ErrNotLeader })
+	for _, f := range l.feeds {
+		l.lags.Delete(f)
+		f.failAll(consensus.ErrNotLeader)
+	}
 	for _, f := range l.fencing {
 		f.fail(consensus.ErrNotLeader)
 	}

@@ -108,3 +108,33 @@ func (t lockTable) against(c claim) (excluding []*lock) {
 	}
 	return excluding
 }
+
+// blocker returns a lock that a claim must wait for, of any attempt but its own, if there is one.
+func (t lockTable) blocker(c claim, attempt []byte) *lock {
+	for _, held := range t.against(c) {
+		if !held.finished && !bytes.Equal(held.Attempt.Id, attempt) {
+			return held
+		}
+	}
+	return nil
+}
+
+// changing returns those of some locks that keep a change to a table.
+func changing(table uint64, locks iter.Seq[*lock]) (found []*lock) {
+	prefix := keys.Table(table)
+	for l := range locks {
+		if slices.ContainsFunc(l.Changes, func(change *clusterv1.Entry) bool { return bytes.HasPrefix(change.Key, prefix) }) {
+			found = append(found, l)
+		}
+	}
+	return found
+}
+
+// afterLocks goes on with a request once some locks are finished. It does not wait for later ones.
+func (l *leader) afterLocks(r *request, met []*lock, next func()) {
+	if i := slices.IndexFunc(met, func(held *lock) bool { return !held.finished }); i >= 0 {
+		met[i].waiters = append(met[i].waiters, waiter{r, func() { l.afterLocks(r, met[i:], next) }})
+		return
+	}
+	next()
+}

@@ -9,7 +9,10 @@ package ordered
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
+
+	"go.opentelemetry.io/otel/metric"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
@@ -25,16 +28,22 @@ import (
 	"github.com/hengedb/henge/services/storage/internal/tunable"
 )
 
-// Service is safe for concurrent use.
+// Service is safe for concurrent use, once Observe has been called.
 type Service struct {
 	Env     environment.Env
 	Engine  *engine.Engine
 	Catalog *catalog.Cache
 	Leaders *leaders.Caller
+	Nodes   *link.Pool
 	Tunable *tunable.Service
 	Workers *workers.Pool
 	// PurgeDelay is how long a tombstone is kept at least.
 	PurgeDelay time.Duration
+	TickTime   time.Duration
+
+	// lags holds a lag for each *feed that has changes to deliver.
+	lags    sync.Map
+	expired metric.Int64Counter
 }
 
 // request is a Lead in progress.
@@ -75,7 +84,7 @@ func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *cluste
 			r.refuse(held)
 			return
 		}
-		if lead.GetRead() != nil || lead.GetEvaluate() != nil {
+		if lead.GetRead() != nil || lead.GetEvaluate() != nil || lead.GetDeliver() != nil {
 			group.Activity.Used(tokenOf(lead.Key))
 		}
 		switch l := leading.(*leader); kind := lead.Kind.(type) {
@@ -88,7 +97,7 @@ func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *cluste
 		case *clusterv1.Lead_Close:
 			l.close(r, kind.Close)
 		case *clusterv1.Lead_Finish:
-			l.finish(kind.Finish, r.fail)
+			l.finish(r.ctx, kind.Finish, r.fail)
 		case *clusterv1.Lead_Reshape:
 			l.reshape(r, kind.Reshape)
 		case *clusterv1.Lead_Fence:
@@ -97,6 +106,16 @@ func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *cluste
 			l.term.Checkpoint(func(index uint64, err error) { r.answer(&clusterv1.Response{Index: index}, err) })
 		case *clusterv1.Lead_Expire:
 			l.expire(r, kind.Expire)
+		case *clusterv1.Lead_Adopt:
+			l.adopt(r, kind.Adopt)
+		case *clusterv1.Lead_AwaitIndexes:
+			l.awaitIndexes(r, kind.AwaitIndexes)
+		case *clusterv1.Lead_Deliver:
+			l.deliver(r, kind.Deliver)
+		case *clusterv1.Lead_Align:
+			l.align(r, kind.Align)
+		case *clusterv1.Lead_Tail:
+			l.tail(r, kind.Tail)
 		default:
 			r.fail(fault.New(fault.Internal, "a leader does not serve %T", kind))
 		}
@@ -115,10 +134,10 @@ func reaches(r *clusterv1.Range, lead *clusterv1.Lead) bool {
 		return !slices.ContainsFunc(kind.Finish.Keys, outside)
 	case *clusterv1.Lead_Expire:
 		return !slices.ContainsFunc(kind.Expire.Keys, outside)
-	case *clusterv1.Lead_Close:
-		return kind.Close.LastToken <= r.LastToken
+	case *clusterv1.Lead_Deliver:
+		return !slices.ContainsFunc(kind.Deliver.Updates, func(update *clusterv1.Update) bool { return outside(update.Key) })
 	default:
-		return true
+		return lead.LastToken == nil || *lead.LastToken <= r.LastToken
 	}
 }
 
@@ -134,6 +153,14 @@ func spanName(lead *clusterv1.Lead) string {
 		return "leader.read"
 	case lead.GetFinish() != nil:
 		return "leader.finish"
+	case lead.GetDeliver() != nil:
+		return "leader.index"
+	case lead.GetAwaitIndexes() != nil:
+		return "leader.await_indexes"
+	case lead.GetAlign() != nil:
+		return "leader.align"
+	case lead.GetTail() != nil:
+		return "leader.tail"
 	case lead.GetClose() != nil:
 		return "leader.close"
 	case lead.GetResolve() != nil:

@@ -69,11 +69,26 @@ func (l *leader) read(r *request, read *clusterv1.Read) {
 	case !table.Ordered():
 		l.readSerial(r, read, clock)
 	default:
-		if locks := l.locks.against(claimOf(table, read.Span, false)); len(locks) > 0 {
+		if locks := l.locksOver(table, read.Span); len(locks) > 0 {
 			l.readThroughLog(r, table, read, locks)
 		} else {
 			l.readApplied(r, table, read, clock)
 		}
+	}
+}
+
+// locksOver returns the locks whose writes a read could see. An entry of a local index may be of any row of
+// its partition, and a global index is never locked.
+func (l *leader) locksOver(table *schema.Table, span *clusterv1.Span) []*lock {
+	switch _, onePartition := paging.Partition(span); {
+	case table.IndexOf == nil:
+		return l.locks.against(claimOf(table, span, false))
+	case table.IndexOf.Global():
+		return nil
+	case onePartition:
+		return changing(table.IndexOf.Base.Id, slices.Values(l.locks[tokenOf(span.Start)]))
+	default:
+		return changing(table.IndexOf.Base.Id, l.locks.all())
 	}
 }
 
@@ -127,17 +142,14 @@ func (l *leader) resume(r *request, next func()) {
 // readThroughLog serves a read that has met locks, or must move the range's time on.
 //
 // Within a partition it takes its turn among the writes, as a transaction. A scan could wait for
-// ever for a moment without locks, and is no snapshot, so it waits only for those that it first met.
+// ever for a moment without locks, and is no snapshot, so it waits only for those that it first met. So
+// does a read of an index.
 func (l *leader) readThroughLog(r *request, table *schema.Table, read *clusterv1.Read, met []*lock) {
-	if _, ok := paging.Partition(read.Span); ok {
+	if _, ok := paging.Partition(read.Span); ok && table.IndexOf == nil {
 		l.readAsTransaction(r, read)
 		return
 	}
-	if i := slices.IndexFunc(met, func(held *lock) bool { return !held.finished }); i >= 0 {
-		met[i].waiters = append(met[i].waiters, waiter{r, func() { l.readThroughLog(r, table, read, met[i:]) }})
-		return
-	}
-	l.afterLoggingTime(r, func() { l.readApplied(r, table, read, 0) })
+	l.afterLocks(r, met, func() { l.afterLoggingTime(r, func() { l.readApplied(r, table, read, 0) }) })
 }
 
 // afterLoggingTime goes on with a read once the present time, and all that is pending, is applied.

@@ -31,7 +31,11 @@ func (l *leader) reshape(r *request, reshape *clusterv1.Reshape) {
 	for _, part := range ranges {
 		part.Fence, part.FencedBefore = held.Fence, held.FencedBefore
 	}
-	l.term.Reshape(next, upper, func(err error) { r.answer(&clusterv1.Response{Ranges: ranges}, err) })
+	var bequest []*clusterv1.Mutation
+	if upper != nil {
+		bequest = l.bequeath(upper.FirstToken)
+	}
+	l.term.Reshape(next, upper, bequest, func(err error) { r.answer(&clusterv1.Response{Ranges: ranges}, err) })
 }
 
 // fencing is a Fence that waits for the conditional writes from before it. Each is written again until
@@ -70,7 +74,7 @@ func (l *leader) advanceFence() {
 			next := proto.CloneOf(l.term.Under.Range)
 			clock, _ := l.term.Clock()
 			next.Fence, next.FencedBefore = next.Fence+1, max(next.FencedBefore, max(clock, 0)-l.PurgeDelay.Microseconds())
-			l.term.Reshape(next, nil, func(err error) { f.answer(&clusterv1.Response{Ranges: []*clusterv1.Range{next}}, err) })
+			l.term.Reshape(next, nil, nil, func(err error) { f.answer(&clusterv1.Response{Ranges: []*clusterv1.Range{next}}, err) })
 		}
 		return err != nil || !waiting
 	})

@@ -38,9 +38,9 @@ type workspace struct {
 
 	mutations []*clusterv1.Mutation
 	// own holds the first `overlaid` mutations. Most evaluations never read after they write.
-	own                                       consensus.Overlay
-	overlaid                                  int
-	changedBytes, fetchedBytes, readBytesLeft int
+	own                                                     consensus.Overlay
+	overlaid                                                int
+	changedBytes, derivedBytes, fetchedBytes, readBytesLeft int
 
 	// bridged is the write to a tunable table, if there was one, and bridgedKey that of its Unsettled record.
 	bridged    *clusterv1.Apply

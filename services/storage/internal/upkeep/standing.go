@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/record"
@@ -93,14 +94,21 @@ func (r replica) glance() (*clusterv1.Upkept, error) {
 
 func ignore(_, _ []byte) error { return nil }
 
-// tables returns those of the replica's keyspace, and its state tables.
+// tables returns those of the replica's keyspace, with their indexes and journals, and its state tables.
 func (r replica) tables() (tables []uint64) {
 	for _, table := range r.Ring.Catalog.Current().Tables {
-		if table.KeyspaceId == r.group.Keyspace() {
-			tables = append(tables, table.Id)
+		if table.KeyspaceId != r.group.Keyspace() {
+			continue
+		}
+		if tables = append(tables, table.Id); table.Definition.Mode != hengev1.Mode_MODE_ORDERED {
+			continue
+		}
+		tables = append(tables, keys.JournalOf(table.Id))
+		for _, ix := range table.Indexes {
+			tables = append(tables, ix.Id, keys.JournalOf(ix.Id))
 		}
 	}
-	for table := keys.Requests; table <= keys.Closed; table++ {
+	for table := keys.Requests; table <= keys.Lineage; table++ {
 		tables = append(tables, table.ID(r.group.Keyspace()))
 	}
 	return tables

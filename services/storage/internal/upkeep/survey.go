@@ -13,10 +13,12 @@ import (
 // survey hashes a span, or its first part.
 func (r replica) survey(ctx context.Context, survey *clusterv1.Survey) (*clusterv1.Upkept, error) {
 	found, h, kind := &clusterv1.Surveyed{Due: &clusterv1.Due{}}, newHasher(), keys.KindOf(survey.Span.Start)
-	now := r.clock()
+	// An index's entries expire with their rows.
+	table := r.Ring.Catalog.Current().Table(tableOf(survey.Span.Start))
+	now, ownRows := r.clock(), table != nil && table.IndexOf == nil
 	visit := func(key, stored []byte) error {
 		h.add(key, stored)
-		if found.Rows++; !survey.Assess || kind == keys.RangeState {
+		if found.Rows++; !survey.Assess || !ownRows {
 			return nil
 		}
 		row, err := record.Decode(stored)
@@ -25,13 +27,13 @@ func (r replica) survey(ctx context.Context, survey *clusterv1.Survey) (*cluster
 		}
 		if kind == keys.OrderedRows {
 			expiry := row.NextExpiry(0)
-			if found.Due.Expiry = earlier(found.Due.Expiry, expiry); expiry != 0 && expiry <= now {
+			if found.Due.Expiry = record.Sooner(found.Due.Expiry, expiry); expiry != 0 && expiry <= now {
 				found.Expired = append(found.Expired, bytes.Clone(key))
 			}
 			return nil
 		}
 		dead, err := r.deadSince(key, row, now)
-		found.Due.Tombstone, found.Due.Expiry = earlier(found.Due.Tombstone, uint64(dead)), earlier(found.Due.Expiry, row.NextExpiry(now))
+		found.Due.Tombstone, found.Due.Expiry = record.Sooner(found.Due.Tombstone, uint64(dead)), record.Sooner(found.Due.Expiry, row.NextExpiry(now))
 		return err
 	}
 
@@ -64,12 +66,4 @@ func (r replica) readCheckpoint(ctx context.Context, survey *clusterv1.Survey, v
 func (r replica) clock() int64 {
 	earliest, _ := r.group.Clock()
 	return max(earliest, 0)
-}
-
-// earlier returns the earlier of two times, of which 0 means never.
-func earlier[T int64 | uint64](a, b T) T {
-	if a == 0 || b != 0 && b < a {
-		return b
-	}
-	return a
 }

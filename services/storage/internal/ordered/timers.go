@@ -1,0 +1,133 @@
+package ordered
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/keys"
+	"github.com/hengedb/henge/pkg/leaders"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/pkg/schema"
+)
+
+// A timer only names a row to look at, so one that is out of date does no harm. Timers stay with the lower
+// part of a split, which passes on those of the rows that have left it when they are due.
+
+// timersAtOnce bounds the rows of one proposal.
+var timersAtOnce = &clusterv1.Work{Entries: 256, Bytes: 256 << 10}
+
+// dueOf returns when something of a stored row will next expire, or 0.
+func (l *leader) dueOf(table *schema.Table, row record.Record) int64 {
+	return record.Sooner(row.NextExpiry(0), table.Deadline(row, l.now()))
+}
+
+// now is the time that the range would log, without moving it on.
+func (l *leader) now() int64 {
+	clock, _ := l.term.Clock()
+	return max(clock, l.term.AppliedTime())
+}
+
+func (l *leader) timerKey(table uint64, due int64, row []byte) []byte {
+	return append(keys.Timers.Key(table, l.first(), due), row...)
+}
+
+func (l *leader) setTimer(d *derived, table *schema.Table, row []byte, due int64) {
+	if due != 0 {
+		t := d.touch(l.feed(table.Id))
+		t.due, d.mutations = record.Sooner(t.due, due), append(d.mutations, &clusterv1.Mutation{Key: l.timerKey(table.Id, due, row), Record: []byte{0}})
+	}
+}
+
+// retime moves a row's timer.
+func (l *leader) retime(d *derived, c rowChange) {
+	if c.table.ExpiresBy == nil && c.old.NextExpiry(0) == 0 && c.next.NextExpiry(0) == 0 {
+		return
+	}
+	before, after := l.dueOf(c.table, c.old), l.dueOf(c.table, c.next)
+	if before != 0 && before != after {
+		d.mutations = append(d.mutations, &clusterv1.Mutation{Key: l.timerKey(c.table.Id, before, c.Key)})
+	}
+	// Even one that has not moved is set: the row may be from before the table had an expiry column.
+	l.setTimer(d, c.table, c.Key, after)
+}
+
+// fire deals with the first of a table's timers that are due, and then with the next.
+func (l *leader) fire(f *feed) {
+	if f.firing || f.due == 0 || f.due > l.now() || l.term.Backlog() != nil {
+		return
+	}
+	from, now := f.due, l.now()
+	var own, foreign [][]byte
+	walked, err := l.Engine.Walk(&clusterv1.Span{Start: l.timerKey(f.table, from, nil), End: l.timerKey(f.table, now+1, nil)}, timersAtOnce, func(key, _ []byte) error {
+		if descriptor.Contains(l.term.Under.Range, rowOfTimer(key)) {
+			own = append(own, bytes.Clone(key))
+		} else {
+			foreign = append(foreign, bytes.Clone(key))
+		}
+		return nil
+	})
+	next, errNext := l.firstAfter(keys.Timers, f.table, now)
+	if walked.Stop != nil {
+		next, _ = keys.CutNumber(walked.Stop)
+	}
+	fired := func(err error) {
+		if f.firing = false; err != nil {
+			f.due = record.Sooner(f.due, from)
+		} else {
+			l.fire(f)
+		}
+		l.setAlarm()
+	}
+	if f.due, f.firing = next, true; cmp.Or(err, errNext) != nil {
+		fired(cmp.Or(err, errNext))
+		return
+	}
+	l.lapse(context.Background(), rowsOfTimers(own), deletes(own), func(err error) {
+		if err != nil || len(foreign) == 0 {
+			fired(err)
+		} else {
+			l.passOn(foreign, fired)
+		}
+	})
+}
+
+// passOn has other ranges look at the rows of some timers, and then deletes those.
+func (l *leader) passOn(timers [][]byte, done func(error)) {
+	l.term.Go(func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
+		defer cancel()
+		_, err := leaders.CallOwners(ctx, l.Leaders, rowsOfTimers(timers), leaders.Itself, func(rows [][]byte) *clusterv1.Lead {
+			return &clusterv1.Lead{Kind: &clusterv1.Lead_Expire{Expire: &clusterv1.Expire{Keys: rows}}}
+		})
+		l.term.Do(func(ended bool) {
+			if !ended && err != nil {
+				done(err)
+			} else if !ended {
+				l.term.Propose(deletes(timers), done)
+			}
+		})
+	})
+}
+
+func rowOfTimer(timer []byte) []byte {
+	_, row := keys.CutNumber(timer)
+	return row
+}
+
+func rowsOfTimers(timers [][]byte) (rows [][]byte) {
+	for _, timer := range timers {
+		rows = append(rows, rowOfTimer(timer))
+	}
+	return rows
+}
+
+func deletes(doomed [][]byte) (mutations []*clusterv1.Mutation) {
+	for _, key := range doomed {
+		mutations = append(mutations, &clusterv1.Mutation{Key: key})
+	}
+	return mutations
+}

@@ -1,0 +1,113 @@
+package ring_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/services/router"
+	"github.com/hengedb/henge/test/cluster"
+)
+
+func lasting(seconds uint32) *hengev1.WriteOptions {
+	return &hengev1.WriteOptions{TtlSeconds: &seconds}
+}
+
+// awaitChanges returns those after a cursor, once there are that many.
+func (r *ring) awaitChanges(cursor string, count int) (changes []string, next string) {
+	r.t.Helper()
+	r.eventually(func() bool {
+		changes, next = r.tail(after(cursor))
+		return len(changes) >= count
+	})
+	return changes, next
+}
+
+func TestACellsExpiryIsALoggedChangeThatIndexesAndStreamsSee(t *testing.T) {
+	r := startOrdered(t, cluster.Options{})
+	r.index("t", byGroup())
+	r.configure(&hengev1.AlterTableRequest{Stream: &hengev1.Stream{}})
+	r.put(quorum, at(1, 2))
+	for _, write := range []proto.Message{
+		&hengev1.PutRequest{Table: "t", Row: grouped(1, 1, "a"), Options: lasting(600)},
+		&hengev1.UpdateRequest{Table: "t", Key: at(1, 2), Changes: []*hengev1.Change{client.Assign("g", text("a"))}, Options: lasting(7200)},
+		&hengev1.PutRequest{Table: "t", Row: grouped(1, 3, "a"), Options: lasting(600)},
+		putting(grouped(1, 3, "a")),
+	} {
+		_, run := r.explainable(write)
+		require.Equal(t, "t w1 t/by_g w1", run())
+	}
+	_, cursor := r.tail(oldest)
+	r.advance(time.Hour)
+	require.Equal(t, []string{"c=2 g=a p=1", "c=3 g=a p=1"}, r.query(inGroup("a")))
+	changes, cursor := r.awaitChanges(cursor, 1)
+	require.Equal(t, []string{"{c=1 g=a p=1} {} expired"}, changes)
+	r.advance(2 * time.Hour)
+	changes, _ = r.awaitChanges(cursor, 1)
+	require.Equal(t, []string{"{c=2 g=a p=1} {c=2 p=1} expired"}, changes)
+	require.Equal(t, []string{"c=3 g=a p=1"}, r.query(inGroup("a")))
+}
+
+func TestRowsExpireByAColumnEvenIfTheyAreOlderThanTheSetting(t *testing.T) {
+	r := startOrdered(t, cluster.Options{})
+	until := func(c int, in time.Duration) columns {
+		return with(at(1, c), "until", number(int(r.Now().Add(in).Unix())))
+	}
+	const year = 365 * 24 * time.Hour
+	kept := []columns{until(1, -6*year), with(at(1, 2), "until", text("1")), at(1, 3), until(4, year), with(at(1, 5), "until", client.Number("1e100"))}
+	r.put(quorum, append(kept, until(6, -time.Hour), until(7, time.Hour), until(8, time.Hour))...)
+	r.configure(&hengev1.AlterTableRequest{Expiry: &hengev1.Expiry{Column: "until"}})
+	r.eventually(func() bool { return !r.describe("t").Expiry.Status.Building && r.get(quorum, at(1, 6)) == "" })
+
+	r.put(quorum, until(8, year), with(at(1, 9), "until", client.Timestamp(r.Now().Add(time.Hour))))
+	r.advance(2 * time.Hour)
+	r.eventually(func() bool { return r.get(quorum, at(1, 7))+r.get(quorum, at(1, 9)) == "" })
+	require.Equal(t, []string{"c=1", "c=2", "c=3", "c=4", "c=5", "c=8"}, r.query(&hengev1.QueryRequest{Columns: []string{"c"}}))
+
+	// The row with the TTL shows when the timers have been looked at.
+	r.configure(&hengev1.AlterTableRequest{DropExpiry: true})
+	_, err := r.Put(t.Context(), &hengev1.PutRequest{Table: "t", Row: at(1, 10), Options: lasting(uint32(year/time.Second) + 9999)})
+	require.NoError(t, err)
+	r.advance(2 * year)
+	r.eventually(func() bool { return r.Count("storage", "henge.storage.rows_expired") == 4 })
+	require.Len(t, r.query(&hengev1.QueryRequest{}), 6)
+
+	for cause, request := range map[string]*hengev1.AlterTableRequest{
+		"needs an ordered table":           {Table: "loose", Expiry: &hengev1.Expiry{Column: "until"}},
+		"be neither static nor in the key": {Table: "t", Expiry: &hengev1.Expiry{Column: "c"}},
+		"both set and dropped":             {Table: "t", Expiry: &hengev1.Expiry{Column: "until"}, DropExpiry: true},
+	} {
+		_, err := r.AlterTable(t.Context(), request)
+		refused(t, err, fault.InvalidRequest, cause)
+	}
+}
+
+func TestTimersAndStreamsFollowSplits(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1, Router: func(config *router.Config) {
+		config.PlanInterval, config.RangeLoad = 50*time.Millisecond, 10
+	}})
+	r.configure(&hengev1.AlterTableRequest{Stream: &hengev1.Stream{}})
+	db, rows := r.Client(), 0
+	for ; len(r.status().Ranges) < 4; rows++ {
+		_, err := db.Put(t.Context(), &hengev1.PutRequest{Table: "t", Row: at(rows, 0), Options: lasting(600)})
+		require.NoError(t, err)
+	}
+	r.advance(time.Hour)
+	var changes []string
+	r.eventually(func() bool {
+		changes, _, _ = r.tryTail(oldest)
+		return len(changes) >= 2*rows
+	})
+	require.Len(t, changes, 2*rows)
+	for p := range rows {
+		born := slices.Index(changes, fmt.Sprintf("{} {c=0 p=%d}", p))
+		require.True(t, born >= 0 && born < slices.Index(changes, fmt.Sprintf("{c=0 p=%d} {} expired", p)))
+	}
+}
