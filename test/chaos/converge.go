@@ -41,6 +41,9 @@ func (r *run) converge(ctx context.Context) error {
 	if condemned := r.count("repair", "replicas_condemned") + r.count("repair", "disputes"); condemned > 0 {
 		return fmt.Errorf("repair found %d replicas of ordered tables that differ from the others", condemned)
 	}
+	if mended := r.count("repair", "entries_mended"); mended > 0 {
+		return fmt.Errorf("repair found %d entries of ordered tables' indexes that were wrong", mended)
+	}
 	return nil
 }
 

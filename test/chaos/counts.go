@@ -33,7 +33,9 @@ var upkeep = []struct {
 	{"repair", "rows_mended", false},
 	{"repair", "fences", false},
 	{"repair", "rows_purged", true},
-	{"repair", "rows_expired", false},
+	{"storage", "rows_expired", false},
+	{"router", "backfilled_rows", false},
+	{"repair", "entries_checked", false},
 	{"storage", "snapshots_installed", false},
 }
 

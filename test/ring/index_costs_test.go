@@ -1,6 +1,7 @@
 package ring_test
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -49,7 +50,7 @@ func TestAnIndexDrawsOnItsTableUnlessItHasCapacityOfItsOwn(t *testing.T) {
 	limit("", &hengev1.Rates{ReadUnits: 1})
 	throttledBy("main.t", read)
 	limit("by_g", &hengev1.Rates{WriteUnits: 1})
-	r.eventually(func() bool { return read() == nil && read() == nil && read() == nil })
+	r.eventually(func() bool { return cmp.Or(read(), read(), read()) == nil })
 	n := 0
 	throttledBy("main.t/by_g", func() error {
 		n++

@@ -74,6 +74,15 @@ func (v *View) Get(key []byte) (stored []byte, err error) {
 	return bytes.Clone(stored), v.engine.classify(cmp.Or(err, v.iter.Error()))
 }
 
+// Probe is View.Get on the database as it is now.
+func (e *Engine) Probe(key []byte) (stored []byte, err error) {
+	err = e.viewing(func(v *View) error {
+		stored, err = v.Get(key)
+		return err
+	})
+	return stored, err
+}
+
 // Last returns the last key from start up to end, or nil.
 func (e *Engine) Last(start, end []byte) (key []byte, err error) {
 	err = e.viewing(func(v *View) error {

@@ -128,7 +128,7 @@ func (l *leader) finish(ctx context.Context, finish *clusterv1.Finish, done func
 	var d derived
 	err := l.behind()
 	if err == nil {
-		d, err = l.derive(ctx, rows, false)
+		d, err = l.derive(ctx, rows, l.row, false)
 	}
 	if err != nil {
 		done(err)

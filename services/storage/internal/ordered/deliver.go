@@ -89,7 +89,7 @@ func (l *leader) differing(states []*clusterv1.Update, after []*clusterv1.Mutati
 	for _, state := range states {
 		stored, ok := coming[string(state.Key)]
 		if !ok {
-			if stored, err = l.get(state.Key); err != nil {
+			if stored, err = l.row(state.Key); err != nil {
 				return nil, err
 			}
 		}

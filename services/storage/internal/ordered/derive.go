@@ -37,11 +37,14 @@ type rowChange struct {
 	old, next record.Record
 }
 
+// rowReader returns a row's record as the next proposal will find it.
+type rowReader func(key []byte) ([]byte, error)
+
 // derive is the one way by which a user's ordered rows change. Unless it fails, its result must be
 // proposed next.
-func (l *leader) derive(ctx context.Context, rows []*clusterv1.Mutation, expired bool) (derived, error) {
+func (l *leader) derive(ctx context.Context, rows []*clusterv1.Mutation, read rowReader, expired bool) (derived, error) {
 	d := derived{mutations: rows}
-	changes, err := l.changesOf(rows)
+	changes, err := l.changesOf(rows, read)
 	if err != nil {
 		return d, err
 	}
@@ -69,7 +72,7 @@ func (l *leader) derive(ctx context.Context, rows []*clusterv1.Mutation, expired
 }
 
 // changesOf takes the last mutation of each row.
-func (l *leader) changesOf(rows []*clusterv1.Mutation) (changes []rowChange, err error) {
+func (l *leader) changesOf(rows []*clusterv1.Mutation, read rowReader) (changes []rowChange, err error) {
 	snapshot, seen := l.Catalog.Current(), map[string]bool{}
 	for _, row := range slices.Backward(rows) {
 		if len(rows) > 1 {
@@ -96,7 +99,7 @@ func (l *leader) changesOf(rows []*clusterv1.Mutation) (changes []rowChange, err
 			continue
 		}
 		c.Logged = &clusterv1.Logged{Key: row.Key, After: row.Record, Version: t.Version}
-		if c.Before, err = l.get(row.Key); err != nil {
+		if c.Before, err = read(row.Key); err != nil {
 			return nil, err
 		}
 		if c.old, err = decode(c.Before); err != nil {

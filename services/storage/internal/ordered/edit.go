@@ -29,10 +29,10 @@ func (w *workspace) edit(table *schema.Table, step *clusterv1.Step, result *clus
 	// The first step's row, if it is simply replaced, is read afterwards and only if its size may count.
 	var old found
 	priced := !step.Target.Unpriced
-	replaces := plan.Blind() && plan.Operation != clusterv1.Operation_OPERATION_UPDATE && table.Ordered() && !table.HasStatics && !derives(table)
+	replaces := plan.Blind() && plan.Operation != clusterv1.Operation_OPERATION_UPDATE && alone(table) && !derives(table)
 	late := replaces && len(w.mutations) == 0 && !w.trial
 	if !replaces || priced && !late {
-		if old, err = w.find(plan, w.current); err != nil {
+		if old, err = w.find(plan); err != nil {
 			return err
 		}
 	}
@@ -42,7 +42,7 @@ func (w *workspace) edit(table *schema.Table, step *clusterv1.Step, result *clus
 	}
 	if priced && err == nil {
 		if result.BytesAfter = row.size(plan); late && w.leader.mayHaveLarger(table.Id, int(result.BytesAfter)) {
-			old, err = w.find(plan, w.before)
+			old, err = w.findBefore(plan)
 		}
 	}
 	if priced && old.exists(plan) {

@@ -132,7 +132,7 @@ func (l *leader) effects(e *evaluation, w *workspace) ([]*clusterv1.Mutation, er
 	case !e.tables[0].Ordered():
 		return append(w.mutations, w.unsettled(e.Transaction.Steps[0].Target)...), nil
 	}
-	d, err := l.derive(e.ctx, w.mutations, false)
+	d, err := l.derive(e.ctx, w.mutations, w.rowBefore, false)
 	if e.touches = d.touches; err == nil && e.Attempt != nil {
 		return append(d.mutations, l.decide(e)), nil
 	}

@@ -44,7 +44,7 @@ func (l *leader) lapse(ctx context.Context, rows [][]byte, first []*clusterv1.Mu
 			l.setTimer(&later, table, key, now)
 			continue
 		}
-		stored, err := l.get(key)
+		stored, err := l.row(key)
 		row, malformed := decode(stored)
 		if err = cmp.Or(err, malformed); err != nil {
 			done(err)
@@ -59,7 +59,7 @@ func (l *leader) lapse(ctx context.Context, rows [][]byte, first []*clusterv1.Mu
 			changes, size = append(changes, withoutExpired(table, key, row, now)), size+len(stored)
 		}
 	}
-	d, err := l.derive(ctx, changes, true)
+	d, err := l.derive(ctx, changes, l.row, true)
 	if err != nil {
 		done(err)
 		return

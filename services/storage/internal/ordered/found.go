@@ -18,8 +18,38 @@ type found struct {
 	latest record.Timestamp
 }
 
-func (w *workspace) find(plan *edit.Plan, source page.Source) (f found, err error) {
-	v, err := source(plan.Span, &clusterv1.Work{Entries: 1, Bytes: math.MaxUint64})
+// alone reports whether nothing but its own record bears on a row of the table.
+func alone(table *schema.Table) bool { return table.Ordered() && !table.HasStatics }
+
+// findBefore returns a row that is alone, without the workspace's own changes.
+func (w *workspace) findBefore(plan *edit.Plan) (found, error) {
+	if w.fetchedBytes > maxFetchedBytes {
+		return found{}, errTooMuchWork
+	}
+	stored, err := w.rowBefore(plan.Span.Start)
+	if err != nil {
+		return found{}, err
+	}
+	return w.alive(plan.Table, stored)
+}
+
+func (w *workspace) alive(table *schema.Table, stored []byte) (found, error) {
+	row, err := decode(stored)
+	row.Cells = page.LiveCells(table, row, 0, w.now)
+	return found{regular: row}, err
+}
+
+func (w *workspace) find(plan *edit.Plan) (f found, err error) {
+	if alone(plan.Table) {
+		if err := w.overlay(); err != nil {
+			return f, err
+		}
+		if own, ok := w.own.Get(plan.Span.Start); ok {
+			return w.alive(plan.Table, own)
+		}
+		return w.findBefore(plan)
+	}
+	v, err := w.current(plan.Span, &clusterv1.Work{Entries: 1, Bytes: math.MaxUint64})
 	if err != nil || len(v.Entries) == 0 {
 		return f, err
 	}

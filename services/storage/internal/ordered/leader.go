@@ -26,6 +26,9 @@ type leader struct {
 	done    []*clusterv1.Mutation
 	fencing []fencing
 
+	// confidence is above 0 while the rows that it has lately read were mostly there.
+	confidence int
+
 	lineage
 	// feeds and largest are by table.
 	feeds     map[uint64]*feed

@@ -42,6 +42,8 @@ type workspace struct {
 	overlaid                                                int
 	changedBytes, derivedBytes, fetchedBytes, readBytesLeft int
 
+	lastRead struct{ key, stored []byte }
+
 	// bridged is the write to a tunable table, if there was one, and bridgedKey that of its Unsettled record.
 	bridged    *clusterv1.Apply
 	bridgedKey []byte
@@ -99,12 +101,19 @@ func (w *workspace) before(span *clusterv1.Span, limit *clusterv1.Work) (*page.V
 
 // current is a page.Source of the range with them.
 func (w *workspace) current(span *clusterv1.Span, limit *clusterv1.Work) (*page.View, error) {
-	for ; w.overlaid < len(w.mutations); w.overlaid++ {
-		if err := w.own.Add(w.mutations[w.overlaid], 0); err != nil {
-			return nil, err
-		}
+	if err := w.overlay(); err != nil {
+		return nil, err
 	}
 	return w.fetch(span, limit, &w.leader.term.Pending, &w.own)
+}
+
+func (w *workspace) overlay() error {
+	for ; w.overlaid < len(w.mutations); w.overlaid++ {
+		if err := w.own.Add(w.mutations[w.overlaid], 0); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *workspace) fetch(span *clusterv1.Span, limit *clusterv1.Work, overlays ...*consensus.Overlay) (*page.View, error) {
