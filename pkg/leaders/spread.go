@@ -17,9 +17,16 @@ const width = 64
 
 // CallAll sends a request, whose key it sets, to every range of a keyspace.
 func (c *Caller) CallAll(ctx context.Context, keyspace uint64, lead *clusterv1.Lead) ([]*clusterv1.Response, error) {
+	return c.CallAllBut(ctx, keyspace, lead, nil)
+}
+
+// CallAllBut is CallAll without some ranges. One that has changed since it was listed is asked all the same.
+func (c *Caller) CallAllBut(ctx context.Context, keyspace uint64, lead *clusterv1.Lead, spared map[*clusterv1.Range]bool) ([]*clusterv1.Response, error) {
 	return c.spread(ctx, func(snapshot *catalog.Snapshot) (leads []*clusterv1.Lead, err error) {
 		for _, held := range snapshot.TokenMap(keyspace) {
-			leads = append(leads, &clusterv1.Lead{Key: descriptor.Key(keyspace, held), LastToken: &held.LastToken, Kind: lead.Kind})
+			if !spared[held] {
+				leads = append(leads, &clusterv1.Lead{Key: descriptor.Key(keyspace, held), LastToken: &held.LastToken, Kind: lead.Kind})
+			}
 		}
 		return leads, nil
 	})

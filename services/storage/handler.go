@@ -168,6 +168,9 @@ func (h handler) answerForNode(request *clusterv1.Request) (*clusterv1.Response,
 	switch kind := request.Kind.(type) {
 	case *clusterv1.Request_Snapshot:
 		return nil, h.groups.ReceiveSnapshot(kind.Snapshot)
+	case *clusterv1.Request_FindSettled:
+		settled, err := h.ordered.FindSettled(h.groups.Groups(), kind.FindSettled.Table)
+		return &clusterv1.Response{Settled: settled}, err
 	case *clusterv1.Request_Measure:
 		sizes, err := h.sizes.Tables(kind.Measure)
 		return &clusterv1.Response{Sizes: sizes}, err

@@ -196,11 +196,10 @@ func (n *member) start(ctx context.Context, config Config) error {
 }
 
 func (n *member) startGroups(config Config) error {
-	n.ordered = &ordered.Service{
+	n.ordered = ordered.New(ordered.Config{
 		Env: n.env, Engine: n.engine, Catalog: n.ring.Catalog, Leaders: leaders.New(n.ring.Catalog, n.ring.Links), Tunable: n.tunable, Workers: &n.workers,
 		Nodes: n.ring.Links, PurgeDelay: config.PurgeDelay, TickTime: config.Tick,
-	}
-	n.ordered.Observe()
+	})
 	transfers := rate.NewLimiter(rate.Limit(config.MoveBytes), transferBurst)
 	n.groups = consensus.New(consensus.Config{
 		Env: n.env, Engine: n.engine, Ring: n.ring, Workers: &n.workers,

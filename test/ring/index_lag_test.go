@@ -136,3 +136,20 @@ func TestABackfillShowsItsProgressAndAnotherRouterResumesIt(t *testing.T) {
 	require.EqualValues(t, 800, r.describe("t").Indexes[0].Status.RowsRead)
 	require.ElementsMatch(t, r.scan(&hengev1.ScanRequest{Table: "t"}), r.scan(&hengev1.ScanRequest{Table: "t", Index: "by_g"}))
 }
+
+func TestAStrongReadOfAnIndexAsksNoLeaderOfAnIdleRange(t *testing.T) {
+	r := startOrdered(t, cluster.Options{})
+	r.index("t", byGroup())
+	r.put(quorum, grouped(1, 1, "a"), grouped(2, 1, "a"))
+	var asked atomic.Int32
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.Request.GetLead().GetAwaitIndexes() != nil {
+			asked.Add(1)
+		}
+		m.Deliver(m.Done)
+	})
+	r.eventually(func() bool {
+		before := asked.Load()
+		return len(r.query(inGroup("a"))) == 2 && asked.Load() == before
+	})
+}

@@ -408,6 +408,105 @@ func (x *AwaitIndexes) GetTarget() *Target {
 	return nil
 }
 
+// FindSettled asks a node which of its replicas know of nothing that a table's global indexes may lack. If a
+// majority of a range's do not, there is nothing, and its leader need not be asked.
+type FindSettled struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Table         uint64                 `protobuf:"varint,1,opt,name=table,proto3" json:"table,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindSettled) Reset() {
+	*x = FindSettled{}
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindSettled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindSettled) ProtoMessage() {}
+
+func (x *FindSettled) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindSettled.ProtoReflect.Descriptor instead.
+func (*FindSettled) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *FindSettled) GetTable() uint64 {
+	if x != nil {
+		return x.Table
+	}
+	return 0
+}
+
+// Settled has the first token and the epoch of each of those.
+type Settled struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	FirstTokens   []int64                `protobuf:"fixed64,1,rep,packed,name=first_tokens,json=firstTokens,proto3" json:"first_tokens,omitempty"`
+	Epochs        []uint64               `protobuf:"varint,2,rep,packed,name=epochs,proto3" json:"epochs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Settled) Reset() {
+	*x = Settled{}
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Settled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Settled) ProtoMessage() {}
+
+func (x *Settled) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Settled.ProtoReflect.Descriptor instead.
+func (*Settled) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Settled) GetFirstTokens() []int64 {
+	if x != nil {
+		return x.FirstTokens
+	}
+	return nil
+}
+
+func (x *Settled) GetEpochs() []uint64 {
+	if x != nil {
+		return x.Epochs
+	}
+	return nil
+}
+
 // Deliver carries one log's updates of a global index to one of the index's ranges. That keeps the
 // position that it has reached in each log, and ignores what is not past it.
 type Deliver struct {
@@ -426,7 +525,7 @@ type Deliver struct {
 
 func (x *Deliver) Reset() {
 	*x = Deliver{}
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -438,7 +537,7 @@ func (x *Deliver) String() string {
 func (*Deliver) ProtoMessage() {}
 
 func (x *Deliver) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -451,7 +550,7 @@ func (x *Deliver) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deliver.ProtoReflect.Descriptor instead.
 func (*Deliver) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{6}
+	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Deliver) GetIndex() uint64 {
@@ -502,7 +601,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -514,7 +613,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -527,7 +626,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{7}
+	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Update) GetKey() []byte {
@@ -568,7 +667,7 @@ type Align struct {
 
 func (x *Align) Reset() {
 	*x = Align{}
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -580,7 +679,7 @@ func (x *Align) String() string {
 func (*Align) ProtoMessage() {}
 
 func (x *Align) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -593,7 +692,7 @@ func (x *Align) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Align.ProtoReflect.Descriptor instead.
 func (*Align) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{8}
+	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Align) GetTarget() *Target {
@@ -641,7 +740,7 @@ type Aligned struct {
 
 func (x *Aligned) Reset() {
 	*x = Aligned{}
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -653,7 +752,7 @@ func (x *Aligned) String() string {
 func (*Aligned) ProtoMessage() {}
 
 func (x *Aligned) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[9]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -666,7 +765,7 @@ func (x *Aligned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aligned.ProtoReflect.Descriptor instead.
 func (*Aligned) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{9}
+	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Aligned) GetStop() []byte {
@@ -726,7 +825,7 @@ type Tail struct {
 
 func (x *Tail) Reset() {
 	*x = Tail{}
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[10]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -738,7 +837,7 @@ func (x *Tail) String() string {
 func (*Tail) ProtoMessage() {}
 
 func (x *Tail) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[10]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -751,7 +850,7 @@ func (x *Tail) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tail.ProtoReflect.Descriptor instead.
 func (*Tail) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{10}
+	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Tail) GetTarget() *Target {
@@ -797,7 +896,7 @@ type Tailed struct {
 
 func (x *Tailed) Reset() {
 	*x = Tailed{}
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -809,7 +908,7 @@ func (x *Tailed) String() string {
 func (*Tailed) ProtoMessage() {}
 
 func (x *Tailed) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -822,7 +921,7 @@ func (x *Tailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tailed.ProtoReflect.Descriptor instead.
 func (*Tailed) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{11}
+	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Tailed) GetChanges() []*Logged {
@@ -867,7 +966,7 @@ type Backfill struct {
 
 func (x *Backfill) Reset() {
 	*x = Backfill{}
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[12]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +978,7 @@ func (x *Backfill) String() string {
 func (*Backfill) ProtoMessage() {}
 
 func (x *Backfill) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_journal_proto_msgTypes[12]
+	mi := &file_henge_cluster_v1_journal_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +991,7 @@ func (x *Backfill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backfill.ProtoReflect.Descriptor instead.
 func (*Backfill) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{12}
+	return file_henge_cluster_v1_journal_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Backfill) GetId() uint64 {
@@ -946,7 +1045,12 @@ const file_henge_cluster_v1_journal_proto_rawDesc = "" +
 	"\x05Adopt\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\"@\n" +
 	"\fAwaitIndexes\x120\n" +
-	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\"\xa6\x01\n" +
+	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\"#\n" +
+	"\vFindSettled\x12\x14\n" +
+	"\x05table\x18\x01 \x01(\x04R\x05table\"D\n" +
+	"\aSettled\x12!\n" +
+	"\ffirst_tokens\x18\x01 \x03(\x10R\vfirstTokens\x12\x16\n" +
+	"\x06epochs\x18\x02 \x03(\x04R\x06epochs\"\xa6\x01\n" +
 	"\aDeliver\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x04R\x05index\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\x12R\x06source\x12\x1f\n" +
@@ -998,7 +1102,7 @@ func file_henge_cluster_v1_journal_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_journal_proto_rawDescData
 }
 
-var file_henge_cluster_v1_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_henge_cluster_v1_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_henge_cluster_v1_journal_proto_goTypes = []any{
 	(*Logged)(nil),              // 0: henge.cluster.v1.Logged
 	(*LogState)(nil),            // 1: henge.cluster.v1.LogState
@@ -1006,29 +1110,31 @@ var file_henge_cluster_v1_journal_proto_goTypes = []any{
 	(*Shard)(nil),               // 3: henge.cluster.v1.Shard
 	(*Adopt)(nil),               // 4: henge.cluster.v1.Adopt
 	(*AwaitIndexes)(nil),        // 5: henge.cluster.v1.AwaitIndexes
-	(*Deliver)(nil),             // 6: henge.cluster.v1.Deliver
-	(*Update)(nil),              // 7: henge.cluster.v1.Update
-	(*Align)(nil),               // 8: henge.cluster.v1.Align
-	(*Aligned)(nil),             // 9: henge.cluster.v1.Aligned
-	(*Tail)(nil),                // 10: henge.cluster.v1.Tail
-	(*Tailed)(nil),              // 11: henge.cluster.v1.Tailed
-	(*Backfill)(nil),            // 12: henge.cluster.v1.Backfill
-	(*Target)(nil),              // 13: henge.cluster.v1.Target
-	(*Span)(nil),                // 14: henge.cluster.v1.Span
-	(*Entry)(nil),               // 15: henge.cluster.v1.Entry
-	(*hengev1.IndexStatus)(nil), // 16: henge.v1.IndexStatus
+	(*FindSettled)(nil),         // 6: henge.cluster.v1.FindSettled
+	(*Settled)(nil),             // 7: henge.cluster.v1.Settled
+	(*Deliver)(nil),             // 8: henge.cluster.v1.Deliver
+	(*Update)(nil),              // 9: henge.cluster.v1.Update
+	(*Align)(nil),               // 10: henge.cluster.v1.Align
+	(*Aligned)(nil),             // 11: henge.cluster.v1.Aligned
+	(*Tail)(nil),                // 12: henge.cluster.v1.Tail
+	(*Tailed)(nil),              // 13: henge.cluster.v1.Tailed
+	(*Backfill)(nil),            // 14: henge.cluster.v1.Backfill
+	(*Target)(nil),              // 15: henge.cluster.v1.Target
+	(*Span)(nil),                // 16: henge.cluster.v1.Span
+	(*Entry)(nil),               // 17: henge.cluster.v1.Entry
+	(*hengev1.IndexStatus)(nil), // 18: henge.v1.IndexStatus
 }
 var file_henge_cluster_v1_journal_proto_depIdxs = []int32{
-	13, // 0: henge.cluster.v1.Adopt.target:type_name -> henge.cluster.v1.Target
-	13, // 1: henge.cluster.v1.AwaitIndexes.target:type_name -> henge.cluster.v1.Target
-	7,  // 2: henge.cluster.v1.Deliver.updates:type_name -> henge.cluster.v1.Update
-	13, // 3: henge.cluster.v1.Align.target:type_name -> henge.cluster.v1.Target
-	14, // 4: henge.cluster.v1.Align.span:type_name -> henge.cluster.v1.Span
-	15, // 5: henge.cluster.v1.Align.suspects:type_name -> henge.cluster.v1.Entry
-	13, // 6: henge.cluster.v1.Tail.target:type_name -> henge.cluster.v1.Target
+	15, // 0: henge.cluster.v1.Adopt.target:type_name -> henge.cluster.v1.Target
+	15, // 1: henge.cluster.v1.AwaitIndexes.target:type_name -> henge.cluster.v1.Target
+	9,  // 2: henge.cluster.v1.Deliver.updates:type_name -> henge.cluster.v1.Update
+	15, // 3: henge.cluster.v1.Align.target:type_name -> henge.cluster.v1.Target
+	16, // 4: henge.cluster.v1.Align.span:type_name -> henge.cluster.v1.Span
+	17, // 5: henge.cluster.v1.Align.suspects:type_name -> henge.cluster.v1.Entry
+	15, // 6: henge.cluster.v1.Tail.target:type_name -> henge.cluster.v1.Target
 	0,  // 7: henge.cluster.v1.Tailed.changes:type_name -> henge.cluster.v1.Logged
 	3,  // 8: henge.cluster.v1.Tailed.children:type_name -> henge.cluster.v1.Shard
-	16, // 9: henge.cluster.v1.Backfill.status:type_name -> henge.v1.IndexStatus
+	18, // 9: henge.cluster.v1.Backfill.status:type_name -> henge.v1.IndexStatus
 	10, // [10:10] is the sub-list for method output_type
 	10, // [10:10] is the sub-list for method input_type
 	10, // [10:10] is the sub-list for extension type_name
@@ -1048,7 +1154,7 @@ func file_henge_cluster_v1_journal_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_journal_proto_rawDesc), len(file_henge_cluster_v1_journal_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

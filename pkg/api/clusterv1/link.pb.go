@@ -258,6 +258,7 @@ type Request struct {
 	//	*Request_Divide
 	//	*Request_Fill
 	//	*Request_Upkeep
+	//	*Request_FindSettled
 	//	*Request_Measure
 	//	*Request_ResolveTable
 	//	*Request_Status
@@ -441,6 +442,15 @@ func (x *Request) GetUpkeep() *Upkeep {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Upkeep); ok {
 			return x.Upkeep
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetFindSettled() *FindSettled {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_FindSettled); ok {
+			return x.FindSettled
 		}
 	}
 	return nil
@@ -767,6 +777,10 @@ type Request_Upkeep struct {
 	Upkeep *Upkeep `protobuf:"bytes,27,opt,name=upkeep,proto3,oneof"`
 }
 
+type Request_FindSettled struct {
+	FindSettled *FindSettled `protobuf:"bytes,59,opt,name=find_settled,json=findSettled,proto3,oneof"`
+}
+
 type Request_Measure struct {
 	Measure *Measure `protobuf:"bytes,36,opt,name=measure,proto3,oneof"`
 }
@@ -914,6 +928,8 @@ func (*Request_Fill) isRequest_Kind() {}
 
 func (*Request_Upkeep) isRequest_Kind() {}
 
+func (*Request_FindSettled) isRequest_Kind() {}
+
 func (*Request_Measure) isRequest_Kind() {}
 
 func (*Request_ResolveTable) isRequest_Kind() {}
@@ -1009,6 +1025,7 @@ type Response struct {
 	// For Align, and for Deliver.
 	Aligned       *Aligned `protobuf:"bytes,31,opt,name=aligned,proto3" json:"aligned,omitempty"`
 	Tailed        *Tailed  `protobuf:"bytes,32,opt,name=tailed,proto3" json:"tailed,omitempty"`
+	Settled       *Settled `protobuf:"bytes,39,opt,name=settled,proto3" json:"settled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1235,6 +1252,13 @@ func (x *Response) GetAligned() *Aligned {
 func (x *Response) GetTailed() *Tailed {
 	if x != nil {
 		return x.Tailed
+	}
+	return nil
+}
+
+func (x *Response) GetSettled() *Settled {
+	if x != nil {
+		return x.Settled
 	}
 	return nil
 }
@@ -1619,7 +1643,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xce\x13\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x92\x14\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
@@ -1634,7 +1658,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\ainspect\x18\x18 \x01(\v2\x19.henge.cluster.v1.InspectH\x00R\ainspect\x122\n" +
 	"\x06divide\x18\x19 \x01(\v2\x18.henge.cluster.v1.DivideH\x00R\x06divide\x12,\n" +
 	"\x04fill\x18\x1a \x01(\v2\x16.henge.cluster.v1.FillH\x00R\x04fill\x122\n" +
-	"\x06upkeep\x18\x1b \x01(\v2\x18.henge.cluster.v1.UpkeepH\x00R\x06upkeep\x125\n" +
+	"\x06upkeep\x18\x1b \x01(\v2\x18.henge.cluster.v1.UpkeepH\x00R\x06upkeep\x12B\n" +
+	"\ffind_settled\x18; \x01(\v2\x1d.henge.cluster.v1.FindSettledH\x00R\vfindSettled\x125\n" +
 	"\ameasure\x18$ \x01(\v2\x19.henge.cluster.v1.MeasureH\x00R\ameasure\x12E\n" +
 	"\rresolve_table\x18\x06 \x01(\v2\x1e.henge.cluster.v1.ResolveTableH\x00R\fresolveTable\x121\n" +
 	"\x06status\x18\a \x01(\v2\x17.henge.v1.StatusRequestH\x00R\x06status\x12A\n" +
@@ -1669,8 +1694,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05usage\x18+ \x01(\v2\x16.henge.v1.UsageRequestH\x00R\x05usage\x12,\n" +
 	"\x04heat\x18, \x01(\v2\x16.henge.cluster.v1.HeatH\x00R\x04heat\x125\n" +
 	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeysB\x06\n" +
-	"\x04kind\"\xf6\n" +
-	"\n" +
+	"\x04kind\"\xab\v\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -1700,7 +1724,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05sizes\x18\x1a \x03(\x04R\x05sizes\x12/\n" +
 	"\x06shards\x18\x1e \x03(\v2\x17.henge.cluster.v1.ShardR\x06shards\x123\n" +
 	"\aaligned\x18\x1f \x01(\v2\x19.henge.cluster.v1.AlignedR\aaligned\x120\n" +
-	"\x06tailed\x18  \x01(\v2\x18.henge.cluster.v1.TailedR\x06tailed\"Q\n" +
+	"\x06tailed\x18  \x01(\v2\x18.henge.cluster.v1.TailedR\x06tailed\x123\n" +
+	"\asettled\x18' \x01(\v2\x19.henge.cluster.v1.SettledR\asettled\"Q\n" +
 	"\bRedirect\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\x06R\x06leader\x12-\n" +
 	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"\x80\x01\n" +
@@ -1766,59 +1791,61 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*Divide)(nil),                           // 21: henge.cluster.v1.Divide
 	(*Fill)(nil),                             // 22: henge.cluster.v1.Fill
 	(*Upkeep)(nil),                           // 23: henge.cluster.v1.Upkeep
-	(*Measure)(nil),                          // 24: henge.cluster.v1.Measure
-	(*hengev1.StatusRequest)(nil),            // 25: henge.v1.StatusRequest
-	(*Transaction)(nil),                      // 26: henge.cluster.v1.Transaction
-	(*hengev1.CreateKeyspaceRequest)(nil),    // 27: henge.v1.CreateKeyspaceRequest
-	(*hengev1.DescribeKeyspaceRequest)(nil),  // 28: henge.v1.DescribeKeyspaceRequest
-	(*hengev1.ListKeyspacesRequest)(nil),     // 29: henge.v1.ListKeyspacesRequest
-	(*hengev1.DropKeyspaceRequest)(nil),      // 30: henge.v1.DropKeyspaceRequest
-	(*hengev1.CreateTableRequest)(nil),       // 31: henge.v1.CreateTableRequest
-	(*hengev1.ListTablesRequest)(nil),        // 32: henge.v1.ListTablesRequest
-	(*hengev1.AlterTableRequest)(nil),        // 33: henge.v1.AlterTableRequest
-	(*hengev1.DropTableRequest)(nil),         // 34: henge.v1.DropTableRequest
-	(*hengev1.AlterKeyspaceRequest)(nil),     // 35: henge.v1.AlterKeyspaceRequest
-	(*hengev1.DecommissionNodeRequest)(nil),  // 36: henge.v1.DecommissionNodeRequest
-	(*hengev1.RemoveNodeRequest)(nil),        // 37: henge.v1.RemoveNodeRequest
-	(*hengev1.SetCapacityRequest)(nil),       // 38: henge.v1.SetCapacityRequest
-	(*hengev1.SetQuotaRequest)(nil),          // 39: henge.v1.SetQuotaRequest
-	(*hengev1.StoredBytesRequest)(nil),       // 40: henge.v1.StoredBytesRequest
-	(*hengev1.Table)(nil),                    // 41: henge.v1.Table
-	(*hengev1.DropIndexRequest)(nil),         // 42: henge.v1.DropIndexRequest
-	(*Adopt)(nil),                            // 43: henge.cluster.v1.Adopt
-	(*hengev1.RepairRequest)(nil),            // 44: henge.v1.RepairRequest
-	(*Renewal)(nil),                          // 45: henge.cluster.v1.Renewal
-	(*hengev1.DescribeCapacityRequest)(nil),  // 46: henge.v1.DescribeCapacityRequest
-	(*UsageReport)(nil),                      // 47: henge.cluster.v1.UsageReport
-	(*hengev1.UsageRequest)(nil),             // 48: henge.v1.UsageRequest
-	(*Heat)(nil),                             // 49: henge.cluster.v1.Heat
-	(*hengev1.HotKeysRequest)(nil),           // 50: henge.v1.HotKeysRequest
-	(*Page)(nil),                             // 51: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 52: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 53: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 54: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 55: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 56: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 57: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 58: henge.cluster.v1.Range
-	(*ReplicaReport)(nil),                    // 59: henge.cluster.v1.ReplicaReport
-	(*Division)(nil),                         // 60: henge.cluster.v1.Division
-	(*Filled)(nil),                           // 61: henge.cluster.v1.Filled
-	(*Upkept)(nil),                           // 62: henge.cluster.v1.Upkept
-	(*hengev1.RepairResponse)(nil),           // 63: henge.v1.RepairResponse
-	(*hengev1.StoredBytesResponse)(nil),      // 64: henge.v1.StoredBytesResponse
-	(*Renewed)(nil),                          // 65: henge.cluster.v1.Renewed
-	(*hengev1.DescribeCapacityResponse)(nil), // 66: henge.v1.DescribeCapacityResponse
-	(*hengev1.UsageResponse)(nil),            // 67: henge.v1.UsageResponse
-	(*hengev1.HotKeysResponse)(nil),          // 68: henge.v1.HotKeysResponse
-	(*Shard)(nil),                            // 69: henge.cluster.v1.Shard
-	(*Aligned)(nil),                          // 70: henge.cluster.v1.Aligned
-	(*Tailed)(nil),                           // 71: henge.cluster.v1.Tailed
-	(*Catalog)(nil),                          // 72: henge.cluster.v1.Catalog
-	(*hengev1.NodeStatus)(nil),               // 73: henge.v1.NodeStatus
-	(*Table)(nil),                            // 74: henge.cluster.v1.Table
-	(*hengev1.Index)(nil),                    // 75: henge.v1.Index
-	(*Expression)(nil),                       // 76: henge.cluster.v1.Expression
+	(*FindSettled)(nil),                      // 24: henge.cluster.v1.FindSettled
+	(*Measure)(nil),                          // 25: henge.cluster.v1.Measure
+	(*hengev1.StatusRequest)(nil),            // 26: henge.v1.StatusRequest
+	(*Transaction)(nil),                      // 27: henge.cluster.v1.Transaction
+	(*hengev1.CreateKeyspaceRequest)(nil),    // 28: henge.v1.CreateKeyspaceRequest
+	(*hengev1.DescribeKeyspaceRequest)(nil),  // 29: henge.v1.DescribeKeyspaceRequest
+	(*hengev1.ListKeyspacesRequest)(nil),     // 30: henge.v1.ListKeyspacesRequest
+	(*hengev1.DropKeyspaceRequest)(nil),      // 31: henge.v1.DropKeyspaceRequest
+	(*hengev1.CreateTableRequest)(nil),       // 32: henge.v1.CreateTableRequest
+	(*hengev1.ListTablesRequest)(nil),        // 33: henge.v1.ListTablesRequest
+	(*hengev1.AlterTableRequest)(nil),        // 34: henge.v1.AlterTableRequest
+	(*hengev1.DropTableRequest)(nil),         // 35: henge.v1.DropTableRequest
+	(*hengev1.AlterKeyspaceRequest)(nil),     // 36: henge.v1.AlterKeyspaceRequest
+	(*hengev1.DecommissionNodeRequest)(nil),  // 37: henge.v1.DecommissionNodeRequest
+	(*hengev1.RemoveNodeRequest)(nil),        // 38: henge.v1.RemoveNodeRequest
+	(*hengev1.SetCapacityRequest)(nil),       // 39: henge.v1.SetCapacityRequest
+	(*hengev1.SetQuotaRequest)(nil),          // 40: henge.v1.SetQuotaRequest
+	(*hengev1.StoredBytesRequest)(nil),       // 41: henge.v1.StoredBytesRequest
+	(*hengev1.Table)(nil),                    // 42: henge.v1.Table
+	(*hengev1.DropIndexRequest)(nil),         // 43: henge.v1.DropIndexRequest
+	(*Adopt)(nil),                            // 44: henge.cluster.v1.Adopt
+	(*hengev1.RepairRequest)(nil),            // 45: henge.v1.RepairRequest
+	(*Renewal)(nil),                          // 46: henge.cluster.v1.Renewal
+	(*hengev1.DescribeCapacityRequest)(nil),  // 47: henge.v1.DescribeCapacityRequest
+	(*UsageReport)(nil),                      // 48: henge.cluster.v1.UsageReport
+	(*hengev1.UsageRequest)(nil),             // 49: henge.v1.UsageRequest
+	(*Heat)(nil),                             // 50: henge.cluster.v1.Heat
+	(*hengev1.HotKeysRequest)(nil),           // 51: henge.v1.HotKeysRequest
+	(*Page)(nil),                             // 52: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 53: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 54: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 55: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 56: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 57: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 58: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 59: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 60: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 61: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 62: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 63: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 64: henge.v1.RepairResponse
+	(*hengev1.StoredBytesResponse)(nil),      // 65: henge.v1.StoredBytesResponse
+	(*Renewed)(nil),                          // 66: henge.cluster.v1.Renewed
+	(*hengev1.DescribeCapacityResponse)(nil), // 67: henge.v1.DescribeCapacityResponse
+	(*hengev1.UsageResponse)(nil),            // 68: henge.v1.UsageResponse
+	(*hengev1.HotKeysResponse)(nil),          // 69: henge.v1.HotKeysResponse
+	(*Shard)(nil),                            // 70: henge.cluster.v1.Shard
+	(*Aligned)(nil),                          // 71: henge.cluster.v1.Aligned
+	(*Tailed)(nil),                           // 72: henge.cluster.v1.Tailed
+	(*Settled)(nil),                          // 73: henge.cluster.v1.Settled
+	(*Catalog)(nil),                          // 74: henge.cluster.v1.Catalog
+	(*hengev1.NodeStatus)(nil),               // 75: henge.v1.NodeStatus
+	(*Table)(nil),                            // 76: henge.cluster.v1.Table
+	(*hengev1.Index)(nil),                    // 77: henge.v1.Index
+	(*Expression)(nil),                       // 78: henge.cluster.v1.Expression
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
@@ -1838,75 +1865,77 @@ var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	21, // 14: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
 	22, // 15: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
 	23, // 16: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
-	24, // 17: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
-	9,  // 18: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
-	25, // 19: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
-	26, // 20: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
-	27, // 21: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
-	28, // 22: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
-	29, // 23: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
-	30, // 24: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
-	31, // 25: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
-	32, // 26: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
-	33, // 27: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
-	34, // 28: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
-	35, // 29: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
-	36, // 30: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
-	37, // 31: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
-	38, // 32: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
-	39, // 33: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
-	40, // 34: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
-	41, // 35: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
-	11, // 36: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
-	42, // 37: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
-	43, // 38: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
-	44, // 39: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
-	45, // 40: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
-	46, // 41: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
-	47, // 42: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
-	48, // 43: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
-	49, // 44: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
-	50, // 45: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
-	51, // 46: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	52, // 47: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 48: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 49: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	53, // 50: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	54, // 51: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	55, // 52: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	56, // 53: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	57, // 54: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 55: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	58, // 56: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
-	59, // 57: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
-	60, // 58: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
-	61, // 59: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
-	62, // 60: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
-	63, // 61: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
-	64, // 62: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
-	65, // 63: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
-	66, // 64: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
-	67, // 65: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
-	68, // 66: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
-	69, // 67: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
-	70, // 68: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
-	71, // 69: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
-	58, // 70: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	72, // 71: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	73, // 72: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	72, // 73: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	59, // 74: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	74, // 75: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	41, // 76: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
-	75, // 77: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
-	76, // 78: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
-	0,  // 79: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 80: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	80, // [80:81] is the sub-list for method output_type
-	79, // [79:80] is the sub-list for method input_type
-	79, // [79:79] is the sub-list for extension type_name
-	79, // [79:79] is the sub-list for extension extendee
-	0,  // [0:79] is the sub-list for field type_name
+	24, // 17: henge.cluster.v1.Request.find_settled:type_name -> henge.cluster.v1.FindSettled
+	25, // 18: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
+	9,  // 19: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
+	26, // 20: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
+	27, // 21: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
+	28, // 22: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
+	29, // 23: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
+	30, // 24: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
+	31, // 25: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
+	32, // 26: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
+	33, // 27: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
+	34, // 28: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
+	35, // 29: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
+	36, // 30: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
+	37, // 31: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
+	38, // 32: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
+	39, // 33: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
+	40, // 34: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
+	41, // 35: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
+	42, // 36: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
+	11, // 37: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
+	43, // 38: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
+	44, // 39: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
+	45, // 40: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	46, // 41: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
+	47, // 42: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
+	48, // 43: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
+	49, // 44: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
+	50, // 45: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
+	51, // 46: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
+	52, // 47: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	53, // 48: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 49: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 50: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	54, // 51: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	55, // 52: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	56, // 53: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	57, // 54: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	58, // 55: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 56: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	59, // 57: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	60, // 58: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	61, // 59: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	62, // 60: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	63, // 61: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	64, // 62: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	65, // 63: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
+	66, // 64: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
+	67, // 65: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
+	68, // 66: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
+	69, // 67: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
+	70, // 68: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
+	71, // 69: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
+	72, // 70: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
+	73, // 71: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
+	59, // 72: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	74, // 73: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	75, // 74: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	74, // 75: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	60, // 76: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	76, // 77: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	42, // 78: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
+	77, // 79: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
+	78, // 80: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
+	0,  // 81: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 82: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	82, // [82:83] is the sub-list for method output_type
+	81, // [81:82] is the sub-list for method input_type
+	81, // [81:81] is the sub-list for extension type_name
+	81, // [81:81] is the sub-list for extension extendee
+	0,  // [0:81] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -1937,6 +1966,7 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_Divide)(nil),
 		(*Request_Fill)(nil),
 		(*Request_Upkeep)(nil),
+		(*Request_FindSettled)(nil),
 		(*Request_Measure)(nil),
 		(*Request_ResolveTable)(nil),
 		(*Request_Status)(nil),

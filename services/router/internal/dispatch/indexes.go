@@ -12,8 +12,8 @@ import (
 	"github.com/hengedb/henge/pkg/schema"
 )
 
-// A write may be in its table and not yet in a global index, and only its range's leader knows. So a
-// strong read of the index first has every range of the table catch up. Reads share those rounds.
+// A write may be in its table and not yet in a global index, and only its range knows. So a strong read of
+// the index first has every range catch up that may have to. Reads share those rounds.
 
 // rounds holds, for each table with a round in flight, the next one or nil.
 type rounds struct {
@@ -59,7 +59,7 @@ func (d *Dispatcher) runRounds(table uint64) {
 	for r := d.rounds.take(table); r != nil; r = d.rounds.take(table) {
 		ctx, cancel := context.WithTimeout(trace.ContextWithSpanContext(context.Background(), r.cause), catchUpPatience)
 		await := &clusterv1.AwaitIndexes{Target: &clusterv1.Target{TableId: table, TableVersion: r.table.Version}}
-		_, r.err = d.leaders.CallAll(ctx, r.table.KeyspaceId, &clusterv1.Lead{Kind: &clusterv1.Lead_AwaitIndexes{AwaitIndexes: await}})
+		_, r.err = d.leaders.CallAllBut(ctx, r.table.KeyspaceId, &clusterv1.Lead{Kind: &clusterv1.Lead_AwaitIndexes{AwaitIndexes: await}}, d.settledRanges(ctx, r.table))
 		if cancel(); r.err != nil && !fault.Is(r.err, fault.StaleCatalog) {
 			r.err = fault.New(fault.Unavailable, "the index may be behind table %s, so it cannot be read strongly now; retry, or read it at ONE (%v)", r.table.FullName(), r.err)
 		}

@@ -37,7 +37,7 @@ type Group struct {
 	Activity                          *activity.Log
 	shape                             atomic.Pointer[Shape]
 	notes                             atomic.Pointer[clusterv1.Notes]
-	applied                           atomic.Uint64
+	logged, applied                   atomic.Uint64
 	appliedTime                       atomic.Int64
 	quiet, tickPosted, leading, ended atomic.Bool
 	incoming                          incoming
@@ -106,6 +106,14 @@ func (g *Group) Leading() bool { return g.leading.Load() }
 // Applied returns the last log index that this replica has applied: 0 until it has had a snapshot, if it
 // was not there when the range began.
 func (g *Group) Applied() uint64 { return g.applied.Load() }
+
+// AppliedAll is Applied, and reports whether that includes every entry that this replica had acknowledged
+// before the call.
+func (g *Group) AppliedAll() (applied uint64, all bool) {
+	logged := g.logged.Load()
+	applied = g.Applied()
+	return applied, applied >= logged
+}
 
 // AppliedTime returns the range's time as of the last entry that this replica has applied.
 func (g *Group) AppliedTime() int64 { return g.appliedTime.Load() }

@@ -85,6 +85,11 @@ type appends struct {
 	last uint64
 }
 
+func (g *Group) setLast(index uint64) {
+	g.appends.last = index
+	g.logged.Store(index)
+}
+
 // persist writes entries and the vote. The votes and acknowledgements that depend on them, this
 // replica's own included, go only once they are synced, and in order.
 func (g *Group) persist(m *raftpb.Message, voted bool) {
@@ -111,7 +116,7 @@ func (g *Group) persist(m *raftpb.Message, voted bool) {
 		for overwritten := last + 1; overwritten <= a.last; overwritten++ {
 			write.Deletes = append(write.Deletes, g.id.entryKey(overwritten))
 		}
-		a.last = last
+		g.setLast(last)
 	}
 
 	switch {

@@ -125,7 +125,8 @@ func (g *Group) install() {
 	g.must(s.Install())
 
 	*g.log = *newLog(g.host.Engine, g.id)
-	g.log.start, g.appends.last, g.reshapedAt, g.generationSeen = start, start.Index, start.Index, time.Now()
+	g.log.start, g.reshapedAt, g.generationSeen = start, start.Index, time.Now()
+	g.setLast(start.Index)
 	r := &clusterv1.Range{}
 	g.must(r.UnmarshalVT(encode(s.last.Range))) // A copy that does not hold on to the chunk.
 	g.host.indexing.Lock()

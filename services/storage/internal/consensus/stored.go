@@ -104,7 +104,8 @@ func (g *Group) load() error {
 	if err = errors.Join(err, malformed); err != nil {
 		return err
 	}
-	g.self, g.appends.last, g.reshapedAt = notes.Replica, g.log.last(), state.Index
+	g.self, g.reshapedAt = notes.Replica, state.Index
+	g.setLast(g.log.last())
 	g.notes.Store(notes)
 	g.setRange(r)
 	g.setState(state)

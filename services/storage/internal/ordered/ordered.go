@@ -28,8 +28,8 @@ import (
 	"github.com/hengedb/henge/services/storage/internal/tunable"
 )
 
-// Service is safe for concurrent use, once Observe has been called.
-type Service struct {
+// Config sets up a Service.
+type Config struct {
 	Env     environment.Env
 	Engine  *engine.Engine
 	Catalog *catalog.Cache
@@ -40,10 +40,25 @@ type Service struct {
 	// PurgeDelay is how long a tombstone is kept at least.
 	PurgeDelay time.Duration
 	TickTime   time.Duration
+}
 
+// Service is safe for concurrent use.
+type Service struct {
+	Config
 	// lags holds a lag for each *feed that has changes to deliver.
 	lags    sync.Map
+	settled settledAt
 	expired metric.Int64Counter
+}
+
+// New returns a service that leads nothing yet.
+func New(config Config) *Service {
+	s := &Service{
+		Config: config, settled: settledAt{tables: map[uint64]map[*consensus.Group]uint64{}},
+		expired: config.Env.Counter("henge.storage.rows_expired", "Ordered rows that were deleted, or lost cells, because their time had come."),
+	}
+	s.observe()
+	return s
 }
 
 // request is a Lead in progress.
