@@ -39,6 +39,7 @@ type Upkeep struct {
 	//	*Upkeep_ListDead
 	//	*Upkeep_Bury
 	//	*Upkeep_Purge
+	//	*Upkeep_ListEntries
 	//	*Upkeep_OpenTransfer
 	//	*Upkeep_CompareLeaves
 	//	*Upkeep_PullRows
@@ -170,6 +171,15 @@ func (x *Upkeep) GetPurge() *Purge {
 	return nil
 }
 
+func (x *Upkeep) GetListEntries() *ListEntries {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_ListEntries); ok {
+			return x.ListEntries
+		}
+	}
+	return nil
+}
+
 func (x *Upkeep) GetOpenTransfer() *OpenTransfer {
 	if x != nil {
 		if x, ok := x.Step.(*Upkeep_OpenTransfer); ok {
@@ -234,6 +244,10 @@ type Upkeep_Purge struct {
 	Purge *Purge `protobuf:"bytes,10,opt,name=purge,proto3,oneof"`
 }
 
+type Upkeep_ListEntries struct {
+	ListEntries *ListEntries `protobuf:"bytes,14,opt,name=list_entries,json=listEntries,proto3,oneof"`
+}
+
 type Upkeep_OpenTransfer struct {
 	// From another replica.
 	OpenTransfer *OpenTransfer `protobuf:"bytes,11,opt,name=open_transfer,json=openTransfer,proto3,oneof"`
@@ -263,6 +277,8 @@ func (*Upkeep_Bury) isUpkeep_Step() {}
 
 func (*Upkeep_Purge) isUpkeep_Step() {}
 
+func (*Upkeep_ListEntries) isUpkeep_Step() {}
+
 func (*Upkeep_OpenTransfer) isUpkeep_Step() {}
 
 func (*Upkeep_CompareLeaves) isUpkeep_Step() {}
@@ -287,7 +303,7 @@ type Upkept struct {
 	Tables []uint64 `protobuf:"varint,8,rep,packed,name=tables,proto3" json:"tables,omitempty"`
 	// For CompareLeaves: positions among them.
 	Differing []uint32 `protobuf:"varint,9,rep,packed,name=differing,proto3" json:"differing,omitempty"`
-	// For PullRows.
+	// For PullRows and ListEntries.
 	Rows          []*Entry `protobuf:"bytes,10,rep,name=rows,proto3" json:"rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1019,6 +1035,59 @@ func (*Condemn) Descriptor() ([]byte, []int) {
 	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{11}
 }
 
+// ListEntries asks for the entries of an ordered table's index, expired or not, as Align takes its suspects.
+type ListEntries struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Span          *Span                  `protobuf:"bytes,1,opt,name=span,proto3" json:"span,omitempty"`
+	Limit         *Work                  `protobuf:"bytes,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListEntries) Reset() {
+	*x = ListEntries{}
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListEntries) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListEntries) ProtoMessage() {}
+
+func (x *ListEntries) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListEntries.ProtoReflect.Descriptor instead.
+func (*ListEntries) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ListEntries) GetSpan() *Span {
+	if x != nil {
+		return x.Span
+	}
+	return nil
+}
+
+func (x *ListEntries) GetLimit() *Work {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
 // ListDead asks for the tombstones of a span from before a horizon, with expired cells as tombstones.
 type ListDead struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1030,7 +1099,7 @@ type ListDead struct {
 
 func (x *ListDead) Reset() {
 	*x = ListDead{}
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[12]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1042,7 +1111,7 @@ func (x *ListDead) String() string {
 func (*ListDead) ProtoMessage() {}
 
 func (x *ListDead) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[12]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1055,7 +1124,7 @@ func (x *ListDead) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDead.ProtoReflect.Descriptor instead.
 func (*ListDead) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{12}
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListDead) GetSpan() *Span {
@@ -1084,7 +1153,7 @@ type Bury struct {
 
 func (x *Bury) Reset() {
 	*x = Bury{}
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[13]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1096,7 +1165,7 @@ func (x *Bury) String() string {
 func (*Bury) ProtoMessage() {}
 
 func (x *Bury) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[13]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1109,7 +1178,7 @@ func (x *Bury) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Bury.ProtoReflect.Descriptor instead.
 func (*Bury) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{13}
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Bury) GetEntries() []*Entry {
@@ -1139,7 +1208,7 @@ type Purge struct {
 
 func (x *Purge) Reset() {
 	*x = Purge{}
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[14]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1151,7 +1220,7 @@ func (x *Purge) String() string {
 func (*Purge) ProtoMessage() {}
 
 func (x *Purge) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[14]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1164,7 +1233,7 @@ func (x *Purge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Purge.ProtoReflect.Descriptor instead.
 func (*Purge) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{14}
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Purge) GetEntries() []*Entry {
@@ -1191,7 +1260,7 @@ type OpenTransfer struct {
 
 func (x *OpenTransfer) Reset() {
 	*x = OpenTransfer{}
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[15]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1203,7 +1272,7 @@ func (x *OpenTransfer) String() string {
 func (*OpenTransfer) ProtoMessage() {}
 
 func (x *OpenTransfer) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[15]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1216,7 +1285,7 @@ func (x *OpenTransfer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenTransfer.ProtoReflect.Descriptor instead.
 func (*OpenTransfer) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{15}
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{16}
 }
 
 // Leaf is a few adjacent rows of the replica that is being mended.
@@ -1231,7 +1300,7 @@ type Leaf struct {
 
 func (x *Leaf) Reset() {
 	*x = Leaf{}
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[16]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1243,7 +1312,7 @@ func (x *Leaf) String() string {
 func (*Leaf) ProtoMessage() {}
 
 func (x *Leaf) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[16]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1256,7 +1325,7 @@ func (x *Leaf) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leaf.ProtoReflect.Descriptor instead.
 func (*Leaf) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{16}
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Leaf) GetEnd() []byte {
@@ -1284,7 +1353,7 @@ type CompareLeaves struct {
 
 func (x *CompareLeaves) Reset() {
 	*x = CompareLeaves{}
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[17]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1296,7 +1365,7 @@ func (x *CompareLeaves) String() string {
 func (*CompareLeaves) ProtoMessage() {}
 
 func (x *CompareLeaves) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[17]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1309,7 +1378,7 @@ func (x *CompareLeaves) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompareLeaves.ProtoReflect.Descriptor instead.
 func (*CompareLeaves) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{17}
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CompareLeaves) GetStart() []byte {
@@ -1340,7 +1409,7 @@ type PullRows struct {
 
 func (x *PullRows) Reset() {
 	*x = PullRows{}
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[18]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1352,7 +1421,7 @@ func (x *PullRows) String() string {
 func (*PullRows) ProtoMessage() {}
 
 func (x *PullRows) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[18]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1365,7 +1434,7 @@ func (x *PullRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PullRows.ProtoReflect.Descriptor instead.
 func (*PullRows) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{18}
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *PullRows) GetSpans() []*Span {
@@ -1404,14 +1473,18 @@ type Pass struct {
 	Table  *TableStanding `protobuf:"bytes,5,opt,name=table,proto3" json:"table,omitempty"`
 	Cursor []byte         `protobuf:"bytes,6,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	// The table's version on each node, from before it was read.
-	Versions      map[uint64]uint64 `protobuf:"bytes,7,rep,name=versions,proto3" json:"versions,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Versions map[uint64]uint64 `protobuf:"bytes,7,rep,name=versions,proto3" json:"versions,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// A scrub goes on to verify indexes. Those before this one are done. So is this one, unless there is a
+	// cursor: a key of its table, and after that one of its own.
+	Index         uint64 `protobuf:"varint,8,opt,name=index,proto3" json:"index,omitempty"`
+	IndexCursor   []byte `protobuf:"bytes,9,opt,name=index_cursor,json=indexCursor,proto3" json:"index_cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Pass) Reset() {
 	*x = Pass{}
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[19]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1423,7 +1496,7 @@ func (x *Pass) String() string {
 func (*Pass) ProtoMessage() {}
 
 func (x *Pass) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[19]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1436,7 +1509,7 @@ func (x *Pass) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pass.ProtoReflect.Descriptor instead.
 func (*Pass) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{19}
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Pass) GetEpoch() uint64 {
@@ -1488,6 +1561,20 @@ func (x *Pass) GetVersions() map[uint64]uint64 {
 	return nil
 }
 
+func (x *Pass) GetIndex() uint64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *Pass) GetIndexCursor() []byte {
+	if x != nil {
+		return x.IndexCursor
+	}
+	return nil
+}
+
 // RepairProgress is what a RepairRequest's resume token holds.
 type RepairProgress struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1502,7 +1589,7 @@ type RepairProgress struct {
 
 func (x *RepairProgress) Reset() {
 	*x = RepairProgress{}
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[20]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1514,7 +1601,7 @@ func (x *RepairProgress) String() string {
 func (*RepairProgress) ProtoMessage() {}
 
 func (x *RepairProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_repair_proto_msgTypes[20]
+	mi := &file_henge_cluster_v1_repair_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1527,7 +1614,7 @@ func (x *RepairProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RepairProgress.ProtoReflect.Descriptor instead.
 func (*RepairProgress) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{20}
+	return file_henge_cluster_v1_repair_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RepairProgress) GetKeyspace() uint64 {
@@ -1562,7 +1649,7 @@ var File_henge_cluster_v1_repair_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhenge/cluster/v1/repair.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x16henge/v1/cluster.proto\"\xbe\x05\n" +
+	"\x1dhenge/cluster/v1/repair.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x16henge/v1/cluster.proto\"\x82\x06\n" +
 	"\x06Upkeep\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x123\n" +
 	"\awarrant\x18\x02 \x01(\v2\x19.henge.cluster.v1.WarrantR\awarrant\x122\n" +
@@ -1574,7 +1661,8 @@ const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\tlist_dead\x18\b \x01(\v2\x1a.henge.cluster.v1.ListDeadH\x00R\blistDead\x12,\n" +
 	"\x04bury\x18\t \x01(\v2\x16.henge.cluster.v1.BuryH\x00R\x04bury\x12/\n" +
 	"\x05purge\x18\n" +
-	" \x01(\v2\x17.henge.cluster.v1.PurgeH\x00R\x05purge\x12E\n" +
+	" \x01(\v2\x17.henge.cluster.v1.PurgeH\x00R\x05purge\x12B\n" +
+	"\flist_entries\x18\x0e \x01(\v2\x1d.henge.cluster.v1.ListEntriesH\x00R\vlistEntries\x12E\n" +
 	"\ropen_transfer\x18\v \x01(\v2\x1e.henge.cluster.v1.OpenTransferH\x00R\fopenTransfer\x12H\n" +
 	"\x0ecompare_leaves\x18\f \x01(\v2\x1f.henge.cluster.v1.CompareLeavesH\x00R\rcompareLeaves\x129\n" +
 	"\tpull_rows\x18\r \x01(\v2\x1a.henge.cluster.v1.PullRowsH\x00R\bpullRowsB\x06\n" +
@@ -1632,7 +1720,10 @@ const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\x05table\x18\x01 \x01(\v2\x1f.henge.cluster.v1.TableStandingR\x05table\x12\x1a\n" +
 	"\brepaired\x18\x02 \x01(\x03R\brepaired\x12\x1a\n" +
 	"\bscrubbed\x18\x03 \x01(\x03R\bscrubbed\"\t\n" +
-	"\aCondemn\"P\n" +
+	"\aCondemn\"g\n" +
+	"\vListEntries\x12*\n" +
+	"\x04span\x18\x01 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12,\n" +
+	"\x05limit\x18\x02 \x01(\v2\x16.henge.cluster.v1.WorkR\x05limit\"P\n" +
 	"\bListDead\x12*\n" +
 	"\x04span\x18\x01 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12\x18\n" +
 	"\ahorizon\x18\x02 \x01(\x06R\ahorizon\"Q\n" +
@@ -1652,7 +1743,7 @@ const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\bPullRows\x12,\n" +
 	"\x05spans\x18\x01 \x03(\v2\x16.henge.cluster.v1.SpanR\x05spans\x12\x16\n" +
 	"\x06hashes\x18\x02 \x01(\fR\x06hashes\x12\x1a\n" +
-	"\btransfer\x18\x03 \x01(\bR\btransfer\"\xb0\x02\n" +
+	"\btransfer\x18\x03 \x01(\bR\btransfer\"\xe9\x02\n" +
 	"\x04Pass\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x14\n" +
 	"\x05began\x18\x02 \x01(\x03R\x05began\x12\x14\n" +
@@ -1660,7 +1751,9 @@ const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\apartial\x18\x04 \x01(\bR\apartial\x125\n" +
 	"\x05table\x18\x05 \x01(\v2\x1f.henge.cluster.v1.TableStandingR\x05table\x12\x16\n" +
 	"\x06cursor\x18\x06 \x01(\fR\x06cursor\x12@\n" +
-	"\bversions\x18\a \x03(\v2$.henge.cluster.v1.Pass.VersionsEntryR\bversions\x1a;\n" +
+	"\bversions\x18\a \x03(\v2$.henge.cluster.v1.Pass.VersionsEntryR\bversions\x12\x14\n" +
+	"\x05index\x18\b \x01(\x04R\x05index\x12!\n" +
+	"\findex_cursor\x18\t \x01(\fR\vindexCursor\x1a;\n" +
 	"\rVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x06R\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xa0\x01\n" +
@@ -1682,7 +1775,7 @@ func file_henge_cluster_v1_repair_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_repair_proto_rawDescData
 }
 
-var file_henge_cluster_v1_repair_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_henge_cluster_v1_repair_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_henge_cluster_v1_repair_proto_goTypes = []any{
 	(*Upkeep)(nil),                 // 0: henge.cluster.v1.Upkeep
 	(*Upkept)(nil),                 // 1: henge.cluster.v1.Upkept
@@ -1696,63 +1789,67 @@ var file_henge_cluster_v1_repair_proto_goTypes = []any{
 	(*Mended)(nil),                 // 9: henge.cluster.v1.Mended
 	(*Attest)(nil),                 // 10: henge.cluster.v1.Attest
 	(*Condemn)(nil),                // 11: henge.cluster.v1.Condemn
-	(*ListDead)(nil),               // 12: henge.cluster.v1.ListDead
-	(*Bury)(nil),                   // 13: henge.cluster.v1.Bury
-	(*Purge)(nil),                  // 14: henge.cluster.v1.Purge
-	(*OpenTransfer)(nil),           // 15: henge.cluster.v1.OpenTransfer
-	(*Leaf)(nil),                   // 16: henge.cluster.v1.Leaf
-	(*CompareLeaves)(nil),          // 17: henge.cluster.v1.CompareLeaves
-	(*PullRows)(nil),               // 18: henge.cluster.v1.PullRows
-	(*Pass)(nil),                   // 19: henge.cluster.v1.Pass
-	(*RepairProgress)(nil),         // 20: henge.cluster.v1.RepairProgress
-	nil,                            // 21: henge.cluster.v1.Pass.VersionsEntry
-	(*Warrant)(nil),                // 22: henge.cluster.v1.Warrant
-	(*Entry)(nil),                  // 23: henge.cluster.v1.Entry
-	(*Range)(nil),                  // 24: henge.cluster.v1.Range
-	(*Span)(nil),                   // 25: henge.cluster.v1.Span
-	(*Work)(nil),                   // 26: henge.cluster.v1.Work
-	(*hengev1.RepairResponse)(nil), // 27: henge.v1.RepairResponse
+	(*ListEntries)(nil),            // 12: henge.cluster.v1.ListEntries
+	(*ListDead)(nil),               // 13: henge.cluster.v1.ListDead
+	(*Bury)(nil),                   // 14: henge.cluster.v1.Bury
+	(*Purge)(nil),                  // 15: henge.cluster.v1.Purge
+	(*OpenTransfer)(nil),           // 16: henge.cluster.v1.OpenTransfer
+	(*Leaf)(nil),                   // 17: henge.cluster.v1.Leaf
+	(*CompareLeaves)(nil),          // 18: henge.cluster.v1.CompareLeaves
+	(*PullRows)(nil),               // 19: henge.cluster.v1.PullRows
+	(*Pass)(nil),                   // 20: henge.cluster.v1.Pass
+	(*RepairProgress)(nil),         // 21: henge.cluster.v1.RepairProgress
+	nil,                            // 22: henge.cluster.v1.Pass.VersionsEntry
+	(*Warrant)(nil),                // 23: henge.cluster.v1.Warrant
+	(*Entry)(nil),                  // 24: henge.cluster.v1.Entry
+	(*Range)(nil),                  // 25: henge.cluster.v1.Range
+	(*Span)(nil),                   // 26: henge.cluster.v1.Span
+	(*Work)(nil),                   // 27: henge.cluster.v1.Work
+	(*hengev1.RepairResponse)(nil), // 28: henge.v1.RepairResponse
 }
 var file_henge_cluster_v1_repair_proto_depIdxs = []int32{
-	22, // 0: henge.cluster.v1.Upkeep.warrant:type_name -> henge.cluster.v1.Warrant
+	23, // 0: henge.cluster.v1.Upkeep.warrant:type_name -> henge.cluster.v1.Warrant
 	2,  // 1: henge.cluster.v1.Upkeep.glance:type_name -> henge.cluster.v1.Glance
 	6,  // 2: henge.cluster.v1.Upkeep.survey:type_name -> henge.cluster.v1.Survey
 	8,  // 3: henge.cluster.v1.Upkeep.mend:type_name -> henge.cluster.v1.Mend
 	10, // 4: henge.cluster.v1.Upkeep.attest:type_name -> henge.cluster.v1.Attest
 	11, // 5: henge.cluster.v1.Upkeep.condemn:type_name -> henge.cluster.v1.Condemn
-	12, // 6: henge.cluster.v1.Upkeep.list_dead:type_name -> henge.cluster.v1.ListDead
-	13, // 7: henge.cluster.v1.Upkeep.bury:type_name -> henge.cluster.v1.Bury
-	14, // 8: henge.cluster.v1.Upkeep.purge:type_name -> henge.cluster.v1.Purge
-	15, // 9: henge.cluster.v1.Upkeep.open_transfer:type_name -> henge.cluster.v1.OpenTransfer
-	17, // 10: henge.cluster.v1.Upkeep.compare_leaves:type_name -> henge.cluster.v1.CompareLeaves
-	18, // 11: henge.cluster.v1.Upkeep.pull_rows:type_name -> henge.cluster.v1.PullRows
-	3,  // 12: henge.cluster.v1.Upkept.standing:type_name -> henge.cluster.v1.Standing
-	7,  // 13: henge.cluster.v1.Upkept.surveyed:type_name -> henge.cluster.v1.Surveyed
-	9,  // 14: henge.cluster.v1.Upkept.mended:type_name -> henge.cluster.v1.Mended
-	13, // 15: henge.cluster.v1.Upkept.dead:type_name -> henge.cluster.v1.Bury
-	23, // 16: henge.cluster.v1.Upkept.rows:type_name -> henge.cluster.v1.Entry
-	24, // 17: henge.cluster.v1.Standing.range:type_name -> henge.cluster.v1.Range
-	4,  // 18: henge.cluster.v1.Standing.tables:type_name -> henge.cluster.v1.TableStanding
-	5,  // 19: henge.cluster.v1.TableStanding.due:type_name -> henge.cluster.v1.Due
-	25, // 20: henge.cluster.v1.Survey.span:type_name -> henge.cluster.v1.Span
-	26, // 21: henge.cluster.v1.Survey.limit:type_name -> henge.cluster.v1.Work
-	5,  // 22: henge.cluster.v1.Surveyed.due:type_name -> henge.cluster.v1.Due
-	25, // 23: henge.cluster.v1.Mend.span:type_name -> henge.cluster.v1.Span
-	4,  // 24: henge.cluster.v1.Attest.table:type_name -> henge.cluster.v1.TableStanding
-	25, // 25: henge.cluster.v1.ListDead.span:type_name -> henge.cluster.v1.Span
-	23, // 26: henge.cluster.v1.Bury.entries:type_name -> henge.cluster.v1.Entry
-	23, // 27: henge.cluster.v1.Purge.entries:type_name -> henge.cluster.v1.Entry
-	16, // 28: henge.cluster.v1.CompareLeaves.leaves:type_name -> henge.cluster.v1.Leaf
-	25, // 29: henge.cluster.v1.PullRows.spans:type_name -> henge.cluster.v1.Span
-	4,  // 30: henge.cluster.v1.Pass.table:type_name -> henge.cluster.v1.TableStanding
-	21, // 31: henge.cluster.v1.Pass.versions:type_name -> henge.cluster.v1.Pass.VersionsEntry
-	19, // 32: henge.cluster.v1.RepairProgress.pass:type_name -> henge.cluster.v1.Pass
-	27, // 33: henge.cluster.v1.RepairProgress.counts:type_name -> henge.v1.RepairResponse
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	13, // 6: henge.cluster.v1.Upkeep.list_dead:type_name -> henge.cluster.v1.ListDead
+	14, // 7: henge.cluster.v1.Upkeep.bury:type_name -> henge.cluster.v1.Bury
+	15, // 8: henge.cluster.v1.Upkeep.purge:type_name -> henge.cluster.v1.Purge
+	12, // 9: henge.cluster.v1.Upkeep.list_entries:type_name -> henge.cluster.v1.ListEntries
+	16, // 10: henge.cluster.v1.Upkeep.open_transfer:type_name -> henge.cluster.v1.OpenTransfer
+	18, // 11: henge.cluster.v1.Upkeep.compare_leaves:type_name -> henge.cluster.v1.CompareLeaves
+	19, // 12: henge.cluster.v1.Upkeep.pull_rows:type_name -> henge.cluster.v1.PullRows
+	3,  // 13: henge.cluster.v1.Upkept.standing:type_name -> henge.cluster.v1.Standing
+	7,  // 14: henge.cluster.v1.Upkept.surveyed:type_name -> henge.cluster.v1.Surveyed
+	9,  // 15: henge.cluster.v1.Upkept.mended:type_name -> henge.cluster.v1.Mended
+	14, // 16: henge.cluster.v1.Upkept.dead:type_name -> henge.cluster.v1.Bury
+	24, // 17: henge.cluster.v1.Upkept.rows:type_name -> henge.cluster.v1.Entry
+	25, // 18: henge.cluster.v1.Standing.range:type_name -> henge.cluster.v1.Range
+	4,  // 19: henge.cluster.v1.Standing.tables:type_name -> henge.cluster.v1.TableStanding
+	5,  // 20: henge.cluster.v1.TableStanding.due:type_name -> henge.cluster.v1.Due
+	26, // 21: henge.cluster.v1.Survey.span:type_name -> henge.cluster.v1.Span
+	27, // 22: henge.cluster.v1.Survey.limit:type_name -> henge.cluster.v1.Work
+	5,  // 23: henge.cluster.v1.Surveyed.due:type_name -> henge.cluster.v1.Due
+	26, // 24: henge.cluster.v1.Mend.span:type_name -> henge.cluster.v1.Span
+	4,  // 25: henge.cluster.v1.Attest.table:type_name -> henge.cluster.v1.TableStanding
+	26, // 26: henge.cluster.v1.ListEntries.span:type_name -> henge.cluster.v1.Span
+	27, // 27: henge.cluster.v1.ListEntries.limit:type_name -> henge.cluster.v1.Work
+	26, // 28: henge.cluster.v1.ListDead.span:type_name -> henge.cluster.v1.Span
+	24, // 29: henge.cluster.v1.Bury.entries:type_name -> henge.cluster.v1.Entry
+	24, // 30: henge.cluster.v1.Purge.entries:type_name -> henge.cluster.v1.Entry
+	17, // 31: henge.cluster.v1.CompareLeaves.leaves:type_name -> henge.cluster.v1.Leaf
+	26, // 32: henge.cluster.v1.PullRows.spans:type_name -> henge.cluster.v1.Span
+	4,  // 33: henge.cluster.v1.Pass.table:type_name -> henge.cluster.v1.TableStanding
+	22, // 34: henge.cluster.v1.Pass.versions:type_name -> henge.cluster.v1.Pass.VersionsEntry
+	20, // 35: henge.cluster.v1.RepairProgress.pass:type_name -> henge.cluster.v1.Pass
+	28, // 36: henge.cluster.v1.RepairProgress.counts:type_name -> henge.v1.RepairResponse
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_repair_proto_init() }
@@ -1771,6 +1868,7 @@ func file_henge_cluster_v1_repair_proto_init() {
 		(*Upkeep_ListDead)(nil),
 		(*Upkeep_Bury)(nil),
 		(*Upkeep_Purge)(nil),
+		(*Upkeep_ListEntries)(nil),
 		(*Upkeep_OpenTransfer)(nil),
 		(*Upkeep_CompareLeaves)(nil),
 		(*Upkeep_PullRows)(nil),
@@ -1781,7 +1879,7 @@ func file_henge_cluster_v1_repair_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_repair_proto_rawDesc), len(file_henge_cluster_v1_repair_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

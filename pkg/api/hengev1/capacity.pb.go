@@ -1254,7 +1254,9 @@ type TableSize struct {
 	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
 	Table    string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
 	// About how much one copy of its rows takes.
-	Bytes         uint64 `protobuf:"varint,3,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	Bytes uint64 `protobuf:"varint,3,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	// The same for all its indexes and views together.
+	IndexBytes    uint64 `protobuf:"varint,4,opt,name=index_bytes,json=indexBytes,proto3" json:"index_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1306,6 +1308,13 @@ func (x *TableSize) GetTable() string {
 func (x *TableSize) GetBytes() uint64 {
 	if x != nil {
 		return x.Bytes
+	}
+	return 0
+}
+
+func (x *TableSize) GetIndexBytes() uint64 {
+	if x != nil {
+		return x.IndexBytes
 	}
 	return 0
 }
@@ -1606,11 +1615,13 @@ const file_henge_v1_capacity_proto_rawDesc = "" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\"B\n" +
 	"\x13StoredBytesResponse\x12+\n" +
-	"\x06tables\x18\x01 \x03(\v2\x13.henge.v1.TableSizeR\x06tables\"S\n" +
+	"\x06tables\x18\x01 \x03(\v2\x13.henge.v1.TableSizeR\x06tables\"t\n" +
 	"\tTableSize\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x14\n" +
-	"\x05bytes\x18\x03 \x01(\x04R\x05bytes\"X\n" +
+	"\x05bytes\x18\x03 \x01(\x04R\x05bytes\x12\x1f\n" +
+	"\vindex_bytes\x18\x04 \x01(\x04R\n" +
+	"indexBytes\"X\n" +
 	"\x0eHotKeysRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x14\n" +

@@ -11,20 +11,20 @@ import (
 // CSV has a line for each entry of the ledger, then one for each table's size. No figure is on two
 // lines, so each column adds up.
 func (s *Statement) CSV() []byte {
-	file := []byte("kind,start,keyspace,table,index,principal,read_units,write_units,requests,throttled,stored_bytes")
+	file := []byte("kind,start,keyspace,table,index,principal,read_units,write_units,requests,throttled,stored_bytes,index_bytes")
 	if s.Currency != "" {
 		file = append(file, ",currency,cost,cost_per_month"...)
 	}
 	file = append(file, '\n')
 	for _, u := range s.Usage {
-		cells := []any{"usage", u.Start, u.Keyspace, u.Table, u.Index, u.Principal, u.Read, u.Write, u.Requests, u.Throttled, ""}
+		cells := []any{"usage", u.Start, u.Keyspace, u.Table, u.Index, u.Principal, u.Read, u.Write, u.Requests, u.Throttled, "", ""}
 		if s.Currency != "" {
 			cells = append(cells, s.Currency, u.Cost, "")
 		}
 		file = appendLine(file, cells...)
 	}
 	for _, storage := range s.Storage {
-		cells := []any{"storage", "", storage.Keyspace, storage.Table, "", "", "", "", "", "", storage.Bytes}
+		cells := []any{"storage", "", storage.Keyspace, storage.Table, "", "", "", "", "", "", storage.Bytes, storage.IndexBytes}
 		if s.Currency != "" {
 			cells = append(cells, s.Currency, "", storage.CostPerMonth)
 		}

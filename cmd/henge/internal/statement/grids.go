@@ -43,12 +43,16 @@ func (s *Statement) usageGrid() [][]string {
 
 func (s *Statement) storageGrid() [][]string {
 	cells := func(size Size, keyspace, table string) []string {
-		if size.CostPerMonth == nil {
-			return []string{keyspace, table, humanize.IBytes(size.Bytes), ""}
+		var indexes, cost string
+		if size.IndexBytes > 0 {
+			indexes = humanize.IBytes(size.IndexBytes)
 		}
-		return []string{keyspace, table, humanize.IBytes(size.Bytes), size.CostPerMonth.Rounded(storagePlaces).String()}
+		if size.CostPerMonth != nil {
+			cost = size.CostPerMonth.Rounded(storagePlaces).String()
+		}
+		return []string{keyspace, table, humanize.IBytes(size.Bytes), indexes, cost}
 	}
-	grid := [][]string{{"KEYSPACE", "TABLE", "STORED", "COST PER MONTH, " + s.Currency}}
+	grid := [][]string{{"KEYSPACE", "TABLE", "STORED", "IN INDEXES", "COST PER MONTH, " + s.Currency}}
 	for _, storage := range s.Storage {
 		grid = append(grid, cells(storage.Size, storage.Keyspace, storage.Table))
 	}

@@ -61,6 +61,7 @@ type Storage struct {
 // Size has a cost of its own, since the ledger does not know how large a table was in the past.
 type Size struct {
 	Bytes        uint64        `json:"stored_bytes"`
+	IndexBytes   uint64        `json:"index_bytes,omitempty"`
 	CostPerMonth *prices.Money `json:"cost_per_month,omitempty"`
 }
 
@@ -75,7 +76,8 @@ func Gather(ctx context.Context, service hengev1.CapacityServiceClient, request 
 		return nil, err
 	}
 	for _, size := range sizes.GetTables() {
-		s.Storage = append(s.Storage, Storage{size.GetKeyspace(), size.GetTable(), Size{Bytes: size.GetBytes()}})
+		s.Storage = append(s.Storage, Storage{size.GetKeyspace(), size.GetTable(), Size{Bytes: size.GetBytes(), IndexBytes: size.GetIndexBytes()}})
+		s.Total.IndexBytes += size.GetIndexBytes()
 		s.Total.Bytes += size.GetBytes()
 	}
 	if list != nil {
@@ -124,7 +126,7 @@ func (s *Statement) price(list *prices.List) {
 		s.Usage[i].Cost = new(list.OfUnits(usage.Read, usage.Write))
 	}
 	for i, storage := range s.Storage {
-		s.Storage[i].CostPerMonth = new(list.OfStorage(storage.Bytes))
+		s.Storage[i].CostPerMonth = new(list.OfStorage(storage.Bytes + storage.IndexBytes))
 	}
-	s.Total.Cost, s.Total.CostPerMonth = new(list.OfUnits(s.Total.Read, s.Total.Write)), new(list.OfStorage(s.Total.Bytes))
+	s.Total.Cost, s.Total.CostPerMonth = new(list.OfUnits(s.Total.Read, s.Total.Write)), new(list.OfStorage(s.Total.Bytes+s.Total.IndexBytes))
 }

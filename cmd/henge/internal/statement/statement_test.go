@@ -32,7 +32,7 @@ func TestMoments(t *testing.T) {
 
 func TestUsersTextStaysTextInCSV(t *testing.T) {
 	s := Statement{Usage: []Usage{{Keyspace: "k", Table: "-A1", Principal: `=cmd("a,b")`, Units: Units{Read: 2e21, Write: 0.5}}}}
-	require.Contains(t, string(s.CSV()), "\n"+`usage,,k,'-A1,,"'=cmd(""a,b"")",2000000000000000000000,0.5,0,0,`+"\n")
+	require.Contains(t, string(s.CSV()), "\n"+`usage,,k,'-A1,,"'=cmd(""a,b"")",2000000000000000000000,0.5,0,0,,`+"\n")
 	require.Contains(t, string(HotCSV([]*hengev1.HotKey{{Keyspace: "k", Table: "12", Key: "@x\ny", Token: -5}})), "\nk,\"12\",\"'@x\ny\",-5,0,0,0,0\n")
 }
 

@@ -16,8 +16,8 @@ const (
 	chunksPerSecond       = 16
 )
 
-// What a request and a log entry cost, in bytes that would take as long to read.
-const requestCost, entryCost = 4 << 10, 32 << 10
+// What a row, a request and a log entry cost, in bytes that would take as long to read.
+const rowCost, requestCost, entryCost = 256, 4 << 10, 32 << 10
 
 // Pace limits the work of all the passes that share it.
 type Pace struct {

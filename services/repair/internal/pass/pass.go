@@ -20,7 +20,7 @@ type Options struct {
 	Pace  *Pace
 	// Scrub reads what has not changed too. Force does so as well, and leaves out no replica.
 	Scrub, Force bool
-	// Table, if it is set, is the only one that is looked at.
+	// Table, if it is set, is the only one that is looked at, with its indexes.
 	Table uint64
 }
 
@@ -82,13 +82,20 @@ func (p *Pass) Resume(state *clusterv1.Pass) bool {
 }
 
 // Idle reports whether there is nothing to read or purge.
-func (p *Pass) Idle() bool { return p.nextTable() == 0 && len(p.purgeable()) == 0 }
+func (p *Pass) Idle() bool {
+	return p.nextTable() == 0 && p.nextIndex() == nil && len(p.purgeable()) == 0
+}
 
-// Step compares one chunk of rows, and reports whether the pass is over. If it fails, it may be repeated.
+// Step compares one chunk of rows, or verifies one of an index, and reports whether the pass is over. If it
+// fails, it may be repeated.
 func (p *Pass) Step(ctx context.Context) (over bool, err error) {
 	if len(p.State.Cursor) == 0 {
 		table := p.nextTable()
 		if table == 0 {
+			// Indexes come last, so that a replica with wrong rows has been found out before they are gone by.
+			if ix := p.nextIndex(); ix != nil {
+				return false, p.verify(ctx, ix)
+			}
 			return true, p.finish(ctx)
 		}
 		p.State.Table = &clusterv1.TableStanding{Table: table, Among: uint64(p.seen.comparable(table))}
@@ -108,13 +115,21 @@ func (p *Pass) Step(ctx context.Context) (over bool, err error) {
 // nextTable returns the next to read, or 0.
 func (p *Pass) nextTable() uint64 {
 	for _, table := range p.seen.tableIDs() {
-		wanted := table > p.State.Table.GetTable() && (p.options.Table == 0 || table == p.options.Table)
+		wanted := table > p.State.Table.GetTable() && p.inScope(table)
 		possible := tunable(table) || quorum.Majority(p.held).Met(p.seen.sound)
 		if wanted && possible && (p.State.Scrub || p.seen.unread(table)) {
 			return table
 		}
 	}
 	return 0
+}
+
+func (p *Pass) inScope(table uint64) bool {
+	if p.options.Table == 0 || table == p.options.Table {
+		return true
+	}
+	only := p.Catalog.Current().Table(p.options.Table)
+	return only != nil && only.IndexByID(table) != nil
 }
 
 func (p *Pass) compareChunk(ctx context.Context) error {

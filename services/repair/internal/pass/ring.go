@@ -1,5 +1,5 @@
 // Package pass takes one range through a repair: it compares the replicas table by table, has them mend
-// each other, and purges what is dead. Passes over the same range may overlap.
+// each other, verifies indexes, and purges what is dead. Passes over the same range may overlap.
 package pass
 
 import (
@@ -25,6 +25,7 @@ type Ring struct {
 	passes, compared, mended, moved metric.Int64Counter
 	condemned, disputed             metric.Int64Counter
 	purged, fences, expired         metric.Int64Counter
+	entriesChecked, entriesMended   metric.Int64Counter
 }
 
 // NewRing returns a ring whose storage nodes are reached through nodes.
@@ -40,6 +41,9 @@ func NewRing(env environment.Env, cache *catalog.Cache, nodes *link.Pool, scrubI
 		purged:    env.Counter("henge.repair.rows_purged", "Tunable rows whose tombstones or expired cells were purged."),
 		fences:    env.Counter("henge.repair.fences", "Fences raised for purges."),
 		expired:   env.Counter("henge.repair.rows_expired", "Ordered rows whose expired cells were deleted."),
+
+		entriesChecked: env.Counter("henge.repair.entries_checked", "Entries of indexes that were checked against their tables."),
+		entriesMended:  env.Counter("henge.repair.entries_mended", "Entries of indexes that were missing, wrong or without a row."),
 	}
 }
 

@@ -70,6 +70,8 @@ func (s *Scheduler) work(ctx context.Context, id rangeID, options pass.Options, 
 	over, err := s.compare(ctx, id, p)
 	span.Count("rows_compared", int(p.Counts.RowsCompared))
 	span.Count("rows_mended", int(p.Counts.RowsMended))
+	span.Count("entries_checked", int(p.Counts.EntriesChecked))
+	span.Count("entries_mended", int(p.Counts.EntriesMended))
 	if !over || err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ type stretch struct {
 	nodes                 []uint64
 }
 
-// StoredBytes returns about how large one copy of each table is.
+// StoredBytes returns about how large one copy of each table is, and of its indexes.
 func (a *Admin) StoredBytes(ctx context.Context, request *hengev1.StoredBytesRequest) (_ *hengev1.StoredBytesResponse, err error) {
 	ctx, span := a.Env.StartSpan(ctx, "router.stored_bytes")
 	defer func() { span.End(err) }()
@@ -41,11 +41,16 @@ func (a *Admin) StoredBytes(ctx context.Context, request *hengev1.StoredBytesReq
 	if err != nil {
 		return nil, err
 	}
-	response, byKeyspace, byID := &hengev1.StoredBytesResponse{}, map[uint64][]uint64{}, map[uint64]*hengev1.TableSize{}
+	// totals has the figure that each table or index counts toward.
+	response, byKeyspace, totals := &hengev1.StoredBytesResponse{}, map[uint64][]uint64{}, map[uint64]*uint64{}
 	for _, table := range tables {
 		if name := table.Definition.Keyspace; name != schema.SystemKeyspace || request.Keyspace == name {
-			byID[table.Id] = &hengev1.TableSize{Keyspace: name, Table: table.Definition.Name}
-			response.Tables, byKeyspace[table.KeyspaceId] = append(response.Tables, byID[table.Id]), append(byKeyspace[table.KeyspaceId], table.Id)
+			size := &hengev1.TableSize{Keyspace: name, Table: table.Definition.Name}
+			response.Tables = append(response.Tables, size)
+			totals[table.Id], byKeyspace[table.KeyspaceId] = &size.Bytes, append(byKeyspace[table.KeyspaceId], table.Id)
+			for _, ix := range table.Indexes {
+				totals[ix.Id], byKeyspace[table.KeyspaceId] = &size.IndexBytes, append(byKeyspace[table.KeyspaceId], ix.Id)
+			}
 		}
 	}
 	slices.SortFunc(response.Tables, func(a, b *hengev1.TableSize) int {
@@ -68,7 +73,7 @@ func (a *Admin) StoredBytes(ctx context.Context, request *hengev1.StoredBytesReq
 			mu.Lock()
 			defer mu.Unlock()
 			for i, size := range sizes {
-				byID[ids[i]].Bytes += size
+				*totals[ids[i]] += size
 			}
 			return err
 		})

@@ -64,6 +64,8 @@ func (s *Service) Serve(ctx context.Context, group *consensus.Group, upkeep *clu
 		return &clusterv1.Upkept{}, r.attest(step.Attest)
 	case *clusterv1.Upkeep_Condemn:
 		return &clusterv1.Upkept{}, group.Note(func(notes *clusterv1.Notes) { notes.Condemned = true })
+	case *clusterv1.Upkeep_ListEntries:
+		return r.listEntries(step.ListEntries)
 	case *clusterv1.Upkeep_ListDead:
 		return r.listDead(ctx, step.ListDead)
 	case *clusterv1.Upkeep_Bury:
