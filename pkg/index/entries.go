@@ -1,5 +1,8 @@
 // Package index says what entries the rows of an ordered table have in its indexes. That depends only on
 // a row's stored record, and never on the time, so whoever asks gets the same answer.
+//
+// Entries do not expire by themselves, but follow their row's logged expiry: the range that holds one may
+// have a later time than its row's, and would hide it early.
 package index
 
 import (
@@ -26,7 +29,7 @@ func Entries(ix *schema.Index, key []byte, row record.Record) ([]Entry, error) {
 	if len(row.Cells) == 0 || keys.Split(key) == len(key) {
 		return nil, nil
 	}
-	fields, expiry := ix.Base.Row(key, record.Record{ExactKey: row.ExactKey}), lastExpiry(row.Cells)
+	fields := ix.Base.Row(key, record.Record{ExactKey: row.ExactKey})
 	// parts are the terms of the one key that may have several.
 	var collection *schema.IndexKey
 	parts := []schema.Term{{}}
@@ -39,7 +42,7 @@ func Entries(ix *schema.Index, key []byte, row record.Record) ([]Entry, error) {
 		case err != nil || len(terms) == 0:
 			return nil, err
 		case k.Whole():
-			fields, expiry = append(fields, schema.Field{Name: k.Source.Name, Value: terms[0].Values[0]}), record.Sooner(expiry, terms[0].Expiry)
+			fields = append(fields, schema.Field{Name: k.Source.Name, Value: terms[0].Values[0]})
 		default:
 			collection, parts = k, terms
 		}
@@ -48,7 +51,7 @@ func Entries(ix *schema.Index, key []byte, row record.Record) ([]Entry, error) {
 		return nil, err
 	}
 
-	held := schema.Timeless(row.Cells, ix.Projects)
+	held := heldBy(ix, row)
 	if size := ix.Base.CellsSize(held) + len(key); collection != nil && (len(parts) > limits.IndexEntries || len(parts)*size > limits.IndexEntryBytes) {
 		return nil, fault.New(fault.LimitExceeded, "a row has at most %d entries in index %s, of %d bytes together; make column %q smaller, or have the index hold less",
 			limits.IndexEntries, ix.Name(), limits.IndexEntryBytes, collection.Source.Name)
@@ -59,18 +62,10 @@ func Entries(ix *schema.Index, key []byte, row record.Record) ([]Entry, error) {
 		for j, v := range part.Values {
 			named = append(slices.Clip(named), schema.Field{Name: collection.Columns[j].Name, Value: v})
 		}
-		entries[i] = entryOf(ix.Entries, named, held, record.Sooner(expiry, part.Expiry))
+		place := placeIn(ix.Entries, named)
+		entries[i] = Entry{place.Key, record.Record{ExactKey: place.ExactKey(), Cells: held}}
 	}
-	// Of a list's equal elements, the one that lasts longest counts.
-	slices.SortStableFunc(entries, func(a, b Entry) int {
-		if order := bytes.Compare(a.Key, b.Key); order != 0 || a.Cells[0].Expiry == b.Cells[0].Expiry {
-			return order
-		}
-		if record.Sooner(a.Cells[0].Expiry, b.Cells[0].Expiry) == a.Cells[0].Expiry {
-			return 1
-		}
-		return -1
-	})
+	slices.SortStableFunc(entries, func(a, b Entry) int { return bytes.Compare(a.Key, b.Key) })
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return bytes.Equal(a.Key, b.Key) }), nil
 }
 
@@ -84,26 +79,13 @@ func passes(ix *schema.Index, key []byte, row record.Record) (bool, error) {
 	return holds && err == nil, err
 }
 
-// lastExpiry returns when a row will have no cell left, or 0.
-func lastExpiry(cells []record.Cell) (last int64) {
+// heldBy returns the cells that each of a row's entries has.
+func heldBy(ix *schema.Index, row record.Record) []record.Cell {
+	cells := schema.Timeless(row.Cells, ix.Projects)
 	for i := range cells {
-		if cells[i].Expiry == 0 {
-			return 0
-		}
-		last = max(last, cells[i].Expiry)
+		cells[i].Expiry = 0
 	}
-	return last
-}
-
-// entryOf gives the entry's cells an expiry, so that it goes from reads at the moment that its key does.
-func entryOf(table *schema.Table, fields schema.Row, held []record.Cell, expiry int64) Entry {
-	place := placeIn(table, fields)
-	cells := append(make([]record.Cell, 0, 1+len(held)), schema.Stamp{Time: record.At(0), Expiry: expiry}.Marker())
-	for _, cell := range held {
-		cell.Expiry = record.Sooner(cell.Expiry, expiry)
-		cells = append(cells, cell)
-	}
-	return Entry{place.Key, record.Record{ExactKey: place.ExactKey(), Cells: cells}}
+	return slices.Insert(cells, 0, schema.Stamp{Time: record.At(0)}.Marker())
 }
 
 func placeIn(table *schema.Table, fields schema.Row) schema.Place {

@@ -9,7 +9,7 @@ import (
 // Timeless returns the cells that keep accepts, without what says when they were written. Two rows
 // with the same values and expiries give the same cells.
 func Timeless(cells []record.Cell, keep func(name []byte) bool) []record.Cell {
-	kept := make([]record.Cell, 0, len(cells))
+	kept := make([]record.Cell, 0, len(cells)+1)
 	for ; len(cells) > 0; cells = cells[sameColumn(cells):] {
 		if !keep(cells[0].Column) {
 			continue

@@ -39,15 +39,15 @@ func TestACellsExpiryIsALoggedChangeThatIndexesAndStreamsSee(t *testing.T) {
 		&hengev1.PutRequest{Table: "t", Row: grouped(1, 1, "a"), Options: lasting(600)},
 		&hengev1.UpdateRequest{Table: "t", Key: at(1, 2), Changes: []*hengev1.Change{client.Assign("g", text("a"))}, Options: lasting(7200)},
 		&hengev1.PutRequest{Table: "t", Row: grouped(1, 3, "a"), Options: lasting(600)},
-		putting(grouped(1, 3, "a")),
 	} {
 		_, run := r.explainable(write)
 		require.Equal(t, "t w1 t/by_g w1", run())
 	}
+	r.costs("t w1", putting(grouped(1, 3, "a")))
 	_, cursor := r.tail(oldest)
 	r.advance(time.Hour)
-	require.Equal(t, []string{"c=2 g=a p=1", "c=3 g=a p=1"}, r.query(inGroup("a")))
 	changes, cursor := r.awaitChanges(cursor, 1)
+	require.Equal(t, []string{"c=2 g=a p=1", "c=3 g=a p=1"}, r.query(inGroup("a")))
 	require.Equal(t, []string{"{c=1 g=a p=1} {} expired"}, changes)
 	r.advance(2 * time.Hour)
 	changes, _ = r.awaitChanges(cursor, 1)

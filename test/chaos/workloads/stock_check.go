@@ -107,8 +107,8 @@ func (s *stock) compare(ctx context.Context, w *Worker, fresh *replay) error {
 		if err := r.read(ctx, w, (*hengev1.TailResponse).GetCaughtUp); err != nil {
 			return err
 		}
-		if !maps.Equal(table, r.rows) {
-			return fmt.Errorf("the stream rebuilds %v, and the table has %v", r.rows, table)
+		if rebuilt, stored := slices.Collect(maps.Values(r.rows)), slices.Collect(maps.Values(table)); !maps.Equal(table, r.rows) {
+			return fmt.Errorf("the stream rebuilds %q where the table has %q", without(rebuilt, stored), without(stored, rebuilt))
 		}
 	}
 	if !maps.Equal(fresh.changes, s.follower.changes) {
@@ -124,10 +124,14 @@ func (s *stock) compare(ctx context.Context, w *Worker, fresh *replay) error {
 			got = append(got, show(entry))
 		}
 		if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
-			return fmt.Errorf("index %s has %q, and its table calls for %q", index, got, want)
+			return fmt.Errorf("index %s has %q where its table calls for %q", index, without(got, want), without(want, got))
 		}
 	}
 	return nil
+}
+
+func without(all, some []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(one string) bool { return slices.Contains(some, one) })
 }
 
 func scanStock(ctx context.Context, w *Worker, index string) (rows []*hengev1.Row, _ error) {
