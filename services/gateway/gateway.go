@@ -3,6 +3,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,14 +20,18 @@ import (
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
+	"github.com/hengedb/henge/services/gateway/internal/cache"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/grpcdoor"
 	"github.com/hengedb/henge/services/gateway/internal/leases"
 	"github.com/hengedb/henge/services/gateway/internal/usage"
 )
 
-// DefaultRequestBytes is the default of Config.RequestBytes.
-const DefaultRequestBytes = 256 << 20
+// The defaults of Config.
+const (
+	DefaultRequestBytes = 256 << 20
+	DefaultCacheBytes   = 64 << 20
+)
 
 // Config sets up a gateway.
 type Config struct {
@@ -40,6 +45,8 @@ type Config struct {
 	Datacenter string
 	// RequestBytes is the memory that requests in progress may hold before more are refused.
 	RequestBytes int64
+	// CacheBytes is the memory of the read cache, for all tables together. It is at least 1 MiB.
+	CacheBytes int64
 	// Unmetered has requests neither priced, counted nor throttled.
 	Unmetered bool
 }
@@ -56,6 +63,9 @@ type Gateway struct {
 func Start(ctx context.Context, config Config) (*Gateway, error) {
 	if config.RequestBytes == 0 {
 		config.RequestBytes = DefaultRequestBytes
+	}
+	if config.CacheBytes = cmp.Or(config.CacheBytes, DefaultCacheBytes); config.CacheBytes < cache.MinBytes {
+		return nil, errors.New("the read cache needs at least 1 MiB")
 	}
 	g := &Gateway{}
 	if err := g.start(ctx, config); err != nil {
@@ -79,7 +89,7 @@ func (g *Gateway) start(ctx context.Context, config Config) (err error) {
 		}
 	}
 
-	requests, err := core.New(config.Env, g.routers, config.Datacenter, metering)
+	requests, err := core.New(config.Env, g.routers, config.Datacenter, metering, cache.New(config.Env, config.CacheBytes))
 	if err != nil {
 		return err
 	}

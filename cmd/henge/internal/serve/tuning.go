@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/gateway"
 	"github.com/hengedb/henge/services/repair"
 	"github.com/hengedb/henge/services/router"
 	"github.com/hengedb/henge/services/storage"
@@ -17,7 +18,8 @@ const megabyte = 1 << 20
 
 // tuning holds the settings that `henge up` takes too, and passes to every instance of their service.
 type tuning struct {
-	unmetered bool
+	unmetered   bool
+	readCacheMB count
 
 	cacheMB, moveMB count
 	hintsMB         uint32
@@ -31,6 +33,8 @@ type tuning struct {
 }
 
 func (t *tuning) registerGateway(flags *pflag.FlagSet) {
+	t.readCacheMB = gateway.DefaultCacheBytes / megabyte
+	flags.Var(&t.readCacheMB, "read-cache-mb", "`MiB` of memory in which a gateway keeps the rows of tables that have a cache")
 	flags.BoolVar(&t.unmetered, "unmetered", false, "neither price, count nor throttle requests, whatever a table's capacity")
 }
 

@@ -29,6 +29,8 @@ type claim struct {
 	likely capacity.Access
 	// unforeseen is set if it follows from another claim, and was not admitted itself.
 	unforeseen bool
+	// free is set if the read cache has answered it, so that it was not admitted and is not charged.
+	free bool
 }
 
 func readClaim(t *table, read *Read, request *clusterv1.Read, transactional bool) claim {
@@ -105,7 +107,7 @@ func (c *Core) admitPatiently(ctx context.Context, bill *Bill, claims ...claim) 
 
 // settle charges an admitted claim for what it really did. Without accesses, it costs nothing.
 func (c *Core) settle(bill *Bill, claim claim, accesses ...capacity.Access) {
-	if c.metering == nil || bill.explaining() {
+	if c.metering == nil || bill.explaining() || claim.free {
 		return
 	}
 	charge := claim.charge(bill)

@@ -13,6 +13,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/services/gateway/internal/cache"
 )
 
 // Core is safe for concurrent use.
@@ -20,6 +21,7 @@ type Core struct {
 	env     environment.Env
 	routers *balancer.Balancer
 	tables  *tables
+	rows    *cache.Cache
 	// metering is nil if requests are neither priced nor throttled.
 	metering            *Metering
 	explaining, polling chan struct{}
@@ -34,9 +36,9 @@ type Core struct {
 var ErrUnmetered = fault.New(fault.InvalidRequest, "this gateway runs with --unmetered, so it knows nothing of costs; ask another, or start it without that")
 
 // New returns a core that sends its requests to the routers.
-func New(env environment.Env, routers *balancer.Balancer, datacenter string, metering *Metering) (*Core, error) {
-	c := &Core{env: env, routers: routers, metering: metering, explaining: make(chan struct{}, 1), polling: make(chan struct{}, maxPolls)}
-	c.tables = newTables(routers, &clusterv1.Target{Datacenter: datacenter, Unpriced: metering == nil})
+func New(env environment.Env, routers *balancer.Balancer, datacenter string, metering *Metering, rows *cache.Cache) (*Core, error) {
+	c := &Core{env: env, routers: routers, rows: rows, metering: metering, explaining: make(chan struct{}, 1), polling: make(chan struct{}, maxPolls)}
+	c.tables = newTables(routers, rows, &clusterv1.Target{Datacenter: datacenter, Unpriced: metering == nil})
 	_, err := io.ReadFull(env.Random, c.idPrefix[:])
 	return c, err
 }
@@ -48,6 +50,7 @@ func (c *Core) Describe(ctx context.Context, request *clusterv1.Request) (*clust
 
 // Change passes a change of the schema or the ring to a router.
 func (c *Core) Change(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
+	defer c.tables.forgetCached()
 	return c.routers.Call(ctx, link.Quick, balancer.Once, request)
 }
 

@@ -62,6 +62,10 @@ func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page)
 			return err
 		}
 		claim = readClaim(page.table, read, request, false)
+		if cacheable(bill, page.table, read) {
+			page.stored, claim.free, err = c.readCached(ctx, bill, claim, request)
+			return err
+		}
 		if err := c.admitRead(bill, claim, page); err != nil || bytes.Compare(request.Span.Start, request.Span.End) >= 0 {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/cache"
 )
 
 // TableName names a table. An empty keyspace is the default one.
@@ -25,6 +26,7 @@ type TableName struct {
 // refused, here or by storage, and that is when it asks again.
 type tables struct {
 	routers *balancer.Balancer
+	rows    *cache.Cache
 	// target is what every table's begins as.
 	target *clusterv1.Target
 	byName sync.Map // TableName to *table
@@ -32,8 +34,8 @@ type tables struct {
 	turns [64]chan struct{}
 }
 
-func newTables(routers *balancer.Balancer, target *clusterv1.Target) *tables {
-	t := &tables{routers: routers, target: target}
+func newTables(routers *balancer.Balancer, rows *cache.Cache, target *clusterv1.Target) *tables {
+	t := &tables{routers: routers, rows: rows, target: target}
 	for i := range t.turns {
 		t.turns[i] = make(chan struct{}, 1)
 	}
@@ -118,6 +120,7 @@ func (t *tables) refresh(ctx context.Context, name TableName, after time.Time) (
 	if err != nil {
 		return nil, err
 	}
+	t.rows.Track(latest.base.Table)
 	// The name may share the memory of a large request.
 	t.byName.Store(TableName{strings.Clone(name.Keyspace), strings.Clone(name.Table)}, latest)
 	return latest, nil

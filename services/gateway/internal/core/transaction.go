@@ -48,6 +48,9 @@ func (c *Core) TransactWrite(ctx context.Context, bill *Bill, writes []*Write, r
 func (c *Core) commitItems(ctx context.Context, bill *Bill, transaction *clusterv1.Transaction, claims []claim) error {
 	validations := len(transaction.Steps) - len(claims)
 	results, replayed, err := c.commit(ctx, bill, transaction)
+	for _, step := range transaction.Steps[validations:] {
+		c.wrote(bill, step.Span, transaction.Consistency, err)
+	}
 	if err == nil {
 		err = firstError(results[:validations])
 	}

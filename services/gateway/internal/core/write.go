@@ -137,6 +137,7 @@ func (c *Core) write(ctx context.Context, bill *Bill, write *Write, now int64, p
 		if err := c.admit(bill, claim); err != nil {
 			return err
 		}
+		defer func() { c.wrote(bill, p.plan.Span, p.level, err) }()
 		if p.step != nil {
 			returned, err = c.writeThroughLeader(ctx, bill, claim, p, id)
 			return err
