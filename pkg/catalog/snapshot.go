@@ -27,7 +27,8 @@ type Snapshot struct {
 	learned map[uint64]descriptor.TokenMap
 	tables  map[uint64]*schema.Table
 	// tablesByName has views too, and tables has all the indexes of ordered tables.
-	tablesByName map[tableName]*schema.Table
+	tablesByName   map[tableName]*schema.Table
+	tunableIndexes []*schema.Index
 }
 
 type tableName struct {
@@ -66,12 +67,15 @@ func newSnapshot(stored *clusterv1.Catalog, previous *Snapshot) (*Snapshot, erro
 		for _, ix := range table.Indexes {
 			if ix.Entries != nil {
 				s.tables[ix.Id] = ix.Entries
+			} else {
+				s.tunableIndexes = append(s.tunableIndexes, ix)
 			}
 			if ix.View() {
 				s.tablesByName[tableName{table.Definition.Keyspace, ix.Name()}] = ix.Entries
 			}
 		}
 	}
+	slices.SortFunc(s.tunableIndexes, func(a, b *schema.Index) int { return cmp.Compare(a.Id, b.Id) })
 	return s, nil
 }
 
@@ -145,3 +149,6 @@ func (s *Snapshot) FindReadable(keyspaceName, name string) (*schema.Table, error
 	}
 	return nil, fault.New(fault.TableNotFound, "keyspace %s has no table %.80q; create it, or see `henge table list`", keyspace.Name, name)
 }
+
+// TunableIndexes returns the indexes of all tunable tables, in the order of their ids.
+func (s *Snapshot) TunableIndexes() []*schema.Index { return s.tunableIndexes }

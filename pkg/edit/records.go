@@ -137,8 +137,13 @@ func (p *Plan) gather(cells cellsByRole, rowDeleted record.Timestamp) (records [
 func (p *Plan) checkIndexKeys(cells []record.Cell) error {
 	for _, ix := range p.Table.Indexes {
 		for _, key := range ix.Keys {
-			if _, err := key.Terms(cells); err != nil {
+			terms, err := key.Terms(cells)
+			if err != nil {
 				return err
+			}
+			if !p.Table.Ordered() && (len(terms) > limits.IndexEntries || len(terms)*len(p.Place.Key) > limits.IndexEntryBytes) {
+				return fault.New(fault.LimitExceeded, "one write adds at most %d entries to index %s, of %d bytes together; add the rest of column %q with updates",
+					limits.IndexEntries, ix.Name(), limits.IndexEntryBytes, key.Source.Name)
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-// Package index says what entries the rows of an ordered table have in its indexes. That depends only on
+// Package index says what entries the rows of a table have in its indexes. That depends only on
 // a row's stored record, and never on the time, so whoever asks gets the same answer.
 //
 // Entries do not expire by themselves, but follow their row's logged expiry: the range that holds one may

@@ -127,4 +127,7 @@ func (n *member) obey(snapshot *catalog.Snapshot) {
 	if err := n.engine.Drop(keys.DataTag, snapshot.TableDropped); err != nil {
 		n.env.Log.Error("deleting the rows of dropped tables failed", "error", err)
 	}
+	if err := n.lookups.Drop(snapshot); err != nil {
+		n.env.Log.Error("deleting the entries of dropped indexes failed", "error", err)
+	}
 }

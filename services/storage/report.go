@@ -45,6 +45,9 @@ func (h handler) report(request *clusterv1.Report) (*clusterv1.NodeReport, error
 			status.DataBytes += replica.Bytes
 		}
 	}
+	if request.Index != 0 {
+		report.Build = h.lookups.Progress(request.Index)
+	}
 	if snapshot.Revision() > request.KnownRevision {
 		report.Catalog = snapshot.Catalog
 	}

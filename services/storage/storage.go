@@ -26,6 +26,7 @@ import (
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/gossip"
 	"github.com/hengedb/henge/services/storage/internal/hints"
+	"github.com/hengedb/henge/services/storage/internal/lookups"
 	"github.com/hengedb/henge/services/storage/internal/measure"
 	"github.com/hengedb/henge/services/storage/internal/ordered"
 	"github.com/hengedb/henge/services/storage/internal/peers"
@@ -42,6 +43,7 @@ const (
 	DefaultTick       = 100 * time.Millisecond
 	DefaultLogBytes   = 16 << 20
 	DefaultMoveBytes  = 64 << 20
+	DefaultBuildBytes = 16 << 20
 )
 
 // flushTicks is how far behind the sizes of replicas may be.
@@ -67,7 +69,9 @@ type Config struct {
 	HintBytes int64
 	// MoveBytes is how much the node sends each second to replicas that are being filled.
 	MoveBytes int64
-	FS        vfs.FS
+	// BuildBytes is how much of its tunable tables the node reads each second to build their indexes.
+	BuildBytes int64
+	FS         vfs.FS
 	// Tick is Raft's unit of time: a heartbeat each tick, and an election after ten without one.
 	Tick time.Duration
 	// LogBytes is how much log a range keeps for a replica that is down, which past that needs a snapshot.
@@ -86,6 +90,7 @@ type member struct {
 	engine  *engine.Engine
 	ring    *peers.Ring
 	hints   *hints.Store
+	lookups *lookups.Store
 	gossip  *gossip.Member
 	tunable *tunable.Service
 	ordered *ordered.Service
@@ -103,6 +108,7 @@ func (config Config) withDefaults() Config {
 	config.Tick, config.LogBytes = cmp.Or(config.Tick, DefaultTick), cmp.Or(config.LogBytes, DefaultLogBytes)
 	config.RequestIDTime = cmp.Or(config.RequestIDTime, limits.RequestIDTime)
 	config.MoveBytes, config.PurgeDelay = cmp.Or(config.MoveBytes, DefaultMoveBytes), cmp.Or(config.PurgeDelay, limits.PurgeDelay)
+	config.BuildBytes = cmp.Or(config.BuildBytes, DefaultBuildBytes)
 	if config.FS == nil {
 		config.FS = vfs.Default
 	}
@@ -152,7 +158,8 @@ func (n *member) start(ctx context.Context, config Config) error {
 	if n.hints, err = hints.Open(n.env, n.engine, n.ring, config.HintBytes); err != nil {
 		return err
 	}
-	n.tunable = tunable.New(n.env, n.engine, n.ring, n.hints, func(node uint64) bool { return n.groups.Full(node) }, config.PurgeDelay)
+	n.lookups = lookups.Open(n.env, n.engine, n.ring, config.BuildBytes)
+	n.tunable = tunable.New(n.env, n.engine, n.ring, n.hints, n.lookups, func(node uint64) bool { return n.groups.Full(node) }, config.PurgeDelay)
 	n.parts.OnStop(func(ctx context.Context) {
 		lifecycle.Wait(ctx, n.tunable.Wait)
 		n.ring.Links.Close() // What is still unanswered becomes hints.
@@ -179,7 +186,7 @@ func (n *member) start(ctx context.Context, config Config) error {
 		func(ctx context.Context) { cache.Each(ctx, n.obey) },
 		func(ctx context.Context) { n.hints.Deliver(ctx, n.redeliver) },
 		func(ctx context.Context) { n.sizes.KeepCurrent(ctx, flushTicks*config.Tick) },
-		n.groups.Run, n.tendDamage, n.clearSetAside,
+		n.groups.Run, n.lookups.Build, n.tendDamage, n.clearSetAside,
 	)
 
 	listener, err := network.Listen(link.Endpoint{Address: config.Listen, Cluster: id.Cluster, Node: id.Node}, cache.CatchingUp(n.ring.Links, handler{n}))
@@ -206,7 +213,7 @@ func (n *member) startGroups(config Config) error {
 		Tick: config.Tick, LogBytes: config.LogBytes, Generation: config.RequestIDTime, Lead: n.ordered.Begin,
 		PurgeDelay: config.PurgeDelay, Transfers: transfers,
 	})
-	n.upkeep = &upkeep.Service{Env: n.env, Engine: n.engine, Ring: n.ring, Transfers: transfers, PurgeDelay: config.PurgeDelay}
+	n.upkeep = &upkeep.Service{Env: n.env, Engine: n.engine, Ring: n.ring, Lookups: n.lookups, Transfers: transfers, PurgeDelay: config.PurgeDelay}
 	n.sizes = &measure.Sizes{Engine: n.engine}
 	n.parts.OnStop(func(context.Context) { n.groups.Close() })
 	return n.groups.Recover()

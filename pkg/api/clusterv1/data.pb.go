@@ -743,8 +743,11 @@ type Work struct {
 	// In a limit: how many deleted rows of an ordered table may be passed. 0 means any number.
 	Deleted uint32 `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	// The live rows that were evaluated, before any filter or projection, and their size as items.
-	Items         uint32 `protobuf:"varint,5,opt,name=items,proto3" json:"items,omitempty"`
-	ItemBytes     uint64 `protobuf:"varint,6,opt,name=item_bytes,json=itemBytes,proto3" json:"item_bytes,omitempty"`
+	Items     uint32 `protobuf:"varint,5,opt,name=items,proto3" json:"items,omitempty"`
+	ItemBytes uint64 `protobuf:"varint,6,opt,name=item_bytes,json=itemBytes,proto3" json:"item_bytes,omitempty"`
+	// For a Lookup: the size of those rows' entries, and the blocks that the rows take, each rounded on its own.
+	EntryBytes    uint64 `protobuf:"varint,7,opt,name=entry_bytes,json=entryBytes,proto3" json:"entry_bytes,omitempty"`
+	ItemBlocks    uint64 `protobuf:"varint,8,opt,name=item_blocks,json=itemBlocks,proto3" json:"item_blocks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -817,6 +820,20 @@ func (x *Work) GetItems() uint32 {
 func (x *Work) GetItemBytes() uint64 {
 	if x != nil {
 		return x.ItemBytes
+	}
+	return 0
+}
+
+func (x *Work) GetEntryBytes() uint64 {
+	if x != nil {
+		return x.EntryBytes
+	}
+	return 0
+}
+
+func (x *Work) GetItemBlocks() uint64 {
+	if x != nil {
+		return x.ItemBlocks
 	}
 	return 0
 }
@@ -946,8 +963,10 @@ type Fetch struct {
 	// The replica stops once it has reached any of its figures.
 	Limit *Work `protobuf:"bytes,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	// If the answer would have this digest, the replica says only that.
-	Digest        []byte   `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
-	Warrant       *Warrant `protobuf:"bytes,5,opt,name=warrant,proto3" json:"warrant,omitempty"`
+	Digest  []byte   `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
+	Warrant *Warrant `protobuf:"bytes,5,opt,name=warrant,proto3" json:"warrant,omitempty"`
+	// Only the keys of the rows that the replica's index nominates.
+	Lookup        *Lookup `protobuf:"bytes,6,opt,name=lookup,proto3" json:"lookup,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1017,6 +1036,13 @@ func (x *Fetch) GetWarrant() *Warrant {
 	return nil
 }
 
+func (x *Fetch) GetLookup() *Lookup {
+	if x != nil {
+		return x.Lookup
+	}
+	return nil
+}
+
 type Fetched struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In key order, whichever the direction. Entries before the span carry the tombstones and static
@@ -1025,7 +1051,7 @@ type Fetched struct {
 	// Where the replica stopped short, as Cursor.key. Empty when it reached the span's end.
 	Stop       []byte `protobuf:"bytes,2,opt,name=stop,proto3" json:"stop,omitempty"`
 	SameDigest bool   `protobuf:"varint,3,opt,name=same_digest,json=sameDigest,proto3" json:"same_digest,omitempty"`
-	// How many deleted rows of an ordered table it passed.
+	// How many deleted rows of an ordered table, or deleted entries of an index, it passed.
 	Deleted       uint32 `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1211,7 +1237,7 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x06lookup\x18\v \x01(\v2\x18.henge.cluster.v1.LookupR\x06lookup\"2\n" +
 	"\x06Lookup\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x04R\x05index\x12\x12\n" +
-	"\x04term\x18\x02 \x03(\fR\x04term\"\x9b\x01\n" +
+	"\x04term\x18\x02 \x03(\fR\x04term\"\xdd\x01\n" +
 	"\x04Work\x12\x18\n" +
 	"\aentries\x18\x01 \x01(\rR\aentries\x12\x14\n" +
 	"\x05bytes\x18\x02 \x01(\x04R\x05bytes\x12\x14\n" +
@@ -1219,20 +1245,25 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\adeleted\x18\x04 \x01(\rR\adeleted\x12\x14\n" +
 	"\x05items\x18\x05 \x01(\rR\x05items\x12\x1d\n" +
 	"\n" +
-	"item_bytes\x18\x06 \x01(\x04R\titemBytes\"\x8f\x01\n" +
+	"item_bytes\x18\x06 \x01(\x04R\titemBytes\x12\x1f\n" +
+	"\ventry_bytes\x18\a \x01(\x04R\n" +
+	"entryBytes\x12\x1f\n" +
+	"\vitem_blocks\x18\b \x01(\x04R\n" +
+	"itemBlocks\"\x8f\x01\n" +
 	"\x04Page\x12+\n" +
 	"\x04rows\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\x12,\n" +
 	"\x04next\x18\x02 \x01(\v2\x18.henge.cluster.v1.CursorR\x04next\x12,\n" +
 	"\x05spent\x18\x03 \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"5\n" +
 	"\x06Cursor\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x19\n" +
-	"\brow_seen\x18\x02 \x01(\bR\arowSeen\"\xe0\x01\n" +
+	"\brow_seen\x18\x02 \x01(\bR\arowSeen\"\x92\x02\n" +
 	"\x05Fetch\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x12*\n" +
 	"\x04span\x18\x02 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12,\n" +
 	"\x05limit\x18\x03 \x01(\v2\x16.henge.cluster.v1.WorkR\x05limit\x12\x16\n" +
 	"\x06digest\x18\x04 \x01(\fR\x06digest\x123\n" +
-	"\awarrant\x18\x05 \x01(\v2\x19.henge.cluster.v1.WarrantR\awarrant\"\x8b\x01\n" +
+	"\awarrant\x18\x05 \x01(\v2\x19.henge.cluster.v1.WarrantR\awarrant\x120\n" +
+	"\x06lookup\x18\x06 \x01(\v2\x18.henge.cluster.v1.LookupR\x06lookup\"\x8b\x01\n" +
 	"\aFetched\x121\n" +
 	"\aentries\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\aentries\x12\x12\n" +
 	"\x04stop\x18\x02 \x01(\fR\x04stop\x12\x1f\n" +
@@ -1329,14 +1360,15 @@ var file_henge_cluster_v1_data_proto_depIdxs = []int32{
 	6,  // 16: henge.cluster.v1.Fetch.span:type_name -> henge.cluster.v1.Span
 	9,  // 17: henge.cluster.v1.Fetch.limit:type_name -> henge.cluster.v1.Work
 	2,  // 18: henge.cluster.v1.Fetch.warrant:type_name -> henge.cluster.v1.Warrant
-	3,  // 19: henge.cluster.v1.Fetched.entries:type_name -> henge.cluster.v1.Entry
-	0,  // 20: henge.cluster.v1.Expression.op:type_name -> henge.cluster.v1.Op
-	14, // 21: henge.cluster.v1.Expression.args:type_name -> henge.cluster.v1.Expression
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	8,  // 19: henge.cluster.v1.Fetch.lookup:type_name -> henge.cluster.v1.Lookup
+	3,  // 20: henge.cluster.v1.Fetched.entries:type_name -> henge.cluster.v1.Entry
+	0,  // 21: henge.cluster.v1.Expression.op:type_name -> henge.cluster.v1.Op
+	14, // 22: henge.cluster.v1.Expression.args:type_name -> henge.cluster.v1.Expression
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_data_proto_init() }

@@ -1326,7 +1326,9 @@ type Report struct {
 	// A catalog that the node takes before it answers, if it is newer than its own.
 	Catalog *Catalog `protobuf:"bytes,2,opt,name=catalog,proto3" json:"catalog,omitempty"`
 	// Report on each replica too.
-	Replicas      bool `protobuf:"varint,3,opt,name=replicas,proto3" json:"replicas,omitempty"`
+	Replicas bool `protobuf:"varint,3,opt,name=replicas,proto3" json:"replicas,omitempty"`
+	// And on the building of this index of a tunable table.
+	Index         uint64 `protobuf:"varint,4,opt,name=index,proto3" json:"index,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1382,12 +1384,20 @@ func (x *Report) GetReplicas() bool {
 	return false
 }
 
+func (x *Report) GetIndex() uint64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
 type NodeReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only the figures that the node alone knows.
 	Status        *hengev1.NodeStatus `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
 	Catalog       *Catalog            `protobuf:"bytes,2,opt,name=catalog,proto3" json:"catalog,omitempty"`
 	Replicas      []*ReplicaReport    `protobuf:"bytes,3,rep,name=replicas,proto3" json:"replicas,omitempty"`
+	Build         *Build              `protobuf:"bytes,4,opt,name=build,proto3" json:"build,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1439,6 +1449,13 @@ func (x *NodeReport) GetCatalog() *Catalog {
 func (x *NodeReport) GetReplicas() []*ReplicaReport {
 	if x != nil {
 		return x.Replicas
+	}
+	return nil
+}
+
+func (x *NodeReport) GetBuild() *Build {
+	if x != nil {
+		return x.Build
 	}
 	return nil
 }
@@ -1630,7 +1647,7 @@ var File_henge_cluster_v1_link_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1chenge/cluster/v1/lease.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\x1dhenge/cluster/v1/repair.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x1chenge/cluster/v1/usage.proto\x1a\x17henge/v1/capacity.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x14henge/v1/index.proto\x1a\x15henge/v1/schema.proto\"?\n" +
+	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1chenge/cluster/v1/lease.proto\x1a\x1dhenge/cluster/v1/lookup.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\x1dhenge/cluster/v1/repair.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x1chenge/cluster/v1/usage.proto\x1a\x17henge/v1/capacity.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x14henge/v1/index.proto\x1a\x15henge/v1/schema.proto\"?\n" +
 	"\x0fExchangeRequest\x12,\n" +
 	"\x05calls\x18\x01 \x03(\v2\x16.henge.cluster.v1.CallR\x05calls\"E\n" +
 	"\x10ExchangeResponse\x121\n" +
@@ -1728,16 +1745,18 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\asettled\x18' \x01(\v2\x19.henge.cluster.v1.SettledR\asettled\"Q\n" +
 	"\bRedirect\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\x06R\x06leader\x12-\n" +
-	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"\x80\x01\n" +
+	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"\x96\x01\n" +
 	"\x06Report\x12%\n" +
 	"\x0eknown_revision\x18\x01 \x01(\x04R\rknownRevision\x123\n" +
 	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\x12\x1a\n" +
-	"\breplicas\x18\x03 \x01(\bR\breplicas\"\xac\x01\n" +
+	"\breplicas\x18\x03 \x01(\bR\breplicas\x12\x14\n" +
+	"\x05index\x18\x04 \x01(\x04R\x05index\"\xdb\x01\n" +
 	"\n" +
 	"NodeReport\x12,\n" +
 	"\x06status\x18\x01 \x01(\v2\x14.henge.v1.NodeStatusR\x06status\x123\n" +
 	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\x12;\n" +
-	"\breplicas\x18\x03 \x03(\v2\x1f.henge.cluster.v1.ReplicaReportR\breplicas\"@\n" +
+	"\breplicas\x18\x03 \x03(\v2\x1f.henge.cluster.v1.ReplicaReportR\breplicas\x12-\n" +
+	"\x05build\x18\x04 \x01(\v2\x17.henge.cluster.v1.BuildR\x05build\"@\n" +
 	"\fResolveTable\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\"\x8c\x01\n" +
@@ -1843,9 +1862,10 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*Settled)(nil),                          // 73: henge.cluster.v1.Settled
 	(*Catalog)(nil),                          // 74: henge.cluster.v1.Catalog
 	(*hengev1.NodeStatus)(nil),               // 75: henge.v1.NodeStatus
-	(*Table)(nil),                            // 76: henge.cluster.v1.Table
-	(*hengev1.Index)(nil),                    // 77: henge.v1.Index
-	(*Expression)(nil),                       // 78: henge.cluster.v1.Expression
+	(*Build)(nil),                            // 76: henge.cluster.v1.Build
+	(*Table)(nil),                            // 77: henge.cluster.v1.Table
+	(*hengev1.Index)(nil),                    // 78: henge.v1.Index
+	(*Expression)(nil),                       // 79: henge.cluster.v1.Expression
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
@@ -1925,17 +1945,18 @@ var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	75, // 74: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
 	74, // 75: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
 	60, // 76: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	76, // 77: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	42, // 78: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
-	77, // 79: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
-	78, // 80: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
-	0,  // 81: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 82: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	82, // [82:83] is the sub-list for method output_type
-	81, // [81:82] is the sub-list for method input_type
-	81, // [81:81] is the sub-list for extension type_name
-	81, // [81:81] is the sub-list for extension extendee
-	0,  // [0:81] is the sub-list for field type_name
+	76, // 77: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
+	77, // 78: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	42, // 79: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
+	78, // 80: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
+	79, // 81: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
+	0,  // 82: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 83: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	83, // [83:84] is the sub-list for method output_type
+	82, // [82:83] is the sub-list for method input_type
+	82, // [82:82] is the sub-list for extension type_name
+	82, // [82:82] is the sub-list for extension extendee
+	0,  // [0:82] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -1947,6 +1968,7 @@ func file_henge_cluster_v1_link_proto_init() {
 	file_henge_cluster_v1_data_proto_init()
 	file_henge_cluster_v1_journal_proto_init()
 	file_henge_cluster_v1_lease_proto_init()
+	file_henge_cluster_v1_lookup_proto_init()
 	file_henge_cluster_v1_raft_proto_init()
 	file_henge_cluster_v1_repair_proto_init()
 	file_henge_cluster_v1_topology_proto_init()

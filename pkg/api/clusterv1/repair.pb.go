@@ -40,6 +40,7 @@ type Upkeep struct {
 	//	*Upkeep_Bury
 	//	*Upkeep_Purge
 	//	*Upkeep_ListEntries
+	//	*Upkeep_Tend
 	//	*Upkeep_OpenTransfer
 	//	*Upkeep_CompareLeaves
 	//	*Upkeep_PullRows
@@ -180,6 +181,15 @@ func (x *Upkeep) GetListEntries() *ListEntries {
 	return nil
 }
 
+func (x *Upkeep) GetTend() *Tend {
+	if x != nil {
+		if x, ok := x.Step.(*Upkeep_Tend); ok {
+			return x.Tend
+		}
+	}
+	return nil
+}
+
 func (x *Upkeep) GetOpenTransfer() *OpenTransfer {
 	if x != nil {
 		if x, ok := x.Step.(*Upkeep_OpenTransfer); ok {
@@ -248,6 +258,11 @@ type Upkeep_ListEntries struct {
 	ListEntries *ListEntries `protobuf:"bytes,14,opt,name=list_entries,json=listEntries,proto3,oneof"`
 }
 
+type Upkeep_Tend struct {
+	// From either.
+	Tend *Tend `protobuf:"bytes,20,opt,name=tend,proto3,oneof"`
+}
+
 type Upkeep_OpenTransfer struct {
 	// From another replica.
 	OpenTransfer *OpenTransfer `protobuf:"bytes,11,opt,name=open_transfer,json=openTransfer,proto3,oneof"`
@@ -279,6 +294,8 @@ func (*Upkeep_Purge) isUpkeep_Step() {}
 
 func (*Upkeep_ListEntries) isUpkeep_Step() {}
 
+func (*Upkeep_Tend) isUpkeep_Step() {}
+
 func (*Upkeep_OpenTransfer) isUpkeep_Step() {}
 
 func (*Upkeep_CompareLeaves) isUpkeep_Step() {}
@@ -305,6 +322,7 @@ type Upkept struct {
 	Differing []uint32 `protobuf:"varint,9,rep,packed,name=differing,proto3" json:"differing,omitempty"`
 	// For PullRows and ListEntries.
 	Rows          []*Entry `protobuf:"bytes,10,rep,name=rows,proto3" json:"rows,omitempty"`
+	Tended        *Tended  `protobuf:"bytes,20,opt,name=tended,proto3" json:"tended,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -405,6 +423,13 @@ func (x *Upkept) GetDiffering() []uint32 {
 func (x *Upkept) GetRows() []*Entry {
 	if x != nil {
 		return x.Rows
+	}
+	return nil
+}
+
+func (x *Upkept) GetTended() *Tended {
+	if x != nil {
+		return x.Tended
 	}
 	return nil
 }
@@ -1472,6 +1497,8 @@ type Pass struct {
 	// The tables before this one are done. So is this one, unless there is a cursor.
 	Table  *TableStanding `protobuf:"bytes,5,opt,name=table,proto3" json:"table,omitempty"`
 	Cursor []byte         `protobuf:"bytes,6,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// It comes after all the tables.
+	Tending *Tending `protobuf:"bytes,20,opt,name=tending,proto3" json:"tending,omitempty"`
 	// The table's version on each node, from before it was read.
 	Versions map[uint64]uint64 `protobuf:"bytes,7,rep,name=versions,proto3" json:"versions,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// A scrub goes on to verify indexes. Those before this one are done. So is this one, unless there is a
@@ -1550,6 +1577,13 @@ func (x *Pass) GetTable() *TableStanding {
 func (x *Pass) GetCursor() []byte {
 	if x != nil {
 		return x.Cursor
+	}
+	return nil
+}
+
+func (x *Pass) GetTending() *Tending {
+	if x != nil {
+		return x.Tending
 	}
 	return nil
 }
@@ -1649,7 +1683,7 @@ var File_henge_cluster_v1_repair_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhenge/cluster/v1/repair.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x16henge/v1/cluster.proto\"\x82\x06\n" +
+	"\x1dhenge/cluster/v1/repair.proto\x12\x10henge.cluster.v1\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1dhenge/cluster/v1/lookup.proto\x1a\x16henge/v1/cluster.proto\"\xb0\x06\n" +
 	"\x06Upkeep\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x123\n" +
 	"\awarrant\x18\x02 \x01(\v2\x19.henge.cluster.v1.WarrantR\awarrant\x122\n" +
@@ -1662,11 +1696,12 @@ const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\x04bury\x18\t \x01(\v2\x16.henge.cluster.v1.BuryH\x00R\x04bury\x12/\n" +
 	"\x05purge\x18\n" +
 	" \x01(\v2\x17.henge.cluster.v1.PurgeH\x00R\x05purge\x12B\n" +
-	"\flist_entries\x18\x0e \x01(\v2\x1d.henge.cluster.v1.ListEntriesH\x00R\vlistEntries\x12E\n" +
+	"\flist_entries\x18\x0e \x01(\v2\x1d.henge.cluster.v1.ListEntriesH\x00R\vlistEntries\x12,\n" +
+	"\x04tend\x18\x14 \x01(\v2\x16.henge.cluster.v1.TendH\x00R\x04tend\x12E\n" +
 	"\ropen_transfer\x18\v \x01(\v2\x1e.henge.cluster.v1.OpenTransferH\x00R\fopenTransfer\x12H\n" +
 	"\x0ecompare_leaves\x18\f \x01(\v2\x1f.henge.cluster.v1.CompareLeavesH\x00R\rcompareLeaves\x129\n" +
 	"\tpull_rows\x18\r \x01(\v2\x1a.henge.cluster.v1.PullRowsH\x00R\bpullRowsB\x06\n" +
-	"\x04step\"\xf9\x02\n" +
+	"\x04step\"\xab\x03\n" +
 	"\x06Upkept\x12\x12\n" +
 	"\x04stop\x18\x01 \x01(\fR\x04stop\x12\x12\n" +
 	"\x04cost\x18\x02 \x01(\x04R\x04cost\x126\n" +
@@ -1678,7 +1713,8 @@ const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\x06tables\x18\b \x03(\x04R\x06tables\x12\x1c\n" +
 	"\tdiffering\x18\t \x03(\rR\tdiffering\x12+\n" +
 	"\x04rows\x18\n" +
-	" \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\"\b\n" +
+	" \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\x120\n" +
+	"\x06tended\x18\x14 \x01(\v2\x18.henge.cluster.v1.TendedR\x06tended\"\b\n" +
 	"\x06Glance\"\xe8\x01\n" +
 	"\bStanding\x12-\n" +
 	"\x05range\x18\x01 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\x127\n" +
@@ -1743,14 +1779,15 @@ const file_henge_cluster_v1_repair_proto_rawDesc = "" +
 	"\bPullRows\x12,\n" +
 	"\x05spans\x18\x01 \x03(\v2\x16.henge.cluster.v1.SpanR\x05spans\x12\x16\n" +
 	"\x06hashes\x18\x02 \x01(\fR\x06hashes\x12\x1a\n" +
-	"\btransfer\x18\x03 \x01(\bR\btransfer\"\xe9\x02\n" +
+	"\btransfer\x18\x03 \x01(\bR\btransfer\"\x9e\x03\n" +
 	"\x04Pass\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x14\n" +
 	"\x05began\x18\x02 \x01(\x03R\x05began\x12\x14\n" +
 	"\x05scrub\x18\x03 \x01(\bR\x05scrub\x12\x18\n" +
 	"\apartial\x18\x04 \x01(\bR\apartial\x125\n" +
 	"\x05table\x18\x05 \x01(\v2\x1f.henge.cluster.v1.TableStandingR\x05table\x12\x16\n" +
-	"\x06cursor\x18\x06 \x01(\fR\x06cursor\x12@\n" +
+	"\x06cursor\x18\x06 \x01(\fR\x06cursor\x123\n" +
+	"\atending\x18\x14 \x01(\v2\x19.henge.cluster.v1.TendingR\atending\x12@\n" +
 	"\bversions\x18\a \x03(\v2$.henge.cluster.v1.Pass.VersionsEntryR\bversions\x12\x14\n" +
 	"\x05index\x18\b \x01(\x04R\x05index\x12!\n" +
 	"\findex_cursor\x18\t \x01(\fR\vindexCursor\x1a;\n" +
@@ -1801,11 +1838,14 @@ var file_henge_cluster_v1_repair_proto_goTypes = []any{
 	(*RepairProgress)(nil),         // 21: henge.cluster.v1.RepairProgress
 	nil,                            // 22: henge.cluster.v1.Pass.VersionsEntry
 	(*Warrant)(nil),                // 23: henge.cluster.v1.Warrant
-	(*Entry)(nil),                  // 24: henge.cluster.v1.Entry
-	(*Range)(nil),                  // 25: henge.cluster.v1.Range
-	(*Span)(nil),                   // 26: henge.cluster.v1.Span
-	(*Work)(nil),                   // 27: henge.cluster.v1.Work
-	(*hengev1.RepairResponse)(nil), // 28: henge.v1.RepairResponse
+	(*Tend)(nil),                   // 24: henge.cluster.v1.Tend
+	(*Entry)(nil),                  // 25: henge.cluster.v1.Entry
+	(*Tended)(nil),                 // 26: henge.cluster.v1.Tended
+	(*Range)(nil),                  // 27: henge.cluster.v1.Range
+	(*Span)(nil),                   // 28: henge.cluster.v1.Span
+	(*Work)(nil),                   // 29: henge.cluster.v1.Work
+	(*Tending)(nil),                // 30: henge.cluster.v1.Tending
+	(*hengev1.RepairResponse)(nil), // 31: henge.v1.RepairResponse
 }
 var file_henge_cluster_v1_repair_proto_depIdxs = []int32{
 	23, // 0: henge.cluster.v1.Upkeep.warrant:type_name -> henge.cluster.v1.Warrant
@@ -1818,38 +1858,41 @@ var file_henge_cluster_v1_repair_proto_depIdxs = []int32{
 	14, // 7: henge.cluster.v1.Upkeep.bury:type_name -> henge.cluster.v1.Bury
 	15, // 8: henge.cluster.v1.Upkeep.purge:type_name -> henge.cluster.v1.Purge
 	12, // 9: henge.cluster.v1.Upkeep.list_entries:type_name -> henge.cluster.v1.ListEntries
-	16, // 10: henge.cluster.v1.Upkeep.open_transfer:type_name -> henge.cluster.v1.OpenTransfer
-	18, // 11: henge.cluster.v1.Upkeep.compare_leaves:type_name -> henge.cluster.v1.CompareLeaves
-	19, // 12: henge.cluster.v1.Upkeep.pull_rows:type_name -> henge.cluster.v1.PullRows
-	3,  // 13: henge.cluster.v1.Upkept.standing:type_name -> henge.cluster.v1.Standing
-	7,  // 14: henge.cluster.v1.Upkept.surveyed:type_name -> henge.cluster.v1.Surveyed
-	9,  // 15: henge.cluster.v1.Upkept.mended:type_name -> henge.cluster.v1.Mended
-	14, // 16: henge.cluster.v1.Upkept.dead:type_name -> henge.cluster.v1.Bury
-	24, // 17: henge.cluster.v1.Upkept.rows:type_name -> henge.cluster.v1.Entry
-	25, // 18: henge.cluster.v1.Standing.range:type_name -> henge.cluster.v1.Range
-	4,  // 19: henge.cluster.v1.Standing.tables:type_name -> henge.cluster.v1.TableStanding
-	5,  // 20: henge.cluster.v1.TableStanding.due:type_name -> henge.cluster.v1.Due
-	26, // 21: henge.cluster.v1.Survey.span:type_name -> henge.cluster.v1.Span
-	27, // 22: henge.cluster.v1.Survey.limit:type_name -> henge.cluster.v1.Work
-	5,  // 23: henge.cluster.v1.Surveyed.due:type_name -> henge.cluster.v1.Due
-	26, // 24: henge.cluster.v1.Mend.span:type_name -> henge.cluster.v1.Span
-	4,  // 25: henge.cluster.v1.Attest.table:type_name -> henge.cluster.v1.TableStanding
-	26, // 26: henge.cluster.v1.ListEntries.span:type_name -> henge.cluster.v1.Span
-	27, // 27: henge.cluster.v1.ListEntries.limit:type_name -> henge.cluster.v1.Work
-	26, // 28: henge.cluster.v1.ListDead.span:type_name -> henge.cluster.v1.Span
-	24, // 29: henge.cluster.v1.Bury.entries:type_name -> henge.cluster.v1.Entry
-	24, // 30: henge.cluster.v1.Purge.entries:type_name -> henge.cluster.v1.Entry
-	17, // 31: henge.cluster.v1.CompareLeaves.leaves:type_name -> henge.cluster.v1.Leaf
-	26, // 32: henge.cluster.v1.PullRows.spans:type_name -> henge.cluster.v1.Span
-	4,  // 33: henge.cluster.v1.Pass.table:type_name -> henge.cluster.v1.TableStanding
-	22, // 34: henge.cluster.v1.Pass.versions:type_name -> henge.cluster.v1.Pass.VersionsEntry
-	20, // 35: henge.cluster.v1.RepairProgress.pass:type_name -> henge.cluster.v1.Pass
-	28, // 36: henge.cluster.v1.RepairProgress.counts:type_name -> henge.v1.RepairResponse
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	24, // 10: henge.cluster.v1.Upkeep.tend:type_name -> henge.cluster.v1.Tend
+	16, // 11: henge.cluster.v1.Upkeep.open_transfer:type_name -> henge.cluster.v1.OpenTransfer
+	18, // 12: henge.cluster.v1.Upkeep.compare_leaves:type_name -> henge.cluster.v1.CompareLeaves
+	19, // 13: henge.cluster.v1.Upkeep.pull_rows:type_name -> henge.cluster.v1.PullRows
+	3,  // 14: henge.cluster.v1.Upkept.standing:type_name -> henge.cluster.v1.Standing
+	7,  // 15: henge.cluster.v1.Upkept.surveyed:type_name -> henge.cluster.v1.Surveyed
+	9,  // 16: henge.cluster.v1.Upkept.mended:type_name -> henge.cluster.v1.Mended
+	14, // 17: henge.cluster.v1.Upkept.dead:type_name -> henge.cluster.v1.Bury
+	25, // 18: henge.cluster.v1.Upkept.rows:type_name -> henge.cluster.v1.Entry
+	26, // 19: henge.cluster.v1.Upkept.tended:type_name -> henge.cluster.v1.Tended
+	27, // 20: henge.cluster.v1.Standing.range:type_name -> henge.cluster.v1.Range
+	4,  // 21: henge.cluster.v1.Standing.tables:type_name -> henge.cluster.v1.TableStanding
+	5,  // 22: henge.cluster.v1.TableStanding.due:type_name -> henge.cluster.v1.Due
+	28, // 23: henge.cluster.v1.Survey.span:type_name -> henge.cluster.v1.Span
+	29, // 24: henge.cluster.v1.Survey.limit:type_name -> henge.cluster.v1.Work
+	5,  // 25: henge.cluster.v1.Surveyed.due:type_name -> henge.cluster.v1.Due
+	28, // 26: henge.cluster.v1.Mend.span:type_name -> henge.cluster.v1.Span
+	4,  // 27: henge.cluster.v1.Attest.table:type_name -> henge.cluster.v1.TableStanding
+	28, // 28: henge.cluster.v1.ListEntries.span:type_name -> henge.cluster.v1.Span
+	29, // 29: henge.cluster.v1.ListEntries.limit:type_name -> henge.cluster.v1.Work
+	28, // 30: henge.cluster.v1.ListDead.span:type_name -> henge.cluster.v1.Span
+	25, // 31: henge.cluster.v1.Bury.entries:type_name -> henge.cluster.v1.Entry
+	25, // 32: henge.cluster.v1.Purge.entries:type_name -> henge.cluster.v1.Entry
+	17, // 33: henge.cluster.v1.CompareLeaves.leaves:type_name -> henge.cluster.v1.Leaf
+	28, // 34: henge.cluster.v1.PullRows.spans:type_name -> henge.cluster.v1.Span
+	4,  // 35: henge.cluster.v1.Pass.table:type_name -> henge.cluster.v1.TableStanding
+	30, // 36: henge.cluster.v1.Pass.tending:type_name -> henge.cluster.v1.Tending
+	22, // 37: henge.cluster.v1.Pass.versions:type_name -> henge.cluster.v1.Pass.VersionsEntry
+	20, // 38: henge.cluster.v1.RepairProgress.pass:type_name -> henge.cluster.v1.Pass
+	31, // 39: henge.cluster.v1.RepairProgress.counts:type_name -> henge.v1.RepairResponse
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_repair_proto_init() }
@@ -1859,6 +1902,7 @@ func file_henge_cluster_v1_repair_proto_init() {
 	}
 	file_henge_cluster_v1_catalog_proto_init()
 	file_henge_cluster_v1_data_proto_init()
+	file_henge_cluster_v1_lookup_proto_init()
 	file_henge_cluster_v1_repair_proto_msgTypes[0].OneofWrappers = []any{
 		(*Upkeep_Glance)(nil),
 		(*Upkeep_Survey)(nil),
@@ -1869,6 +1913,7 @@ func file_henge_cluster_v1_repair_proto_init() {
 		(*Upkeep_Bury)(nil),
 		(*Upkeep_Purge)(nil),
 		(*Upkeep_ListEntries)(nil),
+		(*Upkeep_Tend)(nil),
 		(*Upkeep_OpenTransfer)(nil),
 		(*Upkeep_CompareLeaves)(nil),
 		(*Upkeep_PullRows)(nil),

@@ -45,6 +45,7 @@ func All(trustedTime bool) []Workload {
 		newOnCall(),
 		newLeave(),
 		newGraves(),
+		newLabels(),
 		newStock(),
 	}
 }

@@ -21,6 +21,8 @@ type Page struct {
 	stored     *clusterv1.Page
 	// fetch is set if the rows of an index's entries come from its table.
 	fetch *fetch
+	// lookup is set if the rows are those that an index of a tunable table has under a term.
+	lookup *clusterv1.Lookup
 }
 
 // Len is the number of rows.
@@ -74,10 +76,10 @@ func (p *Page) Token(n int) string {
 	return p.table.seal(p.purpose(), position)
 }
 
-// purpose ties a token to the table, span and direction.
+// purpose ties a token to the table, span and direction, and to any lookup's index and term.
 func (p *Page) purpose() []byte {
-	span, _ := p.span.MarshalVT() // It has no field that can fail.
-	return span
+	read, _ := (&clusterv1.Read{Span: p.span, Lookup: p.lookup}).MarshalVT() // It has no field that can fail.
+	return read
 }
 
 func (p *Page) open(token string) (*clusterv1.Cursor, error) {

@@ -86,7 +86,7 @@ func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page)
 
 // admitRead also asks the table's budget, if rows are to be fetched from that.
 func (c *Core) admitRead(bill *Bill, entries claim, page *Page) error {
-	if page.fetch == nil {
+	if page.fetch == nil && page.lookup == nil {
 		return c.admit(bill, entries)
 	}
 	rows := claim{table: entries.table.base}
@@ -137,7 +137,7 @@ func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
 	if err := (&expr.Check{Table: t.Table}).Add(read.Filter); err != nil {
 		return nil, nil, err
 	}
-	page := &Page{table: t, span: request.Span}
+	page := &Page{table: t, span: request.Span, lookup: request.Lookup}
 	if page.columns, err = project(t, read.Columns, request); err != nil {
 		return nil, nil, err
 	}
@@ -159,6 +159,9 @@ func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
 
 // locate sets the request's span.
 func locate(t *table, read *Read, request *clusterv1.Read) error {
+	if t.index != nil && !t.Ordered() {
+		return locateTerm(t, read, request)
+	}
 	if read.Extent == Tokens {
 		request.Span = &clusterv1.Span{Start: keys.TokenStart(t.Id, read.FirstToken), End: keys.TokenEnd(t.Id, read.LastToken)}
 		request.StaticsAlone = true

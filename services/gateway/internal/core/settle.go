@@ -10,6 +10,10 @@ import (
 
 // settleRead charges for a page.
 func (c *Core) settleRead(bill *Bill, claim claim, read *Read, page *Page) {
+	if page.lookup != nil {
+		c.settleLookup(bill, claim, page)
+		return
+	}
 	access := claim.likely
 	if access.Bytes = page.stored.GetSpent().GetItemBytes(); read.Extent == Tokens {
 		claim.table.scanBytes.Store(access.Bytes)

@@ -158,6 +158,7 @@ func (c *Core) writeBlind(ctx context.Context, bill *Bill, claim claim, write *c
 		}
 	}
 	c.settle(bill, claim, claim.likely)
+	c.settleBlindEntries(bill, claim.table, write)
 	return nil
 }
 

@@ -83,7 +83,7 @@ func (p *Pass) Resume(state *clusterv1.Pass) bool {
 
 // Idle reports whether there is nothing to read or purge.
 func (p *Pass) Idle() bool {
-	return p.nextTable() == 0 && p.nextIndex() == nil && len(p.purgeable()) == 0
+	return p.nextTable() == 0 && p.nextIndex() == nil && p.nextTended() == nil && len(p.purgeable()) == 0
 }
 
 // Step compares one chunk of rows, or verifies one of an index, and reports whether the pass is over. If it
@@ -95,6 +95,9 @@ func (p *Pass) Step(ctx context.Context) (over bool, err error) {
 			// Indexes come last, so that a replica with wrong rows has been found out before they are gone by.
 			if ix := p.nextIndex(); ix != nil {
 				return false, p.verify(ctx, ix)
+			}
+			if ix := p.nextTended(); ix != nil {
+				return false, p.tend(ctx, ix)
 			}
 			return true, p.finish(ctx)
 		}

@@ -26,6 +26,7 @@ type Ring struct {
 	condemned, disputed             metric.Int64Counter
 	purged, fences, expired         metric.Int64Counter
 	entriesChecked, entriesMended   metric.Int64Counter
+	entriesSwept                    metric.Int64Counter
 }
 
 // NewRing returns a ring whose storage nodes are reached through nodes.
@@ -44,6 +45,7 @@ func NewRing(env environment.Env, cache *catalog.Cache, nodes *link.Pool, scrubI
 
 		entriesChecked: env.Counter("henge.repair.entries_checked", "Entries of indexes that were checked against their tables."),
 		entriesMended:  env.Counter("henge.repair.entries_mended", "Entries of indexes that were missing, wrong or without a row."),
+		entriesSwept:   env.Counter("henge.repair.entries_swept", "Stale entries deleted from indexes of tunable tables."),
 	}
 }
 

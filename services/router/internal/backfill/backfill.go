@@ -1,5 +1,6 @@
 // Package backfill takes the rows that a table already has into a new index, or gives them timers for a new
-// expiry column. The elected router runs it. It only paces and remembers: leaders do the work.
+// expiry column. The elected router runs it. It only paces and remembers: leaders do the work or, for a
+// tunable table, each node does its own.
 package backfill
 
 import (

@@ -39,6 +39,9 @@ func (b *Builder) advance(ctx context.Context, j *job) (err error) {
 	ctx, span := b.Env.StartTrace(ctx, "index.backfill")
 	defer func() { span.End(err) }()
 	span.Text("table", j.table.FullName())
+	if !j.table.Ordered() {
+		return b.watchNodes(ctx, j)
+	}
 	if len(j.Cursor) == 0 {
 		return b.finish(ctx, j)
 	}

@@ -11,6 +11,7 @@ import (
 // Batch is changes that are made in order and atomically.
 type Batch struct {
 	batch  *pebble.Batch
+	merges []*clusterv1.Entry
 	merged stripeSet
 	err    error
 }
@@ -22,7 +23,12 @@ func (e *Engine) ApplyUnsynced(fill func(*Batch)) error {
 	return e.use(func(db *pebble.DB) error {
 		b := Batch{batch: db.NewBatch()}
 		if fill(&b); b.err == nil {
-			b.err = e.stripes.shared(b.merged, func() error { return db.Apply(b.batch, pebble.NoSync) })
+			b.err = e.stripes.shared(b.merged, func() error {
+				if err := e.derive.addTo(b.batch, b.merges); err != nil {
+					return err
+				}
+				return db.Apply(b.batch, pebble.NoSync)
+			})
 		}
 		return errors.Join(b.err, b.batch.Close())
 	})
@@ -32,7 +38,7 @@ func (e *Engine) ApplyUnsynced(fill func(*Batch)) error {
 func (b *Batch) Mutate(m *clusterv1.Mutation) {
 	switch {
 	case m.Merge:
-		b.merged |= stripeOf(m.Key)
+		b.merged, b.merges = b.merged|stripeOf(m.Key), append(b.merges, &clusterv1.Entry{Key: m.Key, Record: m.Record})
 		b.note(b.batch.Merge(m.Key, m.Record, nil))
 	case len(m.End) > 0:
 		b.Clear(m.Key, m.End)

@@ -120,14 +120,14 @@ func newCommitter(env environment.Env) *committer {
 	}
 }
 
-func (c *committer) run(db *pebble.DB, locks *stripes) {
+func (c *committer) run(db *pebble.DB, locks *stripes, derive *Deriver) {
 	for {
 		writes, size := c.queue.Take(maxBatchBytes)
 		if len(writes) == 0 {
 			return
 		}
 		began := time.Now()
-		err := c.commit(db, locks, writes)
+		err := c.commit(db, locks, derive, writes)
 		c.latency.Record(context.Background(), time.Since(began).Seconds())
 		c.writes.Add(context.Background(), int64(len(writes)))
 		c.queuedBytes.Add(-int64(size))
@@ -139,7 +139,7 @@ func (c *committer) run(db *pebble.DB, locks *stripes) {
 	}
 }
 
-func (c *committer) commit(db *pebble.DB, locks *stripes, writes []queuedWrite) (err error) {
+func (c *committer) commit(db *pebble.DB, locks *stripes, derive *Deriver, writes []queuedWrite) (err error) {
 	batch := db.NewBatch()
 	defer func() { err = errors.Join(err, batch.Close()) }()
 	var touched stripeSet
@@ -166,7 +166,15 @@ func (c *committer) commit(db *pebble.DB, locks *stripes, writes []queuedWrite) 
 	c.unsynced.Store(visible)
 	defer close(visible.synced)
 	defer c.unsynced.Store(nil)
-	if err := locks.shared(touched, func() error { return db.ApplyNoSyncWait(batch, pebble.Sync) }); err != nil {
+	err = locks.shared(touched, func() error {
+		for _, write := range writes {
+			if err := derive.addTo(batch, write.Merges); err != nil {
+				return err
+			}
+		}
+		return db.ApplyNoSyncWait(batch, pebble.Sync)
+	})
+	if err != nil {
 		return err
 	}
 	return batch.SyncWait()

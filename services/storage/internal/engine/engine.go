@@ -24,8 +24,10 @@ import (
 
 // The first bytes of a node's own keys.
 const (
+	BuildTag   = 'b'
 	CatalogTag = 'c'
 	HintTag    = 'h'
+	IndexTag   = 'i'
 	RaftTag    = 'r'
 )
 
@@ -50,6 +52,7 @@ type Engine struct {
 	collapser *collapser
 	loops     sync.WaitGroup
 	stripes   stripes
+	derive    Deriver
 	health    *health
 
 	reclaiming           *batching.Queue[*clusterv1.Span]
@@ -101,7 +104,7 @@ func Open(config Config) (*Engine, error) {
 	if err := e.clearStaging(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	e.loops.Go(func() { e.commits.run(db, &e.stripes) })
+	e.loops.Go(func() { e.commits.run(db, &e.stripes, &e.derive) })
 	e.loops.Go(func() { e.collapser.run(db, &e.stripes) })
 	ctx, cancel := context.WithCancel(context.Background())
 	e.reclaiming, e.stopReclaim = batching.NewQueue[*clusterv1.Span](), cancel

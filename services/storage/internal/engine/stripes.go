@@ -18,7 +18,7 @@ const allStripes = ^stripeSet(0)
 
 func stripeOf(key []byte) stripeSet { return 1 << (xxhash.Sum64(key) % 64) }
 
-// shared takes stripes in order, and exclusive takes only one, so they cannot deadlock.
+// Stripes are always taken in order, so their holders cannot deadlock.
 func (s *stripes) shared(set stripeSet, write func() error) error {
 	s.each(set, (*sync.RWMutex).RLock)
 	defer s.each(set, (*sync.RWMutex).RUnlock)
@@ -26,8 +26,12 @@ func (s *stripes) shared(set stripeSet, write func() error) error {
 }
 
 func (s *stripes) exclusive(key []byte, rewrite func() error) error {
-	s.each(stripeOf(key), (*sync.RWMutex).Lock)
-	defer s.each(stripeOf(key), (*sync.RWMutex).Unlock)
+	return s.alone(stripeOf(key), rewrite)
+}
+
+func (s *stripes) alone(set stripeSet, rewrite func() error) error {
+	s.each(set, (*sync.RWMutex).Lock)
+	defer s.each(set, (*sync.RWMutex).Unlock)
 	return rewrite()
 }
 

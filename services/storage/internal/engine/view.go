@@ -83,6 +83,13 @@ func (e *Engine) Probe(key []byte) (stored []byte, err error) {
 	return stored, err
 }
 
+// Has reports whether a key is stored, even with an empty value.
+func (v *View) Has(key []byte) (bool, error) {
+	v.iter.SetBounds(key, keys.Next(key))
+	found := v.iter.SeekPrefixGE(key)
+	return found, v.engine.classify(v.iter.Error())
+}
+
 // Last returns the last key from start up to end, or nil.
 func (e *Engine) Last(start, end []byte) (key []byte, err error) {
 	err = e.viewing(func(v *View) error {

@@ -19,6 +19,8 @@ var errTooMuchDerived = fault.New(fault.LimitExceeded, "the change records and l
 // the index writes that are to be paid for.
 func (w *workspace) follow(table *schema.Table, key []byte, before, after record.Record, result *clusterv1.Result) error {
 	if !table.Ordered() {
+		// A bridged evaluation has one step, so all the mutations are its own.
+		result.IndexWrites = index.Written(table, w.mutations)
 		return nil
 	}
 	if table.Logs() {

@@ -59,9 +59,8 @@ func BuildAtOnce(table *schema.Table, read *clusterv1.Read, now int64, source So
 }
 
 func build(table *schema.Table, read *clusterv1.Read, now int64, source Source, add func(*builder, *View) (bool, error)) (*clusterv1.Page, int64, error) {
-	spent := &clusterv1.Work{Entries: read.Spent.GetEntries(), Bytes: read.Spent.GetBytes(), Steps: read.Spent.GetSteps()}
-	spent.Items, spent.ItemBytes = read.Spent.GetItems(), read.Spent.GetItemBytes()
-	b := builder{table: table, read: read, now: now, rowSeen: read.RowSeen, page: &clusterv1.Page{Spent: spent}}
+	b := newBuilder(table, read, now)
+	spent := b.page.Spent
 	// Any number of the entries may prove dead or filtered out, so ask for more each round.
 	for span, ask := read.Span, read.Limit+1; ; ask = min(4*ask, limits.PageEntries) {
 		left := limits.PageEntries - spent.Entries
@@ -86,6 +85,15 @@ type builder struct {
 	// repeated is the size of the statics that rows have been given. It counts as work.
 	repeated uint64
 	expiry   int64
+}
+
+func newBuilder(table *schema.Table, read *clusterv1.Read, now int64) builder {
+	before := read.Spent
+	spent := &clusterv1.Work{
+		Entries: before.GetEntries(), Bytes: before.GetBytes(), Steps: before.GetSteps(),
+		Items: before.GetItems(), ItemBytes: before.GetItemBytes(), EntryBytes: before.GetEntryBytes(), ItemBlocks: before.GetItemBlocks(),
+	}
+	return builder{table: table, read: read, now: now, rowSeen: read.RowSeen, page: &clusterv1.Page{Spent: spent}}
 }
 
 // add takes the rows of a view, and reports whether the page needs the next one.

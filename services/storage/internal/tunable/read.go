@@ -44,6 +44,10 @@ func (s *Service) ReadAt(ctx context.Context, shape *consensus.Shape, q quorum.Q
 	if site.Current(read.Target) != nil || !descriptor.Covers(shape.Range, read.Span) {
 		return nil, 0, catalog.ErrStale
 	}
+	if read.Lookup != nil {
+		result, err = s.search(ctx, shape, q, site.Table, read, now)
+		return result, 0, err
+	}
 	return page.Build(ctx, site.Table, read, now, func(span *clusterv1.Span, limit *clusterv1.Work) (*page.View, error) {
 		return s.agree(ctx, shape, q, paging.Lane(read), &clusterv1.Fetch{Target: read.Target, Span: span, Limit: limit, Warrant: shape.Warrant})
 	})

@@ -64,7 +64,12 @@ func (s *Service) Fetch(ctx context.Context, group *consensus.Group, fetch *clus
 func (s *Service) fetch(ctx context.Context, group *consensus.Group, fetch *clusterv1.Fetch) (fetched *clusterv1.Fetched, err error) {
 	ctx, span := s.env.StartSpan(ctx, "replica.read")
 	defer func() { span.End(err) }()
-	if fetched, err = s.engine.Fetch(ctx, fetch.Span, fetch.Limit); err != nil {
+	if fetch.Lookup != nil {
+		fetched, err = s.lookups.Nominate(ctx, fetch)
+	} else {
+		fetched, err = s.engine.Fetch(ctx, fetch.Span, fetch.Limit)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if _, err := s.ring.Catalog.Current().Locate(fetch.Target, fetch.Span.Start); err != nil {

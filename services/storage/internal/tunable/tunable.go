@@ -12,15 +12,17 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/hints"
+	"github.com/hengedb/henge/services/storage/internal/lookups"
 	"github.com/hengedb/henge/services/storage/internal/peers"
 )
 
 // Service is safe for concurrent use.
 type Service struct {
-	env    environment.Env
-	engine *engine.Engine
-	ring   *peers.Ring
-	hints  *hints.Store
+	env     environment.Env
+	engine  *engine.Engine
+	ring    *peers.Ring
+	hints   *hints.Store
+	lookups *lookups.Store
 	// full reports whether a node is known to have no disk space.
 	full       func(node uint64) bool
 	purgeDelay time.Duration
@@ -32,9 +34,9 @@ type Service struct {
 }
 
 // New returns the node's service.
-func New(env environment.Env, e *engine.Engine, ring *peers.Ring, h *hints.Store, full func(node uint64) bool, purgeDelay time.Duration) *Service {
+func New(env environment.Env, e *engine.Engine, ring *peers.Ring, h *hints.Store, l *lookups.Store, full func(node uint64) bool, purgeDelay time.Duration) *Service {
 	return &Service{
-		env: env, engine: e, ring: ring, hints: h, full: full, purgeDelay: purgeDelay,
+		env: env, engine: e, ring: ring, hints: h, lookups: l, full: full, purgeDelay: purgeDelay,
 		repaired: env.Counter("henge.storage.read_repaired_rows", "Stale rows that reads have repaired."),
 	}
 }

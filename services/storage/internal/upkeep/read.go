@@ -1,14 +1,12 @@
 package upkeep
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"hash"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
-	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/shade"
 )
@@ -24,39 +22,18 @@ func costOf(w engine.Walked) uint64 { return uint64(w.Bytes + rowCost*w.Keys) }
 // visitor is given a key and its record, which are valid only during the call.
 type visitor func(key, stored []byte) error
 
-// readVisible is walkVisible on the replica as it is now.
+// readVisible is shade.WalkVisible on the replica as it is now.
 func (r replica) readVisible(ctx context.Context, span *clusterv1.Span, limit *clusterv1.Work, visit visitor) (engine.Walked, error) {
 	view, err := r.Engine.View()
 	if err != nil {
 		return engine.Walked{}, err
 	}
 	defer view.Close()
-	walked, err := walkVisible(ctx, view, span, limit, visit)
+	walked, err := shade.WalkVisible(ctx, view, span, limit, visit)
 	if err != nil {
 		return walked, err
 	}
 	return walked, r.vouch(span.Start)
-}
-
-// walkVisible visits the tunable rows of a span, without what partition and range tombstones hide.
-func walkVisible(ctx context.Context, view *engine.View, span *clusterv1.Span, limit *clusterv1.Work, visit visitor) (engine.Walked, error) {
-	var over shade.Walk
-	if keys.Split(span.Start) < len(span.Start) {
-		before, err := view.Fetch(ctx, &clusterv1.Span{Start: span.Start, End: keys.Next(span.Start)}, limit)
-		for i := 0; err == nil && i < len(before.Entries) && bytes.Compare(before.Entries[i].Key, span.Start) < 0; i++ {
-			_, err = over.Visible(before.Entries[i].Key, before.Entries[i].Record)
-		}
-		if err != nil {
-			return engine.Walked{}, err
-		}
-	}
-	return view.Walk(span, limit, func(key, stored []byte) error {
-		visible, err := over.Visible(key, stored)
-		if visible == nil || err != nil {
-			return err
-		}
-		return visit(key, visible)
-	})
 }
 
 // digest is the start of a SHA-256 hash.

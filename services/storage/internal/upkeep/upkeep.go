@@ -16,6 +16,7 @@ import (
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/services/storage/internal/consensus"
 	"github.com/hengedb/henge/services/storage/internal/engine"
+	"github.com/hengedb/henge/services/storage/internal/lookups"
 	"github.com/hengedb/henge/services/storage/internal/peers"
 )
 
@@ -26,6 +27,8 @@ type Service struct {
 	Env    environment.Env
 	Engine *engine.Engine
 	Ring   *peers.Ring
+	// Lookups are the indexes of tunable tables.
+	Lookups *lookups.Store
 	// Transfers limits the bytes that the node sends to replicas that are being filled.
 	Transfers *rate.Limiter
 	// PurgeDelay is how long a tombstone is kept at least.
@@ -72,6 +75,8 @@ func (s *Service) Serve(ctx context.Context, group *consensus.Group, upkeep *clu
 		return r.bury(ctx, step.Bury)
 	case *clusterv1.Upkeep_Purge:
 		return r.purge(step.Purge)
+	case *clusterv1.Upkeep_Tend:
+		return s.Lookups.Tend(ctx, group.Range(), step.Tend)
 	case *clusterv1.Upkeep_OpenTransfer:
 		return r.openTransfer()
 	case *clusterv1.Upkeep_CompareLeaves:
