@@ -30,7 +30,7 @@ func TestAWildcardHostOpensOnlyTheGateway(t *testing.T) {
 func TestAChildGetsTheSettingsItWouldHaveInOneProcess(t *testing.T) {
 	host := netip.MustParseAddr("::1")
 	for service, asked := range map[*service][]string{
-		&storageService: {"--cache-mb=5", "--hints-mb=0", "--move-mb=7", "--purge-delay=2s"},
+		&storageService: {"--cache-mb=5", "--hints-mb=0", "--move-mb=7", "--build-mb=8", "--purge-delay=2s"},
 		&routerService:  {"--range-mb=3", "--range-load=9", "--moves=2", "--dead-after=1h30m", "--plan-interval=50ms"},
 		&gatewayService: {"--unmetered", "--read-cache-mb=6"},
 		&repairService:  {"--repair-mb=4", "--repair-interval=3s", "--scrub-interval=48h"},

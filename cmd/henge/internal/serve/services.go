@@ -140,7 +140,7 @@ var storageService = service{
 			Listen: i.address(), Advertise: i.advertisedAddress(), GossipListen: i.gossipAddress(),
 			Datacenter: i.datacenter, Rack: i.rack,
 			CacheBytes: i.tuning.cacheMB.bytes(), HintBytes: i.tuning.hintBytes(), MoveBytes: i.tuning.moveMB.bytes(),
-			PurgeDelay: time.Duration(i.tuning.purgeDelay),
+			BuildBytes: i.tuning.buildMB.bytes(), PurgeDelay: time.Duration(i.tuning.purgeDelay),
 		})
 	},
 }

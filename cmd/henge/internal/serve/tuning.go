@@ -22,6 +22,7 @@ type tuning struct {
 	readCacheMB count
 
 	cacheMB, moveMB count
+	buildMB         count
 	hintsMB         uint32
 	purgeDelay      period
 
@@ -43,6 +44,8 @@ func (t *tuning) registerStorage(flags *pflag.FlagSet) {
 	flags.Var(&t.cacheMB, "cache-mb", "`MiB` of memory for each storage node's block cache")
 	flags.Uint32Var(&t.hintsMB, "hints-mb", storage.DefaultHintBytes/megabyte, "`MiB` of hints that a storage node keeps for each other node; 0 keeps none")
 	flags.Var(&t.moveMB, "move-mb", "`MiB` a second that a storage node sends to replicas that are being moved or rebuilt")
+	t.buildMB = storage.DefaultBuildBytes / megabyte
+	flags.Var(&t.buildMB, "build-mb", "`MiB` a second that a storage node reads of its tunable tables to build their indexes")
 	flags.Var(&t.purgeDelay, "purge-delay", "for tests: how long a tombstone is kept at least")
 	flags.Lookup("purge-delay").Hidden = true
 }
