@@ -70,7 +70,7 @@ func (r *reading) board(ctx context.Context, source Source) (*row, *flight, erro
 		}
 		s.listed[r.key] = f
 	}
-	go r.Cache.fly(context.WithoutCancel(ctx), r.key, f, source)
+	go r.fly(context.WithoutCancel(ctx), r.key, f, source)
 	return nil, f, nil
 }
 
