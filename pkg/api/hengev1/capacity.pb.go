@@ -1255,7 +1255,7 @@ type TableSize struct {
 	Table    string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
 	// About how much one copy of its rows takes.
 	Bytes uint64 `protobuf:"varint,3,opt,name=bytes,proto3" json:"bytes,omitempty"`
-	// The same for all its indexes and views together.
+	// The same for all its indexes and views together. Those of a tunable table are not measured.
 	IndexBytes    uint64 `protobuf:"varint,4,opt,name=index_bytes,json=indexBytes,proto3" json:"index_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

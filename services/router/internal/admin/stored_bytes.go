@@ -49,7 +49,10 @@ func (a *Admin) StoredBytes(ctx context.Context, request *hengev1.StoredBytesReq
 			response.Tables = append(response.Tables, size)
 			totals[table.Id], byKeyspace[table.KeyspaceId] = &size.Bytes, append(byKeyspace[table.KeyspaceId], table.Id)
 			for _, ix := range table.Indexes {
-				totals[ix.Id], byKeyspace[table.KeyspaceId] = &size.IndexBytes, append(byKeyspace[table.KeyspaceId], ix.Id)
+				// A tunable table's indexes are not filed by token, so they cannot be measured by range.
+				if ix.Entries != nil {
+					totals[ix.Id], byKeyspace[table.KeyspaceId] = &size.IndexBytes, append(byKeyspace[table.KeyspaceId], ix.Id)
+				}
 			}
 		}
 	}
