@@ -26,12 +26,14 @@ func TestMain(m *testing.M) {
 type fake struct {
 	hengev1.UnimplementedDataServiceServer
 	hengev1.UnimplementedSchemaServiceServer
+	hengev1.UnimplementedStreamServiceServer
 
 	// onCall returns a reply, or nil for none, or an error that ends the stream. The default succeeds.
 	onCall       func(*hengev1.Call) (*hengev1.Reply, error)
 	onBatchGet   func(*hengev1.BatchGetRequest) (*hengev1.BatchGetResponse, error)
 	onBatchWrite func(*hengev1.BatchWriteRequest) (*hengev1.BatchWriteResponse, error)
 	onScan       func(*hengev1.ScanRequest, grpc.ServerStreamingServer[hengev1.ScanResponse]) error
+	onTail       func(*hengev1.TailRequest, tailStream) error
 	onTransact   func(*hengev1.TransactRequest) error
 	onSchema     func(context.Context) error
 
@@ -55,6 +57,7 @@ func (f *fake) start(t testing.TB) *fake {
 	f.address, f.server = listener.Addr().String(), grpc.NewServer()
 	hengev1.RegisterDataServiceServer(f.server, f)
 	hengev1.RegisterSchemaServiceServer(f.server, f)
+	hengev1.RegisterStreamServiceServer(f.server, f)
 	grpc_health_v1.RegisterHealthServer(f.server, health.NewServer())
 	go f.server.Serve(pausableListener{listener, &f.paused}) //nolint:errcheck // It fails only when stopped early.
 	t.Cleanup(func() {
@@ -111,6 +114,10 @@ func (f *fake) BatchWrite(_ context.Context, request *hengev1.BatchWriteRequest)
 
 func (f *fake) Scan(request *hengev1.ScanRequest, stream grpc.ServerStreamingServer[hengev1.ScanResponse]) error {
 	return f.onScan(request, stream)
+}
+
+func (f *fake) Tail(request *hengev1.TailRequest, stream tailStream) error {
+	return f.onTail(request, stream)
 }
 
 func (f *fake) Transact(stream hengev1.DataService_TransactServer) error {

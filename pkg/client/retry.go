@@ -142,6 +142,9 @@ func (a *attempts) progressed() {
 	a.pauses.Reset()
 }
 
+// excuse leaves the time since a moment out of the budget, because the caller took it.
+func (a *attempts) excuse(since time.Time) { a.start = a.start.Add(time.Since(since)) }
+
 // conclude returns what to report after another failure. No later refusal undoes an attempt that
 // may have taken effect, except the verdict on a condition, which all tries of a request id share.
 func conclude(earlier, latest *fault.Error) *fault.Error {

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"iter"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -18,12 +19,16 @@ func (c *Client) Tail(ctx context.Context, request *hengev1.TailRequest) iter.Se
 			yield(nil, failure)
 			return
 		}
-		rest, tries := proto.CloneOf(request), c.begin(harmless)
+		rest, tries := &hengev1.TailRequest{}, c.begin(harmless)
+		proto.Merge(rest, request)
 		for {
 			live := false
 			failure := tries.next(ctx, func(ctx context.Context, s *session) *fault.Error {
 				return s.tail(ctx, rest, func(message *hengev1.TailResponse) bool {
-					rest.From, live = &hengev1.TailRequest_Cursor{Cursor: message.GetCursor()}, message.GetCaughtUp() || len(message.GetChanges()) > 0
+					rest.From = &hengev1.TailRequest_Cursor{Cursor: message.GetCursor()}
+					// The first message is no progress: a gateway sends it even if it can read no range.
+					live = live || message.GetCaughtUp() || len(message.GetChanges()) > 0
+					defer tries.excuse(time.Now())
 					return yield(message, nil)
 				})
 			})
@@ -34,7 +39,7 @@ func (c *Client) Tail(ctx context.Context, request *hengev1.TailRequest) iter.Se
 			if live {
 				tries.progressed()
 			}
-			if !tries.worthRepeating(failure) || !tries.pause(ctx, 0) {
+			if !tries.worthRepeating(failure) || !tries.pause(ctx, failure.RetryAfter()) {
 				yield(nil, failure)
 				return
 			}

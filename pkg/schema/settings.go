@@ -2,7 +2,9 @@ package schema
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,24 +86,37 @@ func (t *Table) needsOrder(what string) error {
 func (t *Table) createCommand() []string {
 	d := t.Definition
 	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
-	words, flags := []string{"henge table create", d.Name + "_ordered"}, []string{"--mode ordered --keyspace", d.Keyspace}
+	// A flag's columns are a line of CSV.
+	item := func(name string) string {
+		if strings.ContainsAny(name, ",\"\r\n") {
+			name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+		}
+		return quote(name)
+	}
+	words, flags := []string{d.Name + "_ordered"}, []string{"--mode ordered --keyspace", d.Keyspace}
 	for _, column := range d.Columns {
 		if words = append(words, quote(column.Name+":"+column.Type)); column.IsStatic {
-			flags = append(flags, "--static", quote(column.Name))
+			flags = append(flags, "--static", item(column.Name))
 		}
 	}
 	for _, name := range d.PartitionKey {
-		flags = append(flags, "--key", quote(name))
+		flags = append(flags, "--key", item(name))
 	}
 	for _, column := range d.ClusteringKey {
-		if flags = append(flags, "--sort", quote(column.Name)); column.Descending {
-			flags = append(flags, "--descending", quote(column.Name))
+		if flags = append(flags, "--sort", item(column.Name)); column.Descending {
+			flags = append(flags, "--descending", item(column.Name))
 		}
 	}
 	if d.Open {
 		flags = append(flags, "--open")
 	}
-	return append(words, flags...)
+	if d.DefaultTtlSeconds > 0 {
+		flags = append(flags, fmt.Sprintf("--ttl %ds", d.DefaultTtlSeconds))
+	}
+	if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(strings.TrimPrefix(word, "'"), "-") }) {
+		return slices.Concat([]string{"henge table create"}, flags, []string{"--"}, words)
+	}
+	return slices.Concat([]string{"henge table create"}, words, flags)
 }
 
 // NoStream says why the table has no stream to read, and what to do.

@@ -13,21 +13,16 @@ import (
 )
 
 func capacityCommand(flags *connection.Flags) *cobra.Command {
-	return group("capacity", "Set and show what tables and keyspaces may consume",
-		setCapacityCommand(flags), quotaCommand(flags),
-		&cobra.Command{
-			Use: "show [TABLE]", Short: "Show the capacity of a table, or of all the keyspace's, and how it is being used",
-			Args: takes(0, 1), RunE: connected(flags, showCapacity),
-		},
-	)
+	return group("capacity", "Set and show what tables and keyspaces may consume", setCapacityCommand(flags), quotaCommand(flags), showCapacityCommand(flags))
 }
 
 func setCapacityCommand(flags *connection.Flags) *cobra.Command {
 	var change rates.Flags
+	var index optionalFlag
 	cmd := &cobra.Command{
 		Use:   "set TABLE",
-		Short: "Change a table's capacity",
-		Long:  "Change a table's capacity. What is left out stays as it is, and a change of mode takes both rates.\n--on-demand alone lifts every limit.",
+		Short: "Change the capacity of a table, a view or an index",
+		Long:  "Change a table's capacity. What is left out stays as it is, and a change of mode takes both rates.\n--on-demand alone lifts every limit, and has an index or a view draw on its table's capacity again.",
 		Example: "  henge capacity set films --provisioned --reads 1000 --writes 200\n  henge capacity set films --writes 500\n" +
 			"  henge capacity set films --auto-scaled --reads 100:10000 --writes 10:1000\n  henge capacity set films --on-demand --reads none --writes 5000",
 		Args: takes(1, 1),
@@ -35,18 +30,24 @@ func setCapacityCommand(flags *connection.Flags) *cobra.Command {
 			if !change.Given() {
 				return errors.New("say what to change, such as --provisioned --reads 100 --writes 50; see `henge capacity set --help`")
 			}
-			capacity, err := change.Capacity(table.GetCapacity())
+			b, err := budgetOf(table, index)
 			if err != nil {
 				return err
 			}
-			set, err := c.client.Capacity().SetCapacity(c.ctx, &hengev1.SetCapacityRequest{Keyspace: c.Keyspace, Table: table.GetName(), Capacity: capacity})
+			capacity, err := change.Capacity(b.GetCapacity())
 			if err != nil {
 				return err
 			}
-			return c.report(set, sentence("table %s is %s", table.GetName(), rates.Describe(set.GetCapacity())))
+			set, err := c.client.Capacity().SetCapacity(c.ctx, &hengev1.SetCapacityRequest{Keyspace: c.Keyspace, Table: b.table, Index: b.index, Capacity: capacity})
+			if err != nil {
+				return err
+			}
+			b.Capacity = set.GetCapacity()
+			return c.report(set, sentence("%s is %s", b.title(c.Keyspace), b.setting()))
 		}),
 	}
 	change.Register(cmd.Flags())
+	cmd.Flags().Var(&index, "index", "give the table's index of this `name` capacity of its own")
 	return cmd
 }
 

@@ -2,29 +2,35 @@ package commands
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hengedb/henge/cmd/henge/internal/rates"
+	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/capacity"
 	"github.com/hengedb/henge/pkg/fault"
 )
 
-// describeWidth is how many tables are asked about at once.
-const describeWidth = 16
-
-// budget is a table's capacity or, without a table, its keyspace's quota.
-type budget struct {
-	table string
-	*hengev1.DescribeCapacityResponse
+func showCapacityCommand(flags *connection.Flags) *cobra.Command {
+	var index optionalFlag
+	cmd := &cobra.Command{
+		Use: "show [TABLE]", Short: "Show the capacity of a table and its indexes, or of all the keyspace's, and how it is being used",
+		Args: takes(0, 1), RunE: connected(flags, func(c *call, args []string) error { return showCapacity(c, args, index) }),
+	}
+	cmd.Flags().Var(&index, "index", "show the table's index of this `name` alone")
+	return cmd
 }
 
-func showCapacity(c *call, args []string) error {
-	budgets, err := c.readBudgets(args)
+func showCapacity(c *call, args []string, index optionalFlag) error {
+	if index.set && len(args) == 0 {
+		return errors.New("--index needs its table's name")
+	}
+	budgets, err := c.readBudgets(args, index)
 	if err != nil {
 		return err
 	}
@@ -38,43 +44,19 @@ func showCapacity(c *call, args []string) error {
 	if !c.JSON {
 		return c.printGrids(budgetGrids(c.Keyspace, budgets, len(args) > 0)...)
 	}
-	tables := map[string]json.RawMessage{}
+	tables, indexes := map[string]json.RawMessage{}, map[string]json.RawMessage{}
 	for _, b := range budgets {
-		if tables[b.table], err = marshal(b.DescribeCapacityResponse); err != nil {
+		into, name := tables, b.table
+		if b.index != "" {
+			into, name = indexes, b.table+"/"+b.index
+		}
+		if into[name], err = marshal(b.DescribeCapacityResponse); err != nil {
 			return err
 		}
 	}
 	quota := tables[""]
 	delete(tables, "")
-	return c.printJSON(map[string]any{"keyspace": c.Keyspace, "quota": quota, "tables": tables, "live": unmetered == nil})
-}
-
-// readBudgets needs no metering service. The quota comes first, and then the tables named, or else all.
-func (c *call) readBudgets(names []string) ([]budget, error) {
-	quota, err := c.quotaOf(c.Keyspace)
-	if err != nil {
-		return nil, err
-	}
-	if len(names) == 0 {
-		listed, err := c.client.Schema().ListTables(c.ctx, &hengev1.ListTablesRequest{Keyspace: c.Keyspace})
-		if names = listed.GetTables(); err != nil {
-			return nil, err
-		}
-	}
-	budgets := make([]budget, 1+len(names))
-	// The catalog has checked the quota already.
-	ceilings, _ := capacity.Ceilings("quota", quota)
-	budgets[0] = budget{"", &hengev1.DescribeCapacityResponse{Capacity: ceilings}}
-	describes, ctx := errgroup.WithContext(c.ctx)
-	describes.SetLimit(describeWidth)
-	for i, name := range names {
-		describes.Go(func() error {
-			described, err := c.client.Schema().DescribeTable(ctx, &hengev1.DescribeTableRequest{Keyspace: c.Keyspace, Table: name})
-			budgets[1+i] = budget{name, &hengev1.DescribeCapacityResponse{Capacity: described.GetTable().GetCapacity()}}
-			return err
-		})
-	}
-	return budgets, describes.Wait()
+	return c.printJSON(map[string]any{"keyspace": c.Keyspace, "quota": quota, "tables": tables, "indexes": indexes, "live": unmetered == nil})
 }
 
 // addLiveFigures stops at the first failure, and keeps what it has by then.
@@ -86,8 +68,8 @@ func (c *call) addLiveFigures(budgets []budget) error {
 			continue
 		}
 		describes.Go(func() error {
-			live, err := c.client.Capacity().DescribeCapacity(ctx, &hengev1.DescribeCapacityRequest{Keyspace: c.Keyspace, Table: b.table})
-			if b.Reads, b.Writes = live.GetReads(), live.GetWrites(); fault.Is(err, fault.TableNotFound) {
+			live, err := c.client.Capacity().DescribeCapacity(ctx, &hengev1.DescribeCapacityRequest{Keyspace: c.Keyspace, Table: b.table, Index: b.index})
+			if b.Reads, b.Writes = live.GetReads(), live.GetWrites(); fault.Is(err, fault.TableNotFound, fault.IndexNotFound) {
 				return nil
 			}
 			return err
@@ -99,13 +81,10 @@ func (c *call) addLiveFigures(budgets []budget) error {
 func budgetGrids(keyspace string, budgets []budget, withScalings bool) [][][]string {
 	var settings [][]string
 	pools := [][]string{{"LIMIT", "UNITS", "RATE/S", "CONSUMED/S", "THROTTLED/S", "BALANCE", "GATEWAYS"}}
-	scalings := [][]string{{"SCALED AT", "UNITS", "FROM", "TO", "DEMAND/S"}}
+	scalings := [][]string{{"SCALED AT", "LIMIT", "UNITS", "FROM", "TO", "DEMAND/S"}}
 	for _, b := range budgets {
-		name, setting := "table "+b.table, rates.Describe(b.GetCapacity())
-		if b.table == "" {
-			name, setting = "quota of "+keyspace, rates.DescribeQuota(b.GetCapacity().GetOnDemand())
-		}
-		settings = append(settings, []string{name, setting})
+		name := b.title(keyspace)
+		settings = append(settings, []string{name, b.setting()})
 		for _, d := range capacity.Directions {
 			pool := [...]*hengev1.PoolStatus{b.GetReads(), b.GetWrites()}[d]
 			if pool == nil {
@@ -116,7 +95,7 @@ func budgetGrids(keyspace string, budgets []budget, withScalings bool) [][][]str
 			})
 			for _, s := range pool.GetScalings() {
 				scalings = append(scalings, []string{
-					time.Unix(s.GetTime(), 0).UTC().Format(time.RFC3339), d.String(), humanize.Comma(s.GetFromRate()), humanize.Comma(s.GetToRate()), tenths(s.GetDemand()),
+					time.Unix(s.GetTime(), 0).UTC().Format(time.RFC3339), name, d.String(), humanize.Comma(s.GetFromRate()), humanize.Comma(s.GetToRate()), tenths(s.GetDemand()),
 				})
 			}
 		}

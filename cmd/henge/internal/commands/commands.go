@@ -19,9 +19,9 @@ import (
 // All returns the commands, for a root on which flags are registered.
 func All(flags *connection.Flags) []*cobra.Command {
 	return []*cobra.Command{
-		statusCommand(flags), nodeCommand(flags), keyspaceCommand(flags), tableCommand(flags),
+		statusCommand(flags), nodeCommand(flags), keyspaceCommand(flags), tableCommand(flags), indexCommand(flags), viewCommand(flags),
 		newGet().command(flags), newPut().command(flags), newUpdate().command(flags), newDelete().command(flags), transactCommand(flags),
-		newQuery().command(flags), newScan().command(flags), importCommand(flags), exportCommand(flags),
+		newQuery().command(flags), newScan().command(flags), tailCommand(flags), importCommand(flags), exportCommand(flags),
 		explainCommand(flags), capacityCommand(flags), usageCommand(flags),
 	}
 }

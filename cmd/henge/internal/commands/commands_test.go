@@ -20,7 +20,7 @@ func TestSchemaCommands(t *testing.T) {
 
 	s.run("table create a.b id:text at:int owner:text old:int --key id --sort at --descending at --static owner --ttl 2d --keyspace shop")
 	s.run("table alter a.b --add m:map<int,text> --drop old --keyspace shop")
-	require.Equal(t, "table a.b keyspace shop mode tunable open false default ttl 48h0m0s capacity on demand COLUMN TYPE ROLE "+
+	require.Equal(t, "table a.b keyspace shop mode tunable open false default ttl 2d capacity on demand stream off expiry off cache off COLUMN TYPE ROLE "+
 		"id text key 1 at int sort 1, descending owner text static m map<int, text>", s.words("table describe a.b --keyspace shop"))
 	require.Equal(t, "a.b\n", s.run("table list --keyspace shop"))
 	require.Empty(t, s.run("table list"))

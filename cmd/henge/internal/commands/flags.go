@@ -3,10 +3,9 @@ package commands
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/hengedb/henge/cmd/henge/internal/moment"
 	"github.com/hengedb/henge/cmd/henge/internal/syntax"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -15,8 +14,6 @@ import (
 
 // ttlFlag is a time to live. Its seconds are nil until it is set.
 type ttlFlag struct{ seconds *uint32 }
-
-const day = 24 * time.Hour
 
 func (*ttlFlag) Type() string { return "duration" }
 
@@ -29,14 +26,9 @@ func (t *ttlFlag) String() string {
 
 // Set refuses fractions of a second: rounded down to 0, one would mean never.
 func (t *ttlFlag) Set(text string) error {
-	ttl, err := time.ParseDuration(text)
-	if days, isDays := strings.CutSuffix(text, "d"); isDays {
-		var count uint64
-		count, err = strconv.ParseUint(days, 10, 16)
-		ttl = time.Duration(count) * day
-	}
+	ttl, err := moment.ParseDuration(text)
 	if err != nil || ttl < 0 || ttl > limits.TTL || ttl%time.Second != 0 {
-		return fmt.Errorf("use whole seconds with a unit, such as 90s, 12h or 30d, up to %dd; 0 means never", limits.TTL/day)
+		return fmt.Errorf("use whole seconds with a unit, such as 90s, 12h or 30d, up to %dd; 0 means never", limits.TTL/moment.Day)
 	}
 	t.seconds = new(uint32(ttl / time.Second))
 	return nil

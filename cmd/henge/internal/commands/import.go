@@ -20,6 +20,7 @@ import (
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/cmd/henge/internal/terminal"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
 func importCommand(flags *connection.Flags) *cobra.Command {
@@ -73,11 +74,25 @@ func runImport(c *call, file io.Reader, options importer.Options) error {
 	}
 
 	err = cmp.Or(err, reportImport(c, options.Table, result))
+	for _, index := range result.Created.GetIndexes() {
+		if err == nil {
+			err = awaitRestored(c, options.Table, index)
+		}
+	}
 	if err == nil && result.Rejected > 0 {
 		err = fmt.Errorf("rejected %s", countRows(result.Rejected))
 		if result.Duplicates > 0 {
 			err = fmt.Errorf("%w, %s for a duplicate key; choose a key that tells the rows apart, or pass --last-wins", err, humanize.Comma(result.Duplicates))
 		}
+	}
+	return err
+}
+
+// awaitRestored says on standard error how an index was built, so that the results stay those of any import.
+func awaitRestored(c *call, table string, index *hengev1.Index) error {
+	_, summary, err := c.awaitBuilt(table, index)
+	if err == nil {
+		c.note("%s", summary)
 	}
 	return err
 }

@@ -47,17 +47,27 @@ func (p *progress) clear() {
 }
 
 // await follows a change that the cluster makes by itself, until left has nothing to say of its status.
-// It outlasts the loss of a gateway or a router, as the change does.
 func (c *call) await(request *hengev1.StatusRequest, left func(*hengev1.StatusResponse) string) error {
+	return c.follow("The cluster goes on with the change; `henge status` shows it.", func() (string, error) {
+		status, err := c.client.Cluster().Status(c.ctx, request)
+		if err != nil {
+			return "", err
+		}
+		return left(status), nil
+	})
+}
+
+// follow shows the lines that poll returns, until an empty one, and says goesOn if it is interrupted. It outlasts
+// the loss of a gateway or a router, as the change does.
+func (c *call) follow(goesOn string, poll func() (string, error)) error {
 	display := progress{out: c.errOut}
 	defer display.clear()
 	last, changed := "", time.Now()
 	for pause := firstPoll; ; pause = min(pause+pause/4, slowestPoll) {
-		status, err := c.client.Cluster().Status(c.ctx, request)
-		line := "waiting for the cluster to answer"
-		if err == nil {
-			line = left(status)
-		} else if !fault.Transient(err) {
+		line, err := poll()
+		if fault.Transient(err) {
+			line = "waiting for the cluster to answer"
+		} else if err != nil {
 			return err
 		}
 		switch {
@@ -72,7 +82,7 @@ func (c *call) await(request *hengev1.StatusRequest, left func(*hengev1.StatusRe
 		select {
 		case <-c.ctx.Done():
 			display.clear()
-			fmt.Fprintln(c.errOut, "The cluster goes on with the change; `henge status` shows it.")
+			fmt.Fprintln(c.errOut, goesOn)
 			return c.ctx.Err()
 		case <-time.After(pause):
 		}

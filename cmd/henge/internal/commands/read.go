@@ -32,17 +32,17 @@ func (r read[R]) command(flags *connection.Flags) *cobra.Command {
 }
 
 func newGet() (r read[*hengev1.GetRequest]) {
-	var view viewFlags
+	var shown rowFlags
 	r.cmd = &cobra.Command{
 		Use:     "get TABLE KEY=VALUE...",
 		Short:   "Read one row",
 		Example: "  henge get movies year=2013 title=Rush",
 		Args:    takes(2, -1),
 	}
-	view.register(r.cmd)
+	shown.register(r.cmd)
 	r.build = func(c *call, table *tabledef.Table, args []string) (*hengev1.GetRequest, error) {
 		key, err := c.parseRow(table, rowjson.Plain, args)
-		return &hengev1.GetRequest{Keyspace: c.Keyspace, Table: table.GetName(), Key: key.Proto(), Columns: view.columns, Consistency: c.Consistency()}, err
+		return &hengev1.GetRequest{Keyspace: c.Keyspace, Table: table.GetName(), Key: key.Proto(), Columns: shown.columns, Consistency: c.Consistency()}, err
 	}
 	r.show = func(c *call, table *tabledef.Table, request *hengev1.GetRequest) error {
 		found, err := c.client.Get(c.ctx, request)
@@ -50,13 +50,13 @@ func newGet() (r read[*hengev1.GetRequest]) {
 			return err
 		}
 		if found == nil {
-			return fmt.Errorf("table %s has no row with that key", table.GetName())
+			return fmt.Errorf("%s has no row with that key", table.GetName())
 		}
 		row, err := tabledef.RowFromProto(found)
 		if err != nil {
 			return err
 		}
-		return view.printRow(c, table, row)
+		return shown.printRow(c, table, row)
 	}
 	return r
 }
@@ -68,29 +68,33 @@ func newQuery() (r read[*hengev1.QueryRequest]) {
 		Use:   "query TABLE KEY=VALUE...",
 		Short: "Read the rows of one partition, in sort order",
 		Example: "  henge query movies year=2013 --begins-with The --filter 'info.rating >= 8'\n" +
-			"  henge query weather location=Seattle --from 2015-01-01 --reverse --limit 7",
+			"  henge query weather location=Seattle --from 2015-01-01 --reverse --limit 7\n" +
+			"  henge query movies --index by_director 'director=Ron Howard' --from 2000",
 		Args: takes(2, -1),
 	}
 	list.register(r.cmd)
 	bounds.register(r.cmd)
-	reverse := r.cmd.Flags().Bool("reverse", false, "go against the table's sort order")
+	reverse := r.cmd.Flags().Bool("reverse", false, "go against the sort order")
 	r.build = func(c *call, table *tabledef.Table, args []string) (*hengev1.QueryRequest, error) {
-		key, err := c.parseRow(table, rowjson.Plain, args)
+		if err := list.resolve(c, table); err != nil {
+			return nil, err
+		}
+		key, err := c.parseRow(list.seen, rowjson.Plain, args)
 		if err != nil {
 			return nil, err
 		}
 		request := &hengev1.QueryRequest{
-			Keyspace: c.Keyspace, Table: table.GetName(), Key: key.Proto(), Reverse: *reverse,
+			Keyspace: c.Keyspace, Table: table.GetName(), Index: list.index, WholeRows: list.wholeRows, Key: key.Proto(), Reverse: *reverse,
 			Columns: list.columns, PageSize: list.limit, Consistency: c.Consistency(),
 		}
-		if request.Range, err = bounds.parse(table, key); err != nil {
+		if request.Range, err = bounds.parse(list.seen, key); err != nil {
 			return nil, err
 		}
-		request.Filter, err = parseCondition("filter", list.filter, table)
+		request.Filter, err = parseCondition("filter", list.filter, list.seen)
 		return request, err
 	}
-	r.show = func(c *call, table *tabledef.Table, request *hengev1.QueryRequest) error {
-		return list.printRows(c, table, c.client.Query(c.ctx, request))
+	r.show = func(c *call, _ *tabledef.Table, request *hengev1.QueryRequest) error {
+		return list.printRows(c, c.client.Query(c.ctx, request))
 	}
 	return r
 }

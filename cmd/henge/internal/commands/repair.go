@@ -14,8 +14,8 @@ import (
 func RepairRun(flags *connection.Flags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [TABLE]",
-		Short: "Compare and mend replicas now",
-		Long: "Compare and mend replicas now: those of one table, of the keyspace that --keyspace names, or else of everything.\n" +
+		Short: "Compare and mend replicas and indexes now",
+		Long: "Compare and mend replicas and indexes now: those of one table, of the keyspace that --keyspace names, or else of everything.\n" +
 			"The repair service does the same by itself, so this is never required.",
 		Args: takes(0, 1),
 	}
@@ -31,6 +31,9 @@ func RepairRun(flags *connection.Flags) *cobra.Command {
 			return err
 		}
 		summary := sentence("repaired %d ranges: %s", done.GetRanges(), describeRepair(done))
+		if checked, mended := done.GetEntriesChecked(), done.GetEntriesMended(); checked+mended > 0 {
+			summary = append(summary, []string{fmt.Sprintf("index entries: %s checked, %s mended", humanize.Comma(int64(checked)), humanize.Comma(int64(mended)))})
+		}
 		if condemned := done.GetReplicasCondemned(); condemned > 0 {
 			summary = append(summary, []string{fmt.Sprintf("replicas of ordered tables that differed, and are being rebuilt: %d", condemned)})
 		}

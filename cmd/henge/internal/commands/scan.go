@@ -35,14 +35,18 @@ func newScan() (r read[*hengev1.ScanRequest]) {
 	})
 	r.cmd.MarkFlagsMutuallyExclusive("segment", "tokens")
 	r.build = func(c *call, table *tabledef.Table, _ []string) (_ *hengev1.ScanRequest, err error) {
+		if err := list.resolve(c, table); err != nil {
+			return nil, err
+		}
 		request.Keyspace, request.Table, request.Consistency = c.Keyspace, table.GetName(), c.Consistency()
+		request.Index, request.WholeRows = list.index, list.wholeRows
 		// A scan that will stop early must not pay for pages read ahead.
 		request.Columns, request.PageSize, request.SinglePage = list.columns, list.limit, list.limit > 0
-		request.Filter, err = parseCondition("filter", list.filter, table)
+		request.Filter, err = parseCondition("filter", list.filter, list.seen)
 		return request, err
 	}
-	r.show = func(c *call, table *tabledef.Table, request *hengev1.ScanRequest) error {
-		return list.printRows(c, table, c.paced(c.note).Scan(c.ctx, request))
+	r.show = func(c *call, _ *tabledef.Table, request *hengev1.ScanRequest) error {
+		return list.printRows(c, c.paced(c.note).Scan(c.ctx, request))
 	}
 	return r
 }

@@ -1,6 +1,7 @@
 package commands_test
 
 import (
+	"context"
 	"io"
 	"strings"
 	"testing"
@@ -24,6 +25,11 @@ func newShell(t *testing.T) shell {
 }
 
 func (s shell) execute(stdin string, out, errOut io.Writer, line string, more ...string) error {
+	return s.executeUntil(s.Context(), stdin, out, errOut, line, more...)
+}
+
+// executeUntil takes the end of ctx for an interrupt.
+func (s shell) executeUntil(ctx context.Context, stdin string, out, errOut io.Writer, line string, more ...string) error {
 	root := &cobra.Command{Use: "henge", SilenceErrors: true, SilenceUsage: true}
 	var flags connection.Flags
 	flags.Register(root)
@@ -32,7 +38,7 @@ func (s shell) execute(stdin string, out, errOut io.Writer, line string, more ..
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(out)
 	root.SetErr(errOut)
-	return root.ExecuteContext(s.Context())
+	return root.ExecuteContext(ctx)
 }
 
 // pipe returns the output of a command that must succeed.

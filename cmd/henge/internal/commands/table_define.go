@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
+	"github.com/hengedb/henge/cmd/henge/internal/features"
 	"github.com/hengedb/henge/cmd/henge/internal/rates"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -19,6 +21,7 @@ func createTableCommand(flags *connection.Flags) *cobra.Command {
 	var sort, descending, static []string
 	var ttl ttlFlag
 	var capacity rates.Flags
+	var settings features.Flags
 	cmd := &cobra.Command{
 		Use:   "create TABLE COLUMN:TYPE... --key COL[,COL]",
 		Short: "Create a table",
@@ -33,6 +36,7 @@ func createTableCommand(flags *connection.Flags) *cobra.Command {
 				return err
 			}
 			table.Keyspace, table.Name = c.Keyspace, args[0]
+			table.Stream, table.Expiry, table.Cache = settings.Change.GetStream(), settings.Change.GetExpiry(), settings.Change.GetCache()
 			if ttl.seconds != nil {
 				table.DefaultTtlSeconds = *ttl.seconds
 			}
@@ -56,6 +60,7 @@ func createTableCommand(flags *connection.Flags) *cobra.Command {
 	cmd.Flags().BoolVar(&table.Open, "open", false, "let rows carry undeclared attributes")
 	cmd.Flags().Var(&ttl, "ttl", "how long written values last by default, such as 90s, 12h or 30d")
 	cmd.Flags().Var((*tabledef.ModeFlag)(&table.Mode), "mode", "how rows change: ordered or tunable (default the keyspace's)")
+	settings.Register(cmd)
 	capacity.Register(cmd.Flags())
 	return cmd
 }
@@ -81,18 +86,23 @@ func setKey(table *hengev1.Table, sort, descending []string) error {
 }
 
 func alterTableCommand(flags *connection.Flags) *cobra.Command {
-	var add, drop, static []string
+	var add, static []string
+	var settings features.Flags
+	request := &settings.Change
 	cmd := &cobra.Command{
 		Use:     "alter TABLE",
-		Short:   "Add and drop columns while the table serves",
-		Example: "  henge table alter users --add email:text --drop fax",
+		Short:   "Change columns, the stream, expiry and the cache while the table serves",
+		Example: "  henge table alter users --add email:text --drop fax\n  henge table alter sessions --stream --retention 7d --expire-by ends\n  henge table alter films --cache --staleness 500ms",
 		Args:    takes(1, 1),
-		RunE: connected(flags, func(c *call, args []string) error {
-			columns, err := parseColumns(add, static)
-			if err != nil {
+		RunE: connected(flags, func(c *call, args []string) (err error) {
+			if request.AddColumns, err = parseColumns(add, static); err != nil {
 				return err
 			}
-			altered, err := c.client.Schema().AlterTable(c.ctx, &hengev1.AlterTableRequest{Keyspace: c.Keyspace, Table: args[0], AddColumns: columns, DropColumns: drop})
+			if proto.Size(request) == 0 {
+				return errors.New("say what to change, such as --add email:text or --stream; see `henge table alter --help`")
+			}
+			request.Keyspace, request.Table = c.Keyspace, args[0]
+			altered, err := c.client.Schema().AlterTable(c.ctx, request)
 			if err != nil {
 				return err
 			}
@@ -100,9 +110,10 @@ func alterTableCommand(flags *connection.Flags) *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringArrayVar(&add, "add", nil, "add a `COLUMN:TYPE`; may be repeated")
-	cmd.Flags().StringSliceVar(&drop, "drop", nil, "drop `columns` and their values, for good")
+	cmd.Flags().StringSliceVar(&request.DropColumns, "drop", nil, "drop `columns` and their values, for good")
 	cmd.Flags().StringSliceVar(&static, "static", nil, "the added `columns` that have one value for a whole partition")
-	cmd.MarkFlagsOneRequired("add", "drop")
+	settings.Register(cmd)
+	settings.RegisterOff(cmd)
 	return cmd
 }
 

@@ -102,5 +102,5 @@ func (w *write) run(c *call, table *tabledef.Table, args []string) error {
 	if err != nil {
 		return err
 	}
-	return new(viewFlags).printRow(c, table, row)
+	return new(rowFlags).printRow(c, table, row)
 }

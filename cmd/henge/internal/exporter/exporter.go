@@ -31,21 +31,29 @@ const (
 // Options says what to export and how.
 type Options struct {
 	Keyspace, Table string
-	Format          Format
-	Consistency     hengev1.Consistency
+	// Index and WholeRows are as in a scan.
+	Index       string
+	WholeRows   bool
+	Format      Format
+	Consistency hengev1.Consistency
 }
 
-// Run writes every row of a table, in token order. Each write to out ends with a whole line. After
+// Run writes every row of a table, a view or an index, in token order. Each write to out ends with a whole line. After
 // an error, what has been written is incomplete.
 func Run(ctx context.Context, db Database, out io.Writer, options Options) error {
 	if options.Format != JSONLines && options.Format != CSV && options.Format != Typed {
 		return fmt.Errorf("%.40q is not a format; use jsonl, csv or typed", options.Format)
 	}
 	table, err := tabledef.Describe(ctx, db.Schema(), options.Keyspace, options.Table)
+	if err == nil {
+		table, err = table.Seen(ctx, db.Schema(), options.Index, options.WholeRows)
+	}
 	if err != nil {
 		return err
 	}
-	rows := db.Scan(ctx, &hengev1.ScanRequest{Keyspace: options.Keyspace, Table: options.Table, Consistency: options.Consistency})
+	rows := db.Scan(ctx, &hengev1.ScanRequest{
+		Keyspace: options.Keyspace, Table: options.Table, Index: options.Index, WholeRows: options.WholeRows, Consistency: options.Consistency,
+	})
 
 	file := &lines{out: out}
 	switch options.Format {

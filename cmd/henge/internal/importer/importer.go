@@ -5,6 +5,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,6 +109,10 @@ func Run(ctx context.Context, db Database, file io.Reader, options Options) (Res
 	if len(late) > 0 && result.Created != nil {
 		err = declareLate(ctx, db, late, &options, &result, err)
 	}
+	if saved != nil && result.Created != nil {
+		err = restore(ctx, db, saved, &options, &result, err)
+	}
+	noteExpiry(cmp.Or(result.Created, table.Table), &options)
 	return result, err
 }
 

@@ -21,6 +21,9 @@ func existingTable(ctx context.Context, db Database, options *Options) (*tablede
 	if err != nil {
 		return nil, err
 	}
+	if base := table.GetViewOf(); base != "" {
+		return nil, fmt.Errorf("%s is a view, which only follows its table %s; import into that, or under another name", options.Table, base)
+	}
 	if !options.matchKey(table) {
 		return nil, fmt.Errorf("table %s exists with the key %s and the sort columns %s; leave out --key and --sort, or import into another table",
 			options.Table, tabledef.List(table.GetPartitionKey()), tabledef.List(table.Sort()))
@@ -59,6 +62,7 @@ func createTable(ctx context.Context, db Database, definition *hengev1.Table, op
 // defineTable surveys the file. It returns the table to create, and the columns to add once it has its rows.
 func defineTable(file source, saved *hengev1.Table, options *Options) (definition *hengev1.Table, late []*hengev1.Column, err error) {
 	if saved != nil {
+		saved = withoutExtras(saved)
 		table, err := tabledef.New(saved)
 		if err != nil {
 			return nil, nil, err

@@ -24,11 +24,21 @@ const typedVersion = 1
 
 var headerStart = regexp.MustCompile(`^\s*\{\s*"henge_typed"\s*:\s*\d`)
 
-// AppendHeader appends the first line of a file of typed rows. It leaves out the table's name, and its
-// capacity, which would hold up the import that restores it.
+// AppendHeader appends the first line of a file of typed rows. It leaves out the table's name, how far
+// anything has been built, and all capacity, which would hold up the import that restores it.
 func AppendHeader(line []byte, table *hengev1.Table) ([]byte, error) {
 	table = proto.CloneOf(table)
 	table.Keyspace, table.Name, table.Capacity = "", "", nil
+	if table.GetViewOf() != "" {
+		// The one index of a view is the view itself.
+		table.Indexes = nil
+	}
+	for _, index := range table.GetIndexes() {
+		index.Capacity, index.Status = nil, nil
+	}
+	if table.GetExpiry() != nil {
+		table.Expiry.Status = nil
+	}
 	definition, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(table)
 	if err != nil {
 		return nil, err

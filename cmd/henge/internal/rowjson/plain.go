@@ -132,9 +132,14 @@ func Text(v value.Value) string {
 	if !v.Kind().Nested() {
 		return v.String()
 	}
-	var w jx.Writer
+	return string(AppendPlain(nil, v))
+}
+
+// AppendPlain appends a value as plain JSON.
+func AppendPlain(line []byte, v value.Value) []byte {
+	w := jx.Writer{Buf: line}
 	writePlain(&w, v)
-	return w.String()
+	return w.Buf
 }
 
 func writePlain(w *jx.Writer, v value.Value) {

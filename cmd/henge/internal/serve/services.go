@@ -95,7 +95,7 @@ var routerService = service{
 		t := i.tuning
 		return router.Start(ctx, router.Config{
 			Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Advertise: i.advertisedAddress(), Datacenter: i.datacenter,
-			RangeBytes: t.rangeMB.bytes(), RangeLoad: int(t.rangeLoad), Moves: int(t.moves),
+			RangeBytes: t.rangeMB.bytes(), RangeLoad: int(t.rangeLoad), Moves: int(t.moves), BackfillBytes: t.backfillMB.bytes(),
 			DeadAfter: time.Duration(t.deadAfter), PlanInterval: time.Duration(t.planInterval),
 		})
 	},

@@ -27,6 +27,7 @@ type tuning struct {
 	purgeDelay      period
 
 	rangeMB, rangeLoad, moves count
+	backfillMB                count
 	deadAfter, planInterval   period
 
 	repairMB                      count
@@ -53,9 +54,11 @@ func (t *tuning) registerStorage(flags *pflag.FlagSet) {
 func (t *tuning) registerRouter(flags *pflag.FlagSet) {
 	t.rangeMB, t.rangeLoad, t.moves = router.DefaultRangeBytes/megabyte, router.DefaultRangeLoad, router.DefaultMoves
 	t.deadAfter, t.planInterval = period(router.DefaultDeadAfter), period(router.DefaultPlanInterval)
+	t.backfillMB = router.DefaultBackfillBytes / megabyte
 	flags.Var(&t.rangeMB, "range-mb", "split a range that has more `MiB` than this")
 	flags.Var(&t.rangeLoad, "range-load", "split a range that keeps getting more `requests` a second than this")
 	flags.Var(&t.moves, "moves", "how many `replicas` may be moving at once")
+	flags.Var(&t.backfillMB, "backfill-mb", "`MiB` a second that new indexes read of their tables, all together")
 	flags.Var(&t.deadAfter, "dead-after", "how long a storage node is down before its replicas go to others")
 	flags.Var(&t.planInterval, "plan-interval", "for tests: how often placement looks at the nodes")
 	flags.Lookup("plan-interval").Hidden = true

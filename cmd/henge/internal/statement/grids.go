@@ -3,10 +3,10 @@ package statement
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/hengedb/henge/cmd/henge/internal/terminal"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
@@ -38,7 +38,7 @@ func (s *Statement) usageGrid() [][]string {
 	for _, u := range s.Usage {
 		grid = append(grid, cells(u.Units, u.Start, u.Keyspace, u.Table, u.Index, u.Principal))
 	}
-	return withoutEmptyColumns(append(grid, cells(s.Total.Units, "", "total", "", "", "")))
+	return terminal.WithoutEmptyColumns(append(grid, cells(s.Total.Units, "", "total", "", "", "")))
 }
 
 func (s *Statement) storageGrid() [][]string {
@@ -56,20 +56,7 @@ func (s *Statement) storageGrid() [][]string {
 	for _, storage := range s.Storage {
 		grid = append(grid, cells(storage.Size, storage.Keyspace, storage.Table))
 	}
-	return withoutEmptyColumns(append(grid, cells(s.Total.Size, "total", "")))
-}
-
-// withoutEmptyColumns drops those that have only a heading.
-func withoutEmptyColumns(grid [][]string) [][]string {
-	for column := len(grid[0]) - 1; column >= 0; column-- {
-		if slices.ContainsFunc(grid[1:], func(row []string) bool { return row[column] != "" }) {
-			continue
-		}
-		for i, row := range grid {
-			grid[i] = slices.Delete(row, column, column+1)
-		}
-	}
-	return grid
+	return terminal.WithoutEmptyColumns(append(grid, cells(s.Total.Size, "total", "")))
 }
 
 // HotGrid lays hot keys out for people.

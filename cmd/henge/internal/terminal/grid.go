@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -48,4 +49,17 @@ func width(cell string) int {
 		total += columns
 	}
 	return min(total, maxPadding)
+}
+
+// WithoutEmptyColumns drops those that have only a heading.
+func WithoutEmptyColumns(grid [][]string) [][]string {
+	for column := len(grid[0]) - 1; column >= 0; column-- {
+		if slices.ContainsFunc(grid[1:], func(row []string) bool { return row[column] != "" }) {
+			continue
+		}
+		for i, row := range grid {
+			grid[i] = slices.Delete(row, column, column+1)
+		}
+	}
+	return grid
 }

@@ -13,13 +13,13 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
-// viewFlags says how to show rows.
-type viewFlags struct {
+// rowFlags says how to show rows.
+type rowFlags struct {
 	columns []string
 	typed   bool
 }
 
-func (v *viewFlags) register(cmd *cobra.Command) {
+func (v *rowFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&v.columns, "columns", nil, "the `columns` to show (default all)")
 	cmd.Flags().BoolVar(&v.typed, "typed", false, "print JSON that names the kind of every value")
 }
@@ -31,7 +31,7 @@ func jsonForm(typed bool) rowjson.Form {
 	return rowjson.Plain
 }
 
-func (v *viewFlags) names(table *tabledef.Table, row tabledef.Row) []string {
+func (v *rowFlags) names(table *tabledef.Table, row tabledef.Row) []string {
 	if len(v.columns) > 0 {
 		return v.columns
 	}
@@ -39,7 +39,7 @@ func (v *viewFlags) names(table *tabledef.Table, row tabledef.Row) []string {
 }
 
 // printRow shows one column on each line.
-func (v *viewFlags) printRow(c *call, table *tabledef.Table, row tabledef.Row) error {
+func (v *rowFlags) printRow(c *call, table *tabledef.Table, row tabledef.Row) error {
 	if c.JSON || v.typed {
 		return v.printPage(c, table, []tabledef.Row{row})
 	}
@@ -51,7 +51,7 @@ func (v *viewFlags) printRow(c *call, table *tabledef.Table, row tabledef.Row) e
 }
 
 // printPage shows one row on each line.
-func (v *viewFlags) printPage(c *call, table *tabledef.Table, page []tabledef.Row) error {
+func (v *rowFlags) printPage(c *call, table *tabledef.Table, page []tabledef.Row) error {
 	if len(page) == 0 {
 		return nil
 	}
@@ -88,15 +88,25 @@ func show(row tabledef.Row, name string) string {
 
 // listFlags adds what query and scan share.
 type listFlags struct {
-	viewFlags
+	rowFlags
+	indexFlags
 	filter optionalFlag
 	limit  uint32
+	// seen is the table as the read sees it, once resolve has been called.
+	seen *tabledef.Table
 }
 
 func (l *listFlags) register(cmd *cobra.Command) {
-	l.viewFlags.register(cmd)
+	l.rowFlags.register(cmd)
+	l.indexFlags.register(cmd)
 	cmd.Flags().Var(&l.filter, "filter", "keep the rows that meet a `condition`, such as \"rating >= 8 AND genre = 'Drama'\"")
 	cmd.Flags().Uint32Var(&l.limit, "limit", 0, "the most rows to show (default all)")
+}
+
+// resolve asks for every column, since a filter may name one that the index does not hold.
+func (l *listFlags) resolve(c *call, table *tabledef.Table) (err error) {
+	l.seen, err = table.Seen(c.ctx, c.client.Schema(), l.index, true)
+	return err
 }
 
 // Rows are held back until they fill a page, whose columns are then aligned under one heading.
@@ -105,7 +115,7 @@ const (
 	pageBytes = 1 << 20
 )
 
-func (l *listFlags) printRows(c *call, table *tabledef.Table, rows iter.Seq2[*hengev1.Row, error]) error {
+func (l *listFlags) printRows(c *call, rows iter.Seq2[*hengev1.Row, error]) error {
 	var page []tabledef.Row
 	var count int64
 	size := 0
@@ -121,13 +131,13 @@ func (l *listFlags) printRows(c *call, table *tabledef.Table, rows iter.Seq2[*he
 			break
 		}
 		if len(page) == pageRows || size >= pageBytes {
-			if err := l.printPage(c, table, page); err != nil {
+			if err := l.printPage(c, l.seen, page); err != nil {
 				return err
 			}
 			page, size = page[:0], 0
 		}
 	}
-	if err := l.printPage(c, table, page); err != nil {
+	if err := l.printPage(c, l.seen, page); err != nil {
 		return err
 	}
 	if !c.JSON && !l.typed {
