@@ -22,6 +22,8 @@ type settings struct {
 	parts                      []string
 	host                       netip.Addr
 	rounds, concurrency, pairs int
+	queries                    int
+	rows                       uint64
 	window, turn               time.Duration
 	rest, warmUp, duration     time.Duration
 }
@@ -39,8 +41,10 @@ func main() {
 	flag.DurationVar(&s.warmUp, "warm-up", time.Second, "how long to run before measuring")
 	flag.DurationVar(&s.duration, "duration", 4*time.Second, "how long each measurement lasts")
 	flag.DurationVar(&s.window, "window", 30*time.Second, "for capacity: how long a table's rate is watched")
-	flag.IntVar(&s.pairs, "pairs", 60, "for metering: how many turns each of the two gateways has")
-	flag.DurationVar(&s.turn, "turn", 300*time.Millisecond, "for metering: how long a turn lasts")
+	flag.IntVar(&s.pairs, "pairs", 60, "where sides take turns: how many each has")
+	flag.DurationVar(&s.turn, "turn", 300*time.Millisecond, "where sides take turns: how long one lasts")
+	flag.IntVar(&s.queries, "queries", 10_000, "for index: how many strong queries must see their write")
+	flag.Uint64Var(&s.rows, "rows", 1_000_000, "for backfill: the rows of the larger table; the smaller has a tenth")
 	member := flag.Int(memberFlag, -1, "run as this etcd member; the program starts these itself")
 	flag.Parse()
 
@@ -49,8 +53,8 @@ func main() {
 	switch {
 	case !s.host.IsLoopback():
 		err = errors.New("-host must be a loopback address")
-	case s.rounds < 1 || s.pairs < 1:
-		err = errors.New("-rounds and -pairs must be at least 1")
+	case s.rounds < 1 || s.pairs < 1 || s.queries < 1 || s.rows < backfillFactor:
+		err = errors.New("-rounds, -pairs and -queries must be at least 1, and -rows at least 10")
 	case s.duration <= 0 || s.window <= 0 || s.turn <= 0:
 		err = errors.New("-duration, -window and -turn must be above zero")
 	case *member >= 0:

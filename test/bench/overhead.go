@@ -20,8 +20,7 @@ var (
 
 const largerRows = 200
 
-// measureOverhead drives one table through two gateways in turn, of which one is unmetered. The machine's
-// speed wanders by far more than the difference, so the turns are short and many, and compared in pairs.
+// measureOverhead drives one table through two gateways in turn, of which one is unmetered.
 func measureOverhead(mode hengev1.Mode, mix workload.Mix, keys uint64, uneven bool) measurement {
 	return func(ctx context.Context, s settings, c *cluster) ([]reading, error) {
 		config := workload.Config{Mix: mix, Distribution: workload.Uniform, Records: keys, RowBytes: rowBytes, Concurrency: s.concurrency, Duration: s.turn}
@@ -36,36 +35,30 @@ func measureOverhead(mode hengev1.Mode, mix workload.Mix, keys uint64, uneven bo
 		if err != nil {
 			return nil, err
 		}
-		var sides [2]workload.Target
+		sides := make([]workload.Target, 2)
 		for side, flag := range []string{"--unmetered=false", "--unmetered"} {
 			henge, err := c.addGateway(ctx, s, flag)
 			if err != nil {
 				return nil, err
 			}
 			sides[side] = table.Through(henge)
-			if _, err := c.drive(ctx, sides[side], config, max(s.warmUp, s.turn), uint64(side)); err != nil {
-				return nil, err
-			}
+		}
+		if err := c.warmUp(ctx, s, sides, config); err != nil {
+			return nil, err
 		}
 		return c.alternate(ctx, s, sides, config)
 	}
 }
 
-func (c *cluster) alternate(ctx context.Context, s settings, sides [2]workload.Target, config workload.Config) (readings []reading, _ error) {
+func (c *cluster) alternate(ctx context.Context, s settings, sides []workload.Target, config workload.Config) (readings []reading, _ error) {
 	// Metering may work in the unmetered side's turn too, so its share is given apart.
 	meteringBefore, serversBefore, err := c.meteringCPUSeconds()
 	if err != nil {
 		return nil, err
 	}
-	var rates, cpu [2]series
-	for turn := range 2 * s.pairs {
-		// The order is 0 1 1 0, so that neither side always goes first.
-		side := (turn + 1) / 2 % 2
-		driven, err := c.drive(ctx, sides[side], config, s.turn, uint64(2+turn))
-		if err != nil {
-			return nil, err
-		}
-		rates[side], cpu[side] = append(rates[side], valueOf(driven, perSecond)), append(cpu[side], valueOf(driven, serverCPU))
+	rates, cpu, err := c.inTurns(ctx, s, sides, config)
+	if err != nil {
+		return nil, err
 	}
 	metering, servers, err := c.meteringCPUSeconds()
 
@@ -87,8 +80,4 @@ func (c *cluster) meteringCPUSeconds() (metering, servers float64, err error) {
 		servers, _, err = c.cpuSeconds()
 	}
 	return own.cpuSeconds, servers, err
-}
-
-func valueOf(readings []reading, wanted figure) float64 {
-	return readings[slices.IndexFunc(readings, func(r reading) bool { return r.figure == wanted })].value
 }

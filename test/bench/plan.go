@@ -10,7 +10,10 @@ const (
 	tunable = hengev1.Mode_MODE_TUNABLE
 )
 
-var allParts = []string{"tunable", "puts", "gets", "increments", "transactions", "idle", "failover", "growth", "repair", "capacity", "metering", "flood"}
+var allParts = []string{
+	"tunable", "puts", "gets", "increments", "transactions", "idle", "failover", "growth", "repair", "capacity", "metering", "flood",
+	"index", "stream", "cache", "backfill",
+}
 
 // plan returns the trials, with those that are compared side by side, and what is asked of them.
 func plan() (trials []*trial, targets func() []target) {
@@ -18,6 +21,7 @@ func plan() (trials []*trial, targets func() []target) {
 	several := system{"henge up --processes", startHenge("--processes")}
 	mortal := system{several.name, startHenge("--processes", "--no-restart")}
 	hintless := system{several.name, startHenge("--processes", "--hints-mb", "0")}
+	unthrottled := system{several.name, startHenge("--processes", "--backfill-mb", "4096", "--pprof")}
 	etcd := system{"etcd, 3 members", startEtcd}
 
 	add := func(what string, sys system, measure measurement, parts ...string) *trial {
@@ -48,9 +52,15 @@ func plan() (trials []*trial, targets func() []target) {
 			add("Metering linearizable gets", several, measureOverhead(ordered, workload.ReadOnly, fewKeys, false), "metering"),
 			add("Metering ordered overwrites among larger rows", several, measureOverhead(ordered, workload.WriteOnly, fewKeys, true), "metering"),
 		}
-		flooding = add("Puts beside a flooded table", several, measureFlood, "metering", "flood")
+		flooding      = add("Puts beside a flooded table", several, measureFlood, "metering", "flood")
+		indexed       = add("Puts with a global index", several, measureIndexedPuts, "index")
+		strong        = add("Strong queries of a global index, each after its write", several, measureStrongQueries, "index")
+		strongLatency = add("One strong query at a time", several, measureStrongLatency, "index")
+		streaming     = add("From a put's start to its subscriber", several, measureStream, "stream")
+		caching       = add("Eventual gets of one key", several, measureCache, "cache")
+		building      = add("Building a global index", unthrottled, measureBackfill, "backfill")
 	)
-	for _, t := range append([]*trial{growing, repairing, spreadKeys, hotKey, scaling, flooding}, overheads...) {
+	for _, t := range append([]*trial{growing, repairing, spreadKeys, hotKey, scaling, flooding, indexed, strong, strongLatency, streaming, caching, building}, overheads...) {
 		t.once = true
 	}
 	return trials, func() []target {
@@ -89,6 +99,14 @@ func plan() (trials []*trial, targets func() []target) {
 			atMost(3, "%", "metering", "throughput lost, overwrites among larger rows", overheads[4].series(throughputLost)),
 			atMost(2, "times", "flood at a fixed rate", "another table's p99 / alone", flooding.series(victimP99[fixedFlood]).over(alone)),
 			atMost(2, "times", "flood by the default client", "another table's p99 / alone", flooding.series(victimP99[retryingFlood]).over(alone)),
+			atLeast(40, "global index", "% of put throughput left, all columns", indexed.series(indexedLeft[1])),
+			atLeast(40, "global index", "% of put throughput left, keys only", indexed.series(indexedLeft[2])),
+			atMost(0, "queries", "global index", "strong queries that missed their write", append(strong.series(queriesMissed), strongLatency.series(queriesMissed)...)).inEveryRound(),
+			atMost(2, "times", "stream", "p99 until a subscriber / put's p99", streaming.series(deliveryRatio)),
+			atLeast(3, "cache", "gets of a hot key / uncached", caching.series(cacheGain)),
+			atMost(1.5, "times", "backfill", "time per row / at a tenth of the rows", building.series(buildRatio)),
+			// To keep as little as one key for each row would take several times this.
+			atMost(16, "bytes", "backfill", "live heap for each added row", building.series(heapPerRow)),
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"text/tabwriter"
 )
 
@@ -65,8 +64,8 @@ func writeReport(out io.Writer, s settings, trials []*trial, targets []target) e
 	fmt.Fprintf(table, "Medians (lowest-highest) of %d rounds of %s.\n", s.rounds, s.duration)
 	for _, t := range trials {
 		fmt.Fprintf(table, "\n%s\n", t)
-		for _, r := range slices.CompactFunc(slices.Clone(t.rounds[0]), func(a, b reading) bool { return a.figure == b.figure }) {
-			fmt.Fprintf(table, "  %-34s %s\n", r.figure.name, t.series(r.figure).spread(r.figure.decimals))
+		for _, f := range t.figures() {
+			fmt.Fprintf(table, "  %-34s %s\n", f.name, t.series(f).spread(f.decimals))
 		}
 	}
 

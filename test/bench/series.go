@@ -14,6 +14,17 @@ func (s series) median() float64 {
 	return (sorted[len(s)/2] + sorted[(len(s)-1)/2]) / 2
 }
 
+func (s series) p99() float64 {
+	return slices.Sorted(slices.Values(s))[(99*len(s)+99)/100-1]
+}
+
+func (s series) times(factor float64) (scaled series) {
+	for _, value := range s {
+		scaled = append(scaled, value*factor)
+	}
+	return scaled
+}
+
 // medianInterval holds the true median with about 95% confidence, whatever the distribution.
 func (s series) medianInterval() (low, high float64) {
 	sorted, n := slices.Sorted(slices.Values(s)), float64(len(s))

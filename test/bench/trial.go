@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -68,6 +69,16 @@ func (t *trial) run(ctx context.Context, s settings) (err error) {
 	readings, err := t.measure(ctx, s, c)
 	t.rounds = append(t.rounds, readings)
 	return err
+}
+
+// figures has each once, in the order of their first readings.
+func (t *trial) figures() (figures []figure) {
+	for _, r := range slices.Concat(t.rounds...) {
+		if !slices.Contains(figures, r.figure) {
+			figures = append(figures, r.figure)
+		}
+	}
+	return figures
 }
 
 // series is empty if the trial did not run.

@@ -19,6 +19,7 @@ const (
 	keyColumn       = "id"
 	rowColumn       = "data"
 	countColumn     = "count"
+	tagColumn       = "tag"
 	// Henge orders rows only within a partition, so a mix that scans gets wide ones.
 	scannedPartitionRows = 1000
 )
@@ -29,6 +30,7 @@ type Table struct {
 	keyspace, name string
 	writes, reads  hengev1.Consistency
 	partitionRows  uint64
+	tagged         bool
 }
 
 // Create makes a table that suits the mix. Its name is random, and creating one never takes over an
@@ -50,7 +52,7 @@ func Create(ctx context.Context, c *client.Client, keyspace string, mode hengev1
 		Mode:     mode,
 		Columns: []*hengev1.Column{
 			{Name: partitionColumn, Type: "bigint"}, {Name: keyColumn, Type: "bigint"},
-			{Name: rowColumn, Type: "blob"}, {Name: countColumn, Type: "bigint"},
+			{Name: rowColumn, Type: "blob"}, {Name: countColumn, Type: "bigint"}, {Name: tagColumn, Type: "bigint"},
 		},
 		PartitionKey:  []string{partitionColumn},
 		ClusteringKey: []*hengev1.ClusteringColumn{{Name: keyColumn}},
@@ -105,7 +107,9 @@ func (t *Table) WriteTogether(ctx context.Context, rowKeys []uint64, row []byte)
 
 func (t *Table) put(key uint64, row []byte) *hengev1.PutRequest {
 	columns := t.primaryKey(key)
-	columns[rowColumn] = client.Blob(row)
+	if columns[rowColumn] = client.Blob(row); t.tagged {
+		columns[tagColumn] = client.Bigint(Tag(row))
+	}
 	return &hengev1.PutRequest{Keyspace: t.keyspace, Table: t.name, Row: columns}
 }
 

@@ -91,13 +91,13 @@ func TestAViewIsReadByItsName(t *testing.T) {
 
 // interrupting ends a command as soon as it prints.
 type interrupting struct {
-	strings.Builder
+	text      strings.Builder
 	interrupt func()
 }
 
 func (i *interrupting) Write(text []byte) (int, error) {
 	i.interrupt()
-	return i.Builder.Write(text)
+	return i.text.Write(text)
 }
 
 func TestAnInterruptLeavesAnIndexBuilding(t *testing.T) {
@@ -112,7 +112,7 @@ func TestAnInterruptLeavesAnIndexBuilding(t *testing.T) {
 	defer cancel()
 	errOut := &interrupting{interrupt: cancel}
 	require.EqualError(t, s.executeUntil(ctx, "", io.Discard, errOut, "index create t by_n --key n --keys-only"), "interrupted")
-	require.Regexp(t, `^building index by_n \[=* +\] \d+%, \d+ rows? read\nThe cluster goes on building index by_n`, errOut.String())
+	require.Regexp(t, `^building index by_n \[=* +\] \d+%, \d+ rows? read\nThe cluster goes on building index by_n`, errOut.text.String())
 	require.Contains(t, s.run("table describe t"), "building, ")
 	s.fails("still being built", "scan t --index by_n")
 	require.Contains(t, s.run("index create t later --key n --no-wait"), "is being built")
@@ -172,7 +172,7 @@ func TestATypedExportRestoresIndexesAndSettings(t *testing.T) {
 	require.Equal(t, s.run("export best"), s.run("export best --keyspace other"))
 	require.Empty(t, s.run("tail films --oldest --no-follow --keyspace other"))
 
-	require.Contains(t, s.notes(file, "import copy -"), "the file's view best was left out: view main.best already exists")
+	require.Contains(t, s.notes(file, "import copy -"), "the file's view best was left out: view main.films/best already exists")
 	require.Equal(t, 4, strings.Count(s.notes(file, "import loose - --mode tunable"), "was left out"))
 	require.Equal(t, 4, strings.Count(s.run("export loose"), "\n"))
 	require.Regexp(t, `line \d: .*is a key of index by_by`, s.notes(file, "import films -"))

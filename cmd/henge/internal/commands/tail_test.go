@@ -78,7 +78,7 @@ func TestTailResumesWithNoGap(t *testing.T) {
 	defer cancel()
 	out, errOut := &interrupting{interrupt: cancel}, &strings.Builder{}
 	require.NoError(t, s.executeUntil(ctx, "", out, errOut, "tail t --oldest --cursor-file", file))
-	require.Equal(t, "insert  id=3\n", times.ReplaceAllString(out.String(), ""))
+	require.Equal(t, "insert  id=3\n", times.ReplaceAllString(out.text.String(), ""))
 	saved, err := os.ReadFile(file)
 	require.NoError(t, err)
 	require.Equal(t, "cursor: "+string(saved), errOut.String())
