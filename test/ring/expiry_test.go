@@ -55,6 +55,24 @@ func TestACellsExpiryIsALoggedChangeThatIndexesAndStreamsSee(t *testing.T) {
 	require.Equal(t, []string{"c=3 g=a p=1"}, r.query(inGroup("a")))
 }
 
+func TestManyRowsOfOneRangeExpireAtTheSameMoment(t *testing.T) {
+	r := startOrdered(t, cluster.Options{})
+	r.configure(&hengev1.AlterTableRequest{Expiry: &hengev1.Expiry{Column: "until"}})
+	until := number(int(r.Now().Add(time.Hour).Unix()))
+	const rows, atOnce = 3000, 100
+	db := r.Client()
+	for first := 0; first < rows; first += atOnce {
+		together := &hengev1.TransactWriteRequest{}
+		for c := range atOnce {
+			together.Items = append(together.Items, client.PutItem(&hengev1.PutRequest{Table: "t", Row: with(at(1, first+c), "until", until)}))
+		}
+		require.NoError(t, db.TransactWrite(t.Context(), together))
+	}
+	r.advance(2 * time.Hour)
+	r.eventually(func() bool { return r.Count("", "henge.storage.rows_expired") >= rows })
+	require.Empty(t, r.query(&hengev1.QueryRequest{}))
+}
+
 func TestRowsExpireByAColumnEvenIfTheyAreOlderThanTheSetting(t *testing.T) {
 	r := startOrdered(t, cluster.Options{})
 	until := func(c int, in time.Duration) columns {

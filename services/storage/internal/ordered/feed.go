@@ -39,7 +39,10 @@ type feed struct {
 
 	tails []*tail
 
-	// due is no later than the first timer.
+	// sweep is what is left to fire of the timers that were due when it began, or nil. It goes on by key: to go on
+	// by time would, among many timers of one time, meet only those that it has just deleted.
+	sweep *clusterv1.Span
+	// due is no later than the first timer that the sweep will not come to.
 	due    int64
 	firing bool
 }
@@ -148,7 +151,7 @@ func (l *leader) tend() {
 		if f.dirty {
 			mutations = append(mutations, l.stateOf(f))
 		}
-		if f.oldest != 0 || f.due != 0 {
+		if f.oldest != 0 || f.due != 0 || f.sweep != nil {
 			l.setAlarm()
 		}
 	}

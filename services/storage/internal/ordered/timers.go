@@ -2,7 +2,6 @@ package ordered
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -57,12 +56,11 @@ func (l *leader) retime(d *derived, c rowChange) {
 
 // fire deals with the first of a table's timers that are due, and then with the next.
 func (l *leader) fire(f *feed) {
-	if f.firing || f.due == 0 || f.due > l.now() || l.term.Backlog() != nil {
+	if f.firing || l.term.Backlog() != nil || f.sweep == nil && !l.beginSweep(f) {
 		return
 	}
-	from, now := f.due, l.now()
 	var own, foreign [][]byte
-	walked, err := l.Engine.Walk(&clusterv1.Span{Start: l.timerKey(f.table, from, nil), End: l.timerKey(f.table, now+1, nil)}, timersAtOnce, func(key, _ []byte) error {
+	walked, err := l.Engine.Walk(f.sweep, timersAtOnce, func(key, _ []byte) error {
 		if descriptor.Contains(l.term.Under.Range, rowOfTimer(key)) {
 			own = append(own, bytes.Clone(key))
 		} else {
@@ -70,20 +68,17 @@ func (l *leader) fire(f *feed) {
 		}
 		return nil
 	})
-	next, errNext := l.firstAfter(keys.Timers, f.table, now)
-	if walked.Stop != nil {
-		next, _ = keys.CutNumber(walked.Stop)
-	}
 	fired := func(err error) {
-		if f.firing = false; err != nil {
-			f.due = record.Sooner(f.due, from)
-		} else {
+		if f.firing = false; err == nil {
+			if f.sweep.Start = walked.Stop; walked.Stop == nil {
+				f.sweep = nil
+			}
 			l.fire(f)
 		}
 		l.setAlarm()
 	}
-	if f.due, f.firing = next, true; cmp.Or(err, errNext) != nil {
-		fired(cmp.Or(err, errNext))
+	if f.firing = true; err != nil {
+		fired(err)
 		return
 	}
 	l.lapse(context.Background(), rowsOfTimers(own), deletes(own), func(err error) {
@@ -93,6 +88,19 @@ func (l *leader) fire(f *feed) {
 			l.passOn(foreign, fired)
 		}
 	})
+}
+
+// beginSweep reports false if no timer is due, or if the alarm must try again.
+func (l *leader) beginSweep(f *feed) bool {
+	now := l.now()
+	if f.due == 0 || f.due > now {
+		return false
+	}
+	next, err := l.firstAfter(keys.Timers, f.table, now)
+	if err == nil {
+		f.sweep, f.due = &clusterv1.Span{Start: l.timerKey(f.table, f.due, nil), End: l.timerKey(f.table, now+1, nil)}, next
+	}
+	return err == nil
 }
 
 // passOn has other ranges look at the rows of some timers, and then deletes those.
