@@ -104,7 +104,7 @@ func TestUsageIsPricedInEveryFormat(t *testing.T) {
 	list := filepath.Join(t.TempDir(), "prices")
 	require.NoError(t, os.WriteFile(list, []byte("currency = USD\nper_million_read_units = 0.25\nper_million_write_units = 1.25\nper_gib_month = 0\n"), 0o600))
 	require.Contains(t, s.words("usage t --since 1h --prices", list), "THROTTLED COST, USD main t anonymous 0.5 1 2 0 0.000001375 total")
-	require.Regexp(t, `\nusage,,main,t,,anonymous,0.5,1,2,0,,USD,0.000001375,\nstorage,,main,t,,,,,,,\d+,USD,,0\n$`, s.run("usage --format csv --prices", list))
+	require.Regexp(t, `\nusage,,main,t,,anonymous,0.5,1,2,0,,,USD,0.000001375,\nstorage,,main,t,,,,,,,\d+,0,USD,,0\n$`, s.run("usage --format csv --prices", list))
 	require.Regexp(t, `"usage":\[{"start":"\d{4}-\d\d-\d\dT00:00:00Z","keyspace":"main","table":"t"`, s.run("usage --all-keyspaces --by day --json"))
 	require.Contains(t, s.run("usage --principal nobody"), "No usage")
 	require.Contains(t, s.run("usage --until 2020-01-01"), "No usage")

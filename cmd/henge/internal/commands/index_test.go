@@ -62,6 +62,22 @@ func TestIndexesAreCreatedReadAndDropped(t *testing.T) {
 	s.run("put films year=1 title=x by=5")
 }
 
+func TestATunableTablesIndexIsQueriedAndRestored(t *testing.T) {
+	s := newShell(t)
+	s.run("table create t id:int m:map<date,text> --key id --open --mode tunable")
+	s.run(`put t id=1 code="5" m={"2024-01-31":"a"}`)
+	s.run("index create t by_code --key code:text")
+	s.run("index create t by_day --key keys(m)")
+	require.Equal(t, "id 1", s.words("query t --index by_code code=5 --columns id"))
+	require.Equal(t, "id 1", s.words("query t --index by_day keys(m)=2024-01-31 id=1 --columns id"))
+	s.fails("needs an ordered table", "view create t v --key code:text")
+
+	for _, mode := range []string{"tunable", "ordered"} {
+		s.pipe(s.run("export t --format typed"), "import "+mode+" - --mode "+mode)
+		require.Equal(t, "id 1", s.words("query --index by_day --columns id", mode, "keys(m)=2024-01-31"))
+	}
+}
+
 func TestAViewIsReadByItsName(t *testing.T) {
 	s := newShell(t)
 	s.importFilms()
