@@ -48,18 +48,20 @@ func (l *leader) align(r *request, align *clusterv1.Align) {
 		r.fail(catalog.ErrStale)
 	case ix != nil && slices.ContainsFunc(align.Suspects, func(suspect *clusterv1.Entry) bool { return !l.holdsRowOf(ix, suspect) }):
 		r.refuse(l.term.Under.Range)
-	case ix != nil && ix.Global():
-		// Only once the floor is logged is every later change sure to reach the index.
-		j.limit = backgroundAlign
+	case l.inForce < table.Version:
+		// Only once the floor is logged is every later change sure to reach the index, and every earlier one applied.
 		l.term.Propose(l.raiseFloor(table), func(err error) {
 			if err != nil {
 				r.fail(err)
 				return
 			}
-			f := l.feed(table.Id)
-			f.jobs = append(f.jobs, j)
-			l.pump(f)
+			l.inForce = max(l.inForce, table.Version)
+			l.align(r, align)
 		})
+	case ix != nil && ix.Global():
+		f := l.feed(table.Id)
+		j.limit, f.jobs = backgroundAlign, append(f.jobs, j)
+		l.pump(f)
 	default:
 		l.alignHere(j, table, ix)
 	}
@@ -99,7 +101,7 @@ func (l *leader) alignHere(j *job, table *schema.Table, ix *schema.Index) {
 		j.fail(err)
 		return
 	}
-	l.propose(d, l.raiseFloor(table), func(err error) { j.answer(&clusterv1.Response{Aligned: j.result}, err) })
+	l.propose(d, nil, func(err error) { j.answer(&clusterv1.Response{Aligned: j.result}, err) })
 }
 
 // rows visits those of the job's span, as they are with an overlay, which may be nil. A row that is only in

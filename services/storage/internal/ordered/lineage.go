@@ -20,6 +20,8 @@ var errBehind = fault.New(fault.Unavailable, "the range's leader has yet to lear
 // lineage is what a range knows of its own past.
 type lineage struct {
 	origin *clusterv1.Origin
+	// inForce is a floor that is applied, as is all that this leader evaluated under an older catalog.
+	inForce uint64
 	// children are the ranges that have split from it, oldest first.
 	children []*clusterv1.Shard
 }

@@ -29,8 +29,9 @@ func (l *leader) pump(f *feed) {
 	if f.pumping || f.ready <= f.state.Delivered && len(f.jobs) == 0 && !awaited {
 		return
 	}
-	table := l.Catalog.Current().Table(f.table)
-	if table == nil || l.behind() != nil {
+	// In this order, the table is at least as recent as the floor.
+	behind, table := l.behind(), l.Catalog.Current().Table(f.table)
+	if behind != nil || table == nil {
 		l.setAlarm()
 		return
 	}

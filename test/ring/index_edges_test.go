@@ -1,0 +1,46 @@
+package ring_test
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/test/cluster"
+)
+
+func TestALocalIndexTakesInARowThatWasInFlightWhenItWasAdded(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1})
+	r.put(quorum, grouped(1, 1, "a"))
+	r.settled(1, 0, 0)
+	// The range commits nothing from the write until its leader has been asked to build the index.
+	var mu sync.Mutex
+	var held []cluster.Message
+	var proposed, asked atomic.Bool
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.Request.GetRaft() != nil && m.Request.SizeVT() > 8*kib {
+			mu.Lock()
+			defer mu.Unlock()
+			if proposed.Store(true); !asked.Load() {
+				held = append(held, m)
+				return
+			}
+		}
+		if m.Deliver(m.Done); m.Request.GetLead().GetAlign() != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			asked.Store(true)
+			for ; len(held) > 0; held = held[1:] {
+				held[0].Deliver(held[0].Done)
+			}
+		}
+	})
+	written := make(chan error, 1)
+	go func() { written <- r.tryPut(quorum, with(sized(1, 2, 16*kib), "g", text("b"))) }()
+	r.eventually(proposed.Load)
+	r.index("t", &hengev1.Index{Name: "local", Kind: localIndex, SortKey: indexKeys("g text"), Projection: keysOnly})
+	require.NoError(t, <-written)
+	require.Equal(t, []string{"c=1 g=a p=1", "c=2 g=b p=1"}, r.scan(&hengev1.ScanRequest{Table: "t", Index: "local"}))
+}
