@@ -129,3 +129,24 @@ func TestTimersAndStreamsFollowSplits(t *testing.T) {
 		require.True(t, born >= 0 && born < slices.Index(changes, fmt.Sprintf("{c=0 p=%d} {} expired", p)))
 	}
 }
+
+func TestALeaderThatMissedTheEndOfExpiryDeletesNothing(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1})
+	r.configure(&hengev1.AlterTableRequest{Expiry: &hengev1.Expiry{Column: "until"}})
+	r.eventually(func() bool { return !r.describe("t").Expiry.Status.Building })
+	r.put(quorum, with(at(1, 1), "until", client.Timestamp(r.Now().Add(time.Hour))))
+	// This row shows when the timers have been looked at.
+	_, err := r.Put(t.Context(), &hengev1.PutRequest{Table: "t", Row: at(1, 2), Options: lasting(4000)})
+	require.NoError(t, err)
+	r.settled(1, 0, 0)
+
+	r.Nodes[0].Stop()
+	r.configure(&hengev1.AlterTableRequest{DropExpiry: true})
+	r.StopEtcd()
+	defer r.StartEtcd()
+	require.NoError(t, r.Nodes[0].Start())
+	r.settled(1, 0, 0)
+	r.advance(2 * time.Hour)
+	r.eventually(func() bool { return r.Count("storage", "henge.storage.rows_expired") > 0 })
+	require.Equal(t, []string{"c=1"}, r.query(&hengev1.QueryRequest{Columns: []string{"c"}}))
+}

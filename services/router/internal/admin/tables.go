@@ -91,13 +91,30 @@ func (a *Admin) AlterTable(ctx context.Context, request *hengev1.AlterTableReque
 	if err != nil {
 		return nil, err
 	}
-	// A node that has missed the change may come to lead a range, and must not leave writes out of the stream.
-	if request.Stream != nil {
-		if _, err := a.Adopt(ctx, &clusterv1.Adopt{Target: &clusterv1.Target{TableId: altered.Id, TableVersion: altered.Version}}); err != nil && !fault.Is(err, fault.StaleCatalog) {
-			return nil, fault.New(fault.OutcomeUnknown, "the table has been altered, but some range may not have begun its stream: %v; set the stream again", err)
+	// A node that has missed the change may come to lead a range. It must not leave writes out of a stream, go on
+	// with one that has a gap, or delete rows by a column that no longer says when.
+	if request.Stream != nil || request.DropStream || request.Expiry != nil || request.DropExpiry {
+		if err := a.adoptLatest(ctx, altered); err != nil {
+			return nil, fault.New(fault.OutcomeUnknown, "the table has been altered, but some range may still go by its old stream or expiry: %v; repeat the change", err)
 		}
 	}
 	return a.resolved(ctx, altered, "")
+}
+
+// adoptLatest has every range go by a version of a table, or by a later one if that has come meanwhile.
+func (a *Admin) adoptLatest(ctx context.Context, table *clusterv1.Table) error {
+	for {
+		_, err := a.Adopt(ctx, &clusterv1.Adopt{Target: &clusterv1.Target{TableId: table.Id, TableVersion: table.Version}})
+		snapshot := a.Cache.Current()
+		switch latest := snapshot.Table(table.Id); {
+		case snapshot.TableDropped(table.Id):
+			return nil
+		case fault.Is(err, fault.StaleCatalog) && latest != nil && latest.Version > table.Version:
+			table = latest.Table
+		default:
+			return err
+		}
+	}
 }
 
 // alter stores the next version of a user's table.
