@@ -12,6 +12,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/services/router"
 	"github.com/hengedb/henge/test/cluster"
 )
 
@@ -149,4 +150,28 @@ func TestBadStreamsAndCursorsAreRefused(t *testing.T) {
 		_, _, err = r.tryTail(after(forged))
 		refused(t, err, fault.InvalidRequest, "not from the stream of table main.t")
 	}
+}
+
+func TestAStreamFromATimeToComeFollowsTheSplitsBeforeIt(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1, Router: func(config *router.Config) {
+		config.PlanInterval, config.RangeLoad = 50*time.Millisecond, 10
+	}})
+	r.configure(&hengev1.AlterTableRequest{Stream: &hengev1.Stream{}})
+	_, cursor := r.tail(&hengev1.TailRequest{From: &hengev1.TailRequest_Since{Since: r.Now().Add(time.Hour).UnixMicro()}})
+	db := r.Client()
+	put := func(p, c int) {
+		_, err := db.Put(t.Context(), &hengev1.PutRequest{Table: "t", Row: at(p, c)})
+		require.NoError(t, err)
+	}
+	for p := 0; len(r.status().Ranges) < 2; p++ {
+		put(p, 0)
+	}
+	r.advance(2 * time.Hour)
+	var want []string
+	for p := range 30 {
+		put(p, 1)
+		want = append(want, fmt.Sprintf("{} {c=1 p=%d}", p))
+	}
+	changes, _ := r.tail(after(cursor))
+	require.ElementsMatch(t, want, changes)
 }

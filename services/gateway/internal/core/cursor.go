@@ -13,6 +13,9 @@ import (
 // A log that began later is found through its parent, once all that came before it there has been read.
 type cursor struct {
 	table, stream uint64
+	// since is the time before which changes are passed over. No position is ahead of its range's time, or the
+	// splits in between would be missed.
+	since uint64
 	// positions is by the log's first token.
 	positions map[int64]int64
 }
@@ -22,7 +25,10 @@ var errStreamEnded = fault.New(fault.CursorExpired, "the stream has been turned 
 func (t *table) cursorPurpose() []byte { return []byte("stream " + t.FullName()) }
 
 func (c *cursor) token(t *table) string {
-	encoded, last := binary.AppendUvarint(binary.AppendUvarint(nil, c.table), c.stream), int64(0)
+	encoded, last := []byte(nil), int64(0)
+	for _, number := range []uint64{c.table, c.stream, c.since} {
+		encoded = binary.AppendUvarint(encoded, number)
+	}
 	for first, position := range c.positions {
 		encoded, last = binary.AppendVarint(binary.BigEndian.AppendUint64(encoded, uint64(first)), position-last), position
 	}
@@ -35,9 +41,9 @@ func openCursor(t *table, token string) (*cursor, error) {
 		return nil, fault.New(fault.InvalidRequest, "the cursor is not from the stream of table %s; pass one unchanged", t.FullName())
 	}
 	c := &cursor{positions: map[int64]int64{}}
-	for _, id := range []*uint64{&c.table, &c.stream} {
+	for _, number := range []*uint64{&c.table, &c.stream, &c.since} {
 		var size int
-		*id, size = binary.Uvarint(rest)
+		*number, size = binary.Uvarint(rest)
 		rest = rest[size:]
 	}
 	for position := int64(0); len(rest) > 0; {
@@ -89,12 +95,12 @@ func (c *Core) firstCursor(ctx context.Context, t *table, start TailStart) (*cur
 			from = max(from, shard.Oldest)
 		}
 	}
-	first := &cursor{table: t.Id, stream: t.StreamId, positions: map[int64]int64{}}
+	first := &cursor{table: t.Id, stream: t.StreamId, since: uint64(from + 1), positions: map[int64]int64{}}
 	for _, shard := range response.Shards {
 		if start.Since == nil && !start.Oldest {
 			first.positions[shard.FirstToken] = shard.Now
 		} else if shard.Born <= from {
-			first.positions[shard.FirstToken] = from
+			first.positions[shard.FirstToken] = min(from, shard.Now)
 		}
 	}
 	return first, nil

@@ -88,7 +88,7 @@ func (x *Tail) Take(ctx context.Context, accept func(Change) bool) error {
 		}
 		for ; len(p.changes) > 0; p.changes = p.changes[1:] {
 			change, err := changeOf(p.table, p.changes[0])
-			if err != nil || !accept(change) {
+			if err != nil || uint64(change.Time) >= x.cursor.since && !accept(change) {
 				return err
 			}
 			x.advance(ctx, p, change.Time)
