@@ -3,6 +3,7 @@ package ring_test
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -149,4 +150,30 @@ func TestALeaderThatMissedTheEndOfExpiryDeletesNothing(t *testing.T) {
 	r.advance(2 * time.Hour)
 	r.eventually(func() bool { return r.Count("storage", "henge.storage.rows_expired") > 0 })
 	require.Equal(t, []string{"c=1"}, r.query(&hengev1.QueryRequest{Columns: []string{"c"}}))
+}
+
+func TestExpiryKeepsLogEntriesSmallWhateverTheLocalIndexes(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1})
+	for i := range 8 {
+		r.index("t", &hengev1.Index{Name: fmt.Sprint("local", i), Kind: localIndex, SortKey: indexKeys("g text")})
+	}
+	const rows = 16
+	for c := range rows {
+		r.put(quorum, with(sized(1, c, 100*kib), "g", text("a")))
+		_, err := r.Update(t.Context(), &hengev1.UpdateRequest{Table: "t", Key: at(1, c), Changes: []*hengev1.Change{client.Assign("n", number(1))}, Options: lasting(600)})
+		require.NoError(t, err)
+	}
+	var large atomic.Int32
+	r.Advance(time.Hour)
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.Request.SizeVT() > 8<<20 {
+			large.Add(1)
+		}
+		m.Deliver(m.Done)
+	})
+	r.eventually(func() bool {
+		left, err := r.tryScan(&hengev1.ScanRequest{Table: "t", Index: "local0", Filter: client.Exists("n"), Columns: []string{"c"}})
+		return err == nil && len(left) == 0
+	})
+	require.Zero(t, large.Load())
 }

@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/index"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/paging"
 	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/schema"
 )
 
-// lapseBytes bounds the rows that one proposal rewrites, with their images.
+// lapseBytes bounds the rows that one proposal rewrites, with their entries in local indexes.
 const lapseBytes = 4 << 20
 
 func (l *leader) expire(r *request, expire *clusterv1.Expire) {
@@ -56,7 +57,8 @@ func (l *leader) lapse(ctx context.Context, rows [][]byte, first []*clusterv1.Mu
 		case l.locks.blocker(claimOf(table, paging.Row(key), true), nil) != nil:
 			l.setTimer(&later, table, key, now+(alarmTicks*l.TickTime).Microseconds())
 		default:
-			changes, size = append(changes, withoutExpired(table, key, row, now)), size+len(stored)
+			left := withoutExpired(table, row, now)
+			changes, size = append(changes, rowMutation(key, left)), size+len(stored)+localIndexBytes(table, key, row, left)
 		}
 	}
 	d, err := l.derive(ctx, changes, l.row, true)
@@ -73,10 +75,31 @@ func (l *leader) lapse(ctx context.Context, rows [][]byte, first []*clusterv1.Mu
 	})
 }
 
-func withoutExpired(table *schema.Table, key []byte, row record.Record, now int64) *clusterv1.Mutation {
-	deadline := table.Deadline(row, now)
-	if row.Cells = row.Live(0, now); len(row.Cells) == 0 || deadline != 0 && deadline <= now {
+func withoutExpired(table *schema.Table, row record.Record, now int64) record.Record {
+	if deadline := table.Deadline(row, now); deadline != 0 && deadline <= now {
+		return record.Record{}
+	}
+	row.Cells = slices.Clone(row.Cells)
+	row.Cells = row.Live(0, now)
+	return row
+}
+
+func rowMutation(key []byte, row record.Record) *clusterv1.Mutation {
+	if len(row.Cells) == 0 {
 		return &clusterv1.Mutation{Key: key}
 	}
 	return &clusterv1.Mutation{Key: key, Record: row.Encode()}
+}
+
+// localIndexBytes returns about what the entries of local indexes add to the proposal of a change.
+func localIndexBytes(table *schema.Table, key []byte, before, after record.Record) (size int) {
+	for _, ix := range table.Indexes {
+		if !ix.Global() {
+			writes, _ := index.Diff(ix, key, before, after) // An expiry cannot be refused.
+			for _, write := range writes {
+				size += len(write.Key) + contentSize(write.After)
+			}
+		}
+	}
+	return size
 }
