@@ -52,11 +52,10 @@ func Entries(ix *schema.Index, key []byte, row record.Record) ([]Entry, error) {
 	}
 
 	held := heldBy(ix, row)
-	if size := ix.Base.CellsSize(held) + len(key); collection != nil && (len(parts) > limits.IndexEntries || len(parts)*size > limits.IndexEntryBytes) {
-		return nil, fault.New(fault.LimitExceeded, "a row has at most %d entries in index %s, of %d bytes together; make column %q smaller, or have the index hold less",
-			limits.IndexEntries, ix.Name(), limits.IndexEntryBytes, collection.Source.Name)
+	if len(parts) > limits.IndexEntries {
+		return nil, tooMany(ix, collection)
 	}
-	entries := make([]Entry, len(parts))
+	entries, size := make([]Entry, len(parts)), len(parts)*ix.Base.CellsSize(held)
 	for i, part := range parts {
 		named := fields
 		for j, v := range part.Values {
@@ -64,9 +63,17 @@ func Entries(ix *schema.Index, key []byte, row record.Record) ([]Entry, error) {
 		}
 		place := placeIn(ix.Entries, named)
 		entries[i] = Entry{place.Key, record.Record{ExactKey: place.ExactKey(), Cells: held}}
+		if size += len(place.Key); collection != nil && size > limits.IndexEntryBytes {
+			return nil, tooMany(ix, collection)
+		}
 	}
 	slices.SortStableFunc(entries, func(a, b Entry) int { return bytes.Compare(a.Key, b.Key) })
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return bytes.Equal(a.Key, b.Key) }), nil
+}
+
+func tooMany(ix *schema.Index, collection *schema.IndexKey) error {
+	return fault.New(fault.LimitExceeded, "a row has at most %d entries in index %s, of %d bytes together; make column %q smaller, or have the index hold less",
+		limits.IndexEntries, ix.Name(), limits.IndexEntryBytes, collection.Source.Name)
 }
 
 func passes(ix *schema.Index, key []byte, row record.Record) (bool, error) {

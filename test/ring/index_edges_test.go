@@ -1,6 +1,7 @@
 package ring_test
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -8,6 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/test/cluster"
 )
 
@@ -43,4 +47,18 @@ func TestALocalIndexTakesInARowThatWasInFlightWhenItWasAdded(t *testing.T) {
 	r.index("t", &hengev1.Index{Name: "local", Kind: localIndex, SortKey: indexKeys("g text"), Projection: keysOnly})
 	require.NoError(t, <-written)
 	require.Equal(t, []string{"c=1 g=a p=1", "c=2 g=b p=1"}, r.scan(&hengev1.ScanRequest{Table: "t", Index: "local"}))
+}
+
+func TestTheKeysOfARowsEntriesCountTowardsTheirLimit(t *testing.T) {
+	r := startOrdered(t, cluster.Options{})
+	r.index("t", &hengev1.Index{Name: "wide", PartitionKey: indexKeys("g text", "h text"), SortKey: indexKeys("values:l list<number>")})
+	elements := make([]*hengev1.Value, limits.IndexEntries)
+	for i := range elements {
+		elements[i] = number(i)
+	}
+	row := func(key string) columns {
+		return with(with(grouped(1, 1, key), "h", text(key)), "l", client.List(elements...))
+	}
+	r.put(quorum, row("a"))
+	refused(t, r.tryPut(quorum, row(strings.Repeat("a", limits.IndexKeyBytes))), fault.LimitExceeded, "entries in index wide")
 }
