@@ -12,6 +12,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/value"
 )
 
 // AddIndex gives a stored table an index, in a revision that no other table or index has. A table that is
@@ -81,10 +82,21 @@ func (ix *Index) compile() error {
 		ix.projected = append(ix.projected, column.Cell)
 	}
 	entries, err := Compile(ix.entriesTable())
-	if err == nil && ix.Base.Ordered() {
-		ix.Entries, entries.IndexOf = entries, ix
+	if err != nil || !ix.Base.Ordered() {
+		return err
 	}
-	return err
+	ix.Entries, entries.IndexOf = entries, ix
+	return ix.checkDistinct()
+}
+
+// checkDistinct refuses an index in which two rows could share an entry.
+func (ix *Index) checkDistinct() error {
+	for _, column := range ix.Base.Partition {
+		if column.Type.Holds(value.Decimal) && !slices.Contains(ix.Entries.Definition.PartitionKey, column.Name) {
+			return fault.New(fault.InvalidRequest, "1.0 and 1.00 are two partitions of decimal column %q, but sort as one; put it in the index's partition key, or use a table where it is a number", column.Name)
+		}
+	}
+	return nil
 }
 
 func (ix *Index) checkShape() error {

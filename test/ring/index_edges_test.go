@@ -1,6 +1,7 @@
 package ring_test
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -61,4 +62,15 @@ func TestTheKeysOfARowsEntriesCountTowardsTheirLimit(t *testing.T) {
 	}
 	r.put(quorum, row("a"))
 	refused(t, r.tryPut(quorum, row(strings.Repeat("a", limits.IndexKeyBytes))), fault.LimitExceeded, "entries in index wide")
+}
+
+// The partitions 1.0 and 1.00 would have one entry between them.
+func TestAGlobalIndexCannotSortByADecimalOfTheTablesPartitionKey(t *testing.T) {
+	r := startOrdered(t, cluster.Options{})
+	for i, kind := range []string{"decimal", "frozen<list<decimal>>"} {
+		name := fmt.Sprint("d", i)
+		r.create(&hengev1.Table{Name: name, Mode: hengev1.Mode_MODE_ORDERED, Columns: declare("p "+kind, "g text"), PartitionKey: []string{"p"}})
+		refused(t, r.tryIndex(name, byGroup()), fault.InvalidRequest, "1.0 and 1.00")
+		r.index(name, &hengev1.Index{Name: "both", PartitionKey: indexKeys("g", "p")}, &hengev1.Index{Name: "local", Kind: localIndex, SortKey: indexKeys("g")})
+	}
 }
