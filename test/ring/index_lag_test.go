@@ -14,6 +14,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/services/router"
@@ -151,5 +152,37 @@ func TestAStrongReadOfAnIndexAsksNoLeaderOfAnIdleRange(t *testing.T) {
 	r.eventually(func() bool {
 		before := asked.Load()
 		return len(r.query(inGroup("a"))) == 2 && asked.Load() == before
+	})
+}
+
+func TestARangeDeliversNothingBeforeItsParentHasDrained(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1, Router: func(config *router.Config) {
+		config.PlanInterval, config.RangeLoad = 50*time.Millisecond, 10
+	}})
+	r.index("t", byGroup())
+	db := r.Client(client.WithRetryBudget(cluster.Patience))
+	const rows = 40
+	putAll := func(group string) {
+		failures, err := db.BatchWrite(t.Context(), batchOf(rows, func(p int) columns { return grouped(p, 0, group) }))
+		require.NoError(t, err)
+		require.Empty(t, failures)
+	}
+	// The first log is the one that every other descends from.
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.Request.GetLead().GetDeliver().GetSource() == math.MinInt64 {
+			m.Done(nil, fault.New(fault.Overloaded, "held"))
+		} else {
+			m.Deliver(m.Done)
+		}
+	})
+	putAll("old")
+	for p := 0; len(r.status().Ranges) < 2; p++ {
+		_, _ = r.Get(t.Context(), &hengev1.GetRequest{Table: "t", Key: at(p, 0)})
+	}
+	putAll("new")
+	r.Network.Heal()
+	r.eventually(func() bool {
+		entries, err := r.tryScan(&hengev1.ScanRequest{Table: "t", Index: "by_g", Filter: client.Equal("g", text("old"))})
+		return err == nil && assert.Empty(t, entries)
 	})
 }
