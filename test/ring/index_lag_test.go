@@ -66,10 +66,17 @@ func TestAnIndexThatLagsFailsStrongReadsAndThenCatchesUp(t *testing.T) {
 	for _, node := range r.Nodes {
 		require.NoError(t, node.Start())
 	}
+	require.Equal(t, []string{"c=1 g=b p=1"}, r.scanOnceCurrent(&hengev1.ScanRequest{Table: "t", Index: "by_g"}))
+}
+
+// scanOnceCurrent returns the first scan that succeeds.
+func (r *ring) scanOnceCurrent(request *hengev1.ScanRequest) (rows []string) {
 	r.eventually(func() bool {
-		rows, err := r.tryScan(&hengev1.ScanRequest{Table: "t", Index: "by_g"})
-		return err == nil && assert.Equal(t, []string{"c=1 g=b p=1"}, rows)
+		var err error
+		rows, err = r.tryScan(request)
+		return err == nil
 	})
+	return rows
 }
 
 func TestALateCopyOfADeliveryChangesNothing(t *testing.T) {
@@ -181,8 +188,5 @@ func TestARangeDeliversNothingBeforeItsParentHasDrained(t *testing.T) {
 	}
 	putAll("new")
 	r.Network.Heal()
-	r.eventually(func() bool {
-		entries, err := r.tryScan(&hengev1.ScanRequest{Table: "t", Index: "by_g", Filter: client.Equal("g", text("old"))})
-		return err == nil && assert.Empty(t, entries)
-	})
+	require.Empty(t, r.scanOnceCurrent(&hengev1.ScanRequest{Table: "t", Index: "by_g", Filter: client.Equal("g", text("old"))}))
 }
