@@ -53,12 +53,8 @@ func TestALocalIndexTakesInARowThatWasInFlightWhenItWasAdded(t *testing.T) {
 func TestTheKeysOfARowsEntriesCountTowardsTheirLimit(t *testing.T) {
 	r := startOrdered(t, cluster.Options{})
 	r.index("t", &hengev1.Index{Name: "wide", PartitionKey: indexKeys("g text", "h text"), SortKey: indexKeys("values:l list<number>")})
-	elements := make([]*hengev1.Value, limits.IndexEntries)
-	for i := range elements {
-		elements[i] = number(i)
-	}
 	row := func(key string) columns {
-		return with(with(grouped(1, 1, key), "h", text(key)), "l", client.List(elements...))
+		return with(with(grouped(1, 1, key), "h", text(key)), "l", longestList())
 	}
 	r.put(quorum, row("a"))
 	refused(t, r.tryPut(quorum, row(strings.Repeat("a", limits.IndexKeyBytes))), fault.LimitExceeded, "entries in index wide")
@@ -73,4 +69,25 @@ func TestAGlobalIndexCannotSortByADecimalOfTheTablesPartitionKey(t *testing.T) {
 		refused(t, r.tryIndex(name, byGroup()), fault.InvalidRequest, "1.0 and 1.00")
 		r.index(name, &hengev1.Index{Name: "both", PartitionKey: indexKeys("g", "p")}, &hengev1.Index{Name: "local", Kind: localIndex, SortKey: indexKeys("g")})
 	}
+}
+
+func TestAPartitionWithManyLocalEntriesIsDeletedInParts(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Nodes: 1, Ranges: 1})
+	r.index("t", &hengev1.Index{Name: "local", Kind: localIndex, SortKey: indexKeys("g text", "values:l list<number>")})
+	// Each row has 1.8 MB of entries.
+	for c := range 20 {
+		r.put(quorum, with(grouped(1, c, strings.Repeat("a", 1800)), "l", longestList()))
+	}
+	_, err := r.Delete(t.Context(), &hengev1.DeleteRequest{Table: "t", Key: columns{"p": number(1)}, Scope: hengev1.Scope_SCOPE_PARTITION})
+	require.NoError(t, err)
+	require.Empty(t, r.scan(&hengev1.ScanRequest{Table: "t"}))
+	require.Empty(t, r.scan(&hengev1.ScanRequest{Table: "t", Index: "local"}))
+}
+
+func longestList() *hengev1.Value {
+	elements := make([]*hengev1.Value, limits.IndexEntries)
+	for i := range elements {
+		elements[i] = number(i)
+	}
+	return client.List(elements...)
 }

@@ -131,6 +131,11 @@ func (w *workspace) deleteSpan(table *schema.Table, step *clusterv1.Step, result
 		if bytes.Compare(entry.Key, step.Span.Start) < 0 {
 			continue
 		}
+		// Small rows may have far more entries in local indexes than one proposal takes.
+		if step.MayStopShort && w.derivedBytes >= limits.DeletedBytes {
+			v.Stop = entry.Key
+			break
+		}
 		row, err := record.Decode(entry.Record)
 		if err == nil {
 			err = w.mutate(&clusterv1.Mutation{Key: entry.Key})
