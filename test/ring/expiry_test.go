@@ -3,6 +3,7 @@ package ring_test
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -176,4 +177,44 @@ func TestExpiryKeepsLogEntriesSmallWhateverTheLocalIndexes(t *testing.T) {
 		return err == nil && len(left) == 0
 	})
 	require.Zero(t, large.Load())
+}
+
+func TestTimersOfARangeThatDoesNotAnswerHoldUpNoOthers(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1, Router: func(config *router.Config) {
+		config.PlanInterval, config.RangeLoad = 50*time.Millisecond, 10
+	}})
+	const rows = 600
+	batch := batchOf(rows, func(p int) columns { return at(p, 0) })
+	for _, write := range batch.Writes {
+		write.GetPut().Options = lasting(600)
+	}
+	db := r.Client(client.WithRetryBudget(cluster.Patience))
+	failures, err := db.BatchWrite(t.Context(), batch)
+	require.NoError(t, err)
+	require.Empty(t, failures)
+	for p := 0; len(r.status().Ranges) < 2; p++ {
+		_, _ = r.Get(t.Context(), &hengev1.GetRequest{Table: "t", Key: at(p, 0)})
+	}
+	var mu sync.Mutex
+	passedOn := map[string]bool{}
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.Request.GetLead().GetExpire() == nil {
+			m.Deliver(m.Done)
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		for _, row := range m.Request.GetLead().GetExpire().Keys {
+			passedOn[string(row)] = true
+		}
+		m.Done(nil, fault.New(fault.Overloaded, "held"))
+	})
+	r.advance(time.Hour)
+	r.eventually(func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		return len(r.stored(0, "t")) == len(passedOn)
+	})
+	r.Network.Heal()
+	r.eventually(func() bool { return len(r.stored(0, "t")) == 0 })
 }

@@ -119,8 +119,12 @@ func (b *Builder) turn(ctx context.Context, jobs map[uint64]*job) (progressed bo
 		if time.Now().Before(j.restsUntil) || ctx.Err() != nil {
 			continue
 		}
+		began := time.Now()
 		if err := b.advance(ctx, j); err != nil {
-			j.restsUntil = time.Now().Add(b.Pause)
+			// One that is slow to fail leaves most of the time to the others.
+			if j.restsUntil = time.Now().Add(b.Pause); len(jobs) > 1 {
+				j.restsUntil = j.restsUntil.Add(4 * time.Since(began))
+			}
 			b.Env.Log.Debug("a backfill is put off", "table", j.table.FullName(), "reason", fault.From(err).Name())
 		} else {
 			progressed = true

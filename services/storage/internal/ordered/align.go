@@ -88,7 +88,7 @@ func (l *leader) alignHere(j *job, table *schema.Table, ix *schema.Index) {
 	var d derived
 	if ix == nil {
 		err = j.rows(view, &l.term.Pending, func(key []byte, row record.Record) int {
-			l.setTimer(&d, table, key, l.dueOf(table, row))
+			l.setTimer(&d, table.Id, key, l.dueOf(table, row))
 			return len(key)
 		})
 	} else if states, failed := j.entries(ix, view, &l.term.Pending); failed != nil {

@@ -42,7 +42,7 @@ func (l *leader) lapse(ctx context.Context, rows [][]byte, first []*clusterv1.Mu
 			continue
 		}
 		if size >= lapseBytes {
-			l.setTimer(&later, table, key, now)
+			l.setTimer(&later, table.Id, key, now)
 			continue
 		}
 		stored, err := l.row(key)
@@ -53,9 +53,9 @@ func (l *leader) lapse(ctx context.Context, rows [][]byte, first []*clusterv1.Mu
 		}
 		switch due := l.dueOf(table, row); {
 		case due == 0 || due > now:
-			l.setTimer(&later, table, key, due)
+			l.setTimer(&later, table.Id, key, due)
 		case l.locks.blocker(claimOf(table, paging.Row(key), true), nil) != nil:
-			l.setTimer(&later, table, key, now+(alarmTicks*l.TickTime).Microseconds())
+			l.setTimer(&later, table.Id, key, now+(alarmTicks*l.TickTime).Microseconds())
 		default:
 			left := withoutExpired(table, row, now)
 			changes, size = append(changes, rowMutation(key, left)), size+len(stored)+localIndexBytes(table, key, row, left)

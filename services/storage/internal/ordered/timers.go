@@ -8,7 +8,6 @@ import (
 	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/leaders"
-	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/schema"
 )
@@ -34,10 +33,10 @@ func (l *leader) timerKey(table uint64, due int64, row []byte) []byte {
 	return append(keys.Timers.Key(table, l.first(), due), row...)
 }
 
-func (l *leader) setTimer(d *derived, table *schema.Table, row []byte, due int64) {
+func (l *leader) setTimer(d *derived, table uint64, row []byte, due int64) {
 	if due != 0 {
-		t := d.touch(l.feed(table.Id))
-		t.due, d.mutations = record.Sooner(t.due, due), append(d.mutations, &clusterv1.Mutation{Key: l.timerKey(table.Id, due, row), Record: []byte{0}})
+		t := d.touch(l.feed(table))
+		t.due, d.mutations = record.Sooner(t.due, due), append(d.mutations, &clusterv1.Mutation{Key: l.timerKey(table, due, row), Record: []byte{0}})
 	}
 }
 
@@ -51,7 +50,7 @@ func (l *leader) retime(d *derived, c rowChange) {
 		d.mutations = append(d.mutations, &clusterv1.Mutation{Key: l.timerKey(c.table.Id, before, c.Key)})
 	}
 	// Even one that has not moved is set: the row may be from before the table had an expiry column.
-	l.setTimer(d, c.table, c.Key, after)
+	l.setTimer(d, c.table.Id, c.Key, after)
 }
 
 // fire deals with the first of a table's timers that are due, and then with the next.
@@ -85,7 +84,7 @@ func (l *leader) fire(f *feed) {
 		if err != nil || len(foreign) == 0 {
 			fired(err)
 		} else {
-			l.passOn(foreign, fired)
+			l.passOn(f, foreign, fired)
 		}
 	})
 }
@@ -103,20 +102,25 @@ func (l *leader) beginSweep(f *feed) bool {
 	return err == nil
 }
 
-// passOn has other ranges look at the rows of some timers, and then deletes those.
-func (l *leader) passOn(timers [][]byte, done func(error)) {
+// passOn has other ranges look at the rows of some timers, and then deletes those. If a range does not answer
+// soon, they are set again for later, so that they do not hold up this range's own.
+func (l *leader) passOn(f *feed, timers [][]byte, done func(error)) {
+	rows, pause := rowsOfTimers(timers), alarmTicks*l.TickTime
 	l.term.Go(func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
+		ctx, cancel := context.WithTimeout(ctx, pause)
 		defer cancel()
-		_, err := leaders.CallOwners(ctx, l.Leaders, rowsOfTimers(timers), leaders.Itself, func(rows [][]byte) *clusterv1.Lead {
-			return &clusterv1.Lead{Kind: &clusterv1.Lead_Expire{Expire: &clusterv1.Expire{Keys: rows}}}
+		_, err := leaders.CallOwners(ctx, l.Leaders, rows, leaders.Itself, func(own [][]byte) *clusterv1.Lead {
+			return &clusterv1.Lead{Kind: &clusterv1.Lead_Expire{Expire: &clusterv1.Expire{Keys: own}}}
 		})
 		l.term.Do(func(ended bool) {
-			if !ended && err != nil {
-				done(err)
-			} else if !ended {
-				l.term.Propose(deletes(timers), done)
+			if ended {
+				return
 			}
+			d, later := derived{mutations: deletes(timers)}, l.now()+pause.Microseconds()
+			for i := 0; i < len(rows) && err != nil; i++ {
+				l.setTimer(&d, f.table, rows[i], later)
+			}
+			l.propose(d, nil, done)
 		})
 	})
 }
