@@ -159,7 +159,7 @@ func TestLeasesAndScalingsAreTracedAndCounted(t *testing.T) {
 		}
 		return c.said("a table was scaled")
 	})
-	require.Regexp(t, `(?s)table notes +write +\d.*SCALED AT.*Z +write +1 +\d`, c.henge(0, "capacity", "show", table))
+	require.Regexp(t, `(?s)table notes +write +\d.*SCALED AT.*Z +table notes +write +1 +\d`, c.henge(0, "capacity", "show", table))
 	require.Positive(t, c.metric("henge_gateway_lease_renewals_total", "gateway"))
 	require.Positive(t, c.metric("henge_metering_scalings_total", "metering"))
 	require.Greater(t, c.metric("henge_metering_pool_rate", "metering"), 1.0)
@@ -191,6 +191,6 @@ func TestUsageSurvivesAStopAndUnmeteredAddsNone(t *testing.T) {
 
 		c.up(mode).awaitStatus("metering runs", func(status *hengev1.StatusResponse) bool { return status.GetMeters() == 1 })
 		require.Regexp(t, `metering +1 running`, c.henge(0, "status"))
-		require.Contains(t, c.henge(0, "usage", "--format", "csv"), "\nusage,,main,notes,,anonymous,0,1,1,0,\nstorage,,main,notes,")
+		require.Contains(t, c.henge(0, "usage", "--format", "csv"), "\nusage,,main,notes,,anonymous,0,1,1,0,,\nstorage,,main,notes,")
 	})
 }
