@@ -77,6 +77,9 @@ func (p *process) start(ctx context.Context, i instance, network link.Network, e
 	if err != nil {
 		return nil, err
 	}
+	if i.service.essential {
+		raiseHeapFloor()
+	}
 	return i.service.start(ctx, i, wiring{env: env, network: network, etcd: etcd})
 }
 

@@ -76,12 +76,17 @@ func (t *Ticket) Render(ctx context.Context, stored int, render func() (bytes in
 }
 
 func (t *Ticket) inTurn(ctx context.Context, slots chan struct{}, work func() error) error {
+	// Asking a context for its channel makes one, so that waits until there is no free slot.
 	select {
 	case slots <- struct{}{}:
-		defer func() { <-slots }()
-	case <-ctx.Done():
-		return ErrOverloaded
+	default:
+		select {
+		case slots <- struct{}{}:
+		case <-ctx.Done():
+			return ErrOverloaded
+		}
 	}
+	defer func() { <-slots }()
 	// Answers that their callers are slow to take can fill the budget after this was admitted.
 	if t.budget.used.Load()-t.held >= 2*t.budget.limit {
 		return ErrOverloaded
