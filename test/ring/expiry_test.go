@@ -71,7 +71,11 @@ func TestManyRowsOfOneRangeExpireAtTheSameMoment(t *testing.T) {
 		require.NoError(t, db.TransactWrite(t.Context(), together))
 	}
 	r.advance(2 * time.Hour)
-	r.eventually(func() bool { return r.Count("", "henge.storage.rows_expired") >= rows })
+	// The rows can be read until they are deleted. The metric would miss what a leader proposed as its term ended.
+	r.eventually(func() bool {
+		left, err := r.Query(t.Context(), &hengev1.QueryRequest{Table: "t", Key: columns{"p": number(1)}, PageSize: 1})
+		return err == nil && len(left.Rows) == 0
+	})
 	require.Empty(t, r.query(&hengev1.QueryRequest{}))
 }
 

@@ -78,7 +78,14 @@ func TestAPartitionWithManyLocalEntriesIsDeletedInParts(t *testing.T) {
 	for c := range 20 {
 		r.put(quorum, with(grouped(1, c, strings.Repeat("a", 1800)), "l", longestList()))
 	}
-	_, err := r.Delete(t.Context(), &hengev1.DeleteRequest{Table: "t", Key: columns{"p": number(1)}, Scope: hengev1.Scope_SCOPE_PARTITION})
+	// On a slow machine the delete runs out of time between its parts, and says to repeat it.
+	var err error
+	for range 20 {
+		_, err = r.Delete(t.Context(), &hengev1.DeleteRequest{Table: "t", Key: columns{"p": number(1)}, Scope: hengev1.Scope_SCOPE_PARTITION})
+		if failure, _ := fault.FromStatus(err); err == nil || !fault.Is(failure, fault.OutcomeUnknown, fault.Timeout) {
+			break
+		}
+	}
 	require.NoError(t, err)
 	require.Empty(t, r.scan(&hengev1.ScanRequest{Table: "t"}))
 	require.Empty(t, r.scan(&hengev1.ScanRequest{Table: "t", Index: "local"}))

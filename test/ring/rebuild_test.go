@@ -34,7 +34,8 @@ type stocked struct {
 
 func startStocked(t *testing.T, options cluster.Options) stocked {
 	options.Ranges, options.LogBytes = 2, 1
-	options.Router = func(config *router.Config) { config.PlanInterval = quickPlans }
+	// No range splits: that could part the rows of one block, and spread its damage over two ranges.
+	options.Router = func(config *router.Config) { config.PlanInterval, config.RangeBytes = quickPlans, 1<<40 }
 	s := stocked{ring: startOrdered(t, options)}
 	for p := range 40 {
 		row := columns{"p": number(p), "c": number(0), "v": text(noise(4 << 10))}
