@@ -26,7 +26,7 @@ import (
 )
 
 func TestEveryTypeReadsBackAsWritten(t *testing.T) {
-	r, tables := start(t, cluster.Options{TCP: true}), 0
+	r, tables := start(t, cluster.Options{TCP: true}).through(0, retryUnavailable), 0
 	rapid.Check(t, func(rt *rapid.T) {
 		tables++
 		of := generate.Type(rt, 2)

@@ -59,9 +59,14 @@ func start(t *testing.T, options cluster.Options) *ring {
 	return r
 }
 
+// retryUnavailable repeats what was refused without effect, as when a TCP link between starved services is dialled again.
+var retryUnavailable = grpc.WithDefaultServiceConfig(`{"methodConfig": [{"name": [{}], "retryPolicy": {
+	"maxAttempts": 5, "initialBackoff": "0.5s", "maxBackoff": "4s", "backoffMultiplier": 2, "retryableStatusCodes": ["UNAVAILABLE"]}}]}`)
+
 // through returns the ring as one of its gateways serves it.
-func (r *ring) through(gateway int) *ring {
-	conn, err := grpc.NewClient(r.Addresses()[gateway], grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
+func (r *ring) through(gateway int, options ...grpc.DialOption) *ring {
+	options = append(options, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
+	conn, err := grpc.NewClient(r.Addresses()[gateway], options...)
 	require.NoError(r.t, err)
 	r.t.Cleanup(func() { _ = conn.Close() })
 	return &ring{r.Cluster, hengev1.NewDataServiceClient(conn), hengev1.NewSchemaServiceClient(conn), r.t, conn}
