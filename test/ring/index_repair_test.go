@@ -155,6 +155,16 @@ func TestRepairMendsNoEntryUnderWritesAndSchemaChanges(t *testing.T) {
 	require.Zero(t, r.Count("repair", entriesMended))
 }
 
+func TestCheckpointsThatNobodyTookFailNoRepair(t *testing.T) {
+	r := startOrdered(t, cluster.Options{Ranges: 1})
+	r.put(quorum, at(1, 1))
+	r.addIdleRepairer(0)
+	for range 10 {
+		r.Lead(&clusterv1.Lead{Key: keys.TokenStart(r.Table("t").Id, 0), Kind: &clusterv1.Lead_Checkpoint{Checkpoint: &clusterv1.Checkpoint{}}})
+	}
+	require.EqualValues(t, 1, r.repairWhole("t").RangesDone)
+}
+
 func TestAnIndexOrTableThatGoesWhileItIsVerifiedFailsNoRepair(t *testing.T) {
 	r := startOrdered(t, cluster.Options{Ranges: 1})
 	r.put(quorum, grouped(1, 1, "a"))

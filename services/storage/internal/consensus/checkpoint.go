@@ -2,6 +2,8 @@ package consensus
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -37,8 +39,11 @@ func (g *Group) keepCheckpoint(index uint64) {
 	c := &g.checkpoints
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	// A pass that fails leaves its views behind, and those must not keep out the next pass's.
 	if len(c.views) >= maxCheckpoints {
-		return
+		oldest := slices.Min(slices.Collect(maps.Keys(c.views)))
+		c.views[oldest].Close()
+		delete(c.views, oldest)
 	}
 	if view, err := g.host.Engine.View(); err == nil {
 		c.views[index] = view
