@@ -100,7 +100,7 @@ func TestRowsExpireByAColumnEvenIfTheyAreOlderThanTheSetting(t *testing.T) {
 	_, err := r.Put(t.Context(), &hengev1.PutRequest{Table: "t", Row: at(1, 10), Options: lasting(uint32(year/time.Second) + 9999)})
 	require.NoError(t, err)
 	r.advance(2 * year)
-	r.eventually(func() bool { return r.Count("storage", "henge.storage.rows_expired") == 4 })
+	r.awaitStoredRows(6)
 	require.Len(t, r.query(&hengev1.QueryRequest{}), 6)
 
 	for cause, request := range map[string]*hengev1.AlterTableRequest{
@@ -153,8 +153,16 @@ func TestALeaderThatMissedTheEndOfExpiryDeletesNothing(t *testing.T) {
 	require.NoError(t, r.Nodes[0].Start())
 	r.settled(1, 0, 0)
 	r.advance(2 * time.Hour)
-	r.eventually(func() bool { return r.Count("storage", "henge.storage.rows_expired") > 0 })
+	r.awaitStoredRows(1)
 	require.Equal(t, []string{"c=1"}, r.query(&hengev1.QueryRequest{Columns: []string{"c"}}))
+}
+
+// awaitStoredRows waits until a node holds no more rows of "t" than that, expired ones included.
+func (r *ring) awaitStoredRows(most int) {
+	r.eventually(func() bool {
+		stored, err := r.Nodes[1].Stored(r.t.Context(), "t")
+		return err == nil && len(stored) <= most
+	})
 }
 
 func TestExpiryKeepsLogEntriesSmallWhateverTheLocalIndexes(t *testing.T) {
@@ -171,8 +179,13 @@ func TestExpiryKeepsLogEntriesSmallWhateverTheLocalIndexes(t *testing.T) {
 	var large atomic.Int32
 	r.Advance(time.Hour)
 	r.Network.Intercept(func(m cluster.Message) {
-		if m.Request.SizeVT() > 8<<20 {
-			large.Add(1)
+		// One request may carry several entries to a replica that is behind.
+		for _, message := range m.Request.GetRaft().GetMessages() {
+			for _, entry := range message.Entries {
+				if len(entry.Command) > 8<<20 {
+					large.Add(1)
+				}
+			}
 		}
 		m.Deliver(m.Done)
 	})
