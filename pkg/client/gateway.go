@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/lifecycle"
 )
 
 // A gateway that is down is dialled again after the longer pause, or after the shorter one if a
@@ -41,7 +42,7 @@ func (c *Client) maintain(g *gateway, changed func()) {
 		g.session.Store(nil)
 		changed()
 
-		sleep(c.life, shortestRedial)
+		lifecycle.Sleep(c.life, shortestRedial)
 		select {
 		case <-g.wanted:
 		case <-time.After(longestRedial):

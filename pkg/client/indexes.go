@@ -7,6 +7,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/lifecycle"
 )
 
 // By is an index's key on a declared column.
@@ -65,7 +66,7 @@ func (c *Client) AwaitIndex(ctx context.Context, keyspace, table, index string) 
 			return nil, fault.New(fault.IndexNotFound, "table %s has no index %.80q; it may have been dropped", table, index)
 		case !indexes[i].GetStatus().GetBuilding():
 			return indexes[i].GetStatus(), nil
-		case !sleep(ctx, pause):
+		case !lifecycle.Sleep(ctx, pause):
 			return nil, fault.New(fault.Timeout, "the wait for index %s has ended, and the cluster goes on building it", index)
 		}
 	}

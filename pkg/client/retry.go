@@ -9,6 +9,7 @@ import (
 	"github.com/cenkalti/backoff/v7"
 
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/limits"
 )
 
@@ -126,14 +127,14 @@ func (a *attempts) budget() time.Duration {
 func (a *attempts) pause(ctx context.Context, asked time.Duration) bool {
 	backOff := a.pauses.NextBackOff()
 	if asked <= 0 {
-		return sleep(ctx, backOff)
+		return lifecycle.Sleep(ctx, backOff)
 	}
 	spare := a.budget() - time.Since(a.start) - asked
 	if deadline, ok := ctx.Deadline(); ok {
 		spare = min(spare, time.Until(deadline)-asked)
 	}
 	// Callers who were told the same moment must not all return at it.
-	return spare > 0 && sleep(ctx, asked+min(backOff+rand.N(asked)/4, spare/2))
+	return spare > 0 && lifecycle.Sleep(ctx, asked+min(backOff+rand.N(asked)/4, spare/2))
 }
 
 // progressed renews the budget of a call that has got part of its answer.
@@ -181,11 +182,3 @@ func unanswered(ctx context.Context, address string, effect effect) *fault.Error
 }
 
 // sleep reports false if ctx ended first.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
-	"time"
 
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/lifecycle"
@@ -96,22 +95,13 @@ func persevere(ctx context.Context, config Config, message string, attempt func(
 			last = err.Error()
 			config.Env.Log.Error(message, "error", err)
 		}
-		if !pause(ctx, retryTicks*config.Tick) {
+		if !lifecycle.Sleep(ctx, retryTicks*config.Tick) {
 			return
 		}
 	}
 }
 
 // pause reports false if ctx ended first.
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
-	}
-}
-
 // Ready reports whether the node serves requests.
 func (n *Node) Ready() bool { return n.current.Load() != nil }
 

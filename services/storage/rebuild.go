@@ -9,6 +9,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/services/storage/internal/identity"
 )
 
@@ -31,7 +32,7 @@ func (n *member) tendDamage(ctx context.Context) {
 	config := n.roster.config
 	// Handing its leads over is quicker than the elections that would follow its stop.
 	for range startTicks {
-		if leaders, _ := n.groups.Count(); leaders == 0 || !pause(ctx, config.Tick) {
+		if leaders, _ := n.groups.Count(); leaders == 0 || !lifecycle.Sleep(ctx, config.Tick) {
 			break
 		}
 	}

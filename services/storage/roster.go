@@ -14,6 +14,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/services/storage/internal/peers"
 )
@@ -143,7 +144,7 @@ func (r roster) patiently(ctx context.Context, attempt func() error) error {
 	for began := time.Now(); ; {
 		err := attempt()
 		again := fault.Transient(err) || errors.Is(err, ErrNotRebuilt) && time.Since(began) < startTicks*r.config.Tick
-		if !again || !pause(ctx, r.config.Tick) {
+		if !again || !lifecycle.Sleep(ctx, r.config.Tick) {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/quorum"
 	"github.com/hengedb/henge/services/router/internal/placement"
 )
@@ -80,7 +81,7 @@ func (t *term) move(ctx context.Context, k *task) (err error) {
 			p.reported = true
 			return p.obstacle
 		}
-		sleep(ctx, pause)
+		lifecycle.Sleep(ctx, pause)
 		pause = min(2*pause, maxPause, t.Interval)
 	}
 	return ctx.Err()

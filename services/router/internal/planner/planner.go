@@ -17,6 +17,7 @@ import (
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/leaders"
+	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/link"
 )
 
@@ -94,7 +95,7 @@ func (p *Planner) intervals(count int) time.Duration { return time.Duration(coun
 func (p *Planner) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		p.stand(ctx)
-		sleep(ctx, min(p.Interval, time.Second))
+		lifecycle.Sleep(ctx, min(p.Interval, time.Second))
 	}
 }
 
@@ -132,11 +133,4 @@ func (p *Planner) hasRival(ctx context.Context) bool {
 	defer cancel()
 	response, err := p.Etcd.Get(ctx, electionPrefix+"/", clientv3.WithPrefix(), clientv3.WithCountOnly())
 	return err == nil && response.Count > 1
-}
-
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/services/router/internal/survey"
 )
 
@@ -52,7 +53,7 @@ func (t *term) run(ctx context.Context) {
 			return
 		}
 		// However fast things change, planning takes half the time at most.
-		sleep(ctx, min(time.Since(began), t.Interval))
+		lifecycle.Sleep(ctx, min(time.Since(began), t.Interval))
 		select {
 		case <-ctx.Done():
 		case <-changed:
