@@ -109,6 +109,13 @@ func (c *columnChanges) appendCells(cells []record.Cell, stamp schema.Stamp, cur
 	return cells, nil
 }
 
+func checkRemoval(v value.Value, change *clusterv1.Change) error {
+	if last := len(change.Path) - 1; change.Strict && last >= 0 {
+		return checkStep(find(v, change.Path[:last]), change.Path[last])
+	}
+	return nil
+}
+
 // compute returns the column's new value. Removals go last, and backwards, so that every position
 // in a list means what it did before the update.
 func (c *columnChanges) compute(current schema.Row, budget *expr.Budget) (v value.Value, err error) {
@@ -117,7 +124,7 @@ func (c *columnChanges) compute(current schema.Row, budget *expr.Budget) (v valu
 	var removals []*clusterv1.Change
 	for _, change := range c.changes {
 		if change.Action == remove {
-			if err := budget.Rebuild(old); err != nil {
+			if err := cmp.Or(budget.Rebuild(old), checkRemoval(old, change)); err != nil {
 				return nil, err
 			}
 			if find(old, change.Path) != nil {
@@ -130,12 +137,12 @@ func (c *columnChanges) compute(current schema.Row, budget *expr.Budget) (v valu
 			return nil, err
 		}
 		if operand == nil {
-			return nil, fault.New(fault.WrongType, "its new value comes from something that the row does not have; give a default with IF_ABSENT")
+			return nil, fault.New(fault.WrongType, "its new value comes from something that the row does not have; give a default with IF_ABSENT").Because(fault.AbsentOperand)
 		}
 		if err := cmp.Or(budget.Rebuild(v), budget.Rebuild(operand)); err != nil {
 			return nil, err
 		}
-		if v, err = rewrite(v, c.column.Type, change.Path, action{change.Action, operand}); err != nil {
+		if v, err = rewrite(v, c.column.Type, change.Path, action{change.Action, operand, change.Strict}); err != nil {
 			return nil, err
 		}
 	}
@@ -148,7 +155,7 @@ func (c *columnChanges) compute(current schema.Row, budget *expr.Budget) (v valu
 		}
 	}
 	if v.Depth() > limits.Nesting {
-		return nil, fault.New(fault.LimitExceeded, "a value nests at most %d levels deep", limits.Nesting)
+		return nil, fault.New(fault.LimitExceeded, "a value nests at most %d levels deep", limits.Nesting).Because(fault.TooDeep)
 	}
 	return v, nil
 }

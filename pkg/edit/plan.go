@@ -69,7 +69,7 @@ func New(table *schema.Table, e *clusterv1.Edit) (*Plan, error) {
 // CheckRowSize refuses a row whose names and values take that many bytes, if they are too many.
 func CheckRowSize(size int) error {
 	if size > limits.RowBytes {
-		return fault.New(fault.LimitExceeded, "the row's names and values take %d bytes, and the limit is %d; split it over several rows", size, limits.RowBytes)
+		return fault.New(fault.LimitExceeded, "the row's names and values take %d bytes, and the limit is %d; split it over several rows", size, limits.RowBytes).Because(fault.ItemSize)
 	}
 	return nil
 }
@@ -89,7 +89,7 @@ func (p *Plan) findSpan() (err error) {
 		}
 		p.Span = &clusterv1.Span{Start: place.Head, End: keys.PartitionEnd(place.Head)}
 	case clusterv1.Operation_OPERATION_UPDATE:
-		if len(p.Changes) == 0 {
+		if len(p.Changes) == 0 && !p.KeepRow {
 			return fault.New(fault.InvalidRequest, "an update needs at least one change")
 		}
 		fallthrough

@@ -117,6 +117,9 @@ func (p *Plan) update(stamp schema.Stamp, current schema.Row, budget *expr.Budge
 			return nil, err
 		}
 	}
+	if p.KeepRow && p.Place.Whole() {
+		cells[schema.Regular] = append(cells[schema.Regular], stamp.Marker())
+	}
 	return p.gather(cells, 0)
 }
 

@@ -17,6 +17,14 @@ func find(v value.Value, path [][]byte) value.Value {
 	return v
 }
 
+// checkStep refuses a step of a path unless it is a key in a map, or a position in a list or tuple.
+func checkStep(v, step value.Value) error {
+	if v.Kind() == value.Map && step.Kind() == value.Text || (v.Kind() == value.List || v.Kind() == value.Tuple) && step.Kind() == value.Bigint {
+		return nil
+	}
+	return fault.New(fault.WrongType, "its path cannot go on to %.40q, since what is there is absent, or has no such part; set that first", step).Because(fault.BadPath)
+}
+
 // rewrite returns v, a value of the given type, with an action done to what a path leads to.
 func rewrite(v value.Value, of value.Type, path [][]byte, a action) (value.Value, error) {
 	if v == nil && of.Collection() && !of.Frozen && len(path) > 0 {
@@ -27,11 +35,10 @@ func rewrite(v value.Value, of value.Type, path [][]byte, a action) (value.Value
 	}
 
 	step := value.Value(path[0])
-	byKey := v.Kind() == value.Map && step.Kind() == value.Text
-	byPosition := (v.Kind() == value.List || v.Kind() == value.Tuple) && step.Kind() == value.Bigint
-	if !byKey && !byPosition {
-		return nil, fault.New(fault.WrongType, "its path cannot go on to %.40q, since what is there is absent, or has no such part; set that first", step)
+	if err := checkStep(v, step); err != nil {
+		return nil, err
 	}
+	byKey := v.Kind() == value.Map
 	var inner value.Type
 	if count := int64(len(of.Elements)); byKey && count > 0 {
 		inner = of.Elements[1]
@@ -82,6 +89,7 @@ func withEntries(m value.Value, keys, values []value.Value) (value.Value, error)
 type action struct {
 	kind    hengev1.Action
 	operand value.Value
+	strict  bool
 }
 
 func (a action) apply(old value.Value, of value.Type) (value.Value, error) {
@@ -89,10 +97,26 @@ func (a action) apply(old value.Value, of value.Type) (value.Value, error) {
 	case add:
 		return addTo(old, of, a.operand)
 	case discard:
+		if a.strict && old != nil && !likeSets(old, a.operand) {
+			return nil, fault.New(fault.WrongType, "members are discarded only from a set of their own kind").Because(fault.OperandType)
+		}
 		return discardFrom(old, of, a.operand)
 	default:
 		return a.operand, nil
 	}
+}
+
+// likeSets reports whether two values are sets that could be one.
+func likeSets(a, b value.Value) bool {
+	if a.Kind() != value.Set || b.Kind() != value.Set {
+		return false
+	}
+	for x := range a.Elements() {
+		for y := range b.Elements() {
+			return x.Kind() == y.Kind()
+		}
+	}
+	return true
 }
 
 func addTo(old value.Value, of value.Type, more value.Value) (_ value.Value, err error) {
@@ -108,9 +132,11 @@ func addTo(old value.Value, of value.Type, more value.Value) (_ value.Value, err
 	case old == nil:
 		return more, nil
 	case old.Kind() != kind:
-		return nil, fault.New(fault.WrongType, "a %s cannot be added to %s", kind, old.Kind())
+		return nil, fault.New(fault.WrongType, "a %s cannot be added to %s", kind, old.Kind()).Because(fault.OperandType)
 	case kind == value.List:
 		return expr.Concat(old, more)
+	case kind == value.Set && !likeSets(old, more):
+		return nil, fault.New(fault.WrongType, "a set's members must be of one kind").Because(fault.OperandType)
 	case kind == value.Set:
 		return value.NewSet(slices.AppendSeq(slices.Collect(old.Elements()), more.Elements())...)
 	}
@@ -135,10 +161,15 @@ func discardFrom(old value.Value, of value.Type, members value.Value) (value.Val
 	case value.Map:
 		return withEntries(old, sorted, nil)
 	case value.Set:
-		return value.Pack(value.Set, slices.DeleteFunc(slices.Collect(old.Elements()), func(member value.Value) bool {
+		left := slices.DeleteFunc(slices.Collect(old.Elements()), func(member value.Value) bool {
 			_, found := slices.BinarySearchFunc(sorted, member, value.Compare)
 			return found
-		})), nil
+		})
+		// Only its members say what a set without a declared type is a set of.
+		if len(left) == 0 && of.Kind == value.Any {
+			return nil, nil
+		}
+		return value.Pack(value.Set, left), nil
 	default:
 		return nil, fault.New(fault.WrongType, "only sets and maps have members to discard, not %s", old.Kind())
 	}

@@ -43,7 +43,7 @@ func (c *Check) walk(e *clusterv1.Expression, depth int) error {
 	case e.Op == clusterv1.Op_OP_COLUMN:
 		_, err := c.Table.Column(e.Column)
 		return err
-	case e.Op >= clusterv1.Op_OP_EQUAL && e.Op <= clusterv1.Op_OP_IN && e.Args[0].Op == clusterv1.Op_OP_COLUMN:
+	case e.Op >= clusterv1.Op_OP_EQUAL && e.Op <= clusterv1.Op_OP_IN && e.Args[0].Op == clusterv1.Op_OP_COLUMN && !e.Lenient:
 		return c.checkComparable(e.Args[0].Column, e.Args[1:])
 	default:
 		return nil
@@ -64,7 +64,7 @@ func arity(op clusterv1.Op) (least, most int) {
 	switch op {
 	case clusterv1.Op_OP_VALUE, clusterv1.Op_OP_COLUMN:
 		return 0, 0
-	case clusterv1.Op_OP_NOT, clusterv1.Op_OP_EXISTS, clusterv1.Op_OP_SIZE:
+	case clusterv1.Op_OP_NOT, clusterv1.Op_OP_EXISTS, clusterv1.Op_OP_SIZE, clusterv1.Op_OP_LENGTH, clusterv1.Op_OP_KIND:
 		return 1, 1
 	case clusterv1.Op_OP_AND, clusterv1.Op_OP_OR:
 		return 1, limits.ConditionTerms

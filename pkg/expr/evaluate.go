@@ -3,6 +3,7 @@ package expr
 import (
 	"cmp"
 	"slices"
+	"unicode/utf16"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -41,8 +42,12 @@ func (b *Budget) compute(operand *clusterv1.Expression, row schema.Row) (value.V
 	switch {
 	case err != nil, operand.Op == clusterv1.Op_OP_IF_ABSENT && first != nil:
 		return first, err
-	case operand.Op == clusterv1.Op_OP_SIZE:
+	case operand.Op == clusterv1.Op_OP_LENGTH && first.Kind() == value.Text:
+		return b.utf16Length(first)
+	case operand.Op == clusterv1.Op_OP_SIZE, operand.Op == clusterv1.Op_OP_LENGTH:
 		return b.size(first)
+	case operand.Op == clusterv1.Op_OP_KIND:
+		return kindOf(first)
 	}
 	second, err := b.Evaluate(operand.Args[1], row)
 	if err != nil {
@@ -114,6 +119,27 @@ func (b *Budget) size(v value.Value) (value.Value, error) {
 	}
 }
 
+func (b *Budget) utf16Length(text value.Value) (value.Value, error) {
+	b.spend(arithmeticSteps + 4*len(text)/bytesPerStep)
+	units := 0
+	for _, r := range string(text.Bytes()) {
+		units += utf16.RuneLen(r)
+	}
+	return value.FromDecimal(value.Number, apd.New(int64(units), 0))
+}
+
+func kindOf(v value.Value) (value.Value, error) {
+	switch v.Kind() {
+	case value.Any:
+		return nil, nil
+	case value.Set:
+		for member := range v.Elements() {
+			return value.NewText("set<" + member.Kind().String() + ">")
+		}
+	}
+	return value.NewText(v.Kind().String())
+}
+
 // widening lists the numeric kinds; a sum has the later kind of its two terms. Number comes first,
 // since that is the kind of a literal that names none.
 var widening = []value.Kind{value.Number, value.Tinyint, value.Smallint, value.Int, value.Bigint, value.Varint, value.Decimal, value.Float, value.Double}
@@ -121,10 +147,10 @@ var widening = []value.Kind{value.Number, value.Tinyint, value.Smallint, value.I
 // Sum adds or subtracts two numbers. Unless one is a float or double, it is exact or an error.
 func Sum(a, b value.Value, subtract bool) (value.Value, error) {
 	if a == nil || b == nil {
-		return nil, fault.New(fault.WrongType, "arithmetic needs two numbers, and one is absent; use ADD, or give it a default with IF_ABSENT")
+		return nil, fault.New(fault.WrongType, "arithmetic needs two numbers, and one is absent; use ADD, or give it a default with IF_ABSENT").Because(fault.AbsentOperand)
 	}
 	if !a.Kind().Numeric() || !b.Kind().Numeric() {
-		return nil, fault.New(fault.WrongType, "arithmetic needs two numbers, not %s and %s", a.Kind(), b.Kind())
+		return nil, fault.New(fault.WrongType, "arithmetic needs two numbers, not %s and %s", a.Kind(), b.Kind()).Because(fault.OperandType)
 	}
 	kind := widening[max(slices.Index(widening, a.Kind()), slices.Index(widening, b.Kind()))]
 	x, y := a.Decimal(), b.Decimal()
@@ -150,10 +176,14 @@ func Sum(a, b value.Value, subtract bool) (value.Value, error) {
 // Concat joins two lists.
 func Concat(a, b value.Value) (value.Value, error) {
 	if a.Kind() != value.List || b.Kind() != value.List {
-		return nil, fault.New(fault.WrongType, "only two lists can be joined, not %s and %s", describe(a), describe(b))
+		cause := fault.OperandType
+		if a == nil || b == nil {
+			cause = fault.AbsentOperand
+		}
+		return nil, fault.New(fault.WrongType, "only two lists can be joined, not %s and %s", describe(a), describe(b)).Because(cause)
 	}
 	if len(a)+len(b) > limits.RowBytes {
-		return nil, fault.New(fault.LimitExceeded, "the joined list would pass the limit of %d bytes for a row", limits.RowBytes)
+		return nil, fault.New(fault.LimitExceeded, "the joined list would pass the limit of %d bytes for a row", limits.RowBytes).Because(fault.ItemSize)
 	}
 	return slices.Concat(a, b.Bytes()), nil
 }

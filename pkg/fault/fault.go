@@ -48,6 +48,7 @@ const (
 	IndexNotFound        = hengev1.Reason_REASON_INDEX_NOT_FOUND
 	IndexBuilding        = hengev1.Reason_REASON_INDEX_BUILDING
 	CursorExpired        = hengev1.Reason_REASON_CURSOR_EXPIRED
+	Protected            = hengev1.Reason_REASON_PROTECTED
 )
 
 // Error is a failed request. Its message may quote the caller's values, so it goes to the caller

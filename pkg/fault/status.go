@@ -31,7 +31,7 @@ func (e *Error) Code() codes.Code {
 		return codes.NotFound
 	case AlreadyExists:
 		return codes.AlreadyExists
-	case KeyspaceNotEmpty, NotEnoughNodes, ClockSkew, ConditionFailed, TransactionCancelled, IndexBuilding:
+	case KeyspaceNotEmpty, NotEnoughNodes, ClockSkew, ConditionFailed, TransactionCancelled, IndexBuilding, Protected:
 		return codes.FailedPrecondition
 	case NotEnoughReplicas, Unavailable, CatalogUnavailable, StaleCatalog:
 		return codes.Unavailable

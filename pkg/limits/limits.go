@@ -11,9 +11,11 @@ const (
 	// ValueBytes bounds a request's values as they are stored, where 1e99 has a hundred digits.
 	ValueBytes = 2 * RequestBytes
 	// KeyBytes bounds the partition key's values, and separately the clustering key's.
-	KeyBytes       = 8 << 10
-	NameBytes      = 255
-	RequestIDBytes = 64
+	KeyBytes = 8 << 10
+	// NameBytes bounds the name of a declared column, and AttributeNameBytes that of any other.
+	NameBytes          = 255
+	AttributeNameBytes = 65_535
+	RequestIDBytes     = 64
 	// ResponseBytes keeps a page or batch under the 4 MiB that gRPC clients accept by default.
 	ResponseBytes = 3 << 20
 )
@@ -37,12 +39,14 @@ const (
 
 	BatchWrites    = 1000
 	BatchGets      = 1000
-	ConditionTerms = 1000
+	ConditionTerms = 10_000
 	ScanSegments   = 1_000_000
 
-	Columns        = 1024
-	KeyColumns     = 32
-	KeyspaceRanges = 4096
+	Columns    = 1024
+	KeyColumns = 32
+	// Tags bounds a table's, and the next two the characters of a key and of a value.
+	Tags, TagKeyLength, TagValueLength = 50, 128, 256
+	KeyspaceRanges                     = 4096
 	// Replicas bounds a keyspace's replication, over all datacenters.
 	Replicas = 32
 	// Rate bounds a capacity or a quota, in units a second.

@@ -39,6 +39,11 @@ func Exhausted(spent *clusterv1.Work) bool {
 	return spent.GetEntries() >= limits.PageEntries || spent.GetBytes() >= limits.PageBytes || spent.GetSteps() >= limits.ExpressionSteps
 }
 
+// Evaluated reports whether a page has evaluated as much as its read asks for, if that asks for any.
+func Evaluated(read *clusterv1.Read, spent *clusterv1.Work) bool {
+	return read.Evaluate != nil && (spent.GetItems() >= read.Evaluate.Items || spent.GetItemBytes() >= read.Evaluate.ItemBytes)
+}
+
 // Weight is what passing that many rows, dead or alive, of that many bytes counts as in a transaction.
 func Weight(rows, bytes int) int { return 32*rows + bytes }
 

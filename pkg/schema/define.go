@@ -113,5 +113,5 @@ func Check(stored *clusterv1.Table) error {
 		return fault.New(fault.LimitExceeded, "a table's definition is at most %d bytes", maxDefinitionBytes)
 	}
 	_, err := Compile(stored)
-	return err
+	return cmp.Or(err, checkTags(stored.Definition.Tags))
 }

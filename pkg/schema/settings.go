@@ -22,18 +22,24 @@ const (
 	longPast = 5 * 365 * 24 * time.Hour
 )
 
-// Configure changes a stored table's stream, expiry and cache, in a given revision. A table that is new
-// has no rows whose expiry must be looked at.
-func Configure(stored *clusterv1.Table, change *hengev1.AlterTableRequest, revision uint64, isNew bool) error {
+// Configure changes a stored table's settings, in a given revision. A table that is new has no rows whose
+// expiry must be looked at.
+func Configure(stored *clusterv1.Table, change *hengev1.AlterTableRequest, revision uint64, now time.Time, isNew bool) error {
 	d := stored.Definition
+	relabel(d, change)
 	switch {
 	case change.Stream != nil && change.DropStream, change.Expiry != nil && change.DropExpiry, change.Cache != nil && change.DropCache:
 		return fault.New(fault.InvalidRequest, "a stream, expiry or cache cannot be both set and dropped")
 	case change.DropStream:
-		d.Stream, stored.StreamId = nil, 0
-	case change.Stream != nil:
-		retention := cmp.Or(change.Stream.RetentionSeconds, d.Stream.GetRetentionSeconds(), defaultRetention)
-		d.Stream, stored.StreamId = &hengev1.Stream{RetentionSeconds: retention}, cmp.Or(stored.StreamId, revision)
+		d.Stream, stored.StreamId, stored.StreamCreated = nil, 0, 0
+	case change.Stream == nil:
+	case d.Stream == nil:
+		d.Stream = &hengev1.Stream{RetentionSeconds: cmp.Or(change.Stream.RetentionSeconds, defaultRetention), Images: change.Stream.Images}
+		stored.StreamId, stored.StreamCreated = revision, now.UnixMicro()
+	case cmp.Or(change.Stream.Images, d.Stream.Images) != d.Stream.Images:
+		return fault.New(fault.InvalidRequest, "a stream's images are fixed when it is turned on; turn it off first")
+	default:
+		d.Stream.RetentionSeconds = cmp.Or(change.Stream.RetentionSeconds, d.Stream.RetentionSeconds)
 	}
 	if change.DropExpiry {
 		d.Expiry, stored.ExpiryId = nil, 0
@@ -61,6 +67,8 @@ func (t *Table) compileSettings() (err error) {
 		return t.needsOrder("a change stream")
 	case d.GetStream() != nil && (d.Stream.RetentionSeconds < minRetention || d.Stream.RetentionSeconds > maxRetention):
 		return fault.New(fault.InvalidRequest, "a stream's retention is from a minute to a year, not %d seconds", d.Stream.RetentionSeconds)
+	case hengev1.Images_name[int32(d.GetStream().GetImages())] == "":
+		return fault.New(fault.InvalidRequest, "a stream's images %d are unknown; use NEW, OLD or KEYS_ONLY, or leave them out for both rows", d.Stream.Images)
 	case d.GetCache().GetStalenessMillis() > maxStaleness:
 		return fault.New(fault.InvalidRequest, "a cache's staleness is at most an hour, not %d milliseconds", d.Cache.StalenessMillis)
 	case d.GetExpiry() == nil:

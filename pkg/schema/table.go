@@ -72,6 +72,9 @@ func Compile(stored *clusterv1.Table) (*Table, error) {
 		if t.byName[declared.Name] != nil {
 			return nil, fault.New(fault.AlreadyExists, "column %q is declared twice", declared.Name)
 		}
+		if len(declared.Name) > limits.NameBytes {
+			return nil, fault.New(fault.LimitExceeded, "a column's name is at most %d bytes, but %.40q... has %d", limits.NameBytes, declared.Name, len(declared.Name))
+		}
 		column, err := t.attribute(declared.Name)
 		if err != nil {
 			return nil, err
@@ -145,8 +148,8 @@ func (t *Table) attribute(name string) (*Column, error) {
 	if name == "" || !utf8.ValidString(name) {
 		return nil, fault.New(fault.InvalidRequest, "a column needs a name, in UTF-8")
 	}
-	if len(name) > limits.NameBytes {
-		return nil, fault.New(fault.LimitExceeded, "a column's name is at most %d bytes, but %.40q... has %d", limits.NameBytes, name, len(name))
+	if len(name) > limits.AttributeNameBytes {
+		return nil, fault.New(fault.LimitExceeded, "an attribute's name is at most %d bytes, but %.40q... has %d", limits.AttributeNameBytes, name, len(name))
 	}
 	cell := append(make([]byte, 0, 2+len(name)), cellByName)
 	cell = append(binary.AppendUvarint(cell, uint64(t.Generations[name])), name...)
@@ -186,5 +189,5 @@ func (c *Column) Blame(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("column %q: %w", c.Name, err)
+	return fmt.Errorf("column %.255q: %w", c.Name, err)
 }

@@ -43,10 +43,14 @@ func FromDecimal(kind Kind, d *apd.Decimal) (Value, error) {
 	switch kind {
 	case Number:
 		if digits > limits.NumberDigits {
-			return nil, fault.New(fault.LimitExceeded, "a number has at most %d significant digits, not %d; use a decimal or text", limits.NumberDigits, digits)
+			return nil, fault.New(fault.LimitExceeded, "a number has at most %d significant digits, not %d; use a decimal or text", limits.NumberDigits, digits).Because(fault.TooManyDigits)
 		}
 		if magnitude < minNumberExponent || magnitude > maxNumberExponent {
-			return nil, fault.New(fault.LimitExceeded, "a number's magnitude is from 1e-130 to below 1e126; use a decimal or text")
+			cause := fault.Overflow
+			if magnitude < 0 {
+				cause = fault.Underflow
+			}
+			return nil, fault.New(fault.LimitExceeded, "a number's magnitude is from 1e-130 to below 1e126; use a decimal or text").Because(cause)
 		}
 		return reduced.Append(Value{byte(Number)}, 'f'), nil
 	case Decimal:

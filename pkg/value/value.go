@@ -57,10 +57,20 @@ func (v Value) True() bool { return v.Kind() == Boolean && v[1] == 1 }
 // NewText returns text, which must be UTF-8.
 func NewText(text string) (Value, error) {
 	if !utf8.ValidString(text) {
-		return nil, fault.New(fault.WrongType, "text must be valid UTF-8; store other bytes as a blob")
+		return nil, errNotUTF8
 	}
 	return tagged(Text, text), nil
 }
+
+// TextOf is NewText for bytes.
+func TextOf(text []byte) (Value, error) {
+	if !utf8.Valid(text) {
+		return nil, errNotUTF8
+	}
+	return tagged(Text, text), nil
+}
+
+var errNotUTF8 = fault.New(fault.WrongType, "text must be valid UTF-8; store other bytes as a blob")
 
 // NewBlob returns a blob holding a copy of content.
 func NewBlob(content []byte) Value { return tagged(Blob, content) }

@@ -13,14 +13,21 @@ import (
 
 // Stored returns all that the node holds of a table of "main", dead rows included. Unlike a read, it
 // repairs nothing.
-func (n *Node) Stored(ctx context.Context, tableName string) (entries []*clusterv1.Entry, err error) {
+func (n *Node) Stored(ctx context.Context, tableName string) ([]*clusterv1.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
 	cache := catalog.NewCache()
 	if err := catalog.NewStore(n.cluster.etcdClient, cache).Load(ctx); err != nil {
 		return nil, err
 	}
-	snapshot := cache.Current()
+	return n.StoredAsOf(ctx, cache.Current(), tableName)
+}
+
+// Catalog returns the catalog as etcd has it now.
+func (c *Cluster) Catalog() *catalog.Snapshot { return c.loadCatalog().Current() }
+
+// StoredAsOf is Stored without etcd.
+func (n *Node) StoredAsOf(ctx context.Context, snapshot *catalog.Snapshot, tableName string) (entries []*clusterv1.Entry, err error) {
 	table, err := snapshot.FindTable("main", tableName)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/services/router"
@@ -100,7 +101,7 @@ func TestRowsExpireByAColumnEvenIfTheyAreOlderThanTheSetting(t *testing.T) {
 	_, err := r.Put(t.Context(), &hengev1.PutRequest{Table: "t", Row: at(1, 10), Options: lasting(uint32(year/time.Second) + 9999)})
 	require.NoError(t, err)
 	r.advance(2 * year)
-	r.awaitStoredRows(6)
+	r.awaitStoredRows(r.Catalog(), 6)
 	require.Len(t, r.query(&hengev1.QueryRequest{}), 6)
 
 	for cause, request := range map[string]*hengev1.AlterTableRequest{
@@ -148,19 +149,20 @@ func TestALeaderThatMissedTheEndOfExpiryDeletesNothing(t *testing.T) {
 
 	r.Nodes[0].Stop()
 	r.configure(&hengev1.AlterTableRequest{DropExpiry: true})
+	altered := r.Catalog()
 	r.StopEtcd()
 	defer r.StartEtcd()
 	require.NoError(t, r.Nodes[0].Start())
 	r.settled(1, 0, 0)
 	r.advance(2 * time.Hour)
-	r.awaitStoredRows(1)
+	r.awaitStoredRows(altered, 1)
 	require.Equal(t, []string{"c=1"}, r.query(&hengev1.QueryRequest{Columns: []string{"c"}}))
 }
 
 // awaitStoredRows waits until a node holds no more rows of "t" than that, expired ones included.
-func (r *ring) awaitStoredRows(most int) {
+func (r *ring) awaitStoredRows(snapshot *catalog.Snapshot, most int) {
 	r.eventually(func() bool {
-		stored, err := r.Nodes[1].Stored(r.t.Context(), "t")
+		stored, err := r.Nodes[1].StoredAsOf(r.t.Context(), snapshot, "t")
 		return err == nil && len(stored) <= most
 	})
 }

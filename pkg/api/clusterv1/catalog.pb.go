@@ -658,8 +658,11 @@ type Table struct {
 	Generations map[string]uint32 `protobuf:"bytes,7,rep,name=generations,proto3" json:"generations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	Indexes     []*Index          `protobuf:"bytes,8,rep,name=indexes,proto3" json:"indexes,omitempty"`
 	// The revisions that turned on its stream, and that named its expiry column. 0 without one.
-	StreamId      uint64 `protobuf:"varint,9,opt,name=stream_id,json=streamId,proto3" json:"stream_id,omitempty"`
-	ExpiryId      uint64 `protobuf:"varint,10,opt,name=expiry_id,json=expiryId,proto3" json:"expiry_id,omitempty"`
+	StreamId uint64 `protobuf:"varint,9,opt,name=stream_id,json=streamId,proto3" json:"stream_id,omitempty"`
+	ExpiryId uint64 `protobuf:"varint,10,opt,name=expiry_id,json=expiryId,proto3" json:"expiry_id,omitempty"`
+	// When it was created, and when its stream was turned on, in microseconds since 1970. They are only for show.
+	Created       int64 `protobuf:"varint,11,opt,name=created,proto3" json:"created,omitempty"`
+	StreamCreated int64 `protobuf:"varint,12,opt,name=stream_created,json=streamCreated,proto3" json:"stream_created,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -760,6 +763,20 @@ func (x *Table) GetStreamId() uint64 {
 func (x *Table) GetExpiryId() uint64 {
 	if x != nil {
 		return x.ExpiryId
+	}
+	return 0
+}
+
+func (x *Table) GetCreated() int64 {
+	if x != nil {
+		return x.Created
+	}
+	return 0
+}
+
+func (x *Table) GetStreamCreated() int64 {
+	if x != nil {
+		return x.StreamCreated
 	}
 	return 0
 }
@@ -954,7 +971,7 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"datacenter\x18\x03 \x01(\tR\n" +
 	"datacenter\x12*\n" +
-	"\x04role\x18\x04 \x01(\x0e2\x16.henge.cluster.v1.RoleR\x04role\"\xa7\x04\n" +
+	"\x04role\x18\x04 \x01(\x0e2\x16.henge.cluster.v1.RoleR\x04role\"\xe8\x04\n" +
 	"\x05Table\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x1f\n" +
@@ -970,7 +987,9 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\aindexes\x18\b \x03(\v2\x17.henge.cluster.v1.IndexR\aindexes\x12\x1b\n" +
 	"\tstream_id\x18\t \x01(\x04R\bstreamId\x12\x1b\n" +
 	"\texpiry_id\x18\n" +
-	" \x01(\x04R\bexpiryId\x1a<\n" +
+	" \x01(\x04R\bexpiryId\x12\x18\n" +
+	"\acreated\x18\v \x01(\x03R\acreated\x12%\n" +
+	"\x0estream_created\x18\f \x01(\x03R\rstreamCreated\x1a<\n" +
 	"\x0eColumnIdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a>\n" +

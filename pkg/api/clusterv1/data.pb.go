@@ -49,6 +49,10 @@ const (
 	Op_OP_SIZE             Op = 20
 	Op_OP_IF_ABSENT        Op = 21
 	Op_OP_CONCAT           Op = 22
+	// As text: the name of a value's kind, and for a set that of its members too, as in "set<text>".
+	Op_OP_KIND Op = 23
+	// As OP_SIZE, except that text counts its UTF-16 code units.
+	Op_OP_LENGTH Op = 24
 )
 
 // Enum value maps for Op.
@@ -77,6 +81,8 @@ var (
 		20: "OP_SIZE",
 		21: "OP_IF_ABSENT",
 		22: "OP_CONCAT",
+		23: "OP_KIND",
+		24: "OP_LENGTH",
 	}
 	Op_value = map[string]int32{
 		"OP_UNSPECIFIED":      0,
@@ -102,6 +108,8 @@ var (
 		"OP_SIZE":             20,
 		"OP_IF_ABSENT":        21,
 		"OP_CONCAT":           22,
+		"OP_KIND":             23,
+		"OP_LENGTH":           24,
 	}
 )
 
@@ -568,7 +576,9 @@ type Read struct {
 	// What the earlier parts of this page have spent of its budget.
 	Spent *Work `protobuf:"bytes,10,opt,name=spent,proto3" json:"spent,omitempty"`
 	// Only the rows that an index of a tunable table has under one term.
-	Lookup        *Lookup `protobuf:"bytes,11,opt,name=lookup,proto3" json:"lookup,omitempty"`
+	Lookup *Lookup `protobuf:"bytes,11,opt,name=lookup,proto3" json:"lookup,omitempty"`
+	// If it is set, the page also ends once it has evaluated this many items or item bytes.
+	Evaluate      *Work `protobuf:"bytes,12,opt,name=evaluate,proto3" json:"evaluate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -676,6 +686,13 @@ func (x *Read) GetSpent() *Work {
 func (x *Read) GetLookup() *Lookup {
 	if x != nil {
 		return x.Lookup
+	}
+	return nil
+}
+
+func (x *Read) GetEvaluate() *Work {
+	if x != nil {
+		return x.Evaluate
 	}
 	return nil
 }
@@ -845,7 +862,9 @@ type Page struct {
 	// Unset when the span is exhausted.
 	Next *Cursor `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
 	// Includes the request's.
-	Spent         *Work `protobuf:"bytes,3,opt,name=spent,proto3" json:"spent,omitempty"`
+	Spent *Work `protobuf:"bytes,3,opt,name=spent,proto3" json:"spent,omitempty"`
+	// For a read with `evaluate`: the key of the last row that it evaluated, whatever the filter said.
+	Last          []byte `protobuf:"bytes,4,opt,name=last,proto3" json:"last,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -897,6 +916,13 @@ func (x *Page) GetNext() *Cursor {
 func (x *Page) GetSpent() *Work {
 	if x != nil {
 		return x.Spent
+	}
+	return nil
+}
+
+func (x *Page) GetLast() []byte {
+	if x != nil {
+		return x.Last
 	}
 	return nil
 }
@@ -1123,7 +1149,9 @@ type Expression struct {
 	// For OP_VALUE, in the format of pkg/value.
 	Value []byte `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
 	// For OP_COLUMN.
-	Column        string `protobuf:"bytes,4,opt,name=column,proto3" json:"column,omitempty"`
+	Column string `protobuf:"bytes,4,opt,name=column,proto3" json:"column,omitempty"`
+	// A comparison with a value that its column cannot hold is false, rather than refused.
+	Lenient       bool `protobuf:"varint,5,opt,name=lenient,proto3" json:"lenient,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1186,6 +1214,13 @@ func (x *Expression) GetColumn() string {
 	return ""
 }
 
+func (x *Expression) GetLenient() bool {
+	if x != nil {
+		return x.Lenient
+	}
+	return false
+}
+
 var File_henge_cluster_v1_data_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_data_proto_rawDesc = "" +
@@ -1221,7 +1256,7 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x04Span\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\fR\x05start\x12\x10\n" +
 	"\x03end\x18\x02 \x01(\fR\x03end\x12\x18\n" +
-	"\areverse\x18\x03 \x01(\bR\areverse\"\xc1\x03\n" +
+	"\areverse\x18\x03 \x01(\bR\areverse\"\xf5\x03\n" +
 	"\x04Read\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x127\n" +
 	"\vconsistency\x18\x02 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x12*\n" +
@@ -1234,7 +1269,8 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\brow_seen\x18\t \x01(\bR\arowSeen\x12,\n" +
 	"\x05spent\x18\n" +
 	" \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\x120\n" +
-	"\x06lookup\x18\v \x01(\v2\x18.henge.cluster.v1.LookupR\x06lookup\"2\n" +
+	"\x06lookup\x18\v \x01(\v2\x18.henge.cluster.v1.LookupR\x06lookup\x122\n" +
+	"\bevaluate\x18\f \x01(\v2\x16.henge.cluster.v1.WorkR\bevaluate\"2\n" +
 	"\x06Lookup\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x04R\x05index\x12\x12\n" +
 	"\x04term\x18\x02 \x03(\fR\x04term\"\xdd\x01\n" +
@@ -1249,11 +1285,12 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\ventry_bytes\x18\a \x01(\x04R\n" +
 	"entryBytes\x12\x1f\n" +
 	"\vitem_blocks\x18\b \x01(\x04R\n" +
-	"itemBlocks\"\x8f\x01\n" +
+	"itemBlocks\"\xa3\x01\n" +
 	"\x04Page\x12+\n" +
 	"\x04rows\x18\x01 \x03(\v2\x17.henge.cluster.v1.EntryR\x04rows\x12,\n" +
 	"\x04next\x18\x02 \x01(\v2\x18.henge.cluster.v1.CursorR\x04next\x12,\n" +
-	"\x05spent\x18\x03 \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\"5\n" +
+	"\x05spent\x18\x03 \x01(\v2\x16.henge.cluster.v1.WorkR\x05spent\x12\x12\n" +
+	"\x04last\x18\x04 \x01(\fR\x04last\"5\n" +
 	"\x06Cursor\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x19\n" +
 	"\brow_seen\x18\x02 \x01(\bR\arowSeen\"\x92\x02\n" +
@@ -1269,13 +1306,14 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x04stop\x18\x02 \x01(\fR\x04stop\x12\x1f\n" +
 	"\vsame_digest\x18\x03 \x01(\bR\n" +
 	"sameDigest\x12\x18\n" +
-	"\adeleted\x18\x04 \x01(\rR\adeleted\"\x92\x01\n" +
+	"\adeleted\x18\x04 \x01(\rR\adeleted\"\xac\x01\n" +
 	"\n" +
 	"Expression\x12$\n" +
 	"\x02op\x18\x01 \x01(\x0e2\x14.henge.cluster.v1.OpR\x02op\x120\n" +
 	"\x04args\x18\x02 \x03(\v2\x1c.henge.cluster.v1.ExpressionR\x04args\x12\x14\n" +
 	"\x05value\x18\x03 \x01(\fR\x05value\x12\x16\n" +
-	"\x06column\x18\x04 \x01(\tR\x06column*\xee\x02\n" +
+	"\x06column\x18\x04 \x01(\tR\x06column\x12\x18\n" +
+	"\alenient\x18\x05 \x01(\bR\alenient*\x8a\x03\n" +
 	"\x02Op\x12\x12\n" +
 	"\x0eOP_UNSPECIFIED\x10\x00\x12\f\n" +
 	"\bOP_VALUE\x10\x01\x12\r\n" +
@@ -1306,7 +1344,9 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\vOP_SUBTRACT\x10\x13\x12\v\n" +
 	"\aOP_SIZE\x10\x14\x12\x10\n" +
 	"\fOP_IF_ABSENT\x10\x15\x12\r\n" +
-	"\tOP_CONCAT\x10\x16B6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\tOP_CONCAT\x10\x16\x12\v\n" +
+	"\aOP_KIND\x10\x17\x12\r\n" +
+	"\tOP_LENGTH\x10\x18B6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_data_proto_rawDescOnce sync.Once
@@ -1353,22 +1393,23 @@ var file_henge_cluster_v1_data_proto_depIdxs = []int32{
 	14, // 9: henge.cluster.v1.Read.filter:type_name -> henge.cluster.v1.Expression
 	9,  // 10: henge.cluster.v1.Read.spent:type_name -> henge.cluster.v1.Work
 	8,  // 11: henge.cluster.v1.Read.lookup:type_name -> henge.cluster.v1.Lookup
-	3,  // 12: henge.cluster.v1.Page.rows:type_name -> henge.cluster.v1.Entry
-	11, // 13: henge.cluster.v1.Page.next:type_name -> henge.cluster.v1.Cursor
-	9,  // 14: henge.cluster.v1.Page.spent:type_name -> henge.cluster.v1.Work
-	1,  // 15: henge.cluster.v1.Fetch.target:type_name -> henge.cluster.v1.Target
-	6,  // 16: henge.cluster.v1.Fetch.span:type_name -> henge.cluster.v1.Span
-	9,  // 17: henge.cluster.v1.Fetch.limit:type_name -> henge.cluster.v1.Work
-	2,  // 18: henge.cluster.v1.Fetch.warrant:type_name -> henge.cluster.v1.Warrant
-	8,  // 19: henge.cluster.v1.Fetch.lookup:type_name -> henge.cluster.v1.Lookup
-	3,  // 20: henge.cluster.v1.Fetched.entries:type_name -> henge.cluster.v1.Entry
-	0,  // 21: henge.cluster.v1.Expression.op:type_name -> henge.cluster.v1.Op
-	14, // 22: henge.cluster.v1.Expression.args:type_name -> henge.cluster.v1.Expression
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	9,  // 12: henge.cluster.v1.Read.evaluate:type_name -> henge.cluster.v1.Work
+	3,  // 13: henge.cluster.v1.Page.rows:type_name -> henge.cluster.v1.Entry
+	11, // 14: henge.cluster.v1.Page.next:type_name -> henge.cluster.v1.Cursor
+	9,  // 15: henge.cluster.v1.Page.spent:type_name -> henge.cluster.v1.Work
+	1,  // 16: henge.cluster.v1.Fetch.target:type_name -> henge.cluster.v1.Target
+	6,  // 17: henge.cluster.v1.Fetch.span:type_name -> henge.cluster.v1.Span
+	9,  // 18: henge.cluster.v1.Fetch.limit:type_name -> henge.cluster.v1.Work
+	2,  // 19: henge.cluster.v1.Fetch.warrant:type_name -> henge.cluster.v1.Warrant
+	8,  // 20: henge.cluster.v1.Fetch.lookup:type_name -> henge.cluster.v1.Lookup
+	3,  // 21: henge.cluster.v1.Fetched.entries:type_name -> henge.cluster.v1.Entry
+	0,  // 22: henge.cluster.v1.Expression.op:type_name -> henge.cluster.v1.Op
+	14, // 23: henge.cluster.v1.Expression.args:type_name -> henge.cluster.v1.Expression
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_data_proto_init() }

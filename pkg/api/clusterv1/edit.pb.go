@@ -95,9 +95,15 @@ type Edit struct {
 	// For OPERATION_DELETE_RANGE.
 	Range *KeyRange `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
 	// Unset takes the table's default.
-	TtlSeconds    *uint32           `protobuf:"varint,5,opt,name=ttl_seconds,json=ttlSeconds,proto3,oneof" json:"ttl_seconds,omitempty"`
-	Condition     *Expression       `protobuf:"bytes,6,opt,name=condition,proto3" json:"condition,omitempty"`
-	Returning     hengev1.Returning `protobuf:"varint,7,opt,name=returning,proto3,enum=henge.v1.Returning" json:"returning,omitempty"`
+	TtlSeconds *uint32           `protobuf:"varint,5,opt,name=ttl_seconds,json=ttlSeconds,proto3,oneof" json:"ttl_seconds,omitempty"`
+	Condition  *Expression       `protobuf:"bytes,6,opt,name=condition,proto3" json:"condition,omitempty"`
+	Returning  hengev1.Returning `protobuf:"varint,7,opt,name=returning,proto3,enum=henge.v1.Returning" json:"returning,omitempty"`
+	// An update marks its row as a put does, so that it exists without any column. It then needs no change.
+	KeepRow bool `protobuf:"varint,8,opt,name=keep_row,json=keepRow,proto3" json:"keep_row,omitempty"`
+	// If the condition is false, the answer has the row as it is.
+	ReturnRefusing bool `protobuf:"varint,9,opt,name=return_refusing,json=returnRefusing,proto3" json:"return_refusing,omitempty"`
+	// Refuses an update that leaves a larger item. 0 means no limit but that of every row.
+	MaxItemBytes  uint32 `protobuf:"varint,10,opt,name=max_item_bytes,json=maxItemBytes,proto3" json:"max_item_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -181,6 +187,27 @@ func (x *Edit) GetReturning() hengev1.Returning {
 	return hengev1.Returning(0)
 }
 
+func (x *Edit) GetKeepRow() bool {
+	if x != nil {
+		return x.KeepRow
+	}
+	return false
+}
+
+func (x *Edit) GetReturnRefusing() bool {
+	if x != nil {
+		return x.ReturnRefusing
+	}
+	return false
+}
+
+func (x *Edit) GetMaxItemBytes() uint32 {
+	if x != nil {
+		return x.MaxItemBytes
+	}
+	return 0
+}
+
 // Field is a column and its value. Values in this file are in the format of pkg/value.
 type Field struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -238,9 +265,11 @@ type Change struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Column string                 `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
 	// The keys and positions that lead into the column's value.
-	Path          [][]byte       `protobuf:"bytes,2,rep,name=path,proto3" json:"path,omitempty"`
-	Action        hengev1.Action `protobuf:"varint,3,opt,name=action,proto3,enum=henge.v1.Action" json:"action,omitempty"`
-	Operand       *Expression    `protobuf:"bytes,4,opt,name=operand,proto3" json:"operand,omitempty"`
+	Path    [][]byte       `protobuf:"bytes,2,rep,name=path,proto3" json:"path,omitempty"`
+	Action  hengev1.Action `protobuf:"varint,3,opt,name=action,proto3,enum=henge.v1.Action" json:"action,omitempty"`
+	Operand *Expression    `protobuf:"bytes,4,opt,name=operand,proto3" json:"operand,omitempty"`
+	// Refuses a REMOVE within something that is not there, and a DISCARD from anything but a set like its operand.
+	Strict        bool `protobuf:"varint,5,opt,name=strict,proto3" json:"strict,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -301,6 +330,13 @@ func (x *Change) GetOperand() *Expression {
 		return x.Operand
 	}
 	return nil
+}
+
+func (x *Change) GetStrict() bool {
+	if x != nil {
+		return x.Strict
+	}
+	return false
 }
 
 // KeyRange is as in the public API. An empty bound is open.
@@ -384,7 +420,7 @@ var File_henge_cluster_v1_edit_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_edit_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/edit.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x12henge/v1/row.proto\"\xf7\x02\n" +
+	"\x1bhenge/cluster/v1/edit.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x12henge/v1/row.proto\"\xe1\x03\n" +
 	"\x04Edit\x129\n" +
 	"\toperation\x18\x01 \x01(\x0e2\x1b.henge.cluster.v1.OperationR\toperation\x12)\n" +
 	"\x03row\x18\x02 \x03(\v2\x17.henge.cluster.v1.FieldR\x03row\x122\n" +
@@ -393,16 +429,21 @@ const file_henge_cluster_v1_edit_proto_rawDesc = "" +
 	"\vttl_seconds\x18\x05 \x01(\rH\x00R\n" +
 	"ttlSeconds\x88\x01\x01\x12:\n" +
 	"\tcondition\x18\x06 \x01(\v2\x1c.henge.cluster.v1.ExpressionR\tcondition\x121\n" +
-	"\treturning\x18\a \x01(\x0e2\x13.henge.v1.ReturningR\treturningB\x0e\n" +
+	"\treturning\x18\a \x01(\x0e2\x13.henge.v1.ReturningR\treturning\x12\x19\n" +
+	"\bkeep_row\x18\b \x01(\bR\akeepRow\x12'\n" +
+	"\x0freturn_refusing\x18\t \x01(\bR\x0ereturnRefusing\x12$\n" +
+	"\x0emax_item_bytes\x18\n" +
+	" \x01(\rR\fmaxItemBytesB\x0e\n" +
 	"\f_ttl_seconds\"1\n" +
 	"\x05Field\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value\"\x96\x01\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"\xae\x01\n" +
 	"\x06Change\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x12\x12\n" +
 	"\x04path\x18\x02 \x03(\fR\x04path\x12(\n" +
 	"\x06action\x18\x03 \x01(\x0e2\x10.henge.v1.ActionR\x06action\x126\n" +
-	"\aoperand\x18\x04 \x01(\v2\x1c.henge.cluster.v1.ExpressionR\aoperand\"\xa9\x01\n" +
+	"\aoperand\x18\x04 \x01(\v2\x1c.henge.cluster.v1.ExpressionR\aoperand\x12\x16\n" +
+	"\x06strict\x18\x05 \x01(\bR\x06strict\"\xa9\x01\n" +
 	"\bKeyRange\x12\x14\n" +
 	"\x05lower\x18\x01 \x01(\fR\x05lower\x12'\n" +
 	"\x0flower_exclusive\x18\x02 \x01(\bR\x0elowerExclusive\x12\x14\n" +

@@ -253,8 +253,11 @@ type Shard struct {
 	Born int64 `protobuf:"varint,2,opt,name=born,proto3" json:"born,omitempty"`
 	// In answer to Adopt: the range's time, and the position before the oldest change of the table's
 	// stream that is sure to be kept.
-	Now           int64 `protobuf:"varint,3,opt,name=now,proto3" json:"now,omitempty"`
-	Oldest        int64 `protobuf:"varint,4,opt,name=oldest,proto3" json:"oldest,omitempty"`
+	Now    int64 `protobuf:"varint,3,opt,name=now,proto3" json:"now,omitempty"`
+	Oldest int64 `protobuf:"varint,4,opt,name=oldest,proto3" json:"oldest,omitempty"`
+	// Also in answer to Adopt: Origin.parent, and the `born` of each range that has split from it, in order.
+	Parent        int64   `protobuf:"zigzag64,5,opt,name=parent,proto3" json:"parent,omitempty"`
+	Splits        []int64 `protobuf:"varint,6,rep,packed,name=splits,proto3" json:"splits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -315,6 +318,20 @@ func (x *Shard) GetOldest() int64 {
 		return x.Oldest
 	}
 	return 0
+}
+
+func (x *Shard) GetParent() int64 {
+	if x != nil {
+		return x.Parent
+	}
+	return 0
+}
+
+func (x *Shard) GetSplits() []int64 {
+	if x != nil {
+		return x.Splits
+	}
+	return nil
 }
 
 // Adopt has a range log that it goes by this version of a table, or a later one. The answer has its Shard.
@@ -1035,13 +1052,15 @@ const file_henge_cluster_v1_journal_proto_rawDesc = "" +
 	"\x06Origin\x12\x16\n" +
 	"\x06parent\x18\x01 \x01(\x12R\x06parent\x12\x12\n" +
 	"\x04born\x18\x02 \x01(\x03R\x04born\x12\x14\n" +
-	"\x05floor\x18\x03 \x01(\x04R\x05floor\"f\n" +
+	"\x05floor\x18\x03 \x01(\x04R\x05floor\"\x96\x01\n" +
 	"\x05Shard\x12\x1f\n" +
 	"\vfirst_token\x18\x01 \x01(\x12R\n" +
 	"firstToken\x12\x12\n" +
 	"\x04born\x18\x02 \x01(\x03R\x04born\x12\x10\n" +
 	"\x03now\x18\x03 \x01(\x03R\x03now\x12\x16\n" +
-	"\x06oldest\x18\x04 \x01(\x03R\x06oldest\"9\n" +
+	"\x06oldest\x18\x04 \x01(\x03R\x06oldest\x12\x16\n" +
+	"\x06parent\x18\x05 \x01(\x12R\x06parent\x12\x16\n" +
+	"\x06splits\x18\x06 \x03(\x03R\x06splits\"9\n" +
 	"\x05Adopt\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\"@\n" +
 	"\fAwaitIndexes\x120\n" +

@@ -261,6 +261,7 @@ type Request struct {
 	//	*Request_FindSettled
 	//	*Request_Measure
 	//	*Request_ResolveTable
+	//	*Request_ListDefinitions
 	//	*Request_Status
 	//	*Request_Transaction
 	//	*Request_CreateKeyspace
@@ -469,6 +470,15 @@ func (x *Request) GetResolveTable() *ResolveTable {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_ResolveTable); ok {
 			return x.ResolveTable
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetListDefinitions() *ListDefinitions {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_ListDefinitions); ok {
+			return x.ListDefinitions
 		}
 	}
 	return nil
@@ -790,6 +800,10 @@ type Request_ResolveTable struct {
 	ResolveTable *ResolveTable `protobuf:"bytes,6,opt,name=resolve_table,json=resolveTable,proto3,oneof"`
 }
 
+type Request_ListDefinitions struct {
+	ListDefinitions *ListDefinitions `protobuf:"bytes,53,opt,name=list_definitions,json=listDefinitions,proto3,oneof"`
+}
+
 type Request_Status struct {
 	Status *hengev1.StatusRequest `protobuf:"bytes,7,opt,name=status,proto3,oneof"`
 }
@@ -934,6 +948,8 @@ func (*Request_Measure) isRequest_Kind() {}
 
 func (*Request_ResolveTable) isRequest_Kind() {}
 
+func (*Request_ListDefinitions) isRequest_Kind() {}
+
 func (*Request_Status) isRequest_Kind() {}
 
 func (*Request_Transaction) isRequest_Kind() {}
@@ -1019,9 +1035,10 @@ type Response struct {
 	Capacity    *hengev1.DescribeCapacityResponse `protobuf:"bytes,23,opt,name=capacity,proto3" json:"capacity,omitempty"`
 	Usage       *hengev1.UsageResponse            `protobuf:"bytes,24,opt,name=usage,proto3" json:"usage,omitempty"`
 	HotKeys     *hengev1.HotKeysResponse          `protobuf:"bytes,25,opt,name=hot_keys,json=hotKeys,proto3" json:"hot_keys,omitempty"`
-	// The bytes of each table of a Measure.
-	Sizes  []uint64 `protobuf:"varint,26,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
-	Shards []*Shard `protobuf:"bytes,30,rep,name=shards,proto3" json:"shards,omitempty"`
+	// One for each table of a Measure.
+	Sizes       []*Size      `protobuf:"bytes,26,rep,name=sizes,proto3" json:"sizes,omitempty"`
+	Definitions *Definitions `protobuf:"bytes,27,opt,name=definitions,proto3" json:"definitions,omitempty"`
+	Shards      []*Shard     `protobuf:"bytes,30,rep,name=shards,proto3" json:"shards,omitempty"`
 	// For Align, and for Deliver.
 	Aligned       *Aligned `protobuf:"bytes,31,opt,name=aligned,proto3" json:"aligned,omitempty"`
 	Tailed        *Tailed  `protobuf:"bytes,32,opt,name=tailed,proto3" json:"tailed,omitempty"`
@@ -1228,9 +1245,16 @@ func (x *Response) GetHotKeys() *hengev1.HotKeysResponse {
 	return nil
 }
 
-func (x *Response) GetSizes() []uint64 {
+func (x *Response) GetSizes() []*Size {
 	if x != nil {
 		return x.Sizes
+	}
+	return nil
+}
+
+func (x *Response) GetDefinitions() *Definitions {
+	if x != nil {
+		return x.Definitions
 	}
 	return nil
 }
@@ -1574,6 +1598,112 @@ func (x *ResolvedTable) GetDescription() *hengev1.Table {
 	return nil
 }
 
+// ListDefinitions asks for the first of a keyspace's tables whose names come after one.
+type ListDefinitions struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace      string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	After         string                 `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListDefinitions) Reset() {
+	*x = ListDefinitions{}
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListDefinitions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListDefinitions) ProtoMessage() {}
+
+func (x *ListDefinitions) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListDefinitions.ProtoReflect.Descriptor instead.
+func (*ListDefinitions) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ListDefinitions) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *ListDefinitions) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
+type Definitions struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By name.
+	Tables        []*Table `protobuf:"bytes,1,rep,name=tables,proto3" json:"tables,omitempty"`
+	More          bool     `protobuf:"varint,2,opt,name=more,proto3" json:"more,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Definitions) Reset() {
+	*x = Definitions{}
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Definitions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Definitions) ProtoMessage() {}
+
+func (x *Definitions) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Definitions.ProtoReflect.Descriptor instead.
+func (*Definitions) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Definitions) GetTables() []*Table {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+func (x *Definitions) GetMore() bool {
+	if x != nil {
+		return x.More
+	}
+	return false
+}
+
 type CreateIndex struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
@@ -1587,7 +1717,7 @@ type CreateIndex struct {
 
 func (x *CreateIndex) Reset() {
 	*x = CreateIndex{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1599,7 +1729,7 @@ func (x *CreateIndex) String() string {
 func (*CreateIndex) ProtoMessage() {}
 
 func (x *CreateIndex) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1612,7 +1742,7 @@ func (x *CreateIndex) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateIndex.ProtoReflect.Descriptor instead.
 func (*CreateIndex) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{11}
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CreateIndex) GetKeyspace() string {
@@ -1660,7 +1790,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x92\x14\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xe2\x14\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
@@ -1678,7 +1808,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x06upkeep\x18\x1b \x01(\v2\x18.henge.cluster.v1.UpkeepH\x00R\x06upkeep\x12B\n" +
 	"\ffind_settled\x18; \x01(\v2\x1d.henge.cluster.v1.FindSettledH\x00R\vfindSettled\x125\n" +
 	"\ameasure\x18$ \x01(\v2\x19.henge.cluster.v1.MeasureH\x00R\ameasure\x12E\n" +
-	"\rresolve_table\x18\x06 \x01(\v2\x1e.henge.cluster.v1.ResolveTableH\x00R\fresolveTable\x121\n" +
+	"\rresolve_table\x18\x06 \x01(\v2\x1e.henge.cluster.v1.ResolveTableH\x00R\fresolveTable\x12N\n" +
+	"\x10list_definitions\x185 \x01(\v2!.henge.cluster.v1.ListDefinitionsH\x00R\x0flistDefinitions\x121\n" +
 	"\x06status\x18\a \x01(\v2\x17.henge.v1.StatusRequestH\x00R\x06status\x12A\n" +
 	"\vtransaction\x18\v \x01(\v2\x1d.henge.cluster.v1.TransactionH\x00R\vtransaction\x12J\n" +
 	"\x0fcreate_keyspace\x18\x10 \x01(\v2\x1f.henge.v1.CreateKeyspaceRequestH\x00R\x0ecreateKeyspace\x12P\n" +
@@ -1711,7 +1842,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05usage\x18+ \x01(\v2\x16.henge.v1.UsageRequestH\x00R\x05usage\x12,\n" +
 	"\x04heat\x18, \x01(\v2\x16.henge.cluster.v1.HeatH\x00R\x04heat\x125\n" +
 	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeysB\x06\n" +
-	"\x04kind\"\xab\v\n" +
+	"\x04kind\"\x84\f\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -1737,8 +1868,9 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\arenewed\x18\x16 \x01(\v2\x19.henge.cluster.v1.RenewedR\arenewed\x12>\n" +
 	"\bcapacity\x18\x17 \x01(\v2\".henge.v1.DescribeCapacityResponseR\bcapacity\x12-\n" +
 	"\x05usage\x18\x18 \x01(\v2\x17.henge.v1.UsageResponseR\x05usage\x124\n" +
-	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\x12\x14\n" +
-	"\x05sizes\x18\x1a \x03(\x04R\x05sizes\x12/\n" +
+	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\x12,\n" +
+	"\x05sizes\x18\x1a \x03(\v2\x16.henge.cluster.v1.SizeR\x05sizes\x12?\n" +
+	"\vdefinitions\x18\x1b \x01(\v2\x1d.henge.cluster.v1.DefinitionsR\vdefinitions\x12/\n" +
 	"\x06shards\x18\x1e \x03(\v2\x17.henge.cluster.v1.ShardR\x06shards\x123\n" +
 	"\aaligned\x18\x1f \x01(\v2\x19.henge.cluster.v1.AlignedR\aaligned\x120\n" +
 	"\x06tailed\x18  \x01(\v2\x18.henge.cluster.v1.TailedR\x06tailed\x123\n" +
@@ -1763,7 +1895,13 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\rResolvedTable\x12-\n" +
 	"\x05table\x18\x01 \x01(\v2\x17.henge.cluster.v1.TableR\x05table\x12\x19\n" +
 	"\bpage_key\x18\x02 \x01(\fR\apageKey\x121\n" +
-	"\vdescription\x18\x03 \x01(\v2\x0f.henge.v1.TableR\vdescription\"\x9c\x01\n" +
+	"\vdescription\x18\x03 \x01(\v2\x0f.henge.v1.TableR\vdescription\"C\n" +
+	"\x0fListDefinitions\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
+	"\x05after\x18\x02 \x01(\tR\x05after\"R\n" +
+	"\vDefinitions\x12/\n" +
+	"\x06tables\x18\x01 \x03(\v2\x17.henge.cluster.v1.TableR\x06tables\x12\x12\n" +
+	"\x04more\x18\x02 \x01(\bR\x04more\"\x9c\x01\n" +
 	"\vCreateIndex\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12%\n" +
@@ -1784,7 +1922,7 @@ func file_henge_cluster_v1_link_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_link_proto_rawDescData
 }
 
-var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*ExchangeRequest)(nil),                  // 0: henge.cluster.v1.ExchangeRequest
 	(*ExchangeResponse)(nil),                 // 1: henge.cluster.v1.ExchangeResponse
@@ -1797,166 +1935,173 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*NodeReport)(nil),                       // 8: henge.cluster.v1.NodeReport
 	(*ResolveTable)(nil),                     // 9: henge.cluster.v1.ResolveTable
 	(*ResolvedTable)(nil),                    // 10: henge.cluster.v1.ResolvedTable
-	(*CreateIndex)(nil),                      // 11: henge.cluster.v1.CreateIndex
-	(*hengev1.Error)(nil),                    // 12: henge.v1.Error
-	(*Write)(nil),                            // 13: henge.cluster.v1.Write
-	(*Read)(nil),                             // 14: henge.cluster.v1.Read
-	(*Lead)(nil),                             // 15: henge.cluster.v1.Lead
-	(*Apply)(nil),                            // 16: henge.cluster.v1.Apply
-	(*Fetch)(nil),                            // 17: henge.cluster.v1.Fetch
-	(*Raft)(nil),                             // 18: henge.cluster.v1.Raft
-	(*SnapshotChunk)(nil),                    // 19: henge.cluster.v1.SnapshotChunk
-	(*Inspect)(nil),                          // 20: henge.cluster.v1.Inspect
-	(*Divide)(nil),                           // 21: henge.cluster.v1.Divide
-	(*Fill)(nil),                             // 22: henge.cluster.v1.Fill
-	(*Upkeep)(nil),                           // 23: henge.cluster.v1.Upkeep
-	(*FindSettled)(nil),                      // 24: henge.cluster.v1.FindSettled
-	(*Measure)(nil),                          // 25: henge.cluster.v1.Measure
-	(*hengev1.StatusRequest)(nil),            // 26: henge.v1.StatusRequest
-	(*Transaction)(nil),                      // 27: henge.cluster.v1.Transaction
-	(*hengev1.CreateKeyspaceRequest)(nil),    // 28: henge.v1.CreateKeyspaceRequest
-	(*hengev1.DescribeKeyspaceRequest)(nil),  // 29: henge.v1.DescribeKeyspaceRequest
-	(*hengev1.ListKeyspacesRequest)(nil),     // 30: henge.v1.ListKeyspacesRequest
-	(*hengev1.DropKeyspaceRequest)(nil),      // 31: henge.v1.DropKeyspaceRequest
-	(*hengev1.CreateTableRequest)(nil),       // 32: henge.v1.CreateTableRequest
-	(*hengev1.ListTablesRequest)(nil),        // 33: henge.v1.ListTablesRequest
-	(*hengev1.AlterTableRequest)(nil),        // 34: henge.v1.AlterTableRequest
-	(*hengev1.DropTableRequest)(nil),         // 35: henge.v1.DropTableRequest
-	(*hengev1.AlterKeyspaceRequest)(nil),     // 36: henge.v1.AlterKeyspaceRequest
-	(*hengev1.DecommissionNodeRequest)(nil),  // 37: henge.v1.DecommissionNodeRequest
-	(*hengev1.RemoveNodeRequest)(nil),        // 38: henge.v1.RemoveNodeRequest
-	(*hengev1.SetCapacityRequest)(nil),       // 39: henge.v1.SetCapacityRequest
-	(*hengev1.SetQuotaRequest)(nil),          // 40: henge.v1.SetQuotaRequest
-	(*hengev1.StoredBytesRequest)(nil),       // 41: henge.v1.StoredBytesRequest
-	(*hengev1.Table)(nil),                    // 42: henge.v1.Table
-	(*hengev1.DropIndexRequest)(nil),         // 43: henge.v1.DropIndexRequest
-	(*Adopt)(nil),                            // 44: henge.cluster.v1.Adopt
-	(*hengev1.RepairRequest)(nil),            // 45: henge.v1.RepairRequest
-	(*Renewal)(nil),                          // 46: henge.cluster.v1.Renewal
-	(*hengev1.DescribeCapacityRequest)(nil),  // 47: henge.v1.DescribeCapacityRequest
-	(*UsageReport)(nil),                      // 48: henge.cluster.v1.UsageReport
-	(*hengev1.UsageRequest)(nil),             // 49: henge.v1.UsageRequest
-	(*Heat)(nil),                             // 50: henge.cluster.v1.Heat
-	(*hengev1.HotKeysRequest)(nil),           // 51: henge.v1.HotKeysRequest
-	(*Page)(nil),                             // 52: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 53: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 54: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 55: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 56: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 57: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 58: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 59: henge.cluster.v1.Range
-	(*ReplicaReport)(nil),                    // 60: henge.cluster.v1.ReplicaReport
-	(*Division)(nil),                         // 61: henge.cluster.v1.Division
-	(*Filled)(nil),                           // 62: henge.cluster.v1.Filled
-	(*Upkept)(nil),                           // 63: henge.cluster.v1.Upkept
-	(*hengev1.RepairResponse)(nil),           // 64: henge.v1.RepairResponse
-	(*hengev1.StoredBytesResponse)(nil),      // 65: henge.v1.StoredBytesResponse
-	(*Renewed)(nil),                          // 66: henge.cluster.v1.Renewed
-	(*hengev1.DescribeCapacityResponse)(nil), // 67: henge.v1.DescribeCapacityResponse
-	(*hengev1.UsageResponse)(nil),            // 68: henge.v1.UsageResponse
-	(*hengev1.HotKeysResponse)(nil),          // 69: henge.v1.HotKeysResponse
-	(*Shard)(nil),                            // 70: henge.cluster.v1.Shard
-	(*Aligned)(nil),                          // 71: henge.cluster.v1.Aligned
-	(*Tailed)(nil),                           // 72: henge.cluster.v1.Tailed
-	(*Settled)(nil),                          // 73: henge.cluster.v1.Settled
-	(*Catalog)(nil),                          // 74: henge.cluster.v1.Catalog
-	(*hengev1.NodeStatus)(nil),               // 75: henge.v1.NodeStatus
-	(*Build)(nil),                            // 76: henge.cluster.v1.Build
-	(*Table)(nil),                            // 77: henge.cluster.v1.Table
-	(*hengev1.Index)(nil),                    // 78: henge.v1.Index
-	(*Expression)(nil),                       // 79: henge.cluster.v1.Expression
+	(*ListDefinitions)(nil),                  // 11: henge.cluster.v1.ListDefinitions
+	(*Definitions)(nil),                      // 12: henge.cluster.v1.Definitions
+	(*CreateIndex)(nil),                      // 13: henge.cluster.v1.CreateIndex
+	(*hengev1.Error)(nil),                    // 14: henge.v1.Error
+	(*Write)(nil),                            // 15: henge.cluster.v1.Write
+	(*Read)(nil),                             // 16: henge.cluster.v1.Read
+	(*Lead)(nil),                             // 17: henge.cluster.v1.Lead
+	(*Apply)(nil),                            // 18: henge.cluster.v1.Apply
+	(*Fetch)(nil),                            // 19: henge.cluster.v1.Fetch
+	(*Raft)(nil),                             // 20: henge.cluster.v1.Raft
+	(*SnapshotChunk)(nil),                    // 21: henge.cluster.v1.SnapshotChunk
+	(*Inspect)(nil),                          // 22: henge.cluster.v1.Inspect
+	(*Divide)(nil),                           // 23: henge.cluster.v1.Divide
+	(*Fill)(nil),                             // 24: henge.cluster.v1.Fill
+	(*Upkeep)(nil),                           // 25: henge.cluster.v1.Upkeep
+	(*FindSettled)(nil),                      // 26: henge.cluster.v1.FindSettled
+	(*Measure)(nil),                          // 27: henge.cluster.v1.Measure
+	(*hengev1.StatusRequest)(nil),            // 28: henge.v1.StatusRequest
+	(*Transaction)(nil),                      // 29: henge.cluster.v1.Transaction
+	(*hengev1.CreateKeyspaceRequest)(nil),    // 30: henge.v1.CreateKeyspaceRequest
+	(*hengev1.DescribeKeyspaceRequest)(nil),  // 31: henge.v1.DescribeKeyspaceRequest
+	(*hengev1.ListKeyspacesRequest)(nil),     // 32: henge.v1.ListKeyspacesRequest
+	(*hengev1.DropKeyspaceRequest)(nil),      // 33: henge.v1.DropKeyspaceRequest
+	(*hengev1.CreateTableRequest)(nil),       // 34: henge.v1.CreateTableRequest
+	(*hengev1.ListTablesRequest)(nil),        // 35: henge.v1.ListTablesRequest
+	(*hengev1.AlterTableRequest)(nil),        // 36: henge.v1.AlterTableRequest
+	(*hengev1.DropTableRequest)(nil),         // 37: henge.v1.DropTableRequest
+	(*hengev1.AlterKeyspaceRequest)(nil),     // 38: henge.v1.AlterKeyspaceRequest
+	(*hengev1.DecommissionNodeRequest)(nil),  // 39: henge.v1.DecommissionNodeRequest
+	(*hengev1.RemoveNodeRequest)(nil),        // 40: henge.v1.RemoveNodeRequest
+	(*hengev1.SetCapacityRequest)(nil),       // 41: henge.v1.SetCapacityRequest
+	(*hengev1.SetQuotaRequest)(nil),          // 42: henge.v1.SetQuotaRequest
+	(*hengev1.StoredBytesRequest)(nil),       // 43: henge.v1.StoredBytesRequest
+	(*hengev1.Table)(nil),                    // 44: henge.v1.Table
+	(*hengev1.DropIndexRequest)(nil),         // 45: henge.v1.DropIndexRequest
+	(*Adopt)(nil),                            // 46: henge.cluster.v1.Adopt
+	(*hengev1.RepairRequest)(nil),            // 47: henge.v1.RepairRequest
+	(*Renewal)(nil),                          // 48: henge.cluster.v1.Renewal
+	(*hengev1.DescribeCapacityRequest)(nil),  // 49: henge.v1.DescribeCapacityRequest
+	(*UsageReport)(nil),                      // 50: henge.cluster.v1.UsageReport
+	(*hengev1.UsageRequest)(nil),             // 51: henge.v1.UsageRequest
+	(*Heat)(nil),                             // 52: henge.cluster.v1.Heat
+	(*hengev1.HotKeysRequest)(nil),           // 53: henge.v1.HotKeysRequest
+	(*Page)(nil),                             // 54: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 55: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 56: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 57: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 58: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 59: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 60: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 61: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 62: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 63: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 64: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 65: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 66: henge.v1.RepairResponse
+	(*hengev1.StoredBytesResponse)(nil),      // 67: henge.v1.StoredBytesResponse
+	(*Renewed)(nil),                          // 68: henge.cluster.v1.Renewed
+	(*hengev1.DescribeCapacityResponse)(nil), // 69: henge.v1.DescribeCapacityResponse
+	(*hengev1.UsageResponse)(nil),            // 70: henge.v1.UsageResponse
+	(*hengev1.HotKeysResponse)(nil),          // 71: henge.v1.HotKeysResponse
+	(*Size)(nil),                             // 72: henge.cluster.v1.Size
+	(*Shard)(nil),                            // 73: henge.cluster.v1.Shard
+	(*Aligned)(nil),                          // 74: henge.cluster.v1.Aligned
+	(*Tailed)(nil),                           // 75: henge.cluster.v1.Tailed
+	(*Settled)(nil),                          // 76: henge.cluster.v1.Settled
+	(*Catalog)(nil),                          // 77: henge.cluster.v1.Catalog
+	(*hengev1.NodeStatus)(nil),               // 78: henge.v1.NodeStatus
+	(*Build)(nil),                            // 79: henge.cluster.v1.Build
+	(*Table)(nil),                            // 80: henge.cluster.v1.Table
+	(*hengev1.Index)(nil),                    // 81: henge.v1.Index
+	(*Expression)(nil),                       // 82: henge.cluster.v1.Expression
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
 	3,  // 1: henge.cluster.v1.ExchangeResponse.replies:type_name -> henge.cluster.v1.Reply
 	4,  // 2: henge.cluster.v1.Call.request:type_name -> henge.cluster.v1.Request
 	5,  // 3: henge.cluster.v1.Reply.response:type_name -> henge.cluster.v1.Response
-	12, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
-	13, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
-	14, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
-	15, // 7: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
-	16, // 8: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
-	17, // 9: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
+	14, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
+	15, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
+	16, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
+	17, // 7: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
+	18, // 8: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
+	19, // 9: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
 	7,  // 10: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
-	18, // 11: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
-	19, // 12: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
-	20, // 13: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
-	21, // 14: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
-	22, // 15: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
-	23, // 16: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
-	24, // 17: henge.cluster.v1.Request.find_settled:type_name -> henge.cluster.v1.FindSettled
-	25, // 18: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
+	20, // 11: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
+	21, // 12: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
+	22, // 13: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
+	23, // 14: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
+	24, // 15: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
+	25, // 16: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
+	26, // 17: henge.cluster.v1.Request.find_settled:type_name -> henge.cluster.v1.FindSettled
+	27, // 18: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
 	9,  // 19: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
-	26, // 20: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
-	27, // 21: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
-	28, // 22: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
-	29, // 23: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
-	30, // 24: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
-	31, // 25: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
-	32, // 26: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
-	33, // 27: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
-	34, // 28: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
-	35, // 29: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
-	36, // 30: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
-	37, // 31: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
-	38, // 32: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
-	39, // 33: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
-	40, // 34: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
-	41, // 35: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
-	42, // 36: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
-	11, // 37: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
-	43, // 38: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
-	44, // 39: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
-	45, // 40: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
-	46, // 41: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
-	47, // 42: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
-	48, // 43: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
-	49, // 44: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
-	50, // 45: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
-	51, // 46: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
-	52, // 47: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	53, // 48: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 49: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 50: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	54, // 51: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	55, // 52: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	56, // 53: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	57, // 54: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	58, // 55: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 56: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	59, // 57: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
-	60, // 58: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
-	61, // 59: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
-	62, // 60: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
-	63, // 61: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
-	64, // 62: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
-	65, // 63: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
-	66, // 64: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
-	67, // 65: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
-	68, // 66: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
-	69, // 67: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
-	70, // 68: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
-	71, // 69: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
-	72, // 70: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
-	73, // 71: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
-	59, // 72: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	74, // 73: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	75, // 74: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	74, // 75: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	60, // 76: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	76, // 77: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
-	77, // 78: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	42, // 79: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
-	78, // 80: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
-	79, // 81: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
-	0,  // 82: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 83: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	83, // [83:84] is the sub-list for method output_type
-	82, // [82:83] is the sub-list for method input_type
-	82, // [82:82] is the sub-list for extension type_name
-	82, // [82:82] is the sub-list for extension extendee
-	0,  // [0:82] is the sub-list for field type_name
+	11, // 20: henge.cluster.v1.Request.list_definitions:type_name -> henge.cluster.v1.ListDefinitions
+	28, // 21: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
+	29, // 22: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
+	30, // 23: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
+	31, // 24: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
+	32, // 25: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
+	33, // 26: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
+	34, // 27: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
+	35, // 28: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
+	36, // 29: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
+	37, // 30: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
+	38, // 31: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
+	39, // 32: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
+	40, // 33: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
+	41, // 34: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
+	42, // 35: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
+	43, // 36: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
+	44, // 37: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
+	13, // 38: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
+	45, // 39: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
+	46, // 40: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
+	47, // 41: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	48, // 42: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
+	49, // 43: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
+	50, // 44: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
+	51, // 45: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
+	52, // 46: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
+	53, // 47: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
+	54, // 48: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	55, // 49: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 50: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 51: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	56, // 52: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	57, // 53: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	58, // 54: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	59, // 55: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	60, // 56: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 57: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	61, // 58: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	62, // 59: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	63, // 60: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	64, // 61: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	65, // 62: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	66, // 63: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	67, // 64: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
+	68, // 65: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
+	69, // 66: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
+	70, // 67: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
+	71, // 68: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
+	72, // 69: henge.cluster.v1.Response.sizes:type_name -> henge.cluster.v1.Size
+	12, // 70: henge.cluster.v1.Response.definitions:type_name -> henge.cluster.v1.Definitions
+	73, // 71: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
+	74, // 72: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
+	75, // 73: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
+	76, // 74: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
+	61, // 75: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	77, // 76: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	78, // 77: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	77, // 78: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	62, // 79: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	79, // 80: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
+	80, // 81: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	44, // 82: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
+	80, // 83: henge.cluster.v1.Definitions.tables:type_name -> henge.cluster.v1.Table
+	81, // 84: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
+	82, // 85: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
+	0,  // 86: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 87: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	87, // [87:88] is the sub-list for method output_type
+	86, // [86:87] is the sub-list for method input_type
+	86, // [86:86] is the sub-list for extension type_name
+	86, // [86:86] is the sub-list for extension extendee
+	0,  // [0:86] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -1991,6 +2136,7 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_FindSettled)(nil),
 		(*Request_Measure)(nil),
 		(*Request_ResolveTable)(nil),
+		(*Request_ListDefinitions)(nil),
 		(*Request_Status)(nil),
 		(*Request_Transaction)(nil),
 		(*Request_CreateKeyspace)(nil),
@@ -2025,7 +2171,7 @@ func file_henge_cluster_v1_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_link_proto_rawDesc), len(file_henge_cluster_v1_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

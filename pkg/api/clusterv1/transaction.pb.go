@@ -38,7 +38,9 @@ type Transaction struct {
 	// For an edit of a tunable table, which is then the only step: the level at which it is visible.
 	Consistency hengev1.Consistency `protobuf:"varint,5,opt,name=consistency,proto3,enum=henge.v1.Consistency" json:"consistency,omitempty"`
 	// Tells the cluster's own retries of a call from the caller sending its request id again.
-	Call          uint32 `protobuf:"fixed32,7,opt,name=call,proto3" json:"call,omitempty"`
+	Call uint32 `protobuf:"fixed32,7,opt,name=call,proto3" json:"call,omitempty"`
+	// The most that its steps may return together. 0 means as much as one response holds.
+	ReadBytes     uint32 `protobuf:"varint,8,opt,name=read_bytes,json=readBytes,proto3" json:"read_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -118,6 +120,13 @@ func (x *Transaction) GetConsistency() hengev1.Consistency {
 func (x *Transaction) GetCall() uint32 {
 	if x != nil {
 		return x.Call
+	}
+	return 0
+}
+
+func (x *Transaction) GetReadBytes() uint32 {
+	if x != nil {
+		return x.ReadBytes
 	}
 	return 0
 }
@@ -862,10 +871,10 @@ type Evaluate struct {
 	// Abandon the attempt rather than wait for a lock: it may hold some in later ranges, and if
 	// attempts wait only in the ring's order, no two wait for each other.
 	Impatient bool `protobuf:"varint,4,opt,name=impatient,proto3" json:"impatient,omitempty"`
-	// For the anchor: a key of each prepared partition, and the prepared steps' results that have no rows.
+	// For the anchor: a key of each prepared partition, and the prepared steps' results, but for those of reads.
 	Prepared [][]byte  `protobuf:"bytes,5,rep,name=prepared,proto3" json:"prepared,omitempty"`
 	Results  []*Result `protobuf:"bytes,6,rep,name=results,proto3" json:"results,omitempty"`
-	// The most that its reads may return together. 0 means as much as one response holds.
+	// This range's share of the transaction's, or 0 for all of it.
 	ReadBytes     uint32 `protobuf:"varint,7,opt,name=read_bytes,json=readBytes,proto3" json:"read_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1270,7 +1279,7 @@ var File_henge_cluster_v1_transaction_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\n" +
-	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\xfd\x01\n" +
+	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\x9c\x02\n" +
 	"\vTransaction\x12,\n" +
 	"\x05steps\x18\x01 \x03(\v2\x16.henge.cluster.v1.StepR\x05steps\x12\x1d\n" +
 	"\n" +
@@ -1279,7 +1288,9 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\trehearsal\x18\x04 \x01(\bR\trehearsal\x12\x14\n" +
 	"\x05trial\x18\x06 \x01(\bR\x05trial\x127\n" +
 	"\vconsistency\x18\x05 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x12\x12\n" +
-	"\x04call\x18\a \x01(\aR\x04call\"\xa4\x02\n" +
+	"\x04call\x18\a \x01(\aR\x04call\x12\x1d\n" +
+	"\n" +
+	"read_bytes\x18\b \x01(\rR\treadBytes\"\xa4\x02\n" +
 	"\x04Step\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x12*\n" +
 	"\x04span\x18\x02 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12\x1a\n" +

@@ -477,13 +477,14 @@ func (x *KeyHeat) GetThrottled() int64 {
 	return 0
 }
 
-// Measure asks a storage node how much it has of some tables, between two tokens that are both included.
+// Measure asks how large some tables of one keyspace are, between two tokens that are both included. A storage
+// node answers for what it has, and a router for one copy of all.
 type Measure struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Tables     []uint64               `protobuf:"varint,1,rep,packed,name=tables,proto3" json:"tables,omitempty"`
 	FirstToken int64                  `protobuf:"zigzag64,2,opt,name=first_token,json=firstToken,proto3" json:"first_token,omitempty"`
 	LastToken  int64                  `protobuf:"zigzag64,3,opt,name=last_token,json=lastToken,proto3" json:"last_token,omitempty"`
-	// How much of each table it may read.
+	// How much of each table a node may read.
 	SampleBytes   uint32 `protobuf:"varint,4,opt,name=sample_bytes,json=sampleBytes,proto3" json:"sample_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -547,6 +548,59 @@ func (x *Measure) GetSampleBytes() uint32 {
 	return 0
 }
 
+// Size is an estimate, unless the table is small.
+type Size struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Bytes         uint64                 `protobuf:"varint,1,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	Rows          uint64                 `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Size) Reset() {
+	*x = Size{}
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Size) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Size) ProtoMessage() {}
+
+func (x *Size) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Size.ProtoReflect.Descriptor instead.
+func (*Size) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Size) GetBytes() uint64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+func (x *Size) GetRows() uint64 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
 var File_henge_cluster_v1_usage_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_usage_proto_rawDesc = "" +
@@ -591,7 +645,10 @@ const file_henge_cluster_v1_usage_proto_rawDesc = "" +
 	"firstToken\x12\x1d\n" +
 	"\n" +
 	"last_token\x18\x03 \x01(\x12R\tlastToken\x12!\n" +
-	"\fsample_bytes\x18\x04 \x01(\rR\vsampleBytesB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\fsample_bytes\x18\x04 \x01(\rR\vsampleBytes\"0\n" +
+	"\x04Size\x12\x14\n" +
+	"\x05bytes\x18\x01 \x01(\x04R\x05bytes\x12\x12\n" +
+	"\x04rows\x18\x02 \x01(\x04R\x04rowsB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_usage_proto_rawDescOnce sync.Once
@@ -605,7 +662,7 @@ func file_henge_cluster_v1_usage_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_usage_proto_rawDescData
 }
 
-var file_henge_cluster_v1_usage_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_henge_cluster_v1_usage_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_henge_cluster_v1_usage_proto_goTypes = []any{
 	(*UsageReport)(nil),   // 0: henge.cluster.v1.UsageReport
 	(*Account)(nil),       // 1: henge.cluster.v1.Account
@@ -615,6 +672,7 @@ var file_henge_cluster_v1_usage_proto_goTypes = []any{
 	(*TableHeat)(nil),     // 5: henge.cluster.v1.TableHeat
 	(*KeyHeat)(nil),       // 6: henge.cluster.v1.KeyHeat
 	(*Measure)(nil),       // 7: henge.cluster.v1.Measure
+	(*Size)(nil),          // 8: henge.cluster.v1.Size
 }
 var file_henge_cluster_v1_usage_proto_depIdxs = []int32{
 	2, // 0: henge.cluster.v1.UsageReport.entries:type_name -> henge.cluster.v1.Charged
@@ -640,7 +698,7 @@ func file_henge_cluster_v1_usage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_usage_proto_rawDesc), len(file_henge_cluster_v1_usage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -24,6 +24,8 @@ const (
 // Reason says why a request failed. A failed call carries it in a google.rpc.ErrorInfo detail of
 // domain "henge", without the REASON_ prefix. Each comment starts with the gRPC code.
 //
+// Some errors also have the metadata "cause", which tells apart those of one reason.
+//
 // A failed write changed nothing, unless its reason is OUTCOME_UNKNOWN or it has no reason at all,
 // as when the connection broke or the caller's own deadline passed.
 type Reason int32
@@ -96,6 +98,8 @@ const (
 	Reason_REASON_INDEX_BUILDING Reason = 30
 	// OUT_OF_RANGE. Changes after the cursor are no longer kept.
 	Reason_REASON_CURSOR_EXPIRED Reason = 31
+	// FAILED_PRECONDITION. The table has deletion protection.
+	Reason_REASON_PROTECTED Reason = 32
 )
 
 // Enum value maps for Reason.
@@ -133,6 +137,7 @@ var (
 		29: "REASON_INDEX_NOT_FOUND",
 		30: "REASON_INDEX_BUILDING",
 		31: "REASON_CURSOR_EXPIRED",
+		32: "REASON_PROTECTED",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":           0,
@@ -167,6 +172,7 @@ var (
 		"REASON_INDEX_NOT_FOUND":       29,
 		"REASON_INDEX_BUILDING":        30,
 		"REASON_CURSOR_EXPIRED":        31,
+		"REASON_PROTECTED":             32,
 	}
 )
 
@@ -290,7 +296,7 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\bconsumed\x18\x05 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xd6\x06\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xec\x06\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REASON_INVALID_REQUEST\x10\x01\x12\x15\n" +
@@ -324,7 +330,8 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\x10REASON_THROTTLED\x10\x1c\x12\x1a\n" +
 	"\x16REASON_INDEX_NOT_FOUND\x10\x1d\x12\x19\n" +
 	"\x15REASON_INDEX_BUILDING\x10\x1e\x12\x19\n" +
-	"\x15REASON_CURSOR_EXPIRED\x10\x1fB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x15REASON_CURSOR_EXPIRED\x10\x1f\x12\x14\n" +
+	"\x10REASON_PROTECTED\x10 B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_error_proto_rawDescOnce sync.Once

@@ -21,6 +21,59 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Images int32
+
+const (
+	// Both the old row and the new.
+	Images_IMAGES_UNSPECIFIED Images = 0
+	Images_IMAGES_NEW         Images = 1
+	Images_IMAGES_OLD         Images = 2
+	Images_IMAGES_KEYS_ONLY   Images = 3
+)
+
+// Enum value maps for Images.
+var (
+	Images_name = map[int32]string{
+		0: "IMAGES_UNSPECIFIED",
+		1: "IMAGES_NEW",
+		2: "IMAGES_OLD",
+		3: "IMAGES_KEYS_ONLY",
+	}
+	Images_value = map[string]int32{
+		"IMAGES_UNSPECIFIED": 0,
+		"IMAGES_NEW":         1,
+		"IMAGES_OLD":         2,
+		"IMAGES_KEYS_ONLY":   3,
+	}
+)
+
+func (x Images) Enum() *Images {
+	p := new(Images)
+	*p = x
+	return p
+}
+
+func (x Images) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Images) Descriptor() protoreflect.EnumDescriptor {
+	return file_henge_v1_schema_proto_enumTypes[0].Descriptor()
+}
+
+func (Images) Type() protoreflect.EnumType {
+	return &file_henge_v1_schema_proto_enumTypes[0]
+}
+
+func (x Images) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Images.Descriptor instead.
+func (Images) EnumDescriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{0}
+}
+
 // Mode is how a table's rows change. It is fixed when the table is created.
 type Mode int32
 
@@ -58,11 +111,11 @@ func (x Mode) String() string {
 }
 
 func (Mode) Descriptor() protoreflect.EnumDescriptor {
-	return file_henge_v1_schema_proto_enumTypes[0].Descriptor()
+	return file_henge_v1_schema_proto_enumTypes[1].Descriptor()
 }
 
 func (Mode) Type() protoreflect.EnumType {
-	return &file_henge_v1_schema_proto_enumTypes[0]
+	return &file_henge_v1_schema_proto_enumTypes[1]
 }
 
 func (x Mode) Number() protoreflect.EnumNumber {
@@ -71,7 +124,7 @@ func (x Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Mode.Descriptor instead.
 func (Mode) EnumDescriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{0}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{1}
 }
 
 type Keyspace struct {
@@ -263,7 +316,13 @@ type Table struct {
 	Expiry *Expiry `protobuf:"bytes,12,opt,name=expiry,proto3" json:"expiry,omitempty"`
 	Cache  *Cache  `protobuf:"bytes,13,opt,name=cache,proto3" json:"cache,omitempty"`
 	// Set in the description of a view: the table that it is of.
-	ViewOf        string `protobuf:"bytes,14,opt,name=view_of,json=viewOf,proto3" json:"view_of,omitempty"`
+	ViewOf string `protobuf:"bytes,14,opt,name=view_of,json=viewOf,proto3" json:"view_of,omitempty"`
+	// While it is set, neither the table nor its keyspace can be dropped.
+	DeletionProtection bool `protobuf:"varint,15,opt,name=deletion_protection,json=deletionProtection,proto3" json:"deletion_protection,omitempty"`
+	// Up to 50 of the user's own, with keys of 1 to 128 characters and values of up to 256.
+	Tags map[string]string `protobuf:"bytes,16,rep,name=tags,proto3" json:"tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Settings of another protocol that mean nothing to Henge. They are kept to be shown back.
+	Options       map[string]string `protobuf:"bytes,17,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -396,13 +455,36 @@ func (x *Table) GetViewOf() string {
 	return ""
 }
 
+func (x *Table) GetDeletionProtection() bool {
+	if x != nil {
+		return x.DeletionProtection
+	}
+	return false
+}
+
+func (x *Table) GetTags() map[string]string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *Table) GetOptions() map[string]string {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
 // Stream has a table's changes kept for StreamService.
 type Stream struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From a minute to a year. The default is a day.
 	RetentionSeconds uint32 `protobuf:"varint,1,opt,name=retention_seconds,json=retentionSeconds,proto3" json:"retention_seconds,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// What the records of DynamoDB Streams show. It is fixed when the stream is turned on. StreamService always gives both rows.
+	Images        Images `protobuf:"varint,2,opt,name=images,proto3,enum=henge.v1.Images" json:"images,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Stream) Reset() {
@@ -440,6 +522,13 @@ func (x *Stream) GetRetentionSeconds() uint32 {
 		return x.RetentionSeconds
 	}
 	return 0
+}
+
+func (x *Stream) GetImages() Images {
+	if x != nil {
+		return x.Images
+	}
+	return Images_IMAGES_UNSPECIFIED
 }
 
 // Expiry deletes each row within seconds of the time in one of its columns.
@@ -1452,9 +1541,14 @@ type AlterTableRequest struct {
 	Expiry *Expiry `protobuf:"bytes,6,opt,name=expiry,proto3" json:"expiry,omitempty"`
 	Cache  *Cache  `protobuf:"bytes,7,opt,name=cache,proto3" json:"cache,omitempty"`
 	// Dropping a stream deletes its changes, and ends its cursors.
-	DropStream    bool `protobuf:"varint,8,opt,name=drop_stream,json=dropStream,proto3" json:"drop_stream,omitempty"`
-	DropExpiry    bool `protobuf:"varint,9,opt,name=drop_expiry,json=dropExpiry,proto3" json:"drop_expiry,omitempty"`
-	DropCache     bool `protobuf:"varint,10,opt,name=drop_cache,json=dropCache,proto3" json:"drop_cache,omitempty"`
+	DropStream         bool  `protobuf:"varint,8,opt,name=drop_stream,json=dropStream,proto3" json:"drop_stream,omitempty"`
+	DropExpiry         bool  `protobuf:"varint,9,opt,name=drop_expiry,json=dropExpiry,proto3" json:"drop_expiry,omitempty"`
+	DropCache          bool  `protobuf:"varint,10,opt,name=drop_cache,json=dropCache,proto3" json:"drop_cache,omitempty"`
+	DeletionProtection *bool `protobuf:"varint,11,opt,name=deletion_protection,json=deletionProtection,proto3,oneof" json:"deletion_protection,omitempty"`
+	// Tags are dropped first, and then set.
+	DropTags      []string          `protobuf:"bytes,12,rep,name=drop_tags,json=dropTags,proto3" json:"drop_tags,omitempty"`
+	SetTags       map[string]string `protobuf:"bytes,13,rep,name=set_tags,json=setTags,proto3" json:"set_tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	SetOptions    map[string]string `protobuf:"bytes,14,rep,name=set_options,json=setOptions,proto3" json:"set_options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1557,6 +1651,34 @@ func (x *AlterTableRequest) GetDropCache() bool {
 		return x.DropCache
 	}
 	return false
+}
+
+func (x *AlterTableRequest) GetDeletionProtection() bool {
+	if x != nil && x.DeletionProtection != nil {
+		return *x.DeletionProtection
+	}
+	return false
+}
+
+func (x *AlterTableRequest) GetDropTags() []string {
+	if x != nil {
+		return x.DropTags
+	}
+	return nil
+}
+
+func (x *AlterTableRequest) GetSetTags() map[string]string {
+	if x != nil {
+		return x.SetTags
+	}
+	return nil
+}
+
+func (x *AlterTableRequest) GetSetOptions() map[string]string {
+	if x != nil {
+		return x.SetOptions
+	}
+	return nil
 }
 
 type AlterTableResponse struct {
@@ -1914,7 +2036,7 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x14\n" +
 	"\x05nodes\x18\x04 \x03(\tR\x05nodes\x12\x18\n" +
 	"\ajoining\x18\x05 \x01(\tR\ajoining\x12\x18\n" +
-	"\aleaving\x18\x06 \x01(\tR\aleaving\"\xa2\x04\n" +
+	"\aleaving\x18\x06 \x01(\tR\aleaving\"\xaf\x06\n" +
 	"\x05Table\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12*\n" +
@@ -1930,9 +2052,19 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x06stream\x18\v \x01(\v2\x10.henge.v1.StreamR\x06stream\x12(\n" +
 	"\x06expiry\x18\f \x01(\v2\x10.henge.v1.ExpiryR\x06expiry\x12%\n" +
 	"\x05cache\x18\r \x01(\v2\x0f.henge.v1.CacheR\x05cache\x12\x17\n" +
-	"\aview_of\x18\x0e \x01(\tR\x06viewOf\"5\n" +
+	"\aview_of\x18\x0e \x01(\tR\x06viewOf\x12/\n" +
+	"\x13deletion_protection\x18\x0f \x01(\bR\x12deletionProtection\x12-\n" +
+	"\x04tags\x18\x10 \x03(\v2\x19.henge.v1.Table.TagsEntryR\x04tags\x126\n" +
+	"\aoptions\x18\x11 \x03(\v2\x1c.henge.v1.Table.OptionsEntryR\aoptions\x1a7\n" +
+	"\tTagsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
+	"\fOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"_\n" +
 	"\x06Stream\x12+\n" +
-	"\x11retention_seconds\x18\x01 \x01(\rR\x10retentionSeconds\"O\n" +
+	"\x11retention_seconds\x18\x01 \x01(\rR\x10retentionSeconds\x12(\n" +
+	"\x06images\x18\x02 \x01(\x0e2\x10.henge.v1.ImagesR\x06images\"O\n" +
 	"\x06Expiry\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x12-\n" +
 	"\x06status\x18\x02 \x01(\v2\x15.henge.v1.IndexStatusR\x06status\"2\n" +
@@ -1994,7 +2126,7 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\"B\n" +
 	"\x12ListTablesResponse\x12\x16\n" +
 	"\x06tables\x18\x01 \x03(\tR\x06tables\x12\x14\n" +
-	"\x05views\x18\x02 \x03(\tR\x05views\"\xf7\x02\n" +
+	"\x05views\x18\x02 \x03(\tR\x05views\"\xf0\x05\n" +
 	"\x11AlterTableRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x121\n" +
@@ -2010,7 +2142,19 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"dropExpiry\x12\x1d\n" +
 	"\n" +
 	"drop_cache\x18\n" +
-	" \x01(\bR\tdropCache\";\n" +
+	" \x01(\bR\tdropCache\x124\n" +
+	"\x13deletion_protection\x18\v \x01(\bH\x00R\x12deletionProtection\x88\x01\x01\x12\x1b\n" +
+	"\tdrop_tags\x18\f \x03(\tR\bdropTags\x12C\n" +
+	"\bset_tags\x18\r \x03(\v2(.henge.v1.AlterTableRequest.SetTagsEntryR\asetTags\x12L\n" +
+	"\vset_options\x18\x0e \x03(\v2+.henge.v1.AlterTableRequest.SetOptionsEntryR\n" +
+	"setOptions\x1a:\n" +
+	"\fSetTagsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a=\n" +
+	"\x0fSetOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x16\n" +
+	"\x14_deletion_protection\";\n" +
 	"\x12AlterTableResponse\x12%\n" +
 	"\x05table\x18\x01 \x01(\v2\x0f.henge.v1.TableR\x05table\"D\n" +
 	"\x10DropTableRequest\x12\x1a\n" +
@@ -2027,7 +2171,14 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x14\n" +
 	"\x05index\x18\x03 \x01(\tR\x05index\"\x13\n" +
-	"\x11DropIndexResponse*@\n" +
+	"\x11DropIndexResponse*V\n" +
+	"\x06Images\x12\x16\n" +
+	"\x12IMAGES_UNSPECIFIED\x10\x00\x12\x0e\n" +
+	"\n" +
+	"IMAGES_NEW\x10\x01\x12\x0e\n" +
+	"\n" +
+	"IMAGES_OLD\x10\x02\x12\x14\n" +
+	"\x10IMAGES_KEYS_ONLY\x10\x03*@\n" +
 	"\x04Mode\x12\x14\n" +
 	"\x10MODE_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fMODE_TUNABLE\x10\x01\x12\x10\n" +
@@ -2060,110 +2211,120 @@ func file_henge_v1_schema_proto_rawDescGZIP() []byte {
 	return file_henge_v1_schema_proto_rawDescData
 }
 
-var file_henge_v1_schema_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_henge_v1_schema_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_henge_v1_schema_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_henge_v1_schema_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
 var file_henge_v1_schema_proto_goTypes = []any{
-	(Mode)(0),                        // 0: henge.v1.Mode
-	(*Keyspace)(nil),                 // 1: henge.v1.Keyspace
-	(*Range)(nil),                    // 2: henge.v1.Range
-	(*Table)(nil),                    // 3: henge.v1.Table
-	(*Stream)(nil),                   // 4: henge.v1.Stream
-	(*Expiry)(nil),                   // 5: henge.v1.Expiry
-	(*Cache)(nil),                    // 6: henge.v1.Cache
-	(*Column)(nil),                   // 7: henge.v1.Column
-	(*ClusteringColumn)(nil),         // 8: henge.v1.ClusteringColumn
-	(*CreateKeyspaceRequest)(nil),    // 9: henge.v1.CreateKeyspaceRequest
-	(*CreateKeyspaceResponse)(nil),   // 10: henge.v1.CreateKeyspaceResponse
-	(*DescribeKeyspaceRequest)(nil),  // 11: henge.v1.DescribeKeyspaceRequest
-	(*DescribeKeyspaceResponse)(nil), // 12: henge.v1.DescribeKeyspaceResponse
-	(*ListKeyspacesRequest)(nil),     // 13: henge.v1.ListKeyspacesRequest
-	(*ListKeyspacesResponse)(nil),    // 14: henge.v1.ListKeyspacesResponse
-	(*AlterKeyspaceRequest)(nil),     // 15: henge.v1.AlterKeyspaceRequest
-	(*AlterKeyspaceResponse)(nil),    // 16: henge.v1.AlterKeyspaceResponse
-	(*DropKeyspaceRequest)(nil),      // 17: henge.v1.DropKeyspaceRequest
-	(*DropKeyspaceResponse)(nil),     // 18: henge.v1.DropKeyspaceResponse
-	(*CreateTableRequest)(nil),       // 19: henge.v1.CreateTableRequest
-	(*CreateTableResponse)(nil),      // 20: henge.v1.CreateTableResponse
-	(*DescribeTableRequest)(nil),     // 21: henge.v1.DescribeTableRequest
-	(*DescribeTableResponse)(nil),    // 22: henge.v1.DescribeTableResponse
-	(*ListTablesRequest)(nil),        // 23: henge.v1.ListTablesRequest
-	(*ListTablesResponse)(nil),       // 24: henge.v1.ListTablesResponse
-	(*AlterTableRequest)(nil),        // 25: henge.v1.AlterTableRequest
-	(*AlterTableResponse)(nil),       // 26: henge.v1.AlterTableResponse
-	(*DropTableRequest)(nil),         // 27: henge.v1.DropTableRequest
-	(*DropTableResponse)(nil),        // 28: henge.v1.DropTableResponse
-	(*CreateIndexRequest)(nil),       // 29: henge.v1.CreateIndexRequest
-	(*CreateIndexResponse)(nil),      // 30: henge.v1.CreateIndexResponse
-	(*DropIndexRequest)(nil),         // 31: henge.v1.DropIndexRequest
-	(*DropIndexResponse)(nil),        // 32: henge.v1.DropIndexResponse
-	nil,                              // 33: henge.v1.Keyspace.ReplicationEntry
-	nil,                              // 34: henge.v1.CreateKeyspaceRequest.ReplicationEntry
-	nil,                              // 35: henge.v1.AlterKeyspaceRequest.ReplicationEntry
-	(*Rates)(nil),                    // 36: henge.v1.Rates
-	(*Capacity)(nil),                 // 37: henge.v1.Capacity
-	(*Index)(nil),                    // 38: henge.v1.Index
-	(*IndexStatus)(nil),              // 39: henge.v1.IndexStatus
+	(Images)(0),                      // 0: henge.v1.Images
+	(Mode)(0),                        // 1: henge.v1.Mode
+	(*Keyspace)(nil),                 // 2: henge.v1.Keyspace
+	(*Range)(nil),                    // 3: henge.v1.Range
+	(*Table)(nil),                    // 4: henge.v1.Table
+	(*Stream)(nil),                   // 5: henge.v1.Stream
+	(*Expiry)(nil),                   // 6: henge.v1.Expiry
+	(*Cache)(nil),                    // 7: henge.v1.Cache
+	(*Column)(nil),                   // 8: henge.v1.Column
+	(*ClusteringColumn)(nil),         // 9: henge.v1.ClusteringColumn
+	(*CreateKeyspaceRequest)(nil),    // 10: henge.v1.CreateKeyspaceRequest
+	(*CreateKeyspaceResponse)(nil),   // 11: henge.v1.CreateKeyspaceResponse
+	(*DescribeKeyspaceRequest)(nil),  // 12: henge.v1.DescribeKeyspaceRequest
+	(*DescribeKeyspaceResponse)(nil), // 13: henge.v1.DescribeKeyspaceResponse
+	(*ListKeyspacesRequest)(nil),     // 14: henge.v1.ListKeyspacesRequest
+	(*ListKeyspacesResponse)(nil),    // 15: henge.v1.ListKeyspacesResponse
+	(*AlterKeyspaceRequest)(nil),     // 16: henge.v1.AlterKeyspaceRequest
+	(*AlterKeyspaceResponse)(nil),    // 17: henge.v1.AlterKeyspaceResponse
+	(*DropKeyspaceRequest)(nil),      // 18: henge.v1.DropKeyspaceRequest
+	(*DropKeyspaceResponse)(nil),     // 19: henge.v1.DropKeyspaceResponse
+	(*CreateTableRequest)(nil),       // 20: henge.v1.CreateTableRequest
+	(*CreateTableResponse)(nil),      // 21: henge.v1.CreateTableResponse
+	(*DescribeTableRequest)(nil),     // 22: henge.v1.DescribeTableRequest
+	(*DescribeTableResponse)(nil),    // 23: henge.v1.DescribeTableResponse
+	(*ListTablesRequest)(nil),        // 24: henge.v1.ListTablesRequest
+	(*ListTablesResponse)(nil),       // 25: henge.v1.ListTablesResponse
+	(*AlterTableRequest)(nil),        // 26: henge.v1.AlterTableRequest
+	(*AlterTableResponse)(nil),       // 27: henge.v1.AlterTableResponse
+	(*DropTableRequest)(nil),         // 28: henge.v1.DropTableRequest
+	(*DropTableResponse)(nil),        // 29: henge.v1.DropTableResponse
+	(*CreateIndexRequest)(nil),       // 30: henge.v1.CreateIndexRequest
+	(*CreateIndexResponse)(nil),      // 31: henge.v1.CreateIndexResponse
+	(*DropIndexRequest)(nil),         // 32: henge.v1.DropIndexRequest
+	(*DropIndexResponse)(nil),        // 33: henge.v1.DropIndexResponse
+	nil,                              // 34: henge.v1.Keyspace.ReplicationEntry
+	nil,                              // 35: henge.v1.Table.TagsEntry
+	nil,                              // 36: henge.v1.Table.OptionsEntry
+	nil,                              // 37: henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	nil,                              // 38: henge.v1.AlterKeyspaceRequest.ReplicationEntry
+	nil,                              // 39: henge.v1.AlterTableRequest.SetTagsEntry
+	nil,                              // 40: henge.v1.AlterTableRequest.SetOptionsEntry
+	(*Rates)(nil),                    // 41: henge.v1.Rates
+	(*Capacity)(nil),                 // 42: henge.v1.Capacity
+	(*Index)(nil),                    // 43: henge.v1.Index
+	(*IndexStatus)(nil),              // 44: henge.v1.IndexStatus
 }
 var file_henge_v1_schema_proto_depIdxs = []int32{
-	33, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
-	0,  // 1: henge.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
-	36, // 2: henge.v1.Keyspace.quota:type_name -> henge.v1.Rates
-	7,  // 3: henge.v1.Table.columns:type_name -> henge.v1.Column
-	8,  // 4: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
-	0,  // 5: henge.v1.Table.mode:type_name -> henge.v1.Mode
-	37, // 6: henge.v1.Table.capacity:type_name -> henge.v1.Capacity
-	38, // 7: henge.v1.Table.indexes:type_name -> henge.v1.Index
-	4,  // 8: henge.v1.Table.stream:type_name -> henge.v1.Stream
-	5,  // 9: henge.v1.Table.expiry:type_name -> henge.v1.Expiry
-	6,  // 10: henge.v1.Table.cache:type_name -> henge.v1.Cache
-	39, // 11: henge.v1.Expiry.status:type_name -> henge.v1.IndexStatus
-	34, // 12: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
-	0,  // 13: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
-	1,  // 14: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	1,  // 15: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	2,  // 16: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
-	1,  // 17: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
-	35, // 18: henge.v1.AlterKeyspaceRequest.replication:type_name -> henge.v1.AlterKeyspaceRequest.ReplicationEntry
-	1,  // 19: henge.v1.AlterKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	3,  // 20: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
-	3,  // 21: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
-	3,  // 22: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
-	7,  // 23: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
-	4,  // 24: henge.v1.AlterTableRequest.stream:type_name -> henge.v1.Stream
-	5,  // 25: henge.v1.AlterTableRequest.expiry:type_name -> henge.v1.Expiry
-	6,  // 26: henge.v1.AlterTableRequest.cache:type_name -> henge.v1.Cache
-	3,  // 27: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
-	38, // 28: henge.v1.CreateIndexRequest.index:type_name -> henge.v1.Index
-	3,  // 29: henge.v1.CreateIndexResponse.table:type_name -> henge.v1.Table
-	9,  // 30: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
-	11, // 31: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
-	13, // 32: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
-	15, // 33: henge.v1.SchemaService.AlterKeyspace:input_type -> henge.v1.AlterKeyspaceRequest
-	17, // 34: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
-	19, // 35: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
-	21, // 36: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
-	23, // 37: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
-	25, // 38: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
-	27, // 39: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
-	29, // 40: henge.v1.SchemaService.CreateIndex:input_type -> henge.v1.CreateIndexRequest
-	31, // 41: henge.v1.SchemaService.DropIndex:input_type -> henge.v1.DropIndexRequest
-	10, // 42: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
-	12, // 43: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
-	14, // 44: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
-	16, // 45: henge.v1.SchemaService.AlterKeyspace:output_type -> henge.v1.AlterKeyspaceResponse
-	18, // 46: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
-	20, // 47: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
-	22, // 48: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
-	24, // 49: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
-	26, // 50: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
-	28, // 51: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
-	30, // 52: henge.v1.SchemaService.CreateIndex:output_type -> henge.v1.CreateIndexResponse
-	32, // 53: henge.v1.SchemaService.DropIndex:output_type -> henge.v1.DropIndexResponse
-	42, // [42:54] is the sub-list for method output_type
-	30, // [30:42] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	34, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
+	1,  // 1: henge.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
+	41, // 2: henge.v1.Keyspace.quota:type_name -> henge.v1.Rates
+	8,  // 3: henge.v1.Table.columns:type_name -> henge.v1.Column
+	9,  // 4: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
+	1,  // 5: henge.v1.Table.mode:type_name -> henge.v1.Mode
+	42, // 6: henge.v1.Table.capacity:type_name -> henge.v1.Capacity
+	43, // 7: henge.v1.Table.indexes:type_name -> henge.v1.Index
+	5,  // 8: henge.v1.Table.stream:type_name -> henge.v1.Stream
+	6,  // 9: henge.v1.Table.expiry:type_name -> henge.v1.Expiry
+	7,  // 10: henge.v1.Table.cache:type_name -> henge.v1.Cache
+	35, // 11: henge.v1.Table.tags:type_name -> henge.v1.Table.TagsEntry
+	36, // 12: henge.v1.Table.options:type_name -> henge.v1.Table.OptionsEntry
+	0,  // 13: henge.v1.Stream.images:type_name -> henge.v1.Images
+	44, // 14: henge.v1.Expiry.status:type_name -> henge.v1.IndexStatus
+	37, // 15: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	1,  // 16: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
+	2,  // 17: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	2,  // 18: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	3,  // 19: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
+	2,  // 20: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
+	38, // 21: henge.v1.AlterKeyspaceRequest.replication:type_name -> henge.v1.AlterKeyspaceRequest.ReplicationEntry
+	2,  // 22: henge.v1.AlterKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	4,  // 23: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
+	4,  // 24: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
+	4,  // 25: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
+	8,  // 26: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
+	5,  // 27: henge.v1.AlterTableRequest.stream:type_name -> henge.v1.Stream
+	6,  // 28: henge.v1.AlterTableRequest.expiry:type_name -> henge.v1.Expiry
+	7,  // 29: henge.v1.AlterTableRequest.cache:type_name -> henge.v1.Cache
+	39, // 30: henge.v1.AlterTableRequest.set_tags:type_name -> henge.v1.AlterTableRequest.SetTagsEntry
+	40, // 31: henge.v1.AlterTableRequest.set_options:type_name -> henge.v1.AlterTableRequest.SetOptionsEntry
+	4,  // 32: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
+	43, // 33: henge.v1.CreateIndexRequest.index:type_name -> henge.v1.Index
+	4,  // 34: henge.v1.CreateIndexResponse.table:type_name -> henge.v1.Table
+	10, // 35: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
+	12, // 36: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
+	14, // 37: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
+	16, // 38: henge.v1.SchemaService.AlterKeyspace:input_type -> henge.v1.AlterKeyspaceRequest
+	18, // 39: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
+	20, // 40: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
+	22, // 41: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
+	24, // 42: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
+	26, // 43: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
+	28, // 44: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
+	30, // 45: henge.v1.SchemaService.CreateIndex:input_type -> henge.v1.CreateIndexRequest
+	32, // 46: henge.v1.SchemaService.DropIndex:input_type -> henge.v1.DropIndexRequest
+	11, // 47: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
+	13, // 48: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
+	15, // 49: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
+	17, // 50: henge.v1.SchemaService.AlterKeyspace:output_type -> henge.v1.AlterKeyspaceResponse
+	19, // 51: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
+	21, // 52: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
+	23, // 53: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
+	25, // 54: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
+	27, // 55: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
+	29, // 56: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
+	31, // 57: henge.v1.SchemaService.CreateIndex:output_type -> henge.v1.CreateIndexResponse
+	33, // 58: henge.v1.SchemaService.DropIndex:output_type -> henge.v1.DropIndexResponse
+	47, // [47:59] is the sub-list for method output_type
+	35, // [35:47] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_schema_proto_init() }
@@ -2173,13 +2334,14 @@ func file_henge_v1_schema_proto_init() {
 	}
 	file_henge_v1_index_proto_init()
 	file_henge_v1_units_proto_init()
+	file_henge_v1_schema_proto_msgTypes[24].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_schema_proto_rawDesc), len(file_henge_v1_schema_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   35,
+			NumEnums:      2,
+			NumMessages:   39,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -37,6 +37,7 @@ func createTableCommand(flags *connection.Flags) *cobra.Command {
 			}
 			table.Keyspace, table.Name = c.Keyspace, args[0]
 			table.Stream, table.Expiry, table.Cache = settings.Change.GetStream(), settings.Change.GetExpiry(), settings.Change.GetCache()
+			table.DeletionProtection = settings.Change.GetDeletionProtection()
 			if ttl.seconds != nil {
 				table.DefaultTtlSeconds = *ttl.seconds
 			}
@@ -91,7 +92,7 @@ func alterTableCommand(flags *connection.Flags) *cobra.Command {
 	request := &settings.Change
 	cmd := &cobra.Command{
 		Use:     "alter TABLE",
-		Short:   "Change columns, the stream, expiry and the cache while the table serves",
+		Short:   "Change columns and settings while the table serves",
 		Example: "  henge table alter users --add email:text --drop fax\n  henge table alter sessions --stream --retention 7d --expire-by ends\n  henge table alter films --cache --staleness 500ms",
 		Args:    takes(1, 1),
 		RunE: connected(flags, func(c *call, args []string) (err error) {

@@ -1,9 +1,12 @@
-// Package features reads a table's stream, expiry and cache from flags, and puts them in words.
+// Package features reads a table's stream, expiry, cache and deletion protection from flags, and puts them in words.
 package features
 
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,7 +17,7 @@ import (
 
 // Flags is a change to them. What the flags leave out stays as it is.
 type Flags struct {
-	// Change has only the fields of the three.
+	// Change has only their fields.
 	Change hengev1.AlterTableRequest
 }
 
@@ -33,6 +36,11 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	own.BoolFunc("cache", "have gateways keep the rows that are read at one or local_one", switchOn(func() { ensure(&change.Cache) }))
 	own.Func("staleness", "turn the cache on, and let it be this `duration` behind the table, from 1ms to 1h (at first 1s)", func(text string) (err error) {
 		ensure(&change.Cache).StalenessMillis, err = count(text, time.Millisecond, time.Millisecond, time.Hour)
+		return err
+	})
+	own.BoolFunc("protect", "refuse to drop the table, until it is altered with --protect=false", func(text string) error {
+		protect, err := strconv.ParseBool(text)
+		change.DeletionProtection = &protect
 		return err
 	})
 }
@@ -88,5 +96,12 @@ func Describe(table *hengev1.Table) [][]string {
 	if c := table.GetCache(); c != nil {
 		cache = "on, stale by at most " + moment.FormatDuration(time.Duration(c.GetStalenessMillis())*time.Millisecond)
 	}
-	return [][]string{{"stream", stream}, {"expiry", expiry}, {"cache", cache}}
+	lines := [][]string{{"stream", stream}, {"expiry", expiry}, {"cache", cache}}
+	if table.GetDeletionProtection() {
+		lines = append(lines, []string{"protected", "it cannot be dropped"})
+	}
+	for _, key := range slices.Sorted(maps.Keys(table.GetTags())) {
+		lines = append(lines, []string{"tag", key + "=" + table.GetTags()[key]})
+	}
+	return lines
 }

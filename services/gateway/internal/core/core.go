@@ -13,6 +13,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/cache"
 )
 
@@ -52,6 +53,11 @@ func (c *Core) Describe(ctx context.Context, request *clusterv1.Request) (*clust
 func (c *Core) Change(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
 	defer c.tables.forgetCached()
 	return c.routers.Call(ctx, link.Quick, balancer.Once, request)
+}
+
+// Bind calls bind as Read.Bind is called, without a read.
+func (c *Core) Bind(ctx context.Context, name TableName, bind func(*schema.Table) error) error {
+	return c.tables.with(ctx, name, func(t *table) error { return bind(t.Table) })
 }
 
 // Metering returns what the core was given.

@@ -32,7 +32,11 @@ type fetch struct {
 	// rows has one for each entry of the page.
 	rows     []*clusterv1.Entry
 	accesses []capacity.Access
+	// bytes is the stored size of all that has been fetched.
+	bytes uint64
 }
+
+func (f *fetch) full() bool { return f != nil && f.bytes >= limits.PageBytes }
 
 // planFetch returns nil if the index holds all that the read needs. Otherwise the request is left to ask
 // for keys alone.
@@ -67,14 +71,15 @@ func partsIn(ix *schema.Index) []*schema.Column {
 // page early once those are as large as a page may be.
 func (c *Core) fetchRows(ctx context.Context, p *Page) error {
 	f, entries := p.fetch, p.stored.Rows
-	kept, size := &clusterv1.Page{Next: p.stored.Next, Spent: p.stored.Spent}, uint64(0)
+	kept := &clusterv1.Page{Next: p.stored.Next, Spent: p.stored.Spent, Last: p.stored.Last}
 	for done := 0; done < len(entries); {
-		if size >= limits.PageBytes {
-			kept.Next = paging.After(p.span, entries[done-1].Key)
+		if f.full() {
+			kept.Last, kept.Spent.Items = entries[done-1].Key, kept.Spent.Items-uint32(len(entries)-done)
+			kept.Next = paging.After(p.span, kept.Last)
 			break
 		}
 		// The first tells whether rows are large.
-		wave := entries[done:min(len(entries), done+max(1, min(fetchWidth, done*int(limits.PageBytes-size)/int(size+1))))]
+		wave := entries[done:min(len(entries), done+max(1, min(fetchWidth, len(f.accesses)*int(limits.PageBytes-f.bytes)/int(f.bytes+1))))]
 		pages := make([]*clusterv1.Page, len(wave))
 		var fetching errgroup.Group
 		for i, entry := range wave {
@@ -87,7 +92,7 @@ func (c *Core) fetchRows(ctx context.Context, p *Page) error {
 			return err
 		}
 		for i, page := range pages {
-			f.accesses, size = append(f.accesses, capacity.Access{Bytes: page.Spent.GetItemBytes(), Eventual: quorum.Single(f.level)}), size+page.Spent.GetBytes()
+			f.accesses, f.bytes = append(f.accesses, capacity.Access{Bytes: page.Spent.GetItemBytes(), Eventual: quorum.Single(f.level)}), f.bytes+page.Spent.GetBytes()
 			if len(page.Rows) > 0 {
 				kept.Rows, f.rows = append(kept.Rows, wave[i]), append(f.rows, page.Rows[0])
 			}

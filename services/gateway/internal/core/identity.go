@@ -1,12 +1,19 @@
 package core
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 	"time"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/paging"
+	"github.com/hengedb/henge/pkg/value"
 )
 
 // What makes repeating a write harmless is its timestamp or, if a leader stamps it, its request id.
@@ -43,6 +50,7 @@ const (
 	idOfCaller = iota
 	idOfGateway
 	idOfPart
+	idOfReservation
 )
 
 // requestID returns the caller's id or, so that the cluster's own retries are harmless too, a new one.
@@ -53,8 +61,31 @@ func (c *Core) requestID(callers string) ([]byte, error) {
 	case callers != "":
 		return append([]byte{idOfCaller}, callers...), nil
 	default:
-		return binary.AppendUvarint(append(append(make([]byte, 0, 24), idOfGateway), c.idPrefix[:]...), c.lastID.Add(1)), nil
+		return c.newRequestID(), nil
 	}
+}
+
+func (c *Core) newRequestID() []byte {
+	return binary.AppendUvarint(append(append(make([]byte, 0, 24), idOfGateway), c.idPrefix[:]...), c.lastID.Add(1))
+}
+
+// RequestID is a caller's id for a transaction. The zero RequestID is none.
+type RequestID struct {
+	Text string
+	// Exclusive refuses the id to another transaction even if that has other rows, for one more round of a log.
+	Exclusive bool
+}
+
+// reserve logs which steps an id is for, in the range that the id itself hashes to.
+func (c *Core) reserve(ctx context.Context, id []byte, steps []*clusterv1.Step) error {
+	target := steps[0].Target
+	idle := &clusterv1.Step{Target: target, Span: paging.Row(keys.Partition(target.TableId, []value.Value{value.NewBlob(id)}))}
+	reservation := &clusterv1.Transaction{Steps: []*clusterv1.Step{idle}, RequestId: append([]byte{idOfReservation}, id...), Fingerprint: fingerprint(steps)}
+	_, err := c.routers.Call(ctx, link.Quick, balancer.Idempotent, &clusterv1.Request{Kind: &clusterv1.Request_Transaction{Transaction: reservation}})
+	if fault.Is(err, fault.OutcomeUnknown) {
+		return fault.New(fault.Unavailable, "a range's leader did not answer, and this try changed nothing; retry")
+	}
+	return err
 }
 
 // callID returns a number that another call with the same request id is most unlikely to have.

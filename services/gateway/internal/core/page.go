@@ -25,6 +25,9 @@ type Page struct {
 	lookup *clusterv1.Lookup
 }
 
+// Table is the definition that the rows were read by.
+func (p *Page) Table() *schema.Table { return p.table.base.Table }
+
 // Len is the number of rows.
 func (p *Page) Len() int { return len(p.stored.GetRows()) }
 

@@ -71,13 +71,19 @@ func (x *Tail) read(ctx context.Context, p *poll, after int64, size uint32, wait
 			return err
 		}
 		tail := &clusterv1.Tail{Target: t.target, After: after, Bytes: size, WaitMillis: uint32(wait.Milliseconds())}
-		lead := &clusterv1.Lead{Key: keys.TokenStart(t.Id, p.first), Kind: &clusterv1.Lead_Tail{Tail: tail}}
-		response, err := c.routers.Call(ctx, link.Bulk, balancer.Reads, &clusterv1.Request{Kind: &clusterv1.Request_Lead{Lead: lead}})
-		if fault.Is(err, fault.OutcomeUnknown) {
-			return fault.New(fault.Unavailable, "a range's leader did not answer; resume from the last cursor")
-		}
+		response, err := c.askLog(ctx, t, p.first, &clusterv1.Lead{Kind: &clusterv1.Lead_Tail{Tail: tail}})
 		tailed := response.GetTailed()
 		p.table, p.changes, p.children, p.through, p.more = t, tailed.GetChanges(), tailed.GetChildren(), tailed.GetThrough(), tailed.GetMore()
 		return err
 	})
+}
+
+// askLog sends a request that changes no row to the leader of the log with that first token.
+func (c *Core) askLog(ctx context.Context, t *table, first int64, lead *clusterv1.Lead) (*clusterv1.Response, error) {
+	lead.Key = keys.TokenStart(t.Id, first)
+	response, err := c.routers.Call(ctx, link.Bulk, balancer.Reads, &clusterv1.Request{Kind: &clusterv1.Request_Lead{Lead: lead}})
+	if fault.Is(err, fault.OutcomeUnknown) {
+		return nil, fault.New(fault.Unavailable, "a range's leader did not answer; resume from the last cursor")
+	}
+	return response, err
 }

@@ -26,6 +26,11 @@ type Read struct {
 	// Index names one of the table's to read, and WholeRows has empty Columns mean more than that holds.
 	Index     string
 	WholeRows bool
+	// IndexAlone takes what the index does not hold for absent, rather than fetch it.
+	IndexAlone bool
+	// Bind, if set, is called first with each definition of the table that the read is tried with. A door that
+	// needs the definition checks or fills in the rest there.
+	Bind func(*schema.Table) error
 
 	// Key is the whole key for OneRow, and a leading part of it for OnePartition.
 	Key     schema.Row
@@ -40,6 +45,8 @@ type Read struct {
 	// Limit is the most rows to return, counted after the filter. 0 means as many as fit.
 	Limit     uint32
 	PageToken string
+	// Sweep, if set, takes the place of Limit and PageToken.
+	Sweep *Sweep
 }
 
 // Extent is how much of a table a Read covers.
@@ -69,11 +76,11 @@ func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page)
 		if err := c.admitRead(bill, claim, page); err != nil || bytes.Compare(request.Span.Start, request.Span.End) >= 0 {
 			return err
 		}
-		response, err := c.routers.Call(ctx, paging.Lane(request), balancer.Reads, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: request}})
-		if page.stored = response.GetPage(); err == nil && page.fetch != nil {
-			err = c.fetchRows(ctx, page)
+		fill := c.fill
+		if read.Sweep != nil {
+			fill = c.sweep
 		}
-		if err != nil {
+		if err = fill(ctx, page, request); err != nil {
 			c.refund(bill, err, claim)
 		}
 		return err
@@ -82,6 +89,14 @@ func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page)
 		return err
 	}
 	return c.deliver(bill, claim, read, page, use)
+}
+
+func (c *Core) fill(ctx context.Context, page *Page, request *clusterv1.Read) error {
+	response, err := c.routers.Call(ctx, paging.Lane(request), balancer.Reads, &clusterv1.Request{Kind: &clusterv1.Request_Read{Read: request}})
+	if page.stored = response.GetPage(); err != nil || page.fetch == nil {
+		return err
+	}
+	return c.fetchRows(ctx, page)
 }
 
 // admitRead also asks the table's budget, if rows are to be fetched from that.
@@ -116,6 +131,11 @@ func (c *Core) Check(ctx context.Context, read *Read) error {
 
 // plan returns the request for a router, and the page that its answer will fill.
 func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
+	if read.Bind != nil {
+		if err := read.Bind(t.Table); err != nil {
+			return nil, nil, err
+		}
+	}
 	t, err := t.through(read.Index)
 	if err != nil {
 		return nil, nil, err
@@ -141,7 +161,7 @@ func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
 	if page.columns, err = project(t, read.Columns, request); err != nil {
 		return nil, nil, err
 	}
-	if t.IndexOf != nil {
+	if t.IndexOf != nil && !read.IndexAlone {
 		if page.fetch, err = planFetch(t, read, request); err != nil {
 			return nil, nil, err
 		}
@@ -152,6 +172,11 @@ func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
 			return nil, nil, err
 		}
 		request.Span, request.RowSeen = paging.Resume(request.Span, cursor.Key), cursor.RowSeen
+	}
+	if read.Sweep != nil {
+		if err := read.Sweep.apply(t, request); err != nil {
+			return nil, nil, err
+		}
 	}
 	_, page.firstToken, _ = keys.Locate(request.Span.Start)
 	return request, page, nil

@@ -19,6 +19,11 @@ import (
 
 // planOf checks a user's write against its table.
 func planOf(t *table, write *Write) (*edit.Plan, error) {
+	if write.Bind != nil {
+		if err := write.Bind(t.Table); err != nil {
+			return nil, err
+		}
+	}
 	if t.Definition.Keyspace == schema.SystemKeyspace {
 		return nil, fault.New(fault.InvalidRequest, "table %s is Henge's own, and can only be read", t.FullName())
 	}
@@ -56,7 +61,7 @@ func checkApart(spans []*clusterv1.Span) error {
 	slices.SortFunc(order, func(a, b int) int { return bytes.Compare(spans[a].Start, spans[b].Start) })
 	for i := 1; i < len(order); i++ {
 		if a, b := order[i-1], order[i]; bytes.Compare(spans[b].Start, spans[a].End) < 0 {
-			return fault.New(fault.InvalidRequest, "items %d and %d touch the same row; make them one, or send one after the other", min(a, b), max(a, b))
+			return fault.New(fault.InvalidRequest, "items %d and %d touch the same row; make them one, or send one after the other", min(a, b), max(a, b)).Because(fault.SameRow)
 		}
 	}
 	return nil

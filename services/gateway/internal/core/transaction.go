@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -12,12 +11,12 @@ import (
 	"github.com/hengedb/henge/pkg/limits"
 )
 
-// TransactWrite makes all the writes, or none.
-func (c *Core) TransactWrite(ctx context.Context, bill *Bill, writes []*Write, requestID string) error {
+// TransactWrite makes all the writes, or none. If one fails, the error is a *Cancellation.
+func (c *Core) TransactWrite(ctx context.Context, bill *Bill, writes []*Write, requestID RequestID) error {
 	if err := checkItemCount(len(writes)); err != nil {
 		return err
 	}
-	id, err := c.requestID(requestID)
+	id, err := c.requestID(requestID.Text)
 	if err != nil {
 		return err
 	}
@@ -39,7 +38,13 @@ func (c *Core) TransactWrite(ctx context.Context, bill *Bill, writes []*Write, r
 		if err := c.admit(bill, claims...); err != nil {
 			return err
 		}
-		return c.commitItems(ctx, bill, &clusterv1.Transaction{Steps: steps, RequestId: id}, claims)
+		if requestID.Exclusive && requestID.Text != "" {
+			if err := c.reserve(ctx, id, steps); err != nil {
+				c.refund(bill, err, claims...)
+				return err
+			}
+		}
+		return c.commitItems(ctx, bill, &clusterv1.Transaction{Steps: steps, RequestId: id, ReadBytes: limits.TransactionReadBytes}, claims)
 	})
 }
 
@@ -58,7 +63,7 @@ func (c *Core) commitItems(ctx context.Context, bill *Bill, transaction *cluster
 		c.refund(bill, err, claims...)
 		return err
 	}
-	cancelled := cancellation(results[validations:])
+	cancelled := cancellation(results[validations:], claims)
 	for i, claim := range claims {
 		e := edited{operation: transaction.Steps[validations+i].GetEdit().GetOperation(), replayed: replayed}
 		if e.add(results[validations+i]); cancelled != nil {
@@ -69,8 +74,9 @@ func (c *Core) commitItems(ctx context.Context, bill *Bill, transaction *cluster
 	return cancelled
 }
 
-// TransactGet passes use a page for each read, all as of one moment. They are charged unless use fails.
-func (c *Core) TransactGet(ctx context.Context, bill *Bill, reads []*Read, use func([]*Page) error) error {
+// TransactGet passes use a page for each read, all as of one moment, unless they take more than so many bytes.
+// They are charged unless use fails.
+func (c *Core) TransactGet(ctx context.Context, bill *Bill, reads []*Read, bytes uint32, use func([]*Page) error) error {
 	if err := checkItemCount(len(reads)); err != nil {
 		return err
 	}
@@ -89,7 +95,7 @@ func (c *Core) TransactGet(ctx context.Context, bill *Bill, reads []*Read, use f
 		if err := c.admit(bill, claims...); err != nil {
 			return err
 		}
-		results, _, err := c.transact(ctx, &clusterv1.Transaction{Steps: steps})
+		results, _, err := c.transact(ctx, &clusterv1.Transaction{Steps: steps, ReadBytes: bytes})
 		if err = cmp.Or(err, firstError(results)); err == nil {
 			for i, result := range results {
 				pages[i].stored = result.Page
@@ -131,15 +137,12 @@ func requireOrdered(t *table, level hengev1.Consistency) error {
 
 // itemStep returns the step for a transaction's write or check.
 func itemStep(t *table, write *Write) (*clusterv1.Step, claim, error) {
-	if err := requireOrdered(t, write.Consistency); err != nil {
+	plan, err := planOf(t, write)
+	if err = cmp.Or(requireOrdered(t, write.Consistency), err); err != nil {
 		return nil, claim{}, err
 	}
 	if write.RequestID != "" || write.Edit.Returning != hengev1.Returning_RETURNING_UNSPECIFIED {
 		return nil, claim{}, fault.New(fault.InvalidRequest, "an item of a transaction takes no request id and no `returning`; leave those out")
-	}
-	plan, err := planOf(t, write)
-	if err != nil {
-		return nil, claim{}, err
 	}
 	step, err := stepOf(t, write, plan)
 	if step == nil {
@@ -169,23 +172,4 @@ func firstError(results []*clusterv1.Result) error {
 		}
 	}
 	return nil
-}
-
-// cancellation returns the error of a transaction whose items have these results, if one failed.
-func cancellation(results []*clusterv1.Result) error {
-	var cancelled *fault.Error
-	reasons := make([]string, len(results))
-	for i, result := range results {
-		if reasons[i] = "NONE"; result.GetError() == nil {
-			continue
-		}
-		if reasons[i] = fault.FromProto(result.Error).Name(); cancelled == nil {
-			cancelled = fault.New(fault.TransactionCancelled, "the transaction was cancelled by item %d: %s", i, result.Error.Message)
-		}
-	}
-	if cancelled == nil {
-		return nil
-	}
-	cancelled.Metadata = map[string]string{"reasons": strings.Join(reasons, ",")}
-	return cancelled
 }

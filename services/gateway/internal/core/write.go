@@ -14,6 +14,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/record"
+	"github.com/hengedb/henge/pkg/schema"
 )
 
 // Write is a change to one partition.
@@ -21,11 +22,15 @@ type Write struct {
 	Table       TableName
 	Consistency hengev1.Consistency
 	Edit        *clusterv1.Edit
+	// Bind is as Read's. It may replace Edit, but must not change one that was there.
+	Bind func(*schema.Table) error
 
 	// Timestamp is the user's own choice, and DefaultTimestamp a client library's, in microseconds.
 	Timestamp        *int64
 	DefaultTimestamp int64
 	RequestID        string
+	// FirstTry says that the request id is new. If the cluster knows it all the same, it is not used.
+	FirstTry bool
 }
 
 // prepared is a Write made ready for one version of its table. It has a blind write for a tunable
@@ -82,6 +87,7 @@ func writtenSize(t *table, records []edit.Record) (size int) {
 }
 
 // Write returns once the write's level is met, with a page of the row that the edit asked for, or nil.
+// A false condition may come with a page too.
 func (c *Core) Write(ctx context.Context, bill *Bill, write *Write) (*Page, error) {
 	return c.write(ctx, bill, write, c.now(), prepared{})
 }
@@ -139,7 +145,7 @@ func (c *Core) write(ctx context.Context, bill *Bill, write *Write, now int64, p
 		}
 		defer func() { c.wrote(bill, p.plan.Span, p.level, err) }()
 		if p.step != nil {
-			returned, err = c.writeThroughLeader(ctx, bill, claim, p, id)
+			returned, err = c.writeThroughLeader(ctx, bill, claim, p, id, write.FirstTry)
 			return err
 		}
 		return c.writeBlind(ctx, bill, claim, p.blind)
@@ -164,12 +170,15 @@ func (c *Core) writeBlind(ctx context.Context, bill *Bill, claim claim, write *c
 
 // writeThroughLeader makes a write as a transaction of one step or, for a delete of more rows than
 // one may touch, as several.
-func (c *Core) writeThroughLeader(ctx context.Context, bill *Bill, claim claim, p prepared, id []byte) (*Page, error) {
+func (c *Core) writeThroughLeader(ctx context.Context, bill *Bill, claim claim, p prepared, id []byte, firstTry bool) (*Page, error) {
 	step := &clusterv1.Step{Target: p.step.Target, Span: p.step.Span, Kind: p.step.Kind, MayStopShort: true}
 	e := edited{operation: p.plan.Operation, replayed: true}
 	for part, partID := uint32(1), id; ; part++ {
 		results, replayed, err := c.commit(ctx, bill, &clusterv1.Transaction{Steps: []*clusterv1.Step{step}, RequestId: partID, Consistency: p.level})
-		if err == nil {
+		if firstTry && (err == nil && replayed || fault.Is(err, fault.RequestIDReused)) {
+			return c.writeThroughLeader(ctx, bill, claim, p, c.newRequestID(), false)
+		}
+		if firstTry = false; err == nil {
 			err = firstError(results)
 		}
 		switch {
@@ -194,6 +203,6 @@ func (c *Core) writeThroughLeader(ctx context.Context, bill *Bill, claim claim, 
 		if len(stored.GetRows()) == 0 {
 			return nil, err
 		}
-		return &Page{table: p.table, stored: stored}, nil
+		return &Page{table: p.table, stored: stored}, err
 	}
 }

@@ -66,7 +66,7 @@ func (c *call) within(patience time.Duration, transfer func() error) error {
 func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 	service.Methods, service.Streams = slices.Clone(service.Methods), slices.Clone(service.Streams)
 	for i, method := range service.Methods {
-		operation := d.observer.operation(method.MethodName)
+		operation := d.newOperation(method.MethodName)
 		service.Methods[i].Handler = func(server any, ctx context.Context, _ func(any) error, _ grpc.UnaryServerInterceptor) (response any, err error) {
 			err = d.run(ctx, operation, func(ctx context.Context) error {
 				ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
@@ -78,7 +78,7 @@ func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 		}
 	}
 	for i, method := range service.Streams {
-		operation := d.observer.operation(method.StreamName)
+		operation := d.newOperation(method.StreamName)
 		// A pipeline's calls are observed one by one, and how long a tail lasts says nothing.
 		if method.StreamName == "Pipeline" || method.StreamName == "Tail" {
 			operation = nil

@@ -13,6 +13,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
+	"github.com/hengedb/henge/services/gateway/internal/observation"
 )
 
 const (
@@ -159,11 +160,11 @@ func (p *pipeline) answer(c *hengev1.Call, ticket admission.Ticket, refusal erro
 		timeout = min(timeout, time.Duration(c.TimeoutMillis)*time.Millisecond)
 	}
 	own := &call{ticket: ticket}
-	ctx, cancel := context.WithTimeout(withTraceparent(context.WithValue(p.stream.Context(), callKey{}, own), c.Traceparent), timeout)
+	ctx, cancel := context.WithTimeout(observation.WithTraceparent(context.WithValue(p.stream.Context(), callKey{}, own), c.Traceparent), timeout)
 	defer cancel()
 
 	reply := &hengev1.Reply{Id: c.Id}
-	err := p.door.observer.operations[methodOf(c)].observe(ctx, func(ctx context.Context) error {
+	err := p.door.operations[methodOf(c)].observe(ctx, func(ctx context.Context) error {
 		if refusal != nil {
 			return refusal
 		}

@@ -41,14 +41,14 @@ type Door struct {
 	hengev1.UnimplementedCapacityServiceServer
 	hengev1.UnimplementedStreamServiceServer
 
-	env      environment.Env
-	core     *core.Core
-	budget   *admission.Budget
-	arrivals *admission.Arrivals
-	observer *observer
-	server   *grpc.Server
-	health   *health.Server
-	workers  workers.Pool
+	env        environment.Env
+	core       *core.Core
+	budget     *admission.Budget
+	arrivals   *admission.Arrivals
+	operations map[string]*operation
+	server     *grpc.Server
+	health     *health.Server
+	workers    workers.Pool
 
 	// receiving counts the requests that are still arriving, whose size is not known yet.
 	receiving atomic.Int32
@@ -60,7 +60,7 @@ type Door struct {
 
 // Serve takes over the socket, and serves on it until Drain.
 func Serve(env environment.Env, socket net.Listener, c *core.Core, budget *admission.Budget) *Door {
-	d := &Door{env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), observer: newObserver(env), health: health.NewServer()}
+	d := &Door{env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), operations: map[string]*operation{}, health: health.NewServer()}
 	d.draining, d.beginDrain = context.WithCancel(context.Background())
 	d.server = grpc.NewServer(
 		grpc.ForceServerCodecV2(codec.Codec{}),

@@ -26,7 +26,7 @@ func (d *Door) TransactWrite(ctx context.Context, request *hengev1.TransactWrite
 			return nil, fmt.Errorf("item %d: %w", i, t.err)
 		}
 	}
-	err := d.core.TransactWrite(ctx, billOf(ctx), writes, request.RequestId)
+	err := d.core.TransactWrite(ctx, billOf(ctx), writes, core.RequestID{Text: request.RequestId})
 	return &hengev1.TransactWriteResponse{Consumed: consumed(ctx, err)}, err
 }
 
@@ -52,7 +52,7 @@ func (d *Door) TransactGet(ctx context.Context, request *hengev1.TransactGetRequ
 		}
 		return err
 	}
-	err := ticket.Read(ctx, func() error { return d.core.TransactGet(ctx, billOf(ctx), reads, renderAll) })
+	err := ticket.Read(ctx, func() error { return d.core.TransactGet(ctx, billOf(ctx), reads, limits.ResponseBytes, renderAll) })
 	response.Consumed = consumed(ctx, err)
 	return response, err
 }

@@ -28,6 +28,11 @@ func (a *Admin) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceR
 		if tables := namesIn(snapshot, emptied).Tables; len(tables) > 0 && !request.DropTables {
 			return fault.New(fault.KeyspaceNotEmpty, "keyspace %s still has tables, such as %s; drop them first, or ask to drop them with it", emptied.Name, tables[0])
 		}
+		for _, table := range snapshot.Tables {
+			if err := snapshot.Table(table.Id).CheckDroppable(); err != nil && table.KeyspaceId == emptied.Id {
+				return err
+			}
+		}
 		change.DropTables(emptied)
 		closing = &clusterv1.Close{Revision: change.Revision}
 		return nil

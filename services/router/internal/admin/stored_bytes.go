@@ -3,6 +3,7 @@ package admin
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
 )
@@ -60,11 +62,40 @@ func (a *Admin) StoredBytes(ctx context.Context, request *hengev1.StoredBytesReq
 		return cmp.Or(cmp.Compare(a.Keyspace, b.Keyspace), cmp.Compare(a.Table, b.Table))
 	})
 
+	sizes, err := a.measureAll(ctx, snapshot, byKeyspace, math.MinInt64, math.MaxInt64)
+	for id, size := range sizes {
+		*totals[id] += size.Bytes
+	}
+	return response, err
+}
+
+// Measure returns the size of one copy of each table, between two tokens.
+func (a *Admin) Measure(ctx context.Context, request *clusterv1.Measure) ([]*clusterv1.Size, error) {
+	snapshot := a.Cache.Current()
+	keyspace, _, _ := keys.SplitTableID(request.Tables[0])
+	if snapshot.Keyspace(keyspace) == nil {
+		return nil, catalog.ErrStale
+	}
+	byID, err := a.measureAll(ctx, snapshot, map[uint64][]uint64{keyspace: request.Tables}, request.FirstToken, request.LastToken)
+	sizes := make([]*clusterv1.Size, len(request.Tables))
+	for i, id := range request.Tables {
+		sizes[i] = byID[id]
+	}
+	return sizes, err
+}
+
+func (a *Admin) measureAll(ctx context.Context, snapshot *catalog.Snapshot, byKeyspace map[uint64][]uint64, first, last int64) (map[uint64]*clusterv1.Size, error) {
 	var stretches []stretch
-	samples := 0
+	samples, totals := 0, map[uint64]*clusterv1.Size{}
 	for keyspace, ids := range byKeyspace {
-		more := stretchesOf(snapshot, snapshot.Keyspace(keyspace))
-		stretches, samples = append(stretches, more...), samples+len(more)*len(ids)
+		for _, s := range stretchesOf(snapshot, snapshot.Keyspace(keyspace)) {
+			if s.firstToken, s.lastToken = max(s.firstToken, first), min(s.lastToken, last); s.firstToken <= s.lastToken {
+				stretches, samples = append(stretches, s), samples+len(ids)
+			}
+		}
+		for _, id := range ids {
+			totals[id] = &clusterv1.Size{}
+		}
 	}
 	var mu sync.Mutex
 	measuring, ctx := errgroup.WithContext(ctx)
@@ -76,12 +107,13 @@ func (a *Admin) StoredBytes(ctx context.Context, request *hengev1.StoredBytesReq
 			mu.Lock()
 			defer mu.Unlock()
 			for i, size := range sizes {
-				*totals[ids[i]] += size
+				total := totals[ids[i]]
+				total.Bytes, total.Rows = total.Bytes+size.Bytes, total.Rows+size.Rows
 			}
 			return err
 		})
 	}
-	return response, measuring.Wait()
+	return totals, measuring.Wait()
 }
 
 func stretchesOf(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) (stretches []stretch) {
@@ -103,11 +135,11 @@ func stretchesOf(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) (stre
 }
 
 // measure takes the largest that any replica has of each table, so one that is down or behind lowers nothing.
-func (a *Admin) measure(ctx context.Context, snapshot *catalog.Snapshot, s stretch, tables []uint64, sampleBytes int) ([]uint64, error) {
+func (a *Admin) measure(ctx context.Context, snapshot *catalog.Snapshot, s stretch, tables []uint64, sampleBytes int) ([]*clusterv1.Size, error) {
 	ctx, cancel := context.WithTimeout(ctx, measurePatience)
 	defer cancel()
 	measure := &clusterv1.Measure{Tables: tables, FirstToken: s.firstToken, LastToken: s.lastToken, SampleBytes: uint32(sampleBytes)}
-	answers := make([][]uint64, len(s.nodes))
+	answers := make([][]*clusterv1.Size, len(s.nodes))
 	var asking sync.WaitGroup
 	for i, node := range s.nodes {
 		asking.Go(func() {
@@ -116,13 +148,13 @@ func (a *Admin) measure(ctx context.Context, snapshot *catalog.Snapshot, s stret
 		})
 	}
 	asking.Wait()
-	if answers = slices.DeleteFunc(answers, func(sizes []uint64) bool { return len(sizes) != len(tables) }); len(answers) == 0 {
+	if answers = slices.DeleteFunc(answers, func(sizes []*clusterv1.Size) bool { return len(sizes) != len(tables) }); len(answers) == 0 {
 		return nil, fault.New(fault.NotEnoughReplicas, "no replica of a range of keyspace %s answers, so the size of its tables is unknown; check `henge status`, or name another keyspace", s.keyspace.Name)
 	}
-	largest := make([]uint64, len(tables))
-	for _, sizes := range answers {
+	largest := answers[0]
+	for _, sizes := range answers[1:] {
 		for i, size := range sizes {
-			largest[i] = max(largest[i], size)
+			largest[i] = &clusterv1.Size{Bytes: max(largest[i].Bytes, size.Bytes), Rows: max(largest[i].Rows, size.Rows)}
 		}
 	}
 	return largest, nil

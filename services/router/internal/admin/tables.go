@@ -47,10 +47,10 @@ func (a *Admin) createTable(ctx context.Context, request *hengev1.CreateTableReq
 		if table.Definition.Mode == hengev1.Mode_MODE_ORDERED {
 			kind = keys.OrderedRows
 		}
-		table.Id = keys.TableID(keyspace.Id, kind, change.Revision)
+		table.Id, table.Created = keys.TableID(keyspace.Id, kind, change.Revision), a.Env.Now().UnixMicro()
 		err = cmp.Or(
 			putCapacity(snapshot, change, table.Id, keyspace.Name+"."+d.Name, d.Capacity),
-			schema.Configure(table, &hengev1.AlterTableRequest{Stream: d.Stream, Expiry: d.Expiry, Cache: d.Cache}, change.Revision, true),
+			schema.Configure(table, &hengev1.AlterTableRequest{Stream: d.Stream, Expiry: d.Expiry, Cache: d.Cache}, change.Revision, a.Env.Now(), true),
 		)
 		for i := 0; i < len(d.Indexes) && err == nil; i++ {
 			change.NextRevision()
@@ -86,7 +86,7 @@ func (a *Admin) AlterTable(ctx context.Context, request *hengev1.AlterTableReque
 		if err != nil {
 			return nil, err
 		}
-		return altered, schema.Configure(altered, request, change.Revision, false)
+		return altered, schema.Configure(altered, request, change.Revision, a.Env.Now(), false)
 	})
 	if err != nil {
 		return nil, err
@@ -155,9 +155,10 @@ func (a *Admin) DropTable(ctx context.Context, request *hengev1.DropTableRequest
 	}
 	return a.change(ctx, "router.drop_table", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		table, err := snapshot.FindTable(request.Keyspace, request.Table)
-		if err == nil {
-			change.DropTable(table.Table)
+		if err != nil {
+			return err
 		}
-		return err
+		change.DropTable(table.Table)
+		return table.CheckDroppable()
 	})
 }

@@ -25,18 +25,21 @@ func (d *Dispatcher) Read(ctx context.Context, read *clusterv1.Read) (page *clus
 			return nil, err
 		}
 	}
-	page = &clusterv1.Page{Next: &clusterv1.Cursor{Key: read.Span.GetStart(), RowSeen: read.RowSeen}}
+	page = &clusterv1.Page{Next: &clusterv1.Cursor{Key: read.Span.GetStart(), RowSeen: read.RowSeen}, Spent: read.Spent}
 	for range maxRangesPerPage {
 		part, rangeEnd, err := d.readRange(ctx, read, page, 1)
 		if err != nil {
 			return nil, err
 		}
 		page.Rows, page.Spent, page.Next = append(page.Rows, part.Rows...), part.Spent, part.Next
+		if len(part.Last) > 0 {
+			page.Last = part.Last
+		}
 		if part.Next != nil || bytes.Equal(rangeEnd, read.Span.End) {
 			break
 		}
 		page.Next = &clusterv1.Cursor{Key: rangeEnd}
-		if len(page.Rows) >= int(read.Limit) || paging.Exhausted(page.Spent) {
+		if len(page.Rows) >= int(read.Limit) || paging.Exhausted(page.Spent) || paging.Evaluated(read, page.Spent) {
 			break
 		}
 	}
@@ -65,6 +68,7 @@ func (d *Dispatcher) readRange(ctx context.Context, read *clusterv1.Read, soFar 
 		RowSeen:      soFar.Next.RowSeen,
 		Spent:        soFar.Spent,
 		Lookup:       read.Lookup,
+		Evaluate:     read.Evaluate,
 	}
 
 	d.reads.Add(ctx, 1)

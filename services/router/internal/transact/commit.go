@@ -43,7 +43,7 @@ func (c *Coordinator) commit(ctx context.Context, attempt *clusterv1.Attempt, pa
 	// reasons of its own steps to add. It keeps the sizes too, to price a repeat.
 	var pages []*clusterv1.Result
 	for _, result := range prepared.Results {
-		if result.Page != nil {
+		if result.Page != nil && result.Error == nil {
 			pages = append(pages, result)
 		} else {
 			decide.Results = append(decide.Results, result)
@@ -77,7 +77,7 @@ func (c *Coordinator) prepare(ctx context.Context, attempt *clusterv1.Attempt, p
 	outcomes, errs := make([]*clusterv1.Outcome, len(parts)), make([]error, len(parts))
 	var preparing sync.WaitGroup
 	// What the reads may return is shared out, or else passed on from one range to the next.
-	readBytes := limits.ResponseBytes
+	readBytes := int(cmp.Or(parts[0].ReadBytes, limits.ResponseBytes))
 	if atOnce {
 		readBytes /= len(parts)
 	}

@@ -117,7 +117,7 @@ func split(snapshot *catalog.Snapshot, transaction *clusterv1.Transaction) (anch
 		i := slices.Index(ranges, site.Range)
 		if i < 0 {
 			i, ranges = len(ranges), append(ranges, site.Range)
-			parts = append(parts, &clusterv1.Transaction{RequestId: transaction.RequestId, Fingerprint: transaction.Fingerprint, Rehearsal: transaction.Rehearsal, Call: transaction.Call})
+			parts = append(parts, &clusterv1.Transaction{RequestId: transaction.RequestId, Fingerprint: transaction.Fingerprint, Rehearsal: transaction.Rehearsal, Call: transaction.Call, ReadBytes: transaction.ReadBytes})
 		}
 		parts[i].Steps = append(parts[i].Steps, step)
 	}

@@ -37,6 +37,12 @@ func (w *workspace) edit(table *schema.Table, step *clusterv1.Step, result *clus
 		}
 	}
 	row, err := w.change(plan, old)
+	if plan.ReturnRefusing && fault.Is(err, fault.ConditionFailed) {
+		result.Page = w.pageIfRoom(old.entry(plan))
+	}
+	if most := plan.MaxItemBytes; err == nil && most > 0 && row.size(plan) > max(most, old.size(plan)) {
+		err = fault.New(fault.LimitExceeded, "the update would take the item past %d bytes", most).Because(fault.ItemSize)
+	}
 	if err == nil && plan.Operation != clusterv1.Operation_OPERATION_CHECK {
 		err = w.follow(table, plan.Place.Key, old.regular, row.regular, result)
 	}
@@ -58,6 +64,15 @@ func (w *workspace) edit(table *schema.Table, step *clusterv1.Step, result *clus
 		result.Page = &clusterv1.Page{Rows: row.entry(plan)}
 	}
 	return nil
+}
+
+// pageIfRoom returns nil once the steps have returned all that they may.
+func (w *workspace) pageIfRoom(rows []*clusterv1.Entry) *clusterv1.Page {
+	returned := &clusterv1.Page{Rows: rows}
+	if w.readBytesLeft -= returned.SizeVT(); w.readBytesLeft < 0 {
+		return nil
+	}
+	return returned
 }
 
 // change makes an edit if its condition holds, and returns the row as that leaves it.

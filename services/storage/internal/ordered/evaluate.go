@@ -92,7 +92,7 @@ func (l *leader) evaluate(e *evaluation) {
 		return
 	}
 
-	w := &workspace{leader: l, ctx: e.ctx, rehearsal: e.Transaction.Rehearsal, trial: e.Transaction.Trial, readBytesLeft: int(cmp.Or(e.ReadBytes, limits.ResponseBytes))}
+	w := &workspace{leader: l, ctx: e.ctx, rehearsal: e.Transaction.Rehearsal, trial: e.Transaction.Trial, readBytesLeft: int(cmp.Or(e.ReadBytes, e.Transaction.ReadBytes, limits.ResponseBytes))}
 	results, err := w.run(e.Transaction.Steps, e.tables)
 	if err != nil {
 		e.fail(err)

@@ -94,9 +94,12 @@ func (l *leader) adopt(r *request, adopt *clusterv1.Adopt) {
 		return
 	}
 	clock, _ := l.term.Clock()
-	shard := &clusterv1.Shard{FirstToken: l.first(), Born: l.origin.Born, Oldest: max(clock, 0) - table.Retention().Microseconds()}
+	shard := &clusterv1.Shard{FirstToken: l.first(), Born: l.origin.Born, Parent: l.origin.Parent, Oldest: max(clock, 0) - table.Retention().Microseconds()}
 	if f := l.feeds[table.Id]; f != nil {
 		shard.Oldest = max(shard.Oldest, trimmed(f.state, table))
+	}
+	for _, child := range l.children {
+		shard.Splits = append(shard.Splits, child.Born)
 	}
 	shard.Now, _ = l.term.Now()
 	l.term.Propose(l.raiseFloor(table), func(err error) { r.answer(&clusterv1.Response{Shards: []*clusterv1.Shard{shard}}, err) })

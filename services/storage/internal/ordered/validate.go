@@ -15,7 +15,7 @@ import (
 
 var (
 	errChanged     = fault.New(fault.Conflict, "what the transaction read has changed since, and nothing was written; run it again")
-	errTooMuchRead = fault.New(fault.LimitExceeded, "a transaction's gets return at most %d bytes; ask for fewer rows or columns", limits.ResponseBytes)
+	errTooMuchRead = fault.New(fault.LimitExceeded, "a transaction's gets return at most %d bytes; ask for fewer rows or columns", limits.ResponseBytes).Because(fault.ReadSize)
 )
 
 // read fills in a step's page.

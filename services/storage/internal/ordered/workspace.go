@@ -74,7 +74,10 @@ func (w *workspace) run(steps []*clusterv1.Step, tables []*schema.Table) (result
 			if failure.Reason == fault.Internal || failure.Reason == fault.Corrupt || fault.Transient(failure) {
 				return nil, err
 			}
-			result = &clusterv1.Result{Position: step.Position, Error: failure.Proto(), BytesBefore: result.BytesBefore}
+			refusing := result.Page
+			if result = (&clusterv1.Result{Position: step.Position, Error: failure.Proto(), BytesBefore: result.BytesBefore}); failure.Reason == fault.ConditionFailed {
+				result.Page = refusing
+			}
 		}
 		if result.Error != nil || result.Page != nil || result.Digest != nil || result.BytesBefore != nil || result.BytesAfter > 0 {
 			results = append(results, result)

@@ -136,7 +136,8 @@ func (b *builder) add(v *View) (more bool, err error) {
 }
 
 func (b *builder) full() bool {
-	return len(b.page.Rows) >= int(b.read.Limit) || b.repeated >= limits.PageBytes || b.page.Spent.Steps >= limits.ExpressionSteps
+	return len(b.page.Rows) >= int(b.read.Limit) || b.repeated >= limits.PageBytes || b.page.Spent.Steps >= limits.ExpressionSteps ||
+		paging.Evaluated(b.read, b.page.Spent)
 }
 
 func (b *builder) take(p Partition, r Row) error {
@@ -145,7 +146,10 @@ func (b *builder) take(p Partition, r Row) error {
 		b.repeated += uint64(p.staticBytes)
 		b.page.Spent.Bytes += uint64(p.staticBytes)
 	}
-	if b.page.Spent.Items++; !b.read.Target.GetUnpriced() {
+	if b.read.Evaluate != nil {
+		b.page.Last = r.Key
+	}
+	if b.page.Spent.Items++; !b.read.Target.GetUnpriced() || b.read.Evaluate != nil {
 		b.page.Spent.ItemBytes += uint64(b.table.ItemSize(r.Key, r.Live))
 	}
 	for i := range r.Live.Cells {
