@@ -27,38 +27,43 @@ func importCommand(flags *connection.Flags) *cobra.Command {
 	var options importer.Options
 	cmd := &cobra.Command{
 		Use:   "import TABLE FILE",
-		Short: "Load a CSV, TSV, JSON or JSON Lines file into a table",
+		Short: "Load a CSV, TSV, JSON or JSON Lines file, or a DynamoDB export, into a table",
 		Long: "Load a CSV, TSV, JSON or JSON Lines file into a table, which is created if it is missing.\n" +
-			"FILE may be - for standard input. If any row is rejected, the others are still written, and the command fails.",
-		Example: "  henge import movies movies.json --key year --sort title\n  gunzip -c more.csv.gz | henge import weather -",
+			"FILE may be gzipped, or - for standard input. It may also hold DynamoDB's typed JSON, or be the directory of an export to S3.\n" +
+			"If any row is rejected, the others are still written, and the command fails.",
+		Example: "  henge import movies movies.json --key year --sort title\n  henge import weather more.csv.gz\n  henge import orders AWSDynamoDB/ --key customer --sort placed",
 		Args:    takes(2, 2),
 		RunE: connected(flags, func(c *call, args []string) error {
 			options.Keyspace, options.Table, options.FileName, options.Consistency = c.Keyspace, args[0], args[1], c.Consistency()
-			if options.FileName == "-" {
-				return runImport(c, c.in, options)
-			}
-			file, err := os.Open(options.FileName)
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			if info, err := file.Stat(); err == nil && info.IsDir() {
-				return fmt.Errorf("%s is a directory; import its files one at a time", options.FileName)
-			}
-			return runImport(c, file, options)
+			return runImport(c, options)
 		}),
 	}
 	cmd.Flags().StringSliceVar(&options.Key, "key", nil, "for a new table, the `columns` that choose a row's partition")
 	cmd.Flags().StringSliceVar(&options.Sort, "sort", nil, "for a new table, the `columns` that order a partition's rows")
-	cmd.Flags().Var((*tabledef.ModeFlag)(&options.Mode), "mode", "for a new table, ordered or tunable (default a typed file's, or the keyspace's)")
-	cmd.Flags().StringVar((*string)(&options.Format), "format", "", "csv, tsv, json, jsonl or typed (default by the file's name or content)")
+	cmd.Flags().Var((*tabledef.ModeFlag)(&options.Mode), "mode", "for a new table, ordered or tunable (default a typed file's, ordered for DynamoDB's items, or the keyspace's)")
+	cmd.Flags().StringVar((*string)(&options.Format), "format", "", "csv, tsv, json, jsonl, typed or dynamodb (default by the file's name or content)")
 	cmd.Flags().BoolVar(&options.LastWins, "last-wins", false, "of the rows that share a key, keep the last, where the later ones would be rejected")
 	cmd.Flags().BoolVar(&options.Trim, "trim", false, "remove the spaces around unquoted CSV and TSV cells")
 	cmd.Flags().BoolVar(&options.NoQuotes, "no-quotes", false, "take quotes in CSV and TSV as ordinary characters")
 	return cmd
 }
 
-func runImport(c *call, file io.Reader, options importer.Options) error {
+func importNamed(c *call, db importer.Database, options importer.Options) (importer.Result, error) {
+	if options.FileName == "-" {
+		return importer.Run(c.ctx, db, c.in, options)
+	}
+	file, err := os.Open(options.FileName)
+	if err != nil {
+		return importer.Result{}, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return importer.RunExport(c.ctx, db, options.FileName, options)
+	}
+	return importer.Run(c.ctx, db, file, options)
+}
+
+func runImport(c *call, options importer.Options) error {
 	// Piping the rejections into head must not cut the import short.
 	signal.Ignore(syscall.SIGPIPE)
 	display := &importDisplay{out: c.errOut}
@@ -67,7 +72,7 @@ func runImport(c *call, file io.Reader, options importer.Options) error {
 	if terminal.Is(c.errOut) {
 		options.OnProgress = display.progress
 	}
-	result, err := importer.Run(c.ctx, c.paced(display.note), file, options)
+	result, err := importNamed(c, c.paced(display.note), options)
 	display.clear()
 	if err != nil && result == (importer.Result{}) {
 		return err
@@ -134,12 +139,14 @@ func (d *importDisplay) progress(stage importer.Stage, done, total int64) {
 	if stage != d.stage {
 		d.clear()
 		d.stage = stage
-		d.bar = progressbar.NewOptions64(max(total, 1),
+		d.bar = progressbar.NewOptions64(cmp.Or(total, 1),
 			progressbar.OptionSetWriter(d.out),
 			progressbar.OptionSetDescription(string(stage)),
 			progressbar.OptionShowBytes(true),
 			progressbar.OptionThrottle(100*time.Millisecond),
 			progressbar.OptionClearOnFinish(),
+			// Else the spinner for a pipe, whose size is unknown, goes on drawing itself after its stage.
+			progressbar.OptionSetSpinnerChangeInterval(0),
 		)
 	}
 	// A bar that cannot be drawn is no reason to stop an import.

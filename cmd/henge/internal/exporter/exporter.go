@@ -2,10 +2,14 @@
 package exporter
 
 import (
+	"cmp"
+	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
@@ -26,6 +30,7 @@ const (
 	JSONLines Format = "jsonl"
 	CSV       Format = "csv"
 	Typed     Format = "typed"
+	DynamoDB  Format = "dynamodb"
 )
 
 // Options says what to export and how.
@@ -35,14 +40,23 @@ type Options struct {
 	Index       string
 	WholeRows   bool
 	Format      Format
+	Gzip        bool
 	Consistency hengev1.Consistency
+	// OnNote may be nil. It is told what the format could not hold as it is.
+	OnNote func(note string)
 }
 
-// Run writes every row of a table, a view or an index, in token order. Each write to out ends with a whole line. After
-// an error, what has been written is incomplete.
+func (o *Options) note(format string, args ...any) {
+	if o.OnNote != nil {
+		o.OnNote(fmt.Sprintf(format, args...))
+	}
+}
+
+// Run writes every row of a table, a view or an index, in token order. Unless it is gzipped, each write to
+// out ends with a whole line. After any error but ErrUnfit, what has been written is incomplete.
 func Run(ctx context.Context, db Database, out io.Writer, options Options) error {
-	if options.Format != JSONLines && options.Format != CSV && options.Format != Typed {
-		return fmt.Errorf("%.40q is not a format; use jsonl, csv or typed", options.Format)
+	if !slices.Contains([]Format{JSONLines, CSV, Typed, DynamoDB}, options.Format) {
+		return fmt.Errorf("%.40q is not a format; use jsonl, csv, typed or dynamodb", options.Format)
 	}
 	table, err := tabledef.Describe(ctx, db.Schema(), options.Keyspace, options.Table)
 	if err == nil {
@@ -56,7 +70,13 @@ func Run(ctx context.Context, db Database, out io.Writer, options Options) error
 	})
 
 	file := &lines{out: out}
+	if options.Gzip {
+		file.packed = gzip.NewWriter(out)
+		file.out = file.packed
+	}
 	switch options.Format {
+	case DynamoDB:
+		err = writeItems(file, table, rows, &options)
 	case CSV:
 		err = writeCSV(ctx, file, table, rows)
 	case Typed:
@@ -66,10 +86,11 @@ func Run(ctx context.Context, db Database, out io.Writer, options Options) error
 	default:
 		err = writeJSON(file, rowjson.Plain, table, rows)
 	}
-	if err != nil {
+	// After a failure gzip's trailer is left off, so that no reader takes the file for whole.
+	if err != nil && !errors.Is(err, ErrUnfit) {
 		return err
 	}
-	return file.flush()
+	return cmp.Or(file.finish(), err)
 }
 
 func writeJSON(file *lines, form rowjson.Form, table *tabledef.Table, rows iter.Seq2[*hengev1.Row, error]) error {
@@ -89,6 +110,15 @@ func writeJSON(file *lines, form rowjson.Form, table *tabledef.Table, rows iter.
 type lines struct {
 	out     io.Writer
 	pending []byte
+	// packed is out, if that compresses.
+	packed *gzip.Writer
+}
+
+func (l *lines) finish() error {
+	if err := l.flush(); err != nil || l.packed == nil {
+		return err
+	}
+	return l.packed.Close()
 }
 
 func (l *lines) flushIfFull() error {

@@ -12,6 +12,7 @@ import (
 	"io"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
+	"github.com/hengedb/henge/cmd/henge/internal/s3export"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -41,6 +42,7 @@ type Options struct {
 	Consistency hengev1.Consistency
 
 	// The callbacks may be nil. They are called one at a time, and rejections come in file order.
+	// The total is negative while it is unknown.
 	OnProgress  func(stage Stage, doneBytes, totalBytes int64)
 	OnNote      func(note string)
 	OnRejection func(at rowfile.Position, cause error)
@@ -73,23 +75,43 @@ type Result struct {
 
 // Run imports a file. A rejected row is not an error. The result holds even when there is one.
 //
-// A file that cannot seek is first copied to a temporary file.
+// The file may be gzipped. One that cannot seek is copied to a temporary file as it is first read.
 func Run(ctx context.Context, db Database, file io.Reader, options Options) (Result, error) {
-	var result Result
 	table, err := existingTable(ctx, db, &options)
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
 	in, err := openInput(ctx, file, options.OnProgress)
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
 	defer in.close()
 	rows, saved, err := openSource(in, &options)
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
+	return importRows(ctx, db, table, rows, saved, options)
+}
 
+// RunExport is Run for a directory that is, or holds, one of DynamoDB's exports to S3.
+func RunExport(ctx context.Context, db Database, directory string, options Options) (Result, error) {
+	if options.Format != "" && options.Format != DynamoDB {
+		return Result{}, fmt.Errorf("%s is a directory; import its files one at a time, or leave out --format if it is a DynamoDB export", directory)
+	}
+	files, err := s3export.DataFiles(directory)
+	if err != nil {
+		return Result{}, err
+	}
+	table, err := existingTable(ctx, db, &options)
+	if err != nil {
+		return Result{}, err
+	}
+	export := &exportFiles{ctx: ctx, files: files, onProgress: options.OnProgress}
+	return importRows(ctx, db, table, newDynamoSource(export.documents, &options), nil, options)
+}
+
+// importRows creates the table if that is nil.
+func importRows(ctx context.Context, db Database, table *tabledef.Table, rows source, saved *hengev1.Table, options Options) (result Result, err error) {
 	var late []*hengev1.Column
 	if table != nil {
 		if _, err = rows.survey(table); errors.Is(err, errEmpty) {

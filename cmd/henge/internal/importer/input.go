@@ -2,16 +2,17 @@ package importer
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 )
 
-// input is a file that can be read more than once.
+// input is a file that can be read more than once, and is unpacked each time if it is gzipped.
 type input struct {
-	ctx        context.Context
-	content    *io.SectionReader
-	copy       *os.File
+	ctx     context.Context
+	content interface {
+		io.ReaderAt
+		Size() int64
+	}
 	onProgress func(Stage, int64, int64)
 }
 
@@ -21,34 +22,11 @@ type seekable interface {
 }
 
 func openInput(ctx context.Context, file io.Reader, onProgress func(Stage, int64, int64)) (*input, error) {
-	in := &input{ctx: ctx, content: remainder(file), onProgress: onProgress}
-	if in.content != nil {
-		return in, nil
+	if content := remainder(file); content != nil {
+		return &input{ctx: ctx, content: content, onProgress: onProgress}, nil
 	}
-
-	var err error
-	if in.copy, err = os.CreateTemp("", "henge-import-"); err != nil {
-		return nil, err
-	}
-	// The open file outlives its name, so nothing is left behind however the process ends.
-	os.Remove(in.copy.Name())
-	// A read from a terminal or an idle pipe cannot be interrupted, so it is left behind instead.
-	copied := make(chan error, 1)
-	go func() {
-		size, err := io.Copy(in.copy, file)
-		in.content = io.NewSectionReader(in.copy, 0, size)
-		copied <- err
-	}()
-	select {
-	case err = <-copied:
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	if err != nil {
-		in.close()
-		return nil, fmt.Errorf("copying the input to a temporary file: %w", err)
-	}
-	return in, nil
+	content, err := newSpool(ctx, file)
+	return &input{ctx: ctx, content: content, onProgress: onProgress}, err
 }
 
 // remainder returns the unread part of a file, or nil for a pipe or the like.
@@ -74,8 +52,8 @@ func remainder(file io.Reader) *io.SectionReader {
 }
 
 func (in *input) close() {
-	if in.copy != nil {
-		in.copy.Close()
+	if copied, ok := in.content.(*spool); ok {
+		copied.file.Close()
 	}
 }
 
@@ -84,7 +62,11 @@ func (in *input) peek() io.Reader { return in.read("") }
 
 // read reads from the start, until the context ends.
 func (in *input) read(stage Stage) io.Reader {
-	return &reading{input: in, stage: stage}
+	stored := &reading{input: in, stage: stage}
+	if gzipped(in.content) {
+		return &unpacking{packed: stored}
+	}
+	return stored
 }
 
 type reading struct {

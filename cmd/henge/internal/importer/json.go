@@ -12,19 +12,23 @@ import (
 
 // jsonSource reads JSON objects. They carry their own types, so a new table declares only its key.
 type jsonSource struct {
-	file      *input
+	documents documents
 	form      rowjson.Form
-	hasHeader bool
 }
 
-func (s *jsonSource) documents(stage Stage) iter.Seq2[rowfile.Document, error] {
-	return func(yield func(rowfile.Document, error) bool) {
-		skip := s.hasHeader
-		for document, err := range rowfile.Documents(s.file.read(stage)) {
-			if (err != nil || !skip) && !yield(document, err) {
-				return
+// documents reads the text of each row, from the start every time.
+type documents func(Stage) iter.Seq2[rowfile.Document, error]
+
+func documentsOf(file *input, hasHeader bool) documents {
+	return func(stage Stage) iter.Seq2[rowfile.Document, error] {
+		return func(yield func(rowfile.Document, error) bool) {
+			skip := hasHeader
+			for document, err := range rowfile.Documents(file.read(stage)) {
+				if (err != nil || !skip) && !yield(document, err) {
+					return
+				}
+				skip = false
 			}
-			skip = false
 		}
 	}
 }

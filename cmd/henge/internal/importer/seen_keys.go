@@ -52,15 +52,15 @@ func (s *seenKeys) addOnDisk(key []byte, at rowfile.Position) (earlier rowfile.P
 	stored, closer, err := s.disk.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		position := binary.AppendVarint(binary.AppendVarint(nil, at.Line), at.Item)
-		return earlier, false, s.disk.Set(key, position, pebble.NoSync)
+		return earlier, false, s.disk.Set(key, append(position, at.File...), pebble.NoSync)
 	}
 	if err != nil {
 		return earlier, false, err
 	}
 	defer closer.Close()
 	line, size := binary.Varint(stored)
-	item, _ := binary.Varint(stored[size:])
-	return rowfile.Position{Line: line, Item: item}, true, nil
+	item, more := binary.Varint(stored[size:])
+	return rowfile.Position{File: string(stored[size+more:]), Line: line, Item: item}, true, nil
 }
 
 func (s *seenKeys) openDisk() (err error) {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
+	"github.com/hengedb/henge/cmd/henge/internal/s3export"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -22,6 +24,7 @@ const (
 	JSON      Format = "json"
 	JSONLines Format = "jsonl"
 	Typed     Format = "typed"
+	DynamoDB  Format = "dynamodb"
 )
 
 var formatsByExtension = map[string]Format{
@@ -46,31 +49,45 @@ type entry struct {
 
 // openSource also returns the definition of the table that a typed file came from.
 func openSource(file *input, options *Options) (source, *hengev1.Table, error) {
-	format := options.Format
-	if format == "" {
-		format = formatsByExtension[strings.ToLower(filepath.Ext(options.FileName))]
+	if isIon(file) {
+		return nil, nil, s3export.ErrIon
 	}
-	if format == "" {
-		if format = CSV; rowfile.StartsLikeJSON(file.peek()) {
-			format = JSON
-		}
-	}
-
-	switch format {
+	switch format := formatOf(file, options); format {
 	case CSV:
 		return &csvSource{file: file, options: options, separators: ",;\t|"}, nil, nil
 	case TSV:
 		return &csvSource{file: file, options: options, separators: "\t"}, nil, nil
-	case JSON, JSONLines, Typed:
-		saved, err := savedTable(file)
-		documents := &jsonSource{file: file, hasHeader: saved != nil}
-		if format == Typed || saved != nil {
-			documents.form = rowjson.Typed
+	case Typed:
+		return openJSON(file, rowjson.Typed)
+	case JSON, JSONLines, DynamoDB:
+		items, err := dynamoItems(file, options)
+		if items != nil || err != nil {
+			return newDynamoSource(items, options), nil, err
 		}
-		return documents, saved, err
+		return openJSON(file, rowjson.Plain)
 	default:
-		return nil, nil, fmt.Errorf("%.40q is not a format; use csv, tsv, json, jsonl or typed", format)
+		return nil, nil, fmt.Errorf("%.40q is not a format; use csv, tsv, json, jsonl, typed or dynamodb", format)
 	}
+}
+
+func formatOf(file *input, options *Options) Format {
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(options.FileName), ".gz"))
+	if format := cmp.Or(options.Format, formatsByExtension[extension]); format != "" {
+		return format
+	}
+	if rowfile.StartsLikeJSON(file.peek()) {
+		return JSON
+	}
+	return CSV
+}
+
+// openJSON reads a file in the given form, unless it has a typed file's first line.
+func openJSON(file *input, form rowjson.Form) (source, *hengev1.Table, error) {
+	saved, err := savedTable(file)
+	if saved != nil {
+		form = rowjson.Typed
+	}
+	return &jsonSource{documents: documentsOf(file, saved != nil), form: form}, saved, err
 }
 
 func savedTable(file *input) (*hengev1.Table, error) {

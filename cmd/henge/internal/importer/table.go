@@ -81,6 +81,10 @@ func defineTable(file source, saved *hengev1.Table, options *Options) (definitio
 
 func inferTable(file source, options *Options) (*hengev1.Table, error) {
 	definition := &hengev1.Table{PartitionKey: options.Key, Open: true}
+	if _, items := file.(*dynamoSource); items {
+		// Whatever the keyspace's default, since the DynamoDB API serves no other mode.
+		definition.Mode = hengev1.Mode_MODE_ORDERED
+	}
 	if len(options.Key) > 0 {
 		for _, name := range options.Sort {
 			definition.ClusteringKey = append(definition.ClusteringKey, &hengev1.ClusteringColumn{Name: name})

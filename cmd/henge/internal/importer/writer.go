@@ -3,7 +3,6 @@ package importer
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
@@ -130,19 +129,9 @@ func (w *writer) check(p *pending, row tabledef.Row) error {
 	earlier, repeated, err := w.seen.add(key, p.Position)
 	p.key, p.repeated = string(key), repeated
 	if repeated && !w.options.LastWins {
-		p.err = fmt.Errorf("duplicate key: %s already has %s", earlier, w.describeKey(row))
+		p.err = fmt.Errorf("duplicate key: %s already has %s", earlier, rowjson.DescribeKey(w.table, row))
 	}
 	return err
-}
-
-func (w *writer) describeKey(row tabledef.Row) string {
-	var parts []string
-	for _, name := range w.table.Key {
-		if v, present := row[name]; present {
-			parts = append(parts, fmt.Sprintf("%s=%.60q", name, rowjson.Text(v)))
-		}
-	}
-	return strings.Join(parts, ", ")
 }
 
 func (w *writer) settleOldest() {

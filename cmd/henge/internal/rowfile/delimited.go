@@ -74,7 +74,7 @@ type recordReader struct {
 
 func (r *recordReader) read() (Record, error) {
 	record := Record{Position: Position{Line: r.line}, Cells: make([]Cell, 0, r.width)}
-	r.content.reset()
+	r.content.reset(r.text)
 	for ; ; r.advance() {
 		cell, err := r.readCell(&record)
 		switch {

@@ -35,6 +35,8 @@ type documentReader struct {
 	*text
 	record buffer
 	emit   func(Document) bool
+	// stopped is set once emit wants no more of an array.
+	stopped bool
 }
 
 func (r *documentReader) read() error {
@@ -71,6 +73,18 @@ func (r *documentReader) readObjects() error {
 }
 
 func (r *documentReader) readArray() error {
+	if err := r.readElements(); err != nil || r.stopped {
+		return err
+	}
+	if r.skipBlanks(); r.current != end {
+		r.takeLine()
+		return r.broken("line %d: the JSON array is followed by %.40q", r.line, r.record.bytes)
+	}
+	return r.err
+}
+
+// readElements reads from an array's opening bracket to just after its closing one.
+func (r *documentReader) readElements() error {
 	r.advance()
 	r.skipBlanks()
 	for item := int64(1); r.current != ']'; item++ {
@@ -81,7 +95,7 @@ func (r *documentReader) readArray() error {
 		if err := r.takeValue(); err != nil {
 			return err
 		}
-		if !r.emit(r.document(start)) {
+		if r.stopped = !r.emit(r.document(start)); r.stopped {
 			return nil
 		}
 		switch r.skipBlanks(); r.current {
@@ -95,11 +109,7 @@ func (r *documentReader) readArray() error {
 		}
 	}
 	r.advance()
-	if r.skipBlanks(); r.current != end {
-		r.takeLine()
-		return r.broken("line %d: the JSON array is followed by %.40q", r.line, r.record.bytes)
-	}
-	return r.err
+	return nil
 }
 
 func (r *documentReader) document(start Position) Document {
@@ -110,14 +120,14 @@ func (r *documentReader) document(start Position) Document {
 }
 
 func (r *documentReader) takeLine() {
-	for r.record.reset(); !r.atLineEnd(); {
+	for r.record.reset(r.text); !r.atLineEnd(); {
 		r.record.take(r.text)
 	}
 }
 
 // takeValue takes up to the bracket that closes an object or array, or the comma after a scalar.
 func (r *documentReader) takeValue() error {
-	r.record.reset()
+	r.record.reset(r.text)
 	start := r.line
 	for depth := 0; ; {
 		switch r.current {

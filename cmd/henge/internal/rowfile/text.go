@@ -20,11 +20,16 @@ import (
 // MaxRecordBytes leaves room for the largest row in its most wordy spelling.
 const MaxRecordBytes = 12 * limits.RowBytes
 
+// maxRunBytes is how far the end of a record is looked for, so that an endless one is refused.
+const maxRunBytes = 4 * MaxRecordBytes
+
 // ErrTooLarge is the fault of a record past MaxRecordBytes.
 var ErrTooLarge = fmt.Errorf("the row is too large: a row holds at most %d bytes", limits.RowBytes)
 
 // Position is where a record starts.
 type Position struct {
+	// File is empty unless the input has several.
+	File string
 	// Line counts from 1.
 	Line int64
 	// Item counts the elements of a JSON array from 1, since they may all share a line. It is 0 in
@@ -33,10 +38,14 @@ type Position struct {
 }
 
 func (p Position) String() string {
+	where := fmt.Sprintf("line %d", p.Line)
 	if p.Item > 0 {
-		return fmt.Sprintf("line %d (item %d)", p.Line, p.Item)
+		where += fmt.Sprintf(" (item %d)", p.Item)
 	}
-	return fmt.Sprintf("line %d", p.Line)
+	if p.File != "" {
+		where = p.File + ", " + where
+	}
+	return where
 }
 
 // end stands for the byte after the last.
@@ -48,12 +57,15 @@ type text struct {
 	// current is the byte that is being looked at, and line is its line.
 	current int
 	line    int64
+	// run counts the bytes since the latest record began, on runLine.
+	run     int
+	runLine int64
 	// err is why the file ended early, if it did.
 	err error
 }
 
 func newText(file io.Reader) *text {
-	t := &text{in: bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 64<<10), line: 1}
+	t := &text{in: bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 64<<10), line: 1, runLine: 1}
 	t.advance()
 	return t
 }
@@ -63,6 +75,9 @@ func (t *text) advance() {
 		return
 	}
 	next, err := t.in.ReadByte()
+	if t.run++; t.run > maxRunBytes {
+		err = fmt.Errorf("line %d: the row that starts here is still going after %d MiB; look for a quote or a bracket that never closes", t.runLine, maxRunBytes>>20)
+	}
 	if t.current == '\n' || t.current == '\r' && next != '\n' {
 		t.line++
 	}
@@ -97,7 +112,11 @@ type buffer struct {
 	overflow bool
 }
 
-func (b *buffer) reset() { b.bytes, b.overflow = b.bytes[:0], false }
+// reset begins a record at the current byte.
+func (b *buffer) reset(t *text) {
+	b.bytes, b.overflow = b.bytes[:0], false
+	t.run, t.runLine = 0, t.line
+}
 
 // take moves the current byte into the buffer.
 func (b *buffer) take(t *text) {

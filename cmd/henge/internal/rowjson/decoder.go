@@ -1,6 +1,7 @@
-// Package rowjson converts between rows and JSON, in two forms. The plain form is JSON as other
+// Package rowjson converts between rows and JSON, in three forms. The plain form is JSON as other
 // programs write it, and takes its meaning from the columns' types. The typed form names the kind
-// of every value, so it loses nothing. No number passes through a float64 in either.
+// of every value, so it loses nothing. DynamoDB's form names the fewer types that DynamoDB has. No
+// number passes through a float64 in any of them.
 package rowjson
 
 import (
@@ -27,6 +28,8 @@ type Form int
 const (
 	Plain Form = iota
 	Typed
+	// DynamoDB is only for decoding. AsAttribute prepares a value for its encoder.
+	DynamoDB
 )
 
 // DecodeRow reads one JSON object as a row of the table.
@@ -44,6 +47,9 @@ func (f Form) decodeColumns(text []byte, table *tabledef.Table, onlyKey bool) (t
 	err := decode(text, func(d *decoder) error {
 		if next := d.json.Next(); next != jx.Object {
 			return fmt.Errorf("a row is a JSON object, not a JSON %s", next)
+		}
+		if f == DynamoDB {
+			d.json.ResetBytes(unwrapItem(text))
 		}
 		return d.fields(func(name string) error {
 			if onlyKey && !slices.Contains(table.Key, name) {
@@ -75,8 +81,11 @@ func (f Form) Decode(text []byte, t value.Type) (v value.Value, err error) {
 }
 
 func (f Form) value(d *decoder, t value.Type) (value.Value, error) {
-	if f == Plain {
+	switch f {
+	case Plain:
 		return d.plain(t, 0)
+	case DynamoDB:
+		return d.attribute(t)
 	}
 	v, err := d.typed(0)
 	if err != nil || v.Kind() == value.Null {
@@ -90,6 +99,8 @@ type decoder struct {
 	json *jx.Decoder
 	// values counts what has been read, since a small value takes far more memory than its text.
 	values int
+	// bytes does the same for DynamoDB's form.
+	bytes int
 }
 
 func decode(text []byte, read func(*decoder) error) error {

@@ -1,6 +1,9 @@
 package rowjson
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/go-faster/jx"
 
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
@@ -25,6 +28,17 @@ func (f Form) AppendRow(line []byte, row tabledef.Row, names []string) []byte {
 	}
 	w.ObjEnd()
 	return append(w.Buf, '\n')
+}
+
+// DescribeKey spells a row's key for a message.
+func DescribeKey(table *tabledef.Table, row tabledef.Row) string {
+	var parts []string
+	for _, name := range table.Key {
+		if v, present := row[name]; present {
+			parts = append(parts, fmt.Sprintf("%s=%.60q", name, Text(v)))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 func writeElements(w *jx.Writer, v value.Value, write func(*jx.Writer, value.Value)) {
