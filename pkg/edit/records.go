@@ -25,6 +25,9 @@ func (p *Plan) Records(stamp schema.Stamp, current schema.Row, budget *expr.Budg
 	case clusterv1.Operation_OPERATION_PUT:
 		return p.put(stamp)
 	case clusterv1.Operation_OPERATION_UPDATE:
+		if current == nil && p.KeepRow {
+			current = p.row
+		}
 		return p.update(stamp, current, budget, p.columns)
 	case clusterv1.Operation_OPERATION_DELETE_ROW:
 		return []Record{{p.Place.Key, deleted}}, nil

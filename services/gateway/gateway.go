@@ -19,9 +19,11 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/cache"
 	"github.com/hengedb/henge/services/gateway/internal/core"
+	"github.com/hengedb/henge/services/gateway/internal/dynamodoor"
 	"github.com/hengedb/henge/services/gateway/internal/grpcdoor"
 	"github.com/hengedb/henge/services/gateway/internal/leases"
 	"github.com/hengedb/henge/services/gateway/internal/usage"
@@ -41,6 +43,8 @@ type Config struct {
 	Etcd *clientv3.Client
 	// Listen is the address of the public gRPC API.
 	Listen string
+	// DynamoDB sets up the door for DynamoDB's HTTP API.
+	DynamoDB DynamoDB
 	// Datacenter is what the LOCAL levels mean. It may be empty if no keyspace is in several.
 	Datacenter string
 	// RequestBytes is the memory that requests in progress may hold before more are refused.
@@ -51,12 +55,22 @@ type Config struct {
 	Unmetered bool
 }
 
+// DynamoDB is part of Config.
+type DynamoDB struct {
+	// Listen is its address. Without one, it is not served.
+	Listen string
+	// Keyspace holds its tables. The default is "main".
+	Keyspace string
+	// Hosts are the names, beside localhost, by which its callers may know the gateway.
+	Hosts []string
+}
+
 // Gateway is a running gateway.
 type Gateway struct {
-	address string
-	routers *balancer.Balancer
-	serving atomic.Bool
-	parts   lifecycle.Stack
+	address, dynamoAddress string
+	routers                *balancer.Balancer
+	serving                atomic.Bool
+	parts                  lifecycle.Stack
 }
 
 // Start serves once it knows of a router. It waits for one as long as ctx lasts.
@@ -100,6 +114,15 @@ func (g *Gateway) start(ctx context.Context, config Config) (err error) {
 	g.address = socket.Addr().String()
 	budget := admission.NewBudget(config.Env, config.RequestBytes)
 	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, requests, budget).Drain)
+	if config.DynamoDB.Listen == "" {
+		return nil
+	}
+	if socket, err = net.Listen("tcp", config.DynamoDB.Listen); err != nil {
+		return fmt.Errorf("serve DynamoDB's API: %w", err)
+	}
+	g.dynamoAddress = socket.Addr().String()
+	door := dynamodoor.Config{Keyspace: cmp.Or(config.DynamoDB.Keyspace, schema.DefaultKeyspace), Hosts: config.DynamoDB.Hosts}
+	g.parts.OnStop(dynamodoor.Serve(config.Env, socket, door, requests, budget).Drain)
 	return nil
 }
 
@@ -137,6 +160,9 @@ func (g *Gateway) startMetering(ctx context.Context, config Config) (_ *core.Met
 
 // Address is where the gRPC API listens.
 func (g *Gateway) Address() string { return g.address }
+
+// DynamoDBAddress is where DynamoDB's API listens, if it does.
+func (g *Gateway) DynamoDBAddress() string { return g.dynamoAddress }
 
 // Ready reports whether the gateway serves requests, and can reach a router.
 func (g *Gateway) Ready() bool { return g.serving.Load() && g.routers.Up() }

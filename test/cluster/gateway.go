@@ -42,7 +42,7 @@ func (c *Cluster) StartGateway(i int) (err error) {
 	c.gatewayHosts[i] = c.Network.join(name)
 	c.Gateways[i], err = gateway.Start(c.context(), gateway.Config{
 		Env: c.env(name), Network: c.gatewayHosts[i], Etcd: c.etcdClient, Listen: "127.0.0.1:0", RequestBytes: c.options.RequestBytes,
-		Datacenter: c.Datacenter(i),
+		Datacenter: c.Datacenter(i), DynamoDB: gateway.DynamoDB{Listen: "127.0.0.1:0"},
 	})
 	if err == nil && c.options.Relays {
 		c.relays[i].forwardTo(c.Gateways[i].Address())

@@ -54,6 +54,9 @@ func newLayout(host netip.Addr, dir directory, shape shape, tuning tuning) layou
 			if service == &gatewayService {
 				// The first gateway's usual HTTP port speaks for the whole cluster.
 				i.host, i.httpPort = host, i.port+2
+				if tuning.dynamo.port != 0 {
+					i.tuning.dynamo.port += i.port - service.port
+				}
 			}
 			tier[n] = i
 		}
@@ -86,6 +89,9 @@ func (l layout) listeners(processes bool) (addresses []string) {
 	for _, i := range slices.Backward(l.instances()) {
 		if addresses = append(addresses, i.address()); i.service == &storageService {
 			addresses = append(addresses, i.gossipAddress())
+		}
+		if i.dynamoAddress() != "" {
+			addresses = append(addresses, i.dynamoAddress())
 		}
 		if processes {
 			addresses = append(addresses, i.httpAddress())

@@ -56,7 +56,7 @@ type running interface {
 
 var gatewayService = service{
 	name:      "gateway",
-	summary:   "Run a gateway, which serves the public API",
+	summary:   "Run a gateway, which serves the public APIs",
 	port:      7400,
 	essential: true,
 	flags:     datacenterFlag("the gateway's datacenter, which the LOCAL consistency levels mean; needed once a keyspace is in several"),
@@ -64,7 +64,7 @@ var gatewayService = service{
 	start: func(ctx context.Context, i instance, w wiring) (running, error) {
 		return gateway.Start(ctx, gateway.Config{
 			Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Datacenter: i.datacenter, Unmetered: i.tuning.unmetered,
-			CacheBytes: i.tuning.readCacheMB.bytes(),
+			CacheBytes: i.tuning.readCacheMB.bytes(), DynamoDB: i.dynamoConfig(),
 		})
 	},
 }

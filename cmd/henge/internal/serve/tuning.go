@@ -20,6 +20,7 @@ const megabyte = 1 << 20
 type tuning struct {
 	unmetered   bool
 	readCacheMB count
+	dynamo      dynamoFlags
 
 	cacheMB, moveMB count
 	buildMB         count
@@ -38,6 +39,7 @@ func (t *tuning) registerGateway(flags *pflag.FlagSet) {
 	t.readCacheMB = gateway.DefaultCacheBytes / megabyte
 	flags.Var(&t.readCacheMB, "read-cache-mb", "`MiB` of memory in which a gateway keeps the rows of tables that have a cache")
 	flags.BoolVar(&t.unmetered, "unmetered", false, "neither price, count nor throttle requests, whatever a table's capacity")
+	t.dynamo.register(flags)
 }
 
 func (t *tuning) registerStorage(flags *pflag.FlagSet) {

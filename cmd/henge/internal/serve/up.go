@@ -119,7 +119,7 @@ func greeting(l layout, shape shape, c *cluster, dir string) string {
 	text.WriteString("Henge is ready.\n")
 	gateways := l.of(&gatewayService)
 	for _, i := range gateways {
-		switch fmt.Fprintf(&text, "  gRPC  %s", i.address()); {
+		switch fmt.Fprintf(&text, "  gRPC      %s", i.address()); {
 		case len(gateways) == 1:
 			text.WriteString("\n")
 		case shape.founded(gateways[0].datacenter) && !shape.founded(i.datacenter):
@@ -128,7 +128,12 @@ func greeting(l layout, shape shape, c *cluster, dir string) string {
 			fmt.Fprintf(&text, " (datacenter %s)\n", i.datacenter)
 		}
 	}
-	fmt.Fprintf(&text, "  HTTP  http://%s (/readyz, /metrics)\n  Data  %s (keyspace main; storage nodes: %d", l.httpAddress(), dir, len(c.nodes()))
+	for _, i := range gateways {
+		if address := i.dynamoAddress(); address != "" {
+			fmt.Fprintf(&text, "  DynamoDB  http://%s\n", address)
+		}
+	}
+	fmt.Fprintf(&text, "  HTTP      http://%s (/readyz, /metrics)\n  Data      %s (keyspace main; storage nodes: %d", l.httpAddress(), dir, len(c.nodes()))
 	if len(c.missing) > 0 {
 		fmt.Fprintf(&text, ", without %s, whose data is gone or damaged", strings.Join(c.missing, " and "))
 	}

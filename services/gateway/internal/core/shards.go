@@ -1,9 +1,7 @@
 package core
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/schema"
@@ -42,7 +40,7 @@ func (c *Core) withStream(ctx context.Context, stream Stream, work func(*table) 
 	})
 }
 
-// Shards returns those that may still have changes, parents before their children.
+// Shards returns those that may still have changes.
 func (c *Core) Shards(ctx context.Context, stream Stream) (shards []Shard, err error) {
 	err = c.withStream(ctx, stream, func(t *table) error {
 		response, err := c.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Adopt{Adopt: &clusterv1.Adopt{Target: t.target}}})
@@ -72,7 +70,6 @@ func shardsOf(logs []*clusterv1.Shard) (shards []Shard) {
 			}
 		}
 	}
-	slices.SortFunc(shards, func(a, b Shard) int { return cmp.Or(cmp.Compare(a.After, b.After), cmp.Compare(a.Log, b.Log)) })
 	return shards
 }
 

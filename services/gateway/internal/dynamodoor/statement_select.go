@@ -1,0 +1,121 @@
+package dynamodoor
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/binary"
+	"math"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/go-faster/jx"
+
+	"github.com/hengedb/henge/pkg/dynamojson"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/services/gateway/internal/core"
+	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/partiql"
+	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/refusal"
+	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/shape"
+)
+
+var errNextToken = refusal.Invalid("NextToken does not match request")
+
+// selection is a SELECT, and how far it has got.
+type selection struct {
+	*partiql.Statement
+	// partition counts those of its plan, of which a scan has one, and after is a key in that.
+	partition, partitions int
+	after                 schema.Row
+}
+
+// selectPage reads partitions in turn, until the page is full.
+func (c *call) selectPage(statement *partiql.Statement, r *shape.ExecuteStatement) error {
+	s, rowsLeft, bytes := &selection{Statement: statement}, int(min(cmp.Or(r.Limit, math.MaxInt32), math.MaxInt32)), 0
+	if err := s.resume(r); err != nil {
+		return err
+	}
+	c.out.FieldStart("Items")
+	c.out.ArrStart()
+	for first := true; first || s.after == nil && s.partition < s.partitions && rowsLeft > 0 && bytes < limits.PageBytes; first = false {
+		read := &core.Read{
+			Table: c.table(s.Table), Index: s.Index, Consistency: levelOf(r.ConsistentRead), Columns: s.Attributes(), Filter: s.Where,
+			Sweep: &core.Sweep{Rows: uint32(rowsLeft), After: s.after},
+		}
+		read.Bind = func(t *schema.Table) error { return c.bindSelection(s, read, t) }
+		err := c.read(read, func(page *core.Page) error {
+			rows, size := page.Evaluated()
+			if rowsLeft, bytes, s.after = rowsLeft-rows, bytes+size, page.LastKey(); s.after == nil {
+				s.partition++
+			}
+			return c.encodeItems(page, s.Selected)
+		})
+		if fault.Is(err, fault.InvalidPageToken) {
+			return errNextToken
+		} else if fault.Is(err, fault.Throttled) && !first {
+			break // What has been read has been paid for.
+		} else if err != nil {
+			return err
+		}
+	}
+	if c.out.ArrEnd(); s.partition < s.partitions {
+		c.text("NextToken", s.token(r))
+		c.item("LastEvaluatedKey", s.after)
+	}
+	return nil
+}
+
+func (c *call) bindSelection(s *selection, read *core.Read, t *schema.Table) error {
+	keys, err := c.bind(t)
+	if err == nil {
+		keys, err = keys.Through(s.Index)
+	}
+	if err != nil {
+		return err
+	}
+	plan, err := s.Plan(keys)
+	switch s.partitions = max(len(plan.Partitions), 1); {
+	case err != nil:
+	case s.partition >= s.partitions, s.after != nil && keys.CheckKey(s.after) != nil:
+		err = errNextToken
+	case plan.Partitions == nil:
+		read.Extent, read.FirstToken, read.LastToken, read.Reverse = core.Tokens, math.MinInt64, math.MaxInt64, false
+	default:
+		err = keys.Locate(read, plan.Partitions[s.partition], plan.Forward)
+	}
+	return cmp.Or(err, keys.CheckRead(read))
+}
+
+// A token is a digest of its statement, a partition, and any key as JSON. It needs no signature: it says no more
+// than an ExclusiveStartKey.
+const digestBytes = 8
+
+func digestOf(r *shape.ExecuteStatement) uint64 {
+	return xxhash.Sum64(append(value.NewList(r.Parameters...), r.Statement...))
+}
+
+func (s *selection) token(r *shape.ExecuteStatement) string {
+	token := append(binary.BigEndian.AppendUint64(nil, digestOf(r)), byte(s.partition))
+	if s.after != nil {
+		key, _ := jsonItem(s.after).MarshalJSON() // It cannot fail.
+		token = append(token, key...)
+	}
+	return base64.RawURLEncoding.EncodeToString(token)
+}
+
+func (s *selection) resume(r *shape.ExecuteStatement) error {
+	if r.NextToken == "" {
+		return nil
+	}
+	token, err := base64.RawURLEncoding.DecodeString(r.NextToken)
+	if err != nil || len(token) <= digestBytes || binary.BigEndian.Uint64(token) != digestOf(r) {
+		return errNextToken
+	}
+	if s.partition = int(token[digestBytes]); len(token) > digestBytes+1 {
+		if s.after, err = dynamojson.DecodeItem(jx.DecodeBytes(token[digestBytes+1:])); err != nil {
+			return errNextToken
+		}
+	}
+	return nil
+}
