@@ -65,6 +65,13 @@ func (c *Caller) Call(ctx context.Context, lane link.Lane, lead *clusterv1.Lead)
 	}
 }
 
+// Likely returns the node that is thought to lead a range.
+func (c *Caller) Likely(keyspace uint64, held *clusterv1.Range) uint64 {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return cmp.Or(c.moved[rangeID{keyspace, held.Id}], held.Replicas[0].NodeId)
+}
+
 // search is one call.
 type search struct {
 	*Caller

@@ -5,17 +5,16 @@
 package rowjson
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/go-faster/jx"
 
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
+	"github.com/hengedb/henge/pkg/dynamojson"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/value"
@@ -110,9 +109,6 @@ func decode(text []byte, read func(*decoder) error) error {
 	return read(&decoder{json: jx.DecodeBytes(text)})
 }
 
-// escapes matches a surrogate pair, half of one (its group), or any other escape.
-var escapes = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.`)
-
 // check refuses malformed JSON, and text that jx would silently change.
 func check(text []byte) error {
 	if !utf8.Valid(text) {
@@ -125,16 +121,7 @@ func check(text []byte) error {
 		}
 		return errors.New("not valid JSON")
 	}
-	if !bytes.Contains(text, []byte(`\ud`)) && !bytes.Contains(text, []byte(`\uD`)) {
-		return nil
-	}
-	for match := escapes.FindSubmatchIndex(text); match != nil; match = escapes.FindSubmatchIndex(text) {
-		if match[2] >= 0 {
-			return fmt.Errorf("%s is half of a surrogate pair, which is not a character", text[match[2]:match[3]])
-		}
-		text = text[match[1]:]
-	}
-	return nil
+	return dynamojson.CheckEscapes(text)
 }
 
 // admit counts a value that lies inside depth others.

@@ -47,7 +47,7 @@ func New(env environment.Env, cache *catalog.Cache, nodes *link.Pool, caller *le
 
 // coordinators returns the replicas that are up and count toward a level, those in the gateway's
 // datacenter first. Among equals the token picks, which spreads the work evenly and keeps each row in as
-// few caches as it can.
+// few caches as it can. An ordered table's leader comes before its equals, since they hear of a commit late.
 func (d *Dispatcher) coordinators(site catalog.Site, q quorum.Quorum, datacenter string, lane link.Lane) []link.Replica {
 	replicas := site.Range.Replicas
 	near, far := make([]link.Replica, 0, len(replicas)), []link.Replica(nil)
@@ -63,9 +63,16 @@ func (d *Dispatcher) coordinators(site catalog.Site, q quorum.Quorum, datacenter
 			far = append(far, link.Replica{Link: l, Position: i})
 		}
 	}
+	var leader uint64
+	if site.Table.Ordered() {
+		leader = d.leaders.Likely(site.Table.KeyspaceId, site.Range)
+	}
 	for _, links := range [][]link.Replica{near, far} {
 		if len(links) > 1 {
-			first := int(uint64(site.Token) % uint64(len(links)))
+			first := slices.IndexFunc(links, func(l link.Replica) bool { return replicas[l.Position].NodeId == leader })
+			if first < 0 {
+				first = int(uint64(site.Token) % uint64(len(links)))
+			}
 			slices.Reverse(links[:first])
 			slices.Reverse(links[first:])
 			slices.Reverse(links)

@@ -38,6 +38,9 @@ type decoder struct {
 
 // Decode fills in a pointer to a shape.
 func Decode(body []byte, request any) error {
+	if err := dynamojson.CheckEscapes(body); err != nil {
+		return refusal.New(refusal.Serialization, "%v", err)
+	}
 	d := decoder{Decoder: jx.GetDecoder(), path: make(path, 0, 4)}
 	defer jx.PutDecoder(d.Decoder)
 	d.ResetBytes(body)
