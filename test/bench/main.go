@@ -1,4 +1,4 @@
-// Command bench measures Henge against its targets, some of them beside a three-member etcd, on this
+// Command bench measures Henge against its targets, some of them beside a three-member etcd or dynalite, on this
 // machine and in one run.
 // docs/performance.md gives the method. It reads /proc, so it needs Linux.
 package main
@@ -18,7 +18,7 @@ import (
 )
 
 type settings struct {
-	henge, dir, out            string
+	henge, dynalite, dir, out  string
 	parts                      []string
 	host                       netip.Addr
 	rounds, concurrency, pairs int
@@ -32,6 +32,7 @@ func main() {
 	s := settings{parts: allParts}
 	flag.Func("parts", "what to measure, separated by commas (default "+strings.Join(allParts, ",")+")", s.setParts)
 	flag.StringVar(&s.henge, "henge", "build/henge", "the binary to measure")
+	flag.StringVar(&s.dynalite, "dynalite", "build/dynalite/node_modules/dynalite/cli.js", "for dynamodb: the program to compare with, which make dynalite installs")
 	flag.StringVar(&s.dir, "dir", "build", "where to keep data while running; not a RAM disk, on which fsync is free")
 	flag.StringVar(&s.out, "out", "build/bench.json", "where to write the ratios")
 	flag.TextVar(&s.host, "host", netip.MustParseAddr("127.0.0.20"), "the loopback address that every server binds")

@@ -12,7 +12,7 @@ const (
 
 var allParts = []string{
 	"tunable", "puts", "gets", "increments", "transactions", "idle", "failover", "growth", "repair", "capacity", "metering", "flood",
-	"index", "stream", "cache", "backfill",
+	"index", "stream", "cache", "backfill", "dynamodb",
 }
 
 // plan returns the trials, with those that are compared side by side, and what is asked of them.
@@ -23,6 +23,7 @@ func plan() (trials []*trial, targets func() []target) {
 	hintless := system{several.name, startHenge("--processes", "--hints-mb", "0")}
 	unthrottled := system{several.name, startHenge("--processes", "--backfill-mb", "4096", "--pprof")}
 	etcd := system{"etcd, 3 members", startEtcd}
+	door, eventualDoor, dynalite := system{one.name, startDoor(true)}, system{one.name, startDoor(false)}, system{"dynalite on disk", startDynalite}
 
 	add := func(what string, sys system, measure measurement, parts ...string) *trial {
 		trials = append(trials, &trial{what: what, system: sys, measure: measure, parts: parts})
@@ -52,13 +53,18 @@ func plan() (trials []*trial, targets func() []target) {
 			add("Metering linearizable gets", several, measureOverhead(ordered, workload.ReadOnly, fewKeys, false), "metering"),
 			add("Metering ordered overwrites among larger rows", several, measureOverhead(ordered, workload.WriteOnly, fewKeys, true), "metering"),
 		}
-		flooding      = add("Puts beside a flooded table", several, measureFlood, "metering", "flood")
-		indexed       = add("Puts with a global index", several, measureIndexedPuts, "index")
-		strong        = add("Strong queries of a global index, each after its write", several, measureStrongQueries, "index")
-		strongLatency = add("One strong query at a time", several, measureStrongLatency, "index")
-		streaming     = add("From a put's start to its subscriber", several, measureStream, "stream")
-		caching       = add("Eventual gets of one key", several, measureCache, "cache")
-		building      = add("Building a global index", unthrottled, measureBackfill, "backfill")
+		flooding       = add("Puts beside a flooded table", several, measureFlood, "metering", "flood")
+		indexed        = add("Puts with a global index", several, measureIndexedPuts, "index")
+		strong         = add("Strong queries of a global index, each after its write", several, measureStrongQueries, "index")
+		strongLatency  = add("One strong query at a time", several, measureStrongLatency, "index")
+		streaming      = add("From a put's start to its subscriber", several, measureStream, "stream")
+		caching        = add("Eventual gets of one key", several, measureCache, "cache")
+		building       = add("Building a global index", unthrottled, measureBackfill, "backfill")
+		doorPuts       = add("PutItem", door, load(ordered, workload.WriteOnly, manyKeys), "dynamodb")
+		dynalitePuts   = add("PutItem", dynalite, load(ordered, workload.WriteOnly, manyKeys), "dynamodb")
+		doorGets       = add("Eventual GetItem", eventualDoor, load(ordered, workload.ReadOnly, fewKeys), "dynamodb")
+		dynaliteGets   = add("GetItem", dynalite, load(ordered, workload.ReadOnly, fewKeys), "dynamodb")
+		doorStrongGets = add("Consistent GetItem", door, load(ordered, workload.ReadOnly, fewKeys), "dynamodb")
 	)
 	for _, t := range append([]*trial{growing, repairing, spreadKeys, hotKey, scaling, flooding, indexed, strong, strongLatency, streaming, caching, building}, overheads...) {
 		t.once = true
@@ -107,6 +113,9 @@ func plan() (trials []*trial, targets func() []target) {
 			atMost(1.5, "times", "backfill", "time per row / at a tenth of the rows", building.series(buildRatio)),
 			// To keep as little as one key for each row would take several times this.
 			atMost(16, "bytes", "backfill", "live heap for each added row", building.series(heapPerRow)),
+			atLeast(2, "dynamodb", "PutItem / dynalite's", rate(doorPuts).over(rate(dynalitePuts))),
+			atLeast(2, "dynamodb", "eventual GetItem / dynalite's", rate(doorGets).over(rate(dynaliteGets))),
+			atLeast(2, "dynamodb", "consistent GetItem / dynalite's", rate(doorStrongGets).over(rate(dynaliteGets))),
 		}
 	}
 }
