@@ -16,12 +16,23 @@ SEEDS    ?= 20
 DURATION ?= 0
 PARALLEL ?= 3
 
+# `make cassandra` starts NODES nodes, from CASSANDRA_BLOCK.1 on.
+NODES           ?= 1
+CASSANDRA_BLOCK ?= 127.0.80
+CASSANDRA       := $(CASSANDRA_BLOCK).1:9042
+
+# What `make cql-differential` runs, for at most DURATION. SCHEMA picks one schema of the seed.
+STATEMENTS ?= 100000
+SEED       ?= 1
+SCHEMA     ?= 0
+
 TOOLS    := $(CURDIR)/build/tools
 GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
 
 export CGO_ENABLED := 0
 
 .PHONY: build run test race chaos bench generate lint verify tools linters generators
+.PHONY: cassandra cassandra-stop cql-record cql-differential
 
 build:
 	go build -o build/henge ./cmd/henge
@@ -41,6 +52,19 @@ race:
 chaos:
 	go test ./test/chaos -v -count=1 -timeout=0 \
 		-chaos.first=$(FIRST) -chaos.seeds=$(SEEDS) -chaos.duration=$(DURATION) -chaos.parallel=$(PARALLEL)
+
+cassandra:
+	go run ./test/cassandra -block $(CASSANDRA_BLOCK) -nodes $(NODES) start
+
+cassandra-stop:
+	go run ./test/cassandra -block $(CASSANDRA_BLOCK) stop
+
+cql-record:
+	go test ./test/cql -count=1 -run 'TestRecorded/$(FILE)' -cql.record -cql.cassandra=$(CASSANDRA)
+
+cql-differential:
+	go test ./test/cql -v -count=1 -timeout=0 -run TestDifferential -cql.cassandra=$(CASSANDRA) \
+		-cql.statements=$(STATEMENTS) -cql.seed=$(SEED) -cql.schema=$(SCHEMA) -cql.duration=$(DURATION)
 
 bench: build
 	go run ./test/bench -henge build/henge
