@@ -62,8 +62,8 @@ func (n *node) start(jars, settings string) error {
 func (n node) await(peers int) error {
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		select {
-		case <-n.exited:
-			return fmt.Errorf("%s ended (it needs Java 17): see %s", n.address, n.log())
+		case err := <-n.exited:
+			return errors.Join(fmt.Errorf("%s ended (it needs Java 17): see %s", n.address, n.log()), err)
 		case <-time.After(glance):
 		}
 		log, err := os.ReadFile(n.log())

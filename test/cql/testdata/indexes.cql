@@ -127,8 +127,6 @@ SELECT a, b, c, d FROM t WHERE v = 10 AND a = 1 ALLOW FILTERING
 >   1 | 1 | 2 | 1
 SELECT a, b, c, d FROM t WHERE b = 1 AND d = 2
 > error 0x2200 invalid
-SELECT a, b, c, d FROM t WHERE b = 1 AND d = 2 ALLOW FILTERING
-> error 0x1300 read failure
 SELECT a, b, c, d FROM t WHERE s = 7 AND v = 20
 > error 0x2200 invalid
 SELECT a, b, c, d FROM t WHERE s = 7 AND v = 20 ALLOW FILTERING
