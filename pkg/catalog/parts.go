@@ -73,5 +73,5 @@ func withRanges(keyspace *clusterv1.Keyspace, changed []*clusterv1.Range) *clust
 		return cmp.Or(cmp.Compare(a.FirstToken, b.FirstToken), cmp.Compare(b.Epoch, a.Epoch))
 	})
 	ranges = slices.CompactFunc(ranges, func(a, b *clusterv1.Range) bool { return a.FirstToken == b.FirstToken })
-	return &clusterv1.Keyspace{Id: keyspace.Id, Name: keyspace.Name, Replication: keyspace.Replication, DefaultMode: keyspace.DefaultMode, Ranges: ranges}
+	return &clusterv1.Keyspace{Id: keyspace.Id, Name: keyspace.Name, Replication: keyspace.Replication, DefaultMode: keyspace.DefaultMode, Options: keyspace.Options, Types: keyspace.Types, Ranges: ranges}
 }

@@ -66,7 +66,7 @@ func (c *Change) PutKeyspace(keyspace *clusterv1.Keyspace) {
 
 // PutRanges publishes a run from Snapshot.Unpublished, and reports false if the change has no room for it.
 func (c *Change) PutRanges(keyspace *clusterv1.Keyspace, run []*clusterv1.Range) bool {
-	if len(c.ops)+len(run) > maxOps {
+	if !c.Room(len(run)) {
 		return false
 	}
 	for _, r := range run {
@@ -80,6 +80,9 @@ func (c *Change) PutTable(table *clusterv1.Table) {
 	table.Version = c.Revision
 	c.put(tableKey(table), table)
 }
+
+// Room reports whether the change can take so many more operations.
+func (c *Change) Room(operations int) bool { return len(c.ops)+operations <= maxOps }
 
 // DropTable removes a table.
 func (c *Change) DropTable(table *clusterv1.Table) {

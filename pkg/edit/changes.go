@@ -28,6 +28,8 @@ type columnChanges struct {
 	changes []*clusterv1.Change
 	// computed is set if the new value depends on the row.
 	computed bool
+	// positional is set if some of a list's elements are written in place, which takes the row's cells.
+	positional bool
 }
 
 func groupChanges(check *expr.Check, changes []*clusterv1.Change) (groups []columnChanges, err error) {
@@ -75,7 +77,14 @@ func (c *columnChanges) take(check *expr.Check, change *clusterv1.Change) error 
 	}
 	c.changes = append(c.changes, change)
 	literal := change.Operand == nil || change.Operand.Op == clusterv1.Op_OP_VALUE
-	if literal && len(change.Path) == 0 && (change.Action <= remove || c.column.Elementwise()) {
+	onePart := len(change.Path) == 1 && change.Action <= remove
+	inList := change.Strict && c.column.Elementwise() && c.column.Type.Kind == value.List
+	switch {
+	case !literal:
+	case inList && (onePart || len(change.Path) == 0 && change.Action == discard):
+		c.positional = true
+		return nil
+	case len(change.Path) == 0 && (change.Action <= remove || c.column.Elementwise()), onePart && c.column.Addressable():
 		return nil
 	}
 	c.computed = true
@@ -83,30 +92,50 @@ func (c *columnChanges) take(check *expr.Check, change *clusterv1.Change) error 
 	return check.Add(cmp.Or(change.Operand, &clusterv1.Expression{Op: clusterv1.Op_OP_VALUE}))
 }
 
-func (c *columnChanges) appendCells(cells []record.Cell, stamp schema.Stamp, current schema.Row, budget *expr.Budget) (_ []record.Cell, err error) {
+func (c *columnChanges) appendCells(cells []record.Cell, stamp schema.Stamp, current Current, budget *expr.Budget) (_ []record.Cell, err error) {
+	if beyond := c.column.OrderBeyond(current.Cells); beyond > cmp.Or(stamp.Place.Order, stamp.Time.Micros()) {
+		stamp.Place.Order = beyond
+	}
 	if c.computed {
-		v, err := c.compute(current, budget)
+		v, err := c.compute(current.Row, budget)
 		if err != nil || v == nil {
 			return c.column.Remove(cells, stamp), c.column.Blame(err)
 		}
 		return c.column.Set(cells, v, stamp)
 	}
-	for _, change := range c.changes {
-		switch change.Action {
-		case set:
-			cells, err = c.column.Set(cells, change.Operand.Value, stamp)
-		case remove:
-			cells = c.column.Remove(cells, stamp)
-		case add:
-			cells, err = c.column.Add(cells, change.Operand.Value, stamp)
-		default:
-			cells, err = c.column.Discard(cells, change.Operand.Value, stamp)
-		}
-		if err != nil {
-			return nil, err
-		}
+	for i := 0; i < len(c.changes) && err == nil; i++ {
+		stamp.Place.Front = c.changes[i].Front
+		cells, err = c.appendChange(cells, c.changes[i], stamp, current.Cells)
 	}
-	return cells, nil
+	return cells, err
+}
+
+// appendChange takes one that is not computed.
+func (c *columnChanges) appendChange(cells []record.Cell, change *clusterv1.Change, stamp schema.Stamp, live []record.Cell) ([]record.Cell, error) {
+	switch operand := value.Value(change.Operand.GetValue()); {
+	case len(change.Path) > 0 && c.column.Addressable():
+		return c.column.SetPart(cells, change.Path[0], operand, stamp)
+	case len(change.Path) > 0:
+		position := value.Value(change.Path[0])
+		if err := checkStep(value.NewList(), position); err != nil {
+			return nil, c.column.Blame(err)
+		}
+		cells, found, err := c.column.SetAt(cells, live, position.Integer(), operand, stamp)
+		if !found {
+			err = c.column.Blame(fault.New(fault.InvalidRequest, "the list has no element at position %s", position).Because(fault.BadPath))
+		}
+		return cells, err
+	case change.Action == set:
+		return c.column.Set(cells, operand, stamp)
+	case change.Action == remove:
+		return c.column.Remove(cells, stamp), nil
+	case change.Action == add:
+		return c.column.Add(cells, operand, stamp)
+	case c.positional:
+		return c.column.DiscardEqual(cells, live, operand, stamp)
+	default:
+		return c.column.Discard(cells, operand, stamp)
+	}
 }
 
 func checkRemoval(v value.Value, change *clusterv1.Change) error {

@@ -82,7 +82,7 @@ func update(t *testing.T, changes ...*clusterv1.Change) string {
 	if err != nil {
 		return err.Error()
 	}
-	records, err := plan.Records(schema.Stamp{Time: record.At(1)}, current, new(expr.Budget))
+	records, err := plan.Records(schema.Stamp{Time: record.At(1)}, edit.Current{Row: current}, new(expr.Budget))
 	if err != nil {
 		return err.Error()
 	}
@@ -147,7 +147,7 @@ func TestNoKeyGathersManyRangeTombstones(t *testing.T) {
 			Range: &clusterv1.KeyRange{Lower: must(value.NewInteger(value.Int, 7*c))},
 		})
 		require.NoError(t, err)
-		records, err := plan.Records(schema.Stamp{Time: record.At(c)}, nil, new(expr.Budget))
+		records, err := plan.Records(schema.Stamp{Time: record.At(c)}, edit.Current{}, new(expr.Budget))
 		require.NoError(t, err)
 		for _, r := range records {
 			stored[string(r.Key)] = record.Merge(stored[string(r.Key)], r.Record)

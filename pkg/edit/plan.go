@@ -4,6 +4,7 @@ package edit
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -107,14 +108,21 @@ func (p *Plan) findSpan() (err error) {
 	return err
 }
 
-// onlyStatics reports whether the edit writes static columns and no others.
+// onlyStatics reports whether the edit writes, or only checks, static columns and no others.
 func (p *Plan) onlyStatics() bool {
 	var roles [schema.Key + 1]int
 	for _, changes := range p.columns {
 		roles[changes.column.Role]++
 	}
+	var named []string
+	if p.Operation == clusterv1.Operation_OPERATION_CHECK {
+		named = schema.ColumnsIn(p.Condition)
+	}
 	for _, field := range p.row {
-		if column, err := p.Table.Column(field.Name); err == nil {
+		named = append(named, field.Name)
+	}
+	for _, name := range named {
+		if column, err := p.Table.Column(name); err == nil {
 			roles[column.Role]++
 		}
 	}
@@ -130,18 +138,24 @@ func (p *Plan) Wide() bool {
 }
 
 // Blind reports whether the edit can be made, and answered, without reading its row.
-func (p *Plan) Blind() bool {
-	for _, changes := range p.columns {
-		if changes.computed {
-			return false
-		}
-	}
-	return p.Condition == nil && p.Returning == hengev1.Returning_RETURNING_UNSPECIFIED
+func (p *Plan) Blind() bool { return !p.NeedsLeader() && !p.Positional() }
+
+// NeedsLeader reports whether the edit must read its row and write it as one step.
+func (p *Plan) NeedsLeader() bool {
+	return p.Condition != nil || p.Returning != hengev1.Returning_RETURNING_UNSPECIFIED || slices.ContainsFunc(p.columns, func(c columnChanges) bool { return c.computed })
 }
+
+// Positional reports whether the edit writes elements of a list that it must first find.
+func (p *Plan) Positional() bool {
+	return slices.ContainsFunc(p.columns, func(c columnChanges) bool { return c.positional })
+}
+
+// OfStatics reports whether the edit is of a partition's static columns, and of no row.
+func (p *Plan) OfStatics() bool { return !p.Wide() && !p.Place.Whole() }
 
 // Stamp returns the stamp of the edit's cells, given its timestamp and the time from which its TTL runs.
 func (p *Plan) Stamp(timestamp record.Timestamp, now int64) schema.Stamp {
-	stamp, ttl := schema.Stamp{Time: timestamp}, p.Table.Definition.DefaultTtlSeconds
+	stamp, ttl := schema.Stamp{Time: timestamp, Place: schema.ListPlace{Order: p.ListOrder, Sequence: uint16(p.ListSequence)}}, p.Table.Definition.DefaultTtlSeconds
 	if p.TtlSeconds != nil {
 		ttl = *p.TtlSeconds
 	}

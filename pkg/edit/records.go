@@ -17,16 +17,23 @@ type Record struct {
 	record.Record
 }
 
+// Current is a row as it is, with its partition's statics.
+type Current struct {
+	// Row is what expressions see, and Cells are the live ones that it is made of.
+	Row   schema.Row
+	Cells []record.Cell
+}
+
 // Records returns the records that make the edit, given its row as it is. It ignores the condition.
 // A Blind edit needs neither the row nor a budget.
-func (p *Plan) Records(stamp schema.Stamp, current schema.Row, budget *expr.Budget) ([]Record, error) {
+func (p *Plan) Records(stamp schema.Stamp, current Current, budget *expr.Budget) ([]Record, error) {
 	deleted := record.Record{Deleted: stamp.Time}
 	switch p.Operation {
 	case clusterv1.Operation_OPERATION_PUT:
 		return p.put(stamp)
 	case clusterv1.Operation_OPERATION_UPDATE:
-		if current == nil && p.KeepRow {
-			current = p.row
+		if current.Row == nil && p.KeepRow {
+			current.Row = p.row
 		}
 		return p.update(stamp, current, budget, p.columns)
 	case clusterv1.Operation_OPERATION_DELETE_ROW:
@@ -50,7 +57,7 @@ func (p *Plan) CheckValues() (err error) {
 		_, err = p.put(stamp)
 	}
 	if len(p.columns) > 0 && err == nil {
-		_, err = p.update(stamp, nil, nil, slices.DeleteFunc(slices.Clone(p.columns), func(c columnChanges) bool { return c.computed }))
+		_, err = p.update(stamp, Current{}, nil, slices.DeleteFunc(slices.Clone(p.columns), func(c columnChanges) bool { return c.computed || c.positional }))
 	}
 	return err
 }
@@ -107,7 +114,7 @@ func (p *Plan) put(stamp schema.Stamp) ([]Record, error) {
 	return p.gather(cells, stamp.Time-1)
 }
 
-func (p *Plan) update(stamp schema.Stamp, current schema.Row, budget *expr.Budget, columns []columnChanges) (_ []Record, err error) {
+func (p *Plan) update(stamp schema.Stamp, current Current, budget *expr.Budget, columns []columnChanges) (_ []Record, err error) {
 	var cells cellsByRole
 	var written tally
 	for _, changes := range columns {

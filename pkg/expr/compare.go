@@ -20,7 +20,7 @@ func (b *Budget) compare(x, y value.Value) (int, bool) {
 		return value.Compare(x, y), true
 	}
 	// Element by element, so that nested numbers compare by value too.
-	left, right := slices.Collect(x.Elements()), slices.Collect(y.Elements())
+	left, right := x.Significant(), y.Significant()
 	b.spend(len(left) + len(right))
 	alike := true
 	order := slices.CompareFunc(left, right, func(x, y value.Value) int {

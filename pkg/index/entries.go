@@ -30,6 +30,11 @@ func Entries(ix *schema.Index, key []byte, row record.Record) ([]Entry, error) {
 		return nil, nil
 	}
 	fields := ix.Base.Row(key, record.Record{ExactKey: row.ExactKey})
+	if ix.Definition.InScanOrder {
+		_, token, _ := keys.Locate(key)
+		v, _ := value.NewInteger(value.Bigint, token) // It is in range.
+		fields = append(fields, schema.Field{Name: schema.TokenColumn, Value: v})
+	}
 	// parts are the terms of the one key that may have several.
 	var collection *schema.IndexKey
 	parts := []schema.Term{{}}

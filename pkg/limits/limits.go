@@ -16,6 +16,8 @@ const (
 	NameBytes          = 255
 	AttributeNameBytes = 65_535
 	RequestIDBytes     = 64
+	// TypeBytes bounds a type as it is written, with its user types spelled out, and UserTypeBytes all those of a keyspace.
+	TypeBytes, UserTypeBytes = 64 << 10, 512 << 10
 	// ResponseBytes keeps a page or batch under the 4 MiB that gRPC clients accept by default.
 	ResponseBytes = 3 << 20
 )
@@ -37,7 +39,9 @@ const (
 	// changes of a transaction in one range. A page ends once its filter has taken as many.
 	ExpressionSteps = 2_000_000
 
-	BatchWrites    = 1000
+	BatchWrites = 1000
+	// BatchEdits bounds those that share a timestamp. A statement of CQL may be several.
+	BatchEdits     = 50_000
 	BatchGets      = 1000
 	ConditionTerms = 10_000
 	ScanSegments   = 1_000_000
@@ -60,6 +64,8 @@ const (
 	LocalIndexes  = 20
 	// IndexKeys bounds the columns of a partition key, and of a sort key.
 	IndexKeys = 4
+	// ViewKeys takes its place in a view, which may name all of its table's key.
+	ViewKeys = 8
 	// IndexKeyBytes bounds one value of them.
 	IndexKeyBytes = KeyBytes / IndexKeys
 	// ProjectedColumns bounds those that one index names.

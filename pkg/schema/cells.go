@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/record"
@@ -17,6 +15,8 @@ type Stamp struct {
 	Time record.Timestamp
 	// Expiry is in microseconds since 1970, or 0 for never.
 	Expiry int64
+	// Place is where in a list the elements go. Without an Order, that is the write's time.
+	Place ListPlace
 }
 
 // Marker returns the cell that keeps a row alive on its own.
@@ -62,14 +62,17 @@ func (c *Column) Add(cells []record.Cell, v value.Value, stamp Stamp) ([]record.
 		for member := range v.Elements() {
 			cells = append(cells, keyed(cell, member, value.NewNull()))
 		}
+	case value.Tuple:
+		for position, field := range slices.Collect(v.Elements()) {
+			if field.Kind() != value.Null {
+				cell.Path, cell.Value = fieldPath(int64(position)), field
+				cells = append(cells, cell)
+			}
+		}
 	default:
-		// An element's path is its write's time, the hash of what that wrote, and its position. So a
-		// repeated write adds nothing, and two writes at one time both keep their elements.
-		write := binary.BigEndian.AppendUint64(nil, uint64(stamp.Time))
-		write = binary.BigEndian.AppendUint64(write, xxhash.Sum64(v))
-		position := uint32(0)
+		write, position := stamp.listPrefix(v), uint32(0)
 		for element := range v.Elements() {
-			cell.Path, cell.Value = binary.BigEndian.AppendUint32(write[:16:16], position), element
+			cell.Path, cell.Value = binary.BigEndian.AppendUint32(write, position), element
 			cells = append(cells, cell)
 			position++
 		}
@@ -100,8 +103,8 @@ func keyed(cell record.Cell, key, element value.Value) record.Cell {
 // Discard appends the cells that take a set of members out of an Elementwise set, or of keys
 // out of such a map.
 func (c *Column) Discard(cells []record.Cell, members value.Value, stamp Stamp) ([]record.Cell, error) {
-	if c.Type.Kind == value.List {
-		return nil, fault.New(fault.WrongType, "column %q is a list, and only sets and maps have members to discard; remove a position", c.Name)
+	if c.Type.Kind == value.List || c.Type.Kind == value.Tuple {
+		return nil, fault.New(fault.WrongType, "column %q is a %s, and only sets and maps have members to discard; remove a position", c.Name, c.Type.Kind)
 	}
 	members, err := value.Type{Kind: value.Set, Elements: c.Type.Elements[:1]}.Conform(members)
 	if err != nil {
@@ -118,6 +121,16 @@ func (c *Column) Discard(cells []record.Cell, members value.Value, stamp Stamp) 
 
 // collect returns the collection whose live elements are cells. Their order is already its own.
 func (c *Column) collect(cells []record.Cell) value.Value {
+	if c.Type.Kind == value.Tuple {
+		fields := slices.Repeat([]value.Value{value.NewNull()}, len(c.Type.Elements))
+		for _, cell := range cells {
+			// A field that a later version of the table has added is left out.
+			if position := fieldOf(&cell); position < len(fields) {
+				fields[position] = cell.Value
+			}
+		}
+		return value.NewTuple(fields...)
+	}
 	elements := make([]value.Value, 0, len(cells))
 	for _, cell := range cells {
 		if c.Type.Kind != value.List {

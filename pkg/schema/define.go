@@ -97,7 +97,7 @@ func withColumns(stored *clusterv1.Table, add []*hengev1.Column, heldByName bool
 		case column.IsStatic && heldByName:
 			return nil, fault.New(fault.InvalidRequest, "static column %.80q cannot be added to an open table, whose rows may each have that attribute", column.Name)
 		case heldByName:
-			columnType.Frozen = columnType.Collection()
+			columnType = columnType.Whole()
 		default:
 			stored.LastColumnId++
 			stored.ColumnIds[column.Name] = stored.LastColumnId

@@ -24,6 +24,9 @@ type Index struct {
 	projected [][]byte
 }
 
+// TokenColumn is the last of the sort key of an index that is in scan order.
+const TokenColumn = "token()"
+
 // Name is unique among its table's indexes.
 func (ix *Index) Name() string { return ix.Definition.Name }
 

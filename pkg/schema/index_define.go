@@ -92,7 +92,7 @@ func (ix *Index) compile() error {
 // checkDistinct refuses an index in which two rows could share an entry.
 func (ix *Index) checkDistinct() error {
 	for _, column := range ix.Base.Partition {
-		if column.Type.Holds(value.Decimal) && !slices.Contains(ix.Entries.Definition.PartitionKey, column.Name) {
+		if column.Type.Holds(value.Decimal) && !ix.Definition.InScanOrder && !slices.Contains(ix.Entries.Definition.PartitionKey, column.Name) {
 			return fault.New(fault.InvalidRequest, "1.0 and 1.00 are two partitions of decimal column %q, but sort as one; put it in the index's partition key, or use a table where it is a number", column.Name)
 		}
 	}
@@ -100,7 +100,10 @@ func (ix *Index) checkDistinct() error {
 }
 
 func (ix *Index) checkShape() error {
-	d, ordered := ix.Definition, ix.Base.Ordered()
+	d, ordered, keyColumns := ix.Definition, ix.Base.Ordered(), limits.IndexKeys
+	if ix.View() {
+		keyColumns = limits.ViewKeys
+	}
 	invalid := func(format string, args ...any) error { return fault.New(fault.InvalidRequest, format, args...) }
 	switch {
 	case hengev1.IndexKind_name[int32(d.Kind)] == "" || hengev1.Projection_name[int32(d.Projection)] == "":
@@ -117,12 +120,14 @@ func (ix *Index) checkShape() error {
 		return invalid("it needs a partition key of one column or more")
 	case slices.ContainsFunc(d.PartitionKey, (*hengev1.IndexKey).GetDescending):
 		return invalid("a partition key has no order, so only a sort key can be descending")
+	case d.InScanOrder && d.Kind != hengev1.IndexKind_INDEX_KIND_GLOBAL:
+		return invalid("only a global index takes `in_scan_order`")
 	case d.Where != nil && !ix.View():
 		return invalid("only a view takes `where`")
 	case (len(d.Columns) > 0) != (d.Projection == hengev1.Projection_PROJECTION_COLUMNS):
 		return invalid("it names columns if, and only if, its projection is COLUMNS")
-	case max(len(d.PartitionKey), len(d.SortKey)) > limits.IndexKeys || len(d.Columns) > limits.ProjectedColumns:
-		return fault.New(fault.LimitExceeded, "it has at most %d columns in each of its keys, and names at most %d to hold", limits.IndexKeys, limits.ProjectedColumns)
+	case max(len(d.PartitionKey), len(d.SortKey)) > keyColumns || len(d.Columns) > limits.ProjectedColumns:
+		return fault.New(fault.LimitExceeded, "it has at most %d columns in each of its keys, and names at most %d to hold", keyColumns, limits.ProjectedColumns)
 	default:
 		return nil
 	}
@@ -142,6 +147,10 @@ func (ix *Index) entriesTable() *clusterv1.Table {
 				d.ClusteringKey = append(d.ClusteringKey, &hengev1.ClusteringColumn{Name: column.Name, Descending: key.descending})
 			}
 		}
+	}
+	if ix.Definition.InScanOrder {
+		d.Columns = append(d.Columns, &hengev1.Column{Name: TokenColumn, Type: value.Bigint.String()})
+		d.ClusteringKey = append(d.ClusteringKey, &hengev1.ClusteringColumn{Name: TokenColumn})
 	}
 	own := d.Columns
 	isOwn := func(name string) bool {

@@ -38,14 +38,13 @@ func (ix *Index) compileKey(d *hengev1.IndexKey) (_ *IndexKey, err error) {
 			return nil, k.Source.Blame(err)
 		}
 	}
-	k.of.Frozen = k.of.Collection()
+	k.of = k.of.Whole()
 	if err := k.check(); err != nil {
 		return nil, k.Source.Blame(err)
 	}
 
 	part := func(name string, of value.Type) {
-		of.Frozen = of.Collection()
-		k.Columns = append(k.Columns, &Column{Name: fmt.Sprintf("%s(%s)", name, d.Column), Type: of})
+		k.Columns = append(k.Columns, &Column{Name: fmt.Sprintf("%s(%s)", name, d.Column), Type: of.Whole()})
 	}
 	if k.Whole() {
 		k.Columns = []*Column{{Name: d.Column, Type: k.of}}
@@ -60,8 +59,7 @@ func (ix *Index) compileKey(d *hengev1.IndexKey) (_ *IndexKey, err error) {
 }
 
 func (k *IndexKey) check() error {
-	declared := k.Source.Type
-	declared.Frozen = declared.Collection()
+	declared := k.Source.Type.Whole()
 	invalid := func(format string, args ...any) error { return fault.New(fault.InvalidRequest, format, args...) }
 	switch {
 	case k.of.Kind == value.Any:
@@ -114,7 +112,7 @@ func (k *IndexKey) Terms(cells []record.Cell) (terms []Term, err error) {
 			if len(v.Bytes()) > limits.IndexKeyBytes {
 				return nil, k.blame(fault.New(fault.LimitExceeded, "it may take at most %d bytes", limits.IndexKeyBytes))
 			}
-			if empty(v) && k.Whole() && k.index.Base.Ordered() {
+			if empty(v) && k.Whole() && k.index.Base.Ordered() && !k.index.Definition.KeepsEmpty {
 				return nil, k.blame(fault.New(fault.WrongType, "it cannot be empty; leave it out to leave the row out of the index"))
 			}
 		}

@@ -2,22 +2,46 @@ package schema
 
 import (
 	"maps"
+	"slices"
 	"unicode/utf8"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 )
 
-// relabel changes the settings that bear on no row: tags, options and deletion protection.
-func relabel(d *hengev1.Table, change *hengev1.AlterTableRequest) {
+// relabel changes the settings that bear on no stored row.
+func relabel(stored *clusterv1.Table, change *hengev1.AlterTableRequest) error {
+	d := stored.Definition
 	if change.DeletionProtection != nil {
 		d.DeletionProtection = *change.DeletionProtection
+	}
+	if change.DefaultTtlSeconds != nil {
+		d.DefaultTtlSeconds = *change.DefaultTtlSeconds
 	}
 	for _, key := range change.DropTags {
 		delete(d.Tags, key)
 	}
-	d.Tags, d.Options = merged(d.Tags, change.SetTags), merged(d.Options, change.SetOptions)
+	d.Tags = merged(d.Tags, change.SetTags)
+
+	options := &d.Options
+	if name := change.OptionsOfIndex; name != "" {
+		i := slices.IndexFunc(stored.Indexes, func(ix *clusterv1.Index) bool { return ix.Definition.Name == name })
+		if i < 0 {
+			return fault.New(fault.IndexNotFound, "table %s has no index %.80q; see `henge table describe`", d.Name, name)
+		}
+		options = &stored.Indexes[i].Definition.Options
+	}
+	*options = WithOptions(*options, change.SetOptions)
+	return CheckTTL(d.DefaultTtlSeconds)
+}
+
+// WithOptions returns options with some set, and those dropped whose new value is empty. It takes over the old.
+func WithOptions(old, set map[string]string) map[string]string {
+	options := merged(old, set)
+	maps.DeleteFunc(options, func(_, text string) bool { return text == "" })
+	return options
 }
 
 func merged(old, more map[string]string) map[string]string {

@@ -26,7 +26,9 @@ const (
 // expiry must be looked at.
 func Configure(stored *clusterv1.Table, change *hengev1.AlterTableRequest, revision uint64, now time.Time, isNew bool) error {
 	d := stored.Definition
-	relabel(d, change)
+	if err := relabel(stored, change); err != nil {
+		return err
+	}
 	switch {
 	case change.Stream != nil && change.DropStream, change.Expiry != nil && change.DropExpiry, change.Cache != nil && change.DropCache:
 		return fault.New(fault.InvalidRequest, "a stream, expiry or cache cannot be both set and dropped")

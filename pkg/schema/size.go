@@ -61,7 +61,7 @@ func (c *Column) elementsSize(cells []record.Cell) (size int) {
 		cells = cells[1:] // It only clears the column.
 	}
 	for i := range cells {
-		if c.Type.Kind != value.List {
+		if c.Type.Kind == value.Set || c.Type.Kind == value.Map {
 			size += elementKey(&cells[i]).Size()
 		}
 		if c.Type.Kind != value.Set {

@@ -2,9 +2,11 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -85,6 +87,9 @@ func Compile(stored *clusterv1.Table) (*Table, error) {
 		if id, ok := stored.ColumnIds[declared.Name]; ok {
 			column.Cell = binary.AppendUvarint([]byte{cellByID}, uint64(id))
 		}
+		if column.Type.Counter && !t.Ordered() && t.Id != 0 {
+			return nil, column.Blame(t.needsOrder("a counter"))
+		}
 		if declared.IsStatic {
 			column.Role, t.HasStatics = Static, true
 		}
@@ -114,7 +119,7 @@ func (t *Table) claimForKey(name string) (*Column, error) {
 		return nil, fault.New(fault.InvalidRequest, "key column %.80q is not declared; add it to the columns, with a type", name)
 	case column.Role != Regular:
 		return nil, fault.New(fault.InvalidRequest, "key column %q cannot be static, or in the key twice", name)
-	case column.Type.Holds(value.Any) || column.Type.Holds(value.Duration) || column.Elementwise():
+	case column.Type.Holds(value.Any) || column.Type.Holds(value.Duration) || column.Type.Counter || column.Elementwise():
 		return nil, fault.New(fault.InvalidRequest, "key column %q cannot be of type %s: a key needs a definite type with an order, and a collection must be frozen", name, column.Type)
 	default:
 		column.Role = Key
@@ -156,6 +161,17 @@ func (t *Table) attribute(name string) (*Column, error) {
 	return &Column{Name: name, Cell: cell}, nil
 }
 
+// StaticCells returns the cell names of the static columns, sorted.
+func (t *Table) StaticCells() (cells [][]byte) {
+	for _, column := range t.byName {
+		if column.Role == Static {
+			cells = append(cells, column.Cell)
+		}
+	}
+	slices.SortFunc(cells, bytes.Compare)
+	return cells
+}
+
 // Shows reports whether a stored cell counts: it is a row marker, or its column was not dropped.
 func (t *Table) Shows(cell []byte) bool {
 	if len(cell) == 0 || t.byCell[string(cell)] != nil {
@@ -173,9 +189,9 @@ func splitAttribute(cell []byte) (generation uint64, name []byte) {
 	return generation, cell[1+size:]
 }
 
-// Elementwise reports whether each element of the column is a cell of its own.
+// Elementwise reports whether each element or field of the column is a cell of its own.
 func (c *Column) Elementwise() bool {
-	return c.Type.Collection() && !c.Type.Frozen
+	return c.Type.Divisible() && !c.Type.Frozen
 }
 
 // Conform returns v as a value of the column's type.

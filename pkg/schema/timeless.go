@@ -15,8 +15,7 @@ func Timeless(cells []record.Cell, keep func(name []byte) bool) []record.Cell {
 			continue
 		}
 		for position, cell := range cells[:sameColumn(cells)] {
-			// A list's path begins with its time, whose first bit is set. That of a sort key never is.
-			if len(cell.Path) > 0 && cell.Path[0] >= 0x80 {
+			if len(cell.Path) > 0 && cell.Path[0] == listTag {
 				cell.Path = binary.BigEndian.AppendUint32(nil, uint32(position))
 			}
 			cell.Time = record.At(0)

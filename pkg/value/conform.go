@@ -2,6 +2,7 @@ package value
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
@@ -10,6 +11,8 @@ import (
 // Conform returns v as a value of the type, or says why it is not one. Only numbers change kind.
 func (t Type) Conform(v Value) (Value, error) {
 	switch kind := v.Kind(); {
+	case t.ASCII && kind == Text && slices.ContainsFunc(v.Bytes(), func(b byte) bool { return b >= utf8.RuneSelf }):
+		return nil, fault.New(fault.WrongType, "expected ascii, got text with other characters")
 	case t.Kind == Any, t.Kind == kind && !kind.Nested():
 		return v, nil
 	case t.Kind.Numeric() && kind.Numeric():
@@ -19,8 +22,9 @@ func (t Type) Conform(v Value) (Value, error) {
 	}
 
 	elements := slices.Collect(v.Elements())
-	if t.Kind == Tuple && len(elements) != len(t.Elements) {
-		return nil, fault.New(fault.WrongType, "expected %s, got a tuple of %d", t, len(elements))
+	// A tuple may leave out its last elements, as one does that was written before its user type grew.
+	if t.Kind == Tuple && len(elements) > len(t.Elements) || t.Dimension > 0 && len(elements) != t.Dimension {
+		return nil, fault.New(fault.WrongType, "expected %s, got a %s of %d", t, t.Kind, len(elements))
 	}
 	growth := 0
 	for i, element := range elements {

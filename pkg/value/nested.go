@@ -112,6 +112,15 @@ func (v Value) Elements() iter.Seq[Value] {
 	}
 }
 
+// Significant is Elements without the nulls at the end of a tuple, which equals one that leaves them out.
+func (v Value) Significant() []Value {
+	elements := slices.Collect(v.Elements())
+	for v.Kind() == Tuple && len(elements) > 0 && elements[len(elements)-1].Kind() == Null {
+		elements = elements[:len(elements)-1]
+	}
+	return elements
+}
+
 // Entries yields a map's keys and values, in key order.
 func (v Value) Entries() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {

@@ -11,7 +11,7 @@ import (
 // reverses the order. Sort keys are stored.
 
 // Compare orders values: by kind, then as Cassandra does. Decimals that differ only in scale are
-// equal, and so are all NaNs.
+// equal, and so are all NaNs, and tuples that differ only in nulls at their end.
 func Compare(a, b Value) int {
 	switch kind := a.Kind(); {
 	case kind != b.Kind():
@@ -45,7 +45,12 @@ func AppendSortKey(key []byte, v Value) []byte {
 		return key
 	case Number, Varint, Decimal:
 		return appendExact(key, v.Bytes())
-	case List, Set, Map, Tuple:
+	case Tuple:
+		for _, element := range v.Significant() {
+			key = AppendSortKey(key, element)
+		}
+		return append(key, endOfElements)
+	case List, Set, Map:
 		for element := range v.Elements() {
 			key = AppendSortKey(key, element)
 		}
@@ -127,7 +132,7 @@ func (v Value) SurvivesSortKey() bool {
 				return false
 			}
 		}
-		return true
+		return kind != Tuple || len(v.Significant()) == v.Len()
 	default:
 		return kind != Decimal && !v.isNaN()
 	}

@@ -92,12 +92,12 @@ func Parse(kind Kind, text string) (Value, error) {
 	case Duration:
 		return parseDuration(text)
 	case UUID, TimeUUID:
-		if id, err := uuid.Parse(text); err == nil && (kind == UUID || id.Version() == 1) {
-			return tagged(kind, id[:]), nil
+		if id, err := uuid.Parse(text); err == nil {
+			return NewUUID(kind, id)
 		}
 	case Inet:
 		if address, err := netip.ParseAddr(text); err == nil && address.Zone() == "" {
-			return tagged(Inet, address.AsSlice()), nil
+			return NewInet(address), nil
 		}
 	}
 	return nil, notA(kind, text)

@@ -1,11 +1,10 @@
 package value
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/hengedb/henge/pkg/fault"
-	"github.com/hengedb/henge/pkg/limits"
 )
 
 // Type is the set of values that a column takes. The zero Type takes all.
@@ -13,26 +12,71 @@ type Type struct {
 	Kind Kind
 	// Elements has one type for a list or set, two for a map, and one for each element of a tuple.
 	Elements []Type
-	// Frozen marks a list, set or map column that is written whole. Nested ones always are.
+	// Frozen marks a Divisible column that is written whole. Nested ones always are.
 	Frozen bool
+
+	// ASCII narrows text, and Counter marks a bigint that CQL may only add to.
+	ASCII, Counter bool
+	// Dimension makes a list a vector, which has exactly so many elements and is written whole.
+	Dimension int
+	// Name makes a tuple a user type of its keyspace, whose Fields name its elements.
+	Name   string
+	Fields []string
 }
 
 // Collection reports whether the type is a list, set or map.
-func (t Type) Collection() bool { return t.Kind == List || t.Kind == Set || t.Kind == Map }
+func (t Type) Collection() bool {
+	return t.Kind == List && t.Dimension == 0 || t.Kind == Set || t.Kind == Map
+}
+
+// Divisible reports whether a column of the type is written part by part, unless it is frozen.
+func (t Type) Divisible() bool { return t.Collection() || t.Name != "" }
+
+// Whole returns the type as that of a column which is written whole.
+func (t Type) Whole() Type {
+	t.Frozen = t.Divisible()
+	return t
+}
 
 // Holds reports whether the type, or one nested in it, is of the kind.
 func (t Type) Holds(kind Kind) bool {
 	return t.Kind == kind || slices.ContainsFunc(t.Elements, func(element Type) bool { return element.Holds(kind) })
 }
 
+// MapUserTypes returns the type with each user type in it, innermost first, replaced by what change makes of it.
+func (t Type) MapUserTypes(change func(Type) Type) Type {
+	t.Elements = slices.Clone(t.Elements)
+	for i, element := range t.Elements {
+		t.Elements[i] = element.MapUserTypes(change)
+	}
+	if t.Name == "" {
+		return t
+	}
+	changed := change(t)
+	changed.Frozen = t.Frozen
+	return changed
+}
+
+// String is what ParseType reads. A user type is spelled out, as in: type address<street text, "Zip" int>.
 func (t Type) String() string {
-	text := t.Kind.String()
-	if len(t.Elements) > 0 {
-		names := make([]string, len(t.Elements))
-		for i, element := range t.Elements {
-			names[i] = element.String()
+	text, parts := t.Kind.String(), make([]string, len(t.Elements))
+	for i, element := range t.Elements {
+		if parts[i] = element.String(); t.Name != "" {
+			parts[i] = quoteName(t.Fields[i]) + " " + parts[i]
 		}
-		text += "<" + strings.Join(names, ", ") + ">"
+	}
+	switch {
+	case t.ASCII:
+		text = "ascii"
+	case t.Counter:
+		text = "counter"
+	case t.Dimension > 0:
+		text, parts = "vector", append(parts, strconv.Itoa(t.Dimension))
+	case t.Name != "":
+		text = "type " + quoteName(t.Name)
+	}
+	if len(parts) > 0 {
+		text += "<" + strings.Join(parts, ", ") + ">"
 	}
 	if t.Frozen {
 		return "frozen<" + text + ">"
@@ -40,60 +84,11 @@ func (t Type) String() string {
 	return text
 }
 
-const maxTypeText = 4096
+var plainName = regexp.MustCompile(`^[a-z0-9_]+$`)
 
-// ParseType reads a type such as "text" or "frozen<map<text, int>>".
-func ParseType(text string) (Type, error) {
-	if len(text) > maxTypeText {
-		return Type{}, fault.New(fault.LimitExceeded, "a type is at most %d characters", maxTypeText)
+func quoteName(name string) string {
+	if plainName.MatchString(name) {
+		return name
 	}
-	t, rest, ok := cutType(strings.ToLower(text), 0)
-	if !ok || rest != "" {
-		return Type{}, fault.New(fault.InvalidRequest,
-			"%.80q is not a type; use any, %s, or up to %d levels of list<T>, set<T>, map<K, V>, tuple<A, B> and frozen<T>",
-			text, strings.Join(kindNames[Boolean:List], ", "), limits.Nesting)
-	}
-	return t, nil
-}
-
-func cutType(text string, depth int) (t Type, rest string, ok bool) {
-	end := strings.IndexAny(text, "<>,")
-	if end < 0 {
-		end = len(text)
-	}
-	name, rest := strings.TrimSpace(text[:end]), text[end:]
-	if name != "frozen" {
-		depth++
-	}
-	if strings.HasPrefix(rest, "<") {
-		for rest[0] != '>' {
-			var element Type
-			if element, rest, ok = cutType(rest[1:], depth); !ok || rest == "" || rest[0] == '<' {
-				return t, "", false
-			}
-			t.Elements = append(t.Elements, element)
-		}
-		rest = strings.TrimSpace(rest[1:])
-	}
-
-	if name == "frozen" && len(t.Elements) == 1 {
-		t = t.Elements[0]
-		t.Frozen = t.Collection()
-		return t, rest, t.Kind.Nested()
-	}
-	index := slices.Index(kindNames[:], name)
-	if index < 0 {
-		return t, "", false
-	}
-	switch t.Kind = Kind(index); t.Kind {
-	case List, Set:
-		ok = len(t.Elements) == 1
-	case Map:
-		ok = len(t.Elements) == 2
-	case Tuple:
-		ok = len(t.Elements) > 0
-	default:
-		return t, rest, len(t.Elements) == 0 && t.Kind != Null
-	}
-	return t, rest, ok && depth <= limits.Nesting
+	return strconv.Quote(name)
 }

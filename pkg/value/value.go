@@ -15,7 +15,10 @@ package value
 import (
 	"encoding/binary"
 	"math"
+	"net/netip"
 	"unicode/utf8"
+
+	"github.com/google/uuid"
 
 	"github.com/hengedb/henge/pkg/fault"
 )
@@ -133,3 +136,14 @@ func (v Value) bits() (bits uint64) {
 	}
 	return bits
 }
+
+// NewUUID returns a uuid, or a timeuuid, which must be of version 1.
+func NewUUID(kind Kind, id uuid.UUID) (Value, error) {
+	if kind == TimeUUID && id.Version() != 1 {
+		return nil, notA(kind, id.String())
+	}
+	return tagged(kind, id[:]), nil
+}
+
+// NewInet returns an address, without any zone.
+func NewInet(address netip.Addr) Value { return tagged(Inet, address.AsSlice()) }

@@ -91,7 +91,8 @@ func TestConformChangesOnlyTheKindOfNumbers(t *testing.T) {
 
 	for name, v := range map[string]value.Value{
 		"text": five, "int": parse(t, value.Text, "5"), "bigint": parse(t, value.Double, "NaN"),
-		"set<int>": value.NewList(five), "list<int>": value.NewList(value.NewNull()), "tuple<int, int>": value.NewTuple(five),
+		"set<int>": value.NewList(five), "list<int>": value.NewList(value.NewNull()), "tuple<int>": value.NewTuple(five, five),
+		"vector<int, 2>": value.NewList(five), "ascii": parse(t, value.Text, "é"),
 	} {
 		of, err := value.ParseType(name)
 		require.NoError(t, err)

@@ -38,6 +38,14 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		response.Page, err = h.dispatcher.Read(ctx, kind.Read)
 	case *clusterv1.Request_Transaction:
 		response.Outcome, err = h.transact.Run(ctx, kind.Transaction)
+	case *clusterv1.Request_Batch:
+		err = h.dispatcher.Batch(ctx, kind.Batch)
+	case *clusterv1.Request_DescribeSchema:
+		response.Schema = h.admin.DescribeSchema(ctx, kind.DescribeSchema)
+	case *clusterv1.Request_TruncateTable:
+		err = h.admin.TruncateTable(ctx, kind.TruncateTable)
+	case *clusterv1.Request_ChangeType:
+		err = h.admin.ChangeType(ctx, kind.ChangeType)
 	case *clusterv1.Request_ResolveTable:
 		response.Table, err = h.admin.ResolveTable(ctx, kind.ResolveTable)
 	case *clusterv1.Request_Status:

@@ -24,9 +24,16 @@ const anyEpoch uint64 = math.MaxUint64
 type handler struct{ *member }
 
 func (h handler) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
-	if raft := request.GetRaft(); raft != nil {
-		h.groups.Receive(raft)
+	switch kind := request.Kind.(type) {
+	case *clusterv1.Request_Raft:
+		h.groups.Receive(kind.Raft)
 		done(nil, nil)
+		return
+	case *clusterv1.Request_Batch:
+		h.batches.Keep(ctx, kind.Batch, func(err error) { done(nil, err) })
+		return
+	case *clusterv1.Request_ForgetBatch:
+		h.batches.Forget(ctx, string(kind.ForgetBatch), func(err error) { done(nil, err) })
 		return
 	}
 	key, epoch := addressOf(request)

@@ -38,7 +38,7 @@ func (h handler) report(request *clusterv1.Report) (*clusterv1.NodeReport, error
 	slices.Sort(status.SeesAlive)
 	slices.Sort(status.CannotReach)
 
-	report := &clusterv1.NodeReport{Status: status}
+	report := &clusterv1.NodeReport{Status: status, BatchLogs: h.batches.Report()}
 	if request.Replicas {
 		report.Replicas = h.reportReplicas(snapshot)
 		for _, replica := range report.Replicas {

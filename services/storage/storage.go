@@ -21,6 +21,7 @@ import (
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/workers"
+	"github.com/hengedb/henge/services/storage/internal/batchlog"
 	"github.com/hengedb/henge/services/storage/internal/consensus"
 	"github.com/hengedb/henge/services/storage/internal/disk"
 	"github.com/hengedb/henge/services/storage/internal/engine"
@@ -90,6 +91,7 @@ type member struct {
 	engine  *engine.Engine
 	ring    *peers.Ring
 	hints   *hints.Store
+	batches *batchlog.Store
 	lookups *lookups.Store
 	gossip  *gossip.Member
 	tunable *tunable.Service
@@ -158,6 +160,9 @@ func (n *member) start(ctx context.Context, config Config) error {
 	if n.hints, err = hints.Open(n.env, n.engine, n.ring, config.HintBytes); err != nil {
 		return err
 	}
+	if n.batches, err = batchlog.Open(n.env, n.engine); err != nil {
+		return err
+	}
 	n.lookups = lookups.Open(n.env, n.engine, n.ring, config.BuildBytes)
 	n.tunable = tunable.New(n.env, n.engine, n.ring, n.hints, n.lookups, func(node uint64) bool { return n.groups.Full(node) }, config.PurgeDelay)
 	n.parts.OnStop(func(ctx context.Context) {
@@ -185,6 +190,7 @@ func (n *member) start(ctx context.Context, config Config) error {
 		func(ctx context.Context) { n.gossip.KeepJoined(ctx, cache) },
 		func(ctx context.Context) { cache.Each(ctx, n.obey) },
 		func(ctx context.Context) { n.hints.Deliver(ctx, n.redeliver) },
+		func(ctx context.Context) { n.batches.Replay(ctx, replayTicks*config.Tick, n.redeliver) },
 		func(ctx context.Context) { n.sizes.KeepCurrent(ctx, flushTicks*config.Tick) },
 		n.groups.Run, n.lookups.Build, n.tendDamage, n.clearSetAside,
 	)
@@ -218,6 +224,9 @@ func (n *member) startGroups(config Config) error {
 	n.parts.OnStop(func(context.Context) { n.groups.Close() })
 	return n.groups.Recover()
 }
+
+// replayTicks is how long a router has to finish a logged batch before a node writes it too.
+const replayTicks = 20
 
 func (n *member) redeliver(ctx context.Context, write *clusterv1.Write, done link.Done) {
 	n.tunable.Redeliver(ctx, n.groups.Group(write.Entries[0].Key), write, done)

@@ -384,8 +384,11 @@ type Keyspace struct {
 	Name        string            `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Replication map[string]uint32 `protobuf:"bytes,3,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// The token map: in order, and covering every token.
-	Ranges        []*Range     `protobuf:"bytes,4,rep,name=ranges,proto3" json:"ranges,omitempty"`
-	DefaultMode   hengev1.Mode `protobuf:"varint,5,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
+	Ranges      []*Range          `protobuf:"bytes,4,rep,name=ranges,proto3" json:"ranges,omitempty"`
+	DefaultMode hengev1.Mode      `protobuf:"varint,5,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
+	Options     map[string]string `protobuf:"bytes,6,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Its user types, in the form of value.ParseType. Each comes after those that it holds.
+	Types         []string `protobuf:"bytes,7,rep,name=types,proto3" json:"types,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -453,6 +456,20 @@ func (x *Keyspace) GetDefaultMode() hengev1.Mode {
 		return x.DefaultMode
 	}
 	return hengev1.Mode(0)
+}
+
+func (x *Keyspace) GetOptions() map[string]string {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+func (x *Keyspace) GetTypes() []string {
+	if x != nil {
+		return x.Types
+	}
+	return nil
 }
 
 // Range is a descriptor. The one in a range's Raft state is the authority, and the token map has a
@@ -943,16 +960,21 @@ const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"datacenter\x18\x05 \x01(\tR\n" +
 	"datacenter\x12\x12\n" +
 	"\x04rack\x18\x06 \x01(\tR\x04rack\x12)\n" +
-	"\x05state\x18\a \x01(\x0e2\x13.henge.v1.NodeStateR\x05state\"\xa1\x02\n" +
+	"\x05state\x18\a \x01(\x0e2\x13.henge.v1.NodeStateR\x05state\"\xb6\x03\n" +
 	"\bKeyspace\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12M\n" +
 	"\vreplication\x18\x03 \x03(\v2+.henge.cluster.v1.Keyspace.ReplicationEntryR\vreplication\x12/\n" +
 	"\x06ranges\x18\x04 \x03(\v2\x17.henge.cluster.v1.RangeR\x06ranges\x121\n" +
-	"\fdefault_mode\x18\x05 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x1a>\n" +
+	"\fdefault_mode\x18\x05 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x12A\n" +
+	"\aoptions\x18\x06 \x03(\v2'.henge.cluster.v1.Keyspace.OptionsEntryR\aoptions\x12\x14\n" +
+	"\x05types\x18\a \x03(\tR\x05types\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xb1\x02\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a:\n" +
+	"\fOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb1\x02\n" +
 	"\x05Range\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x1f\n" +
 	"\vfirst_token\x18\x02 \x01(\x12R\n" +
@@ -1029,7 +1051,7 @@ func file_henge_cluster_v1_catalog_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_cluster_v1_catalog_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_henge_cluster_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_henge_cluster_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_henge_cluster_v1_catalog_proto_goTypes = []any{
 	(Phase)(0),               // 0: henge.cluster.v1.Phase
 	(Role)(0),                // 1: henge.cluster.v1.Role
@@ -1043,14 +1065,15 @@ var file_henge_cluster_v1_catalog_proto_goTypes = []any{
 	(*Index)(nil),            // 9: henge.cluster.v1.Index
 	(*Budget)(nil),           // 10: henge.cluster.v1.Budget
 	nil,                      // 11: henge.cluster.v1.Keyspace.ReplicationEntry
-	nil,                      // 12: henge.cluster.v1.Table.ColumnIdsEntry
-	nil,                      // 13: henge.cluster.v1.Table.GenerationsEntry
-	(hengev1.NodeState)(0),   // 14: henge.v1.NodeState
-	(hengev1.Mode)(0),        // 15: henge.v1.Mode
-	(*hengev1.Table)(nil),    // 16: henge.v1.Table
-	(*hengev1.Index)(nil),    // 17: henge.v1.Index
-	(*Expression)(nil),       // 18: henge.cluster.v1.Expression
-	(*hengev1.Capacity)(nil), // 19: henge.v1.Capacity
+	nil,                      // 12: henge.cluster.v1.Keyspace.OptionsEntry
+	nil,                      // 13: henge.cluster.v1.Table.ColumnIdsEntry
+	nil,                      // 14: henge.cluster.v1.Table.GenerationsEntry
+	(hengev1.NodeState)(0),   // 15: henge.v1.NodeState
+	(hengev1.Mode)(0),        // 16: henge.v1.Mode
+	(*hengev1.Table)(nil),    // 17: henge.v1.Table
+	(*hengev1.Index)(nil),    // 18: henge.v1.Index
+	(*Expression)(nil),       // 19: henge.cluster.v1.Expression
+	(*hengev1.Capacity)(nil), // 20: henge.v1.Capacity
 }
 var file_henge_cluster_v1_catalog_proto_depIdxs = []int32{
 	3,  // 0: henge.cluster.v1.Catalog.cluster:type_name -> henge.cluster.v1.Cluster
@@ -1058,25 +1081,26 @@ var file_henge_cluster_v1_catalog_proto_depIdxs = []int32{
 	5,  // 2: henge.cluster.v1.Catalog.keyspaces:type_name -> henge.cluster.v1.Keyspace
 	8,  // 3: henge.cluster.v1.Catalog.tables:type_name -> henge.cluster.v1.Table
 	10, // 4: henge.cluster.v1.Catalog.budgets:type_name -> henge.cluster.v1.Budget
-	14, // 5: henge.cluster.v1.Node.state:type_name -> henge.v1.NodeState
+	15, // 5: henge.cluster.v1.Node.state:type_name -> henge.v1.NodeState
 	11, // 6: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
 	6,  // 7: henge.cluster.v1.Keyspace.ranges:type_name -> henge.cluster.v1.Range
-	15, // 8: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
-	7,  // 9: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
-	0,  // 10: henge.cluster.v1.Range.phase:type_name -> henge.cluster.v1.Phase
-	1,  // 11: henge.cluster.v1.Replica.role:type_name -> henge.cluster.v1.Role
-	16, // 12: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
-	12, // 13: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
-	13, // 14: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
-	9,  // 15: henge.cluster.v1.Table.indexes:type_name -> henge.cluster.v1.Index
-	17, // 16: henge.cluster.v1.Index.definition:type_name -> henge.v1.Index
-	18, // 17: henge.cluster.v1.Index.filter:type_name -> henge.cluster.v1.Expression
-	19, // 18: henge.cluster.v1.Budget.capacity:type_name -> henge.v1.Capacity
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	16, // 8: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
+	12, // 9: henge.cluster.v1.Keyspace.options:type_name -> henge.cluster.v1.Keyspace.OptionsEntry
+	7,  // 10: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
+	0,  // 11: henge.cluster.v1.Range.phase:type_name -> henge.cluster.v1.Phase
+	1,  // 12: henge.cluster.v1.Replica.role:type_name -> henge.cluster.v1.Role
+	17, // 13: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
+	13, // 14: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
+	14, // 15: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
+	9,  // 16: henge.cluster.v1.Table.indexes:type_name -> henge.cluster.v1.Index
+	18, // 17: henge.cluster.v1.Index.definition:type_name -> henge.v1.Index
+	19, // 18: henge.cluster.v1.Index.filter:type_name -> henge.cluster.v1.Expression
+	20, // 19: henge.cluster.v1.Budget.capacity:type_name -> henge.v1.Capacity
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_catalog_proto_init() }
@@ -1091,7 +1115,7 @@ func file_henge_cluster_v1_catalog_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_catalog_proto_rawDesc), len(file_henge_cluster_v1_catalog_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1221,6 +1221,114 @@ func (x *Expression) GetLenient() bool {
 	return false
 }
 
+// Batch is writes to tunable tables, of which all take effect in the end if any does. It goes from gateway to router,
+// and is stored by the nodes that keep its log.
+type Batch struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            []byte                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Writes        []*Write               `protobuf:"bytes,2,rep,name=writes,proto3" json:"writes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Batch) Reset() {
+	*x = Batch{}
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Batch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Batch) ProtoMessage() {}
+
+func (x *Batch) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Batch.ProtoReflect.Descriptor instead.
+func (*Batch) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Batch) GetId() []byte {
+	if x != nil {
+		return x.Id
+	}
+	return nil
+}
+
+func (x *Batch) GetWrites() []*Write {
+	if x != nil {
+		return x.Writes
+	}
+	return nil
+}
+
+// BatchLogs is what a node says of those that it keeps. It numbers them in order, from the time at which it started.
+type BatchLogs struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 0 if it has none.
+	Oldest        uint64 `protobuf:"varint,1,opt,name=oldest,proto3" json:"oldest,omitempty"`
+	Newest        uint64 `protobuf:"varint,2,opt,name=newest,proto3" json:"newest,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BatchLogs) Reset() {
+	*x = BatchLogs{}
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BatchLogs) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BatchLogs) ProtoMessage() {}
+
+func (x *BatchLogs) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_data_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BatchLogs.ProtoReflect.Descriptor instead.
+func (*BatchLogs) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_data_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *BatchLogs) GetOldest() uint64 {
+	if x != nil {
+		return x.Oldest
+	}
+	return 0
+}
+
+func (x *BatchLogs) GetNewest() uint64 {
+	if x != nil {
+		return x.Newest
+	}
+	return 0
+}
+
 var File_henge_cluster_v1_data_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_data_proto_rawDesc = "" +
@@ -1313,7 +1421,13 @@ const file_henge_cluster_v1_data_proto_rawDesc = "" +
 	"\x04args\x18\x02 \x03(\v2\x1c.henge.cluster.v1.ExpressionR\x04args\x12\x14\n" +
 	"\x05value\x18\x03 \x01(\fR\x05value\x12\x16\n" +
 	"\x06column\x18\x04 \x01(\tR\x06column\x12\x18\n" +
-	"\alenient\x18\x05 \x01(\bR\alenient*\x8a\x03\n" +
+	"\alenient\x18\x05 \x01(\bR\alenient\"H\n" +
+	"\x05Batch\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\fR\x02id\x12/\n" +
+	"\x06writes\x18\x02 \x03(\v2\x17.henge.cluster.v1.WriteR\x06writes\";\n" +
+	"\tBatchLogs\x12\x16\n" +
+	"\x06oldest\x18\x01 \x01(\x04R\x06oldest\x12\x16\n" +
+	"\x06newest\x18\x02 \x01(\x04R\x06newest*\x8a\x03\n" +
 	"\x02Op\x12\x12\n" +
 	"\x0eOP_UNSPECIFIED\x10\x00\x12\f\n" +
 	"\bOP_VALUE\x10\x01\x12\r\n" +
@@ -1361,7 +1475,7 @@ func file_henge_cluster_v1_data_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_cluster_v1_data_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_henge_cluster_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_henge_cluster_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_henge_cluster_v1_data_proto_goTypes = []any{
 	(Op)(0),                  // 0: henge.cluster.v1.Op
 	(*Target)(nil),           // 1: henge.cluster.v1.Target
@@ -1378,17 +1492,19 @@ var file_henge_cluster_v1_data_proto_goTypes = []any{
 	(*Fetch)(nil),            // 12: henge.cluster.v1.Fetch
 	(*Fetched)(nil),          // 13: henge.cluster.v1.Fetched
 	(*Expression)(nil),       // 14: henge.cluster.v1.Expression
-	(hengev1.Consistency)(0), // 15: henge.v1.Consistency
+	(*Batch)(nil),            // 15: henge.cluster.v1.Batch
+	(*BatchLogs)(nil),        // 16: henge.cluster.v1.BatchLogs
+	(hengev1.Consistency)(0), // 17: henge.v1.Consistency
 }
 var file_henge_cluster_v1_data_proto_depIdxs = []int32{
 	1,  // 0: henge.cluster.v1.Write.target:type_name -> henge.cluster.v1.Target
-	15, // 1: henge.cluster.v1.Write.consistency:type_name -> henge.v1.Consistency
+	17, // 1: henge.cluster.v1.Write.consistency:type_name -> henge.v1.Consistency
 	3,  // 2: henge.cluster.v1.Write.entries:type_name -> henge.cluster.v1.Entry
 	1,  // 3: henge.cluster.v1.Apply.target:type_name -> henge.cluster.v1.Target
 	3,  // 4: henge.cluster.v1.Apply.entries:type_name -> henge.cluster.v1.Entry
 	2,  // 5: henge.cluster.v1.Apply.warrant:type_name -> henge.cluster.v1.Warrant
 	1,  // 6: henge.cluster.v1.Read.target:type_name -> henge.cluster.v1.Target
-	15, // 7: henge.cluster.v1.Read.consistency:type_name -> henge.v1.Consistency
+	17, // 7: henge.cluster.v1.Read.consistency:type_name -> henge.v1.Consistency
 	6,  // 8: henge.cluster.v1.Read.span:type_name -> henge.cluster.v1.Span
 	14, // 9: henge.cluster.v1.Read.filter:type_name -> henge.cluster.v1.Expression
 	9,  // 10: henge.cluster.v1.Read.spent:type_name -> henge.cluster.v1.Work
@@ -1405,11 +1521,12 @@ var file_henge_cluster_v1_data_proto_depIdxs = []int32{
 	3,  // 21: henge.cluster.v1.Fetched.entries:type_name -> henge.cluster.v1.Entry
 	0,  // 22: henge.cluster.v1.Expression.op:type_name -> henge.cluster.v1.Op
 	14, // 23: henge.cluster.v1.Expression.args:type_name -> henge.cluster.v1.Expression
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	4,  // 24: henge.cluster.v1.Batch.writes:type_name -> henge.cluster.v1.Write
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_data_proto_init() }
@@ -1423,7 +1540,7 @@ func file_henge_cluster_v1_data_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_data_proto_rawDesc), len(file_henge_cluster_v1_data_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   14,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -103,7 +103,10 @@ type Edit struct {
 	// If the condition is false, the answer has the row as it is.
 	ReturnRefusing bool `protobuf:"varint,9,opt,name=return_refusing,json=returnRefusing,proto3" json:"return_refusing,omitempty"`
 	// Refuses an update that leaves a larger item. 0 means no limit but that of every row.
-	MaxItemBytes  uint32 `protobuf:"varint,10,opt,name=max_item_bytes,json=maxItemBytes,proto3" json:"max_item_bytes,omitempty"`
+	MaxItemBytes uint32 `protobuf:"varint,10,opt,name=max_item_bytes,json=maxItemBytes,proto3" json:"max_item_bytes,omitempty"`
+	// Where the elements that it adds to lists go: see schema.ListPlace. 0 goes by its timestamp.
+	ListOrder     int64  `protobuf:"varint,11,opt,name=list_order,json=listOrder,proto3" json:"list_order,omitempty"`
+	ListSequence  uint32 `protobuf:"varint,12,opt,name=list_sequence,json=listSequence,proto3" json:"list_sequence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -208,6 +211,75 @@ func (x *Edit) GetMaxItemBytes() uint32 {
 	return 0
 }
 
+func (x *Edit) GetListOrder() int64 {
+	if x != nil {
+		return x.ListOrder
+	}
+	return 0
+}
+
+func (x *Edit) GetListSequence() uint32 {
+	if x != nil {
+		return x.ListSequence
+	}
+	return 0
+}
+
+// Edits are made to one partition at one timestamp, all or none. Each sees the rows as they were before any, and
+// where they meet, the tie-breaks of a merge decide.
+type Edits struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Edits []*Edit                `protobuf:"bytes,1,rep,name=edits,proto3" json:"edits,omitempty"`
+	// The least timestamp that they may get in a tunable table, in microseconds since 1970.
+	NotBefore     int64 `protobuf:"varint,2,opt,name=not_before,json=notBefore,proto3" json:"not_before,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Edits) Reset() {
+	*x = Edits{}
+	mi := &file_henge_cluster_v1_edit_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Edits) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Edits) ProtoMessage() {}
+
+func (x *Edits) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_edit_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Edits.ProtoReflect.Descriptor instead.
+func (*Edits) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_edit_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Edits) GetEdits() []*Edit {
+	if x != nil {
+		return x.Edits
+	}
+	return nil
+}
+
+func (x *Edits) GetNotBefore() int64 {
+	if x != nil {
+		return x.NotBefore
+	}
+	return 0
+}
+
 // Field is a column and its value. Values in this file are in the format of pkg/value.
 type Field struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -219,7 +291,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_henge_cluster_v1_edit_proto_msgTypes[1]
+	mi := &file_henge_cluster_v1_edit_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -231,7 +303,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_edit_proto_msgTypes[1]
+	mi := &file_henge_cluster_v1_edit_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -244,7 +316,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_edit_proto_rawDescGZIP(), []int{1}
+	return file_henge_cluster_v1_edit_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Field) GetName() string {
@@ -269,14 +341,18 @@ type Change struct {
 	Action  hengev1.Action `protobuf:"varint,3,opt,name=action,proto3,enum=henge.v1.Action" json:"action,omitempty"`
 	Operand *Expression    `protobuf:"bytes,4,opt,name=operand,proto3" json:"operand,omitempty"`
 	// Refuses a REMOVE within something that is not there, and a DISCARD from anything but a set like its operand.
-	Strict        bool `protobuf:"varint,5,opt,name=strict,proto3" json:"strict,omitempty"`
+	// In a list that is not frozen, it has one element written in place, or refused if it is not there; and a DISCARD takes
+	// a list of the values to delete.
+	Strict bool `protobuf:"varint,5,opt,name=strict,proto3" json:"strict,omitempty"`
+	// An ADD to a list that is not frozen puts its elements first.
+	Front         bool `protobuf:"varint,6,opt,name=front,proto3" json:"front,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_henge_cluster_v1_edit_proto_msgTypes[2]
+	mi := &file_henge_cluster_v1_edit_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -288,7 +364,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_edit_proto_msgTypes[2]
+	mi := &file_henge_cluster_v1_edit_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -301,7 +377,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_edit_proto_rawDescGZIP(), []int{2}
+	return file_henge_cluster_v1_edit_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Change) GetColumn() string {
@@ -339,6 +415,13 @@ func (x *Change) GetStrict() bool {
 	return false
 }
 
+func (x *Change) GetFront() bool {
+	if x != nil {
+		return x.Front
+	}
+	return false
+}
+
 // KeyRange is as in the public API. An empty bound is open.
 type KeyRange struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -353,7 +436,7 @@ type KeyRange struct {
 
 func (x *KeyRange) Reset() {
 	*x = KeyRange{}
-	mi := &file_henge_cluster_v1_edit_proto_msgTypes[3]
+	mi := &file_henge_cluster_v1_edit_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -365,7 +448,7 @@ func (x *KeyRange) String() string {
 func (*KeyRange) ProtoMessage() {}
 
 func (x *KeyRange) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_edit_proto_msgTypes[3]
+	mi := &file_henge_cluster_v1_edit_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -378,7 +461,7 @@ func (x *KeyRange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeyRange.ProtoReflect.Descriptor instead.
 func (*KeyRange) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_edit_proto_rawDescGZIP(), []int{3}
+	return file_henge_cluster_v1_edit_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *KeyRange) GetLower() []byte {
@@ -420,7 +503,7 @@ var File_henge_cluster_v1_edit_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_edit_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/edit.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x12henge/v1/row.proto\"\xe1\x03\n" +
+	"\x1bhenge/cluster/v1/edit.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x12henge/v1/row.proto\"\xa5\x04\n" +
 	"\x04Edit\x129\n" +
 	"\toperation\x18\x01 \x01(\x0e2\x1b.henge.cluster.v1.OperationR\toperation\x12)\n" +
 	"\x03row\x18\x02 \x03(\v2\x17.henge.cluster.v1.FieldR\x03row\x122\n" +
@@ -433,17 +516,25 @@ const file_henge_cluster_v1_edit_proto_rawDesc = "" +
 	"\bkeep_row\x18\b \x01(\bR\akeepRow\x12'\n" +
 	"\x0freturn_refusing\x18\t \x01(\bR\x0ereturnRefusing\x12$\n" +
 	"\x0emax_item_bytes\x18\n" +
-	" \x01(\rR\fmaxItemBytesB\x0e\n" +
-	"\f_ttl_seconds\"1\n" +
+	" \x01(\rR\fmaxItemBytes\x12\x1d\n" +
+	"\n" +
+	"list_order\x18\v \x01(\x03R\tlistOrder\x12#\n" +
+	"\rlist_sequence\x18\f \x01(\rR\flistSequenceB\x0e\n" +
+	"\f_ttl_seconds\"T\n" +
+	"\x05Edits\x12,\n" +
+	"\x05edits\x18\x01 \x03(\v2\x16.henge.cluster.v1.EditR\x05edits\x12\x1d\n" +
+	"\n" +
+	"not_before\x18\x02 \x01(\x03R\tnotBefore\"1\n" +
 	"\x05Field\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value\"\xae\x01\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"\xc4\x01\n" +
 	"\x06Change\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x12\x12\n" +
 	"\x04path\x18\x02 \x03(\fR\x04path\x12(\n" +
 	"\x06action\x18\x03 \x01(\x0e2\x10.henge.v1.ActionR\x06action\x126\n" +
 	"\aoperand\x18\x04 \x01(\v2\x1c.henge.cluster.v1.ExpressionR\aoperand\x12\x16\n" +
-	"\x06strict\x18\x05 \x01(\bR\x06strict\"\xa9\x01\n" +
+	"\x06strict\x18\x05 \x01(\bR\x06strict\x12\x14\n" +
+	"\x05front\x18\x06 \x01(\bR\x05front\"\xa9\x01\n" +
 	"\bKeyRange\x12\x14\n" +
 	"\x05lower\x18\x01 \x01(\fR\x05lower\x12'\n" +
 	"\x0flower_exclusive\x18\x02 \x01(\bR\x0elowerExclusive\x12\x14\n" +
@@ -473,31 +564,33 @@ func file_henge_cluster_v1_edit_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_cluster_v1_edit_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_henge_cluster_v1_edit_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_henge_cluster_v1_edit_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_henge_cluster_v1_edit_proto_goTypes = []any{
 	(Operation)(0),         // 0: henge.cluster.v1.Operation
 	(*Edit)(nil),           // 1: henge.cluster.v1.Edit
-	(*Field)(nil),          // 2: henge.cluster.v1.Field
-	(*Change)(nil),         // 3: henge.cluster.v1.Change
-	(*KeyRange)(nil),       // 4: henge.cluster.v1.KeyRange
-	(*Expression)(nil),     // 5: henge.cluster.v1.Expression
-	(hengev1.Returning)(0), // 6: henge.v1.Returning
-	(hengev1.Action)(0),    // 7: henge.v1.Action
+	(*Edits)(nil),          // 2: henge.cluster.v1.Edits
+	(*Field)(nil),          // 3: henge.cluster.v1.Field
+	(*Change)(nil),         // 4: henge.cluster.v1.Change
+	(*KeyRange)(nil),       // 5: henge.cluster.v1.KeyRange
+	(*Expression)(nil),     // 6: henge.cluster.v1.Expression
+	(hengev1.Returning)(0), // 7: henge.v1.Returning
+	(hengev1.Action)(0),    // 8: henge.v1.Action
 }
 var file_henge_cluster_v1_edit_proto_depIdxs = []int32{
 	0, // 0: henge.cluster.v1.Edit.operation:type_name -> henge.cluster.v1.Operation
-	2, // 1: henge.cluster.v1.Edit.row:type_name -> henge.cluster.v1.Field
-	3, // 2: henge.cluster.v1.Edit.changes:type_name -> henge.cluster.v1.Change
-	4, // 3: henge.cluster.v1.Edit.range:type_name -> henge.cluster.v1.KeyRange
-	5, // 4: henge.cluster.v1.Edit.condition:type_name -> henge.cluster.v1.Expression
-	6, // 5: henge.cluster.v1.Edit.returning:type_name -> henge.v1.Returning
-	7, // 6: henge.cluster.v1.Change.action:type_name -> henge.v1.Action
-	5, // 7: henge.cluster.v1.Change.operand:type_name -> henge.cluster.v1.Expression
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	3, // 1: henge.cluster.v1.Edit.row:type_name -> henge.cluster.v1.Field
+	4, // 2: henge.cluster.v1.Edit.changes:type_name -> henge.cluster.v1.Change
+	5, // 3: henge.cluster.v1.Edit.range:type_name -> henge.cluster.v1.KeyRange
+	6, // 4: henge.cluster.v1.Edit.condition:type_name -> henge.cluster.v1.Expression
+	7, // 5: henge.cluster.v1.Edit.returning:type_name -> henge.v1.Returning
+	1, // 6: henge.cluster.v1.Edits.edits:type_name -> henge.cluster.v1.Edit
+	8, // 7: henge.cluster.v1.Change.action:type_name -> henge.v1.Action
+	6, // 8: henge.cluster.v1.Change.operand:type_name -> henge.cluster.v1.Expression
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_edit_proto_init() }
@@ -513,7 +606,7 @@ func file_henge_cluster_v1_edit_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_edit_proto_rawDesc), len(file_henge_cluster_v1_edit_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

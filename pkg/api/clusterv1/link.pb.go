@@ -250,6 +250,8 @@ type Request struct {
 	//	*Request_Packed
 	//	*Request_Lead
 	//	*Request_Apply
+	//	*Request_Batch
+	//	*Request_ForgetBatch
 	//	*Request_Fetch
 	//	*Request_Report
 	//	*Request_Raft
@@ -262,6 +264,7 @@ type Request struct {
 	//	*Request_Measure
 	//	*Request_ResolveTable
 	//	*Request_ListDefinitions
+	//	*Request_DescribeSchema
 	//	*Request_Status
 	//	*Request_Transaction
 	//	*Request_CreateKeyspace
@@ -282,6 +285,8 @@ type Request struct {
 	//	*Request_CreateIndex
 	//	*Request_DropIndex
 	//	*Request_Adopt
+	//	*Request_TruncateTable
+	//	*Request_ChangeType
 	//	*Request_Repair
 	//	*Request_Renewal
 	//	*Request_DescribeCapacity
@@ -371,6 +376,24 @@ func (x *Request) GetApply() *Apply {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Apply); ok {
 			return x.Apply
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetBatch() *Batch {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Batch); ok {
+			return x.Batch
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetForgetBatch() []byte {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_ForgetBatch); ok {
+			return x.ForgetBatch
 		}
 	}
 	return nil
@@ -479,6 +502,15 @@ func (x *Request) GetListDefinitions() *ListDefinitions {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_ListDefinitions); ok {
 			return x.ListDefinitions
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetDescribeSchema() *DescribeSchema {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_DescribeSchema); ok {
+			return x.DescribeSchema
 		}
 	}
 	return nil
@@ -664,6 +696,24 @@ func (x *Request) GetAdopt() *Adopt {
 	return nil
 }
 
+func (x *Request) GetTruncateTable() *hengev1.TruncateTableRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_TruncateTable); ok {
+			return x.TruncateTable
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetChangeType() *ChangeType {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_ChangeType); ok {
+			return x.ChangeType
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetRepair() *hengev1.RepairRequest {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Repair); ok {
@@ -755,6 +805,15 @@ type Request_Apply struct {
 	Apply *Apply `protobuf:"bytes,3,opt,name=apply,proto3,oneof"`
 }
 
+type Request_Batch struct {
+	// To a router, which has it logged and written; to a storage node, which logs it until `forget_batch` has its id.
+	Batch *Batch `protobuf:"bytes,60,opt,name=batch,proto3,oneof"`
+}
+
+type Request_ForgetBatch struct {
+	ForgetBatch []byte `protobuf:"bytes,61,opt,name=forget_batch,json=forgetBatch,proto3,oneof"`
+}
+
 type Request_Fetch struct {
 	Fetch *Fetch `protobuf:"bytes,4,opt,name=fetch,proto3,oneof"`
 }
@@ -802,6 +861,10 @@ type Request_ResolveTable struct {
 
 type Request_ListDefinitions struct {
 	ListDefinitions *ListDefinitions `protobuf:"bytes,53,opt,name=list_definitions,json=listDefinitions,proto3,oneof"`
+}
+
+type Request_DescribeSchema struct {
+	DescribeSchema *DescribeSchema `protobuf:"bytes,56,opt,name=describe_schema,json=describeSchema,proto3,oneof"`
 }
 
 type Request_Status struct {
@@ -886,6 +949,14 @@ type Request_Adopt struct {
 	Adopt *Adopt `protobuf:"bytes,52,opt,name=adopt,proto3,oneof"`
 }
 
+type Request_TruncateTable struct {
+	TruncateTable *hengev1.TruncateTableRequest `protobuf:"bytes,54,opt,name=truncate_table,json=truncateTable,proto3,oneof"`
+}
+
+type Request_ChangeType struct {
+	ChangeType *ChangeType `protobuf:"bytes,55,opt,name=change_type,json=changeType,proto3,oneof"`
+}
+
 type Request_Repair struct {
 	// To a router, and from there to a repair service.
 	Repair *hengev1.RepairRequest `protobuf:"bytes,31,opt,name=repair,proto3,oneof"`
@@ -926,6 +997,10 @@ func (*Request_Lead) isRequest_Kind() {}
 
 func (*Request_Apply) isRequest_Kind() {}
 
+func (*Request_Batch) isRequest_Kind() {}
+
+func (*Request_ForgetBatch) isRequest_Kind() {}
+
 func (*Request_Fetch) isRequest_Kind() {}
 
 func (*Request_Report) isRequest_Kind() {}
@@ -949,6 +1024,8 @@ func (*Request_Measure) isRequest_Kind() {}
 func (*Request_ResolveTable) isRequest_Kind() {}
 
 func (*Request_ListDefinitions) isRequest_Kind() {}
+
+func (*Request_DescribeSchema) isRequest_Kind() {}
 
 func (*Request_Status) isRequest_Kind() {}
 
@@ -989,6 +1066,10 @@ func (*Request_CreateIndex) isRequest_Kind() {}
 func (*Request_DropIndex) isRequest_Kind() {}
 
 func (*Request_Adopt) isRequest_Kind() {}
+
+func (*Request_TruncateTable) isRequest_Kind() {}
+
+func (*Request_ChangeType) isRequest_Kind() {}
 
 func (*Request_Repair) isRequest_Kind() {}
 
@@ -1038,7 +1119,9 @@ type Response struct {
 	// One for each table of a Measure.
 	Sizes       []*Size      `protobuf:"bytes,26,rep,name=sizes,proto3" json:"sizes,omitempty"`
 	Definitions *Definitions `protobuf:"bytes,27,opt,name=definitions,proto3" json:"definitions,omitempty"`
-	Shards      []*Shard     `protobuf:"bytes,30,rep,name=shards,proto3" json:"shards,omitempty"`
+	// For DescribeSchema, unless the caller has the latest.
+	Schema *Catalog `protobuf:"bytes,28,opt,name=schema,proto3" json:"schema,omitempty"`
+	Shards []*Shard `protobuf:"bytes,30,rep,name=shards,proto3" json:"shards,omitempty"`
 	// For Align, and for Deliver.
 	Aligned       *Aligned `protobuf:"bytes,31,opt,name=aligned,proto3" json:"aligned,omitempty"`
 	Tailed        *Tailed  `protobuf:"bytes,32,opt,name=tailed,proto3" json:"tailed,omitempty"`
@@ -1259,6 +1342,13 @@ func (x *Response) GetDefinitions() *Definitions {
 	return nil
 }
 
+func (x *Response) GetSchema() *Catalog {
+	if x != nil {
+		return x.Schema
+	}
+	return nil
+}
+
 func (x *Response) GetShards() []*Shard {
 	if x != nil {
 		return x.Shards
@@ -1422,6 +1512,7 @@ type NodeReport struct {
 	Catalog       *Catalog            `protobuf:"bytes,2,opt,name=catalog,proto3" json:"catalog,omitempty"`
 	Replicas      []*ReplicaReport    `protobuf:"bytes,3,rep,name=replicas,proto3" json:"replicas,omitempty"`
 	Build         *Build              `protobuf:"bytes,4,opt,name=build,proto3" json:"build,omitempty"`
+	BatchLogs     *BatchLogs          `protobuf:"bytes,5,opt,name=batch_logs,json=batchLogs,proto3" json:"batch_logs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1480,6 +1571,13 @@ func (x *NodeReport) GetReplicas() []*ReplicaReport {
 func (x *NodeReport) GetBuild() *Build {
 	if x != nil {
 		return x.Build
+	}
+	return nil
+}
+
+func (x *NodeReport) GetBatchLogs() *BatchLogs {
+	if x != nil {
+		return x.BatchLogs
 	}
 	return nil
 }
@@ -1704,6 +1802,138 @@ func (x *Definitions) GetMore() bool {
 	return false
 }
 
+// DescribeSchema asks for the catalog's revision, its keyspaces without their ranges, and its tables.
+type DescribeSchema struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	KnownRevision uint64                 `protobuf:"varint,1,opt,name=known_revision,json=knownRevision,proto3" json:"known_revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeSchema) Reset() {
+	*x = DescribeSchema{}
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeSchema) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeSchema) ProtoMessage() {}
+
+func (x *DescribeSchema) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeSchema.ProtoReflect.Descriptor instead.
+func (*DescribeSchema) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *DescribeSchema) GetKnownRevision() uint64 {
+	if x != nil {
+		return x.KnownRevision
+	}
+	return 0
+}
+
+// ChangeType creates, alters or drops a user type of a keyspace. Its tables follow.
+type ChangeType struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Name     string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// In the form of value.ParseType, and with this name.
+	Create   string          `protobuf:"bytes,3,opt,name=create,proto3" json:"create,omitempty"`
+	Drop     bool            `protobuf:"varint,4,opt,name=drop,proto3" json:"drop,omitempty"`
+	AddField *hengev1.Column `protobuf:"bytes,5,opt,name=add_field,json=addField,proto3" json:"add_field,omitempty"`
+	// By their old names.
+	RenameFields  map[string]string `protobuf:"bytes,6,rep,name=rename_fields,json=renameFields,proto3" json:"rename_fields,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChangeType) Reset() {
+	*x = ChangeType{}
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChangeType) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChangeType) ProtoMessage() {}
+
+func (x *ChangeType) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChangeType.ProtoReflect.Descriptor instead.
+func (*ChangeType) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ChangeType) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *ChangeType) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ChangeType) GetCreate() string {
+	if x != nil {
+		return x.Create
+	}
+	return ""
+}
+
+func (x *ChangeType) GetDrop() bool {
+	if x != nil {
+		return x.Drop
+	}
+	return false
+}
+
+func (x *ChangeType) GetAddField() *hengev1.Column {
+	if x != nil {
+		return x.AddField
+	}
+	return nil
+}
+
+func (x *ChangeType) GetRenameFields() map[string]string {
+	if x != nil {
+		return x.RenameFields
+	}
+	return nil
+}
+
 type CreateIndex struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Keyspace string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
@@ -1717,7 +1947,7 @@ type CreateIndex struct {
 
 func (x *CreateIndex) Reset() {
 	*x = CreateIndex{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1729,7 +1959,7 @@ func (x *CreateIndex) String() string {
 func (*CreateIndex) ProtoMessage() {}
 
 func (x *CreateIndex) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1742,7 +1972,7 @@ func (x *CreateIndex) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateIndex.ProtoReflect.Descriptor instead.
 func (*CreateIndex) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{13}
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CreateIndex) GetKeyspace() string {
@@ -1790,13 +2020,15 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xe2\x14\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x8f\x17\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
 	"\x06packed\x18\f \x01(\fH\x00R\x06packed\x12,\n" +
 	"\x04lead\x18\b \x01(\v2\x16.henge.cluster.v1.LeadH\x00R\x04lead\x12/\n" +
 	"\x05apply\x18\x03 \x01(\v2\x17.henge.cluster.v1.ApplyH\x00R\x05apply\x12/\n" +
+	"\x05batch\x18< \x01(\v2\x17.henge.cluster.v1.BatchH\x00R\x05batch\x12#\n" +
+	"\fforget_batch\x18= \x01(\fH\x00R\vforgetBatch\x12/\n" +
 	"\x05fetch\x18\x04 \x01(\v2\x17.henge.cluster.v1.FetchH\x00R\x05fetch\x122\n" +
 	"\x06report\x18\x05 \x01(\v2\x18.henge.cluster.v1.ReportH\x00R\x06report\x12,\n" +
 	"\x04raft\x18\t \x01(\v2\x16.henge.cluster.v1.RaftH\x00R\x04raft\x12=\n" +
@@ -1809,7 +2041,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\ffind_settled\x18; \x01(\v2\x1d.henge.cluster.v1.FindSettledH\x00R\vfindSettled\x125\n" +
 	"\ameasure\x18$ \x01(\v2\x19.henge.cluster.v1.MeasureH\x00R\ameasure\x12E\n" +
 	"\rresolve_table\x18\x06 \x01(\v2\x1e.henge.cluster.v1.ResolveTableH\x00R\fresolveTable\x12N\n" +
-	"\x10list_definitions\x185 \x01(\v2!.henge.cluster.v1.ListDefinitionsH\x00R\x0flistDefinitions\x121\n" +
+	"\x10list_definitions\x185 \x01(\v2!.henge.cluster.v1.ListDefinitionsH\x00R\x0flistDefinitions\x12K\n" +
+	"\x0fdescribe_schema\x188 \x01(\v2 .henge.cluster.v1.DescribeSchemaH\x00R\x0edescribeSchema\x121\n" +
 	"\x06status\x18\a \x01(\v2\x17.henge.v1.StatusRequestH\x00R\x06status\x12A\n" +
 	"\vtransaction\x18\v \x01(\v2\x1d.henge.cluster.v1.TransactionH\x00R\vtransaction\x12J\n" +
 	"\x0fcreate_keyspace\x18\x10 \x01(\v2\x1f.henge.v1.CreateKeyspaceRequestH\x00R\x0ecreateKeyspace\x12P\n" +
@@ -1834,7 +2067,10 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\fcreate_index\x182 \x01(\v2\x1d.henge.cluster.v1.CreateIndexH\x00R\vcreateIndex\x12;\n" +
 	"\n" +
 	"drop_index\x183 \x01(\v2\x1a.henge.v1.DropIndexRequestH\x00R\tdropIndex\x12/\n" +
-	"\x05adopt\x184 \x01(\v2\x17.henge.cluster.v1.AdoptH\x00R\x05adopt\x121\n" +
+	"\x05adopt\x184 \x01(\v2\x17.henge.cluster.v1.AdoptH\x00R\x05adopt\x12G\n" +
+	"\x0etruncate_table\x186 \x01(\v2\x1e.henge.v1.TruncateTableRequestH\x00R\rtruncateTable\x12?\n" +
+	"\vchange_type\x187 \x01(\v2\x1c.henge.cluster.v1.ChangeTypeH\x00R\n" +
+	"changeType\x121\n" +
 	"\x06repair\x18\x1f \x01(\v2\x17.henge.v1.RepairRequestH\x00R\x06repair\x125\n" +
 	"\arenewal\x18( \x01(\v2\x19.henge.cluster.v1.RenewalH\x00R\arenewal\x12P\n" +
 	"\x11describe_capacity\x18) \x01(\v2!.henge.v1.DescribeCapacityRequestH\x00R\x10describeCapacity\x12B\n" +
@@ -1842,7 +2078,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05usage\x18+ \x01(\v2\x16.henge.v1.UsageRequestH\x00R\x05usage\x12,\n" +
 	"\x04heat\x18, \x01(\v2\x16.henge.cluster.v1.HeatH\x00R\x04heat\x125\n" +
 	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeysB\x06\n" +
-	"\x04kind\"\x84\f\n" +
+	"\x04kind\"\xb7\f\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -1870,7 +2106,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05usage\x18\x18 \x01(\v2\x17.henge.v1.UsageResponseR\x05usage\x124\n" +
 	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\x12,\n" +
 	"\x05sizes\x18\x1a \x03(\v2\x16.henge.cluster.v1.SizeR\x05sizes\x12?\n" +
-	"\vdefinitions\x18\x1b \x01(\v2\x1d.henge.cluster.v1.DefinitionsR\vdefinitions\x12/\n" +
+	"\vdefinitions\x18\x1b \x01(\v2\x1d.henge.cluster.v1.DefinitionsR\vdefinitions\x121\n" +
+	"\x06schema\x18\x1c \x01(\v2\x19.henge.cluster.v1.CatalogR\x06schema\x12/\n" +
 	"\x06shards\x18\x1e \x03(\v2\x17.henge.cluster.v1.ShardR\x06shards\x123\n" +
 	"\aaligned\x18\x1f \x01(\v2\x19.henge.cluster.v1.AlignedR\aaligned\x120\n" +
 	"\x06tailed\x18  \x01(\v2\x18.henge.cluster.v1.TailedR\x06tailed\x123\n" +
@@ -1882,13 +2119,15 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x0eknown_revision\x18\x01 \x01(\x04R\rknownRevision\x123\n" +
 	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\x12\x1a\n" +
 	"\breplicas\x18\x03 \x01(\bR\breplicas\x12\x14\n" +
-	"\x05index\x18\x04 \x01(\x04R\x05index\"\xdb\x01\n" +
+	"\x05index\x18\x04 \x01(\x04R\x05index\"\x97\x02\n" +
 	"\n" +
 	"NodeReport\x12,\n" +
 	"\x06status\x18\x01 \x01(\v2\x14.henge.v1.NodeStatusR\x06status\x123\n" +
 	"\acatalog\x18\x02 \x01(\v2\x19.henge.cluster.v1.CatalogR\acatalog\x12;\n" +
 	"\breplicas\x18\x03 \x03(\v2\x1f.henge.cluster.v1.ReplicaReportR\breplicas\x12-\n" +
-	"\x05build\x18\x04 \x01(\v2\x17.henge.cluster.v1.BuildR\x05build\"@\n" +
+	"\x05build\x18\x04 \x01(\v2\x17.henge.cluster.v1.BuildR\x05build\x12:\n" +
+	"\n" +
+	"batch_logs\x18\x05 \x01(\v2\x1b.henge.cluster.v1.BatchLogsR\tbatchLogs\"@\n" +
 	"\fResolveTable\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\"\x8c\x01\n" +
@@ -1901,7 +2140,20 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05after\x18\x02 \x01(\tR\x05after\"R\n" +
 	"\vDefinitions\x12/\n" +
 	"\x06tables\x18\x01 \x03(\v2\x17.henge.cluster.v1.TableR\x06tables\x12\x12\n" +
-	"\x04more\x18\x02 \x01(\bR\x04more\"\x9c\x01\n" +
+	"\x04more\x18\x02 \x01(\bR\x04more\"7\n" +
+	"\x0eDescribeSchema\x12%\n" +
+	"\x0eknown_revision\x18\x01 \x01(\x04R\rknownRevision\"\xad\x02\n" +
+	"\n" +
+	"ChangeType\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
+	"\x06create\x18\x03 \x01(\tR\x06create\x12\x12\n" +
+	"\x04drop\x18\x04 \x01(\bR\x04drop\x12-\n" +
+	"\tadd_field\x18\x05 \x01(\v2\x10.henge.v1.ColumnR\baddField\x12S\n" +
+	"\rrename_fields\x18\x06 \x03(\v2..henge.cluster.v1.ChangeType.RenameFieldsEntryR\frenameFields\x1a?\n" +
+	"\x11RenameFieldsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9c\x01\n" +
 	"\vCreateIndex\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12%\n" +
@@ -1922,7 +2174,7 @@ func file_henge_cluster_v1_link_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_link_proto_rawDescData
 }
 
-var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*ExchangeRequest)(nil),                  // 0: henge.cluster.v1.ExchangeRequest
 	(*ExchangeResponse)(nil),                 // 1: henge.cluster.v1.ExchangeResponse
@@ -1937,171 +2189,186 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*ResolvedTable)(nil),                    // 10: henge.cluster.v1.ResolvedTable
 	(*ListDefinitions)(nil),                  // 11: henge.cluster.v1.ListDefinitions
 	(*Definitions)(nil),                      // 12: henge.cluster.v1.Definitions
-	(*CreateIndex)(nil),                      // 13: henge.cluster.v1.CreateIndex
-	(*hengev1.Error)(nil),                    // 14: henge.v1.Error
-	(*Write)(nil),                            // 15: henge.cluster.v1.Write
-	(*Read)(nil),                             // 16: henge.cluster.v1.Read
-	(*Lead)(nil),                             // 17: henge.cluster.v1.Lead
-	(*Apply)(nil),                            // 18: henge.cluster.v1.Apply
-	(*Fetch)(nil),                            // 19: henge.cluster.v1.Fetch
-	(*Raft)(nil),                             // 20: henge.cluster.v1.Raft
-	(*SnapshotChunk)(nil),                    // 21: henge.cluster.v1.SnapshotChunk
-	(*Inspect)(nil),                          // 22: henge.cluster.v1.Inspect
-	(*Divide)(nil),                           // 23: henge.cluster.v1.Divide
-	(*Fill)(nil),                             // 24: henge.cluster.v1.Fill
-	(*Upkeep)(nil),                           // 25: henge.cluster.v1.Upkeep
-	(*FindSettled)(nil),                      // 26: henge.cluster.v1.FindSettled
-	(*Measure)(nil),                          // 27: henge.cluster.v1.Measure
-	(*hengev1.StatusRequest)(nil),            // 28: henge.v1.StatusRequest
-	(*Transaction)(nil),                      // 29: henge.cluster.v1.Transaction
-	(*hengev1.CreateKeyspaceRequest)(nil),    // 30: henge.v1.CreateKeyspaceRequest
-	(*hengev1.DescribeKeyspaceRequest)(nil),  // 31: henge.v1.DescribeKeyspaceRequest
-	(*hengev1.ListKeyspacesRequest)(nil),     // 32: henge.v1.ListKeyspacesRequest
-	(*hengev1.DropKeyspaceRequest)(nil),      // 33: henge.v1.DropKeyspaceRequest
-	(*hengev1.CreateTableRequest)(nil),       // 34: henge.v1.CreateTableRequest
-	(*hengev1.ListTablesRequest)(nil),        // 35: henge.v1.ListTablesRequest
-	(*hengev1.AlterTableRequest)(nil),        // 36: henge.v1.AlterTableRequest
-	(*hengev1.DropTableRequest)(nil),         // 37: henge.v1.DropTableRequest
-	(*hengev1.AlterKeyspaceRequest)(nil),     // 38: henge.v1.AlterKeyspaceRequest
-	(*hengev1.DecommissionNodeRequest)(nil),  // 39: henge.v1.DecommissionNodeRequest
-	(*hengev1.RemoveNodeRequest)(nil),        // 40: henge.v1.RemoveNodeRequest
-	(*hengev1.SetCapacityRequest)(nil),       // 41: henge.v1.SetCapacityRequest
-	(*hengev1.SetQuotaRequest)(nil),          // 42: henge.v1.SetQuotaRequest
-	(*hengev1.StoredBytesRequest)(nil),       // 43: henge.v1.StoredBytesRequest
-	(*hengev1.Table)(nil),                    // 44: henge.v1.Table
-	(*hengev1.DropIndexRequest)(nil),         // 45: henge.v1.DropIndexRequest
-	(*Adopt)(nil),                            // 46: henge.cluster.v1.Adopt
-	(*hengev1.RepairRequest)(nil),            // 47: henge.v1.RepairRequest
-	(*Renewal)(nil),                          // 48: henge.cluster.v1.Renewal
-	(*hengev1.DescribeCapacityRequest)(nil),  // 49: henge.v1.DescribeCapacityRequest
-	(*UsageReport)(nil),                      // 50: henge.cluster.v1.UsageReport
-	(*hengev1.UsageRequest)(nil),             // 51: henge.v1.UsageRequest
-	(*Heat)(nil),                             // 52: henge.cluster.v1.Heat
-	(*hengev1.HotKeysRequest)(nil),           // 53: henge.v1.HotKeysRequest
-	(*Page)(nil),                             // 54: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 55: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 56: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 57: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 58: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 59: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 60: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 61: henge.cluster.v1.Range
-	(*ReplicaReport)(nil),                    // 62: henge.cluster.v1.ReplicaReport
-	(*Division)(nil),                         // 63: henge.cluster.v1.Division
-	(*Filled)(nil),                           // 64: henge.cluster.v1.Filled
-	(*Upkept)(nil),                           // 65: henge.cluster.v1.Upkept
-	(*hengev1.RepairResponse)(nil),           // 66: henge.v1.RepairResponse
-	(*hengev1.StoredBytesResponse)(nil),      // 67: henge.v1.StoredBytesResponse
-	(*Renewed)(nil),                          // 68: henge.cluster.v1.Renewed
-	(*hengev1.DescribeCapacityResponse)(nil), // 69: henge.v1.DescribeCapacityResponse
-	(*hengev1.UsageResponse)(nil),            // 70: henge.v1.UsageResponse
-	(*hengev1.HotKeysResponse)(nil),          // 71: henge.v1.HotKeysResponse
-	(*Size)(nil),                             // 72: henge.cluster.v1.Size
-	(*Shard)(nil),                            // 73: henge.cluster.v1.Shard
-	(*Aligned)(nil),                          // 74: henge.cluster.v1.Aligned
-	(*Tailed)(nil),                           // 75: henge.cluster.v1.Tailed
-	(*Settled)(nil),                          // 76: henge.cluster.v1.Settled
-	(*Catalog)(nil),                          // 77: henge.cluster.v1.Catalog
-	(*hengev1.NodeStatus)(nil),               // 78: henge.v1.NodeStatus
-	(*Build)(nil),                            // 79: henge.cluster.v1.Build
-	(*Table)(nil),                            // 80: henge.cluster.v1.Table
-	(*hengev1.Index)(nil),                    // 81: henge.v1.Index
-	(*Expression)(nil),                       // 82: henge.cluster.v1.Expression
+	(*DescribeSchema)(nil),                   // 13: henge.cluster.v1.DescribeSchema
+	(*ChangeType)(nil),                       // 14: henge.cluster.v1.ChangeType
+	(*CreateIndex)(nil),                      // 15: henge.cluster.v1.CreateIndex
+	nil,                                      // 16: henge.cluster.v1.ChangeType.RenameFieldsEntry
+	(*hengev1.Error)(nil),                    // 17: henge.v1.Error
+	(*Write)(nil),                            // 18: henge.cluster.v1.Write
+	(*Read)(nil),                             // 19: henge.cluster.v1.Read
+	(*Lead)(nil),                             // 20: henge.cluster.v1.Lead
+	(*Apply)(nil),                            // 21: henge.cluster.v1.Apply
+	(*Batch)(nil),                            // 22: henge.cluster.v1.Batch
+	(*Fetch)(nil),                            // 23: henge.cluster.v1.Fetch
+	(*Raft)(nil),                             // 24: henge.cluster.v1.Raft
+	(*SnapshotChunk)(nil),                    // 25: henge.cluster.v1.SnapshotChunk
+	(*Inspect)(nil),                          // 26: henge.cluster.v1.Inspect
+	(*Divide)(nil),                           // 27: henge.cluster.v1.Divide
+	(*Fill)(nil),                             // 28: henge.cluster.v1.Fill
+	(*Upkeep)(nil),                           // 29: henge.cluster.v1.Upkeep
+	(*FindSettled)(nil),                      // 30: henge.cluster.v1.FindSettled
+	(*Measure)(nil),                          // 31: henge.cluster.v1.Measure
+	(*hengev1.StatusRequest)(nil),            // 32: henge.v1.StatusRequest
+	(*Transaction)(nil),                      // 33: henge.cluster.v1.Transaction
+	(*hengev1.CreateKeyspaceRequest)(nil),    // 34: henge.v1.CreateKeyspaceRequest
+	(*hengev1.DescribeKeyspaceRequest)(nil),  // 35: henge.v1.DescribeKeyspaceRequest
+	(*hengev1.ListKeyspacesRequest)(nil),     // 36: henge.v1.ListKeyspacesRequest
+	(*hengev1.DropKeyspaceRequest)(nil),      // 37: henge.v1.DropKeyspaceRequest
+	(*hengev1.CreateTableRequest)(nil),       // 38: henge.v1.CreateTableRequest
+	(*hengev1.ListTablesRequest)(nil),        // 39: henge.v1.ListTablesRequest
+	(*hengev1.AlterTableRequest)(nil),        // 40: henge.v1.AlterTableRequest
+	(*hengev1.DropTableRequest)(nil),         // 41: henge.v1.DropTableRequest
+	(*hengev1.AlterKeyspaceRequest)(nil),     // 42: henge.v1.AlterKeyspaceRequest
+	(*hengev1.DecommissionNodeRequest)(nil),  // 43: henge.v1.DecommissionNodeRequest
+	(*hengev1.RemoveNodeRequest)(nil),        // 44: henge.v1.RemoveNodeRequest
+	(*hengev1.SetCapacityRequest)(nil),       // 45: henge.v1.SetCapacityRequest
+	(*hengev1.SetQuotaRequest)(nil),          // 46: henge.v1.SetQuotaRequest
+	(*hengev1.StoredBytesRequest)(nil),       // 47: henge.v1.StoredBytesRequest
+	(*hengev1.Table)(nil),                    // 48: henge.v1.Table
+	(*hengev1.DropIndexRequest)(nil),         // 49: henge.v1.DropIndexRequest
+	(*Adopt)(nil),                            // 50: henge.cluster.v1.Adopt
+	(*hengev1.TruncateTableRequest)(nil),     // 51: henge.v1.TruncateTableRequest
+	(*hengev1.RepairRequest)(nil),            // 52: henge.v1.RepairRequest
+	(*Renewal)(nil),                          // 53: henge.cluster.v1.Renewal
+	(*hengev1.DescribeCapacityRequest)(nil),  // 54: henge.v1.DescribeCapacityRequest
+	(*UsageReport)(nil),                      // 55: henge.cluster.v1.UsageReport
+	(*hengev1.UsageRequest)(nil),             // 56: henge.v1.UsageRequest
+	(*Heat)(nil),                             // 57: henge.cluster.v1.Heat
+	(*hengev1.HotKeysRequest)(nil),           // 58: henge.v1.HotKeysRequest
+	(*Page)(nil),                             // 59: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 60: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 61: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 62: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 63: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 64: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 65: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 66: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 67: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 68: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 69: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 70: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 71: henge.v1.RepairResponse
+	(*hengev1.StoredBytesResponse)(nil),      // 72: henge.v1.StoredBytesResponse
+	(*Renewed)(nil),                          // 73: henge.cluster.v1.Renewed
+	(*hengev1.DescribeCapacityResponse)(nil), // 74: henge.v1.DescribeCapacityResponse
+	(*hengev1.UsageResponse)(nil),            // 75: henge.v1.UsageResponse
+	(*hengev1.HotKeysResponse)(nil),          // 76: henge.v1.HotKeysResponse
+	(*Size)(nil),                             // 77: henge.cluster.v1.Size
+	(*Catalog)(nil),                          // 78: henge.cluster.v1.Catalog
+	(*Shard)(nil),                            // 79: henge.cluster.v1.Shard
+	(*Aligned)(nil),                          // 80: henge.cluster.v1.Aligned
+	(*Tailed)(nil),                           // 81: henge.cluster.v1.Tailed
+	(*Settled)(nil),                          // 82: henge.cluster.v1.Settled
+	(*hengev1.NodeStatus)(nil),               // 83: henge.v1.NodeStatus
+	(*Build)(nil),                            // 84: henge.cluster.v1.Build
+	(*BatchLogs)(nil),                        // 85: henge.cluster.v1.BatchLogs
+	(*Table)(nil),                            // 86: henge.cluster.v1.Table
+	(*hengev1.Column)(nil),                   // 87: henge.v1.Column
+	(*hengev1.Index)(nil),                    // 88: henge.v1.Index
+	(*Expression)(nil),                       // 89: henge.cluster.v1.Expression
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
 	3,  // 1: henge.cluster.v1.ExchangeResponse.replies:type_name -> henge.cluster.v1.Reply
 	4,  // 2: henge.cluster.v1.Call.request:type_name -> henge.cluster.v1.Request
 	5,  // 3: henge.cluster.v1.Reply.response:type_name -> henge.cluster.v1.Response
-	14, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
-	15, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
-	16, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
-	17, // 7: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
-	18, // 8: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
-	19, // 9: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
-	7,  // 10: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
-	20, // 11: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
-	21, // 12: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
-	22, // 13: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
-	23, // 14: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
-	24, // 15: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
-	25, // 16: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
-	26, // 17: henge.cluster.v1.Request.find_settled:type_name -> henge.cluster.v1.FindSettled
-	27, // 18: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
-	9,  // 19: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
-	11, // 20: henge.cluster.v1.Request.list_definitions:type_name -> henge.cluster.v1.ListDefinitions
-	28, // 21: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
-	29, // 22: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
-	30, // 23: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
-	31, // 24: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
-	32, // 25: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
-	33, // 26: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
-	34, // 27: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
-	35, // 28: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
-	36, // 29: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
-	37, // 30: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
-	38, // 31: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
-	39, // 32: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
-	40, // 33: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
-	41, // 34: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
-	42, // 35: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
-	43, // 36: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
-	44, // 37: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
-	13, // 38: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
-	45, // 39: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
-	46, // 40: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
-	47, // 41: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
-	48, // 42: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
-	49, // 43: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
-	50, // 44: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
-	51, // 45: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
-	52, // 46: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
-	53, // 47: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
-	54, // 48: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	55, // 49: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 50: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 51: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	56, // 52: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	57, // 53: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	58, // 54: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	59, // 55: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	60, // 56: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 57: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	61, // 58: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
-	62, // 59: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
-	63, // 60: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
-	64, // 61: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
-	65, // 62: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
-	66, // 63: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
-	67, // 64: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
-	68, // 65: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
-	69, // 66: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
-	70, // 67: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
-	71, // 68: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
-	72, // 69: henge.cluster.v1.Response.sizes:type_name -> henge.cluster.v1.Size
-	12, // 70: henge.cluster.v1.Response.definitions:type_name -> henge.cluster.v1.Definitions
-	73, // 71: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
-	74, // 72: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
-	75, // 73: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
-	76, // 74: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
-	61, // 75: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	77, // 76: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	78, // 77: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	77, // 78: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	62, // 79: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	79, // 80: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
-	80, // 81: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	44, // 82: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
-	80, // 83: henge.cluster.v1.Definitions.tables:type_name -> henge.cluster.v1.Table
-	81, // 84: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
-	82, // 85: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
-	0,  // 86: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 87: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	87, // [87:88] is the sub-list for method output_type
-	86, // [86:87] is the sub-list for method input_type
-	86, // [86:86] is the sub-list for extension type_name
-	86, // [86:86] is the sub-list for extension extendee
-	0,  // [0:86] is the sub-list for field type_name
+	17, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
+	18, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
+	19, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
+	20, // 7: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
+	21, // 8: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
+	22, // 9: henge.cluster.v1.Request.batch:type_name -> henge.cluster.v1.Batch
+	23, // 10: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
+	7,  // 11: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
+	24, // 12: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
+	25, // 13: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
+	26, // 14: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
+	27, // 15: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
+	28, // 16: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
+	29, // 17: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
+	30, // 18: henge.cluster.v1.Request.find_settled:type_name -> henge.cluster.v1.FindSettled
+	31, // 19: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
+	9,  // 20: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
+	11, // 21: henge.cluster.v1.Request.list_definitions:type_name -> henge.cluster.v1.ListDefinitions
+	13, // 22: henge.cluster.v1.Request.describe_schema:type_name -> henge.cluster.v1.DescribeSchema
+	32, // 23: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
+	33, // 24: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
+	34, // 25: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
+	35, // 26: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
+	36, // 27: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
+	37, // 28: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
+	38, // 29: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
+	39, // 30: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
+	40, // 31: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
+	41, // 32: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
+	42, // 33: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
+	43, // 34: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
+	44, // 35: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
+	45, // 36: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
+	46, // 37: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
+	47, // 38: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
+	48, // 39: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
+	15, // 40: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
+	49, // 41: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
+	50, // 42: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
+	51, // 43: henge.cluster.v1.Request.truncate_table:type_name -> henge.v1.TruncateTableRequest
+	14, // 44: henge.cluster.v1.Request.change_type:type_name -> henge.cluster.v1.ChangeType
+	52, // 45: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	53, // 46: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
+	54, // 47: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
+	55, // 48: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
+	56, // 49: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
+	57, // 50: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
+	58, // 51: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
+	59, // 52: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	60, // 53: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 54: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 55: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	61, // 56: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	62, // 57: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	63, // 58: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	64, // 59: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	65, // 60: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 61: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	66, // 62: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	67, // 63: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	68, // 64: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	69, // 65: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	70, // 66: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	71, // 67: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	72, // 68: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
+	73, // 69: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
+	74, // 70: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
+	75, // 71: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
+	76, // 72: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
+	77, // 73: henge.cluster.v1.Response.sizes:type_name -> henge.cluster.v1.Size
+	12, // 74: henge.cluster.v1.Response.definitions:type_name -> henge.cluster.v1.Definitions
+	78, // 75: henge.cluster.v1.Response.schema:type_name -> henge.cluster.v1.Catalog
+	79, // 76: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
+	80, // 77: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
+	81, // 78: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
+	82, // 79: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
+	66, // 80: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	78, // 81: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	83, // 82: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	78, // 83: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	67, // 84: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	84, // 85: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
+	85, // 86: henge.cluster.v1.NodeReport.batch_logs:type_name -> henge.cluster.v1.BatchLogs
+	86, // 87: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	48, // 88: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
+	86, // 89: henge.cluster.v1.Definitions.tables:type_name -> henge.cluster.v1.Table
+	87, // 90: henge.cluster.v1.ChangeType.add_field:type_name -> henge.v1.Column
+	16, // 91: henge.cluster.v1.ChangeType.rename_fields:type_name -> henge.cluster.v1.ChangeType.RenameFieldsEntry
+	88, // 92: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
+	89, // 93: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
+	0,  // 94: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 95: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	95, // [95:96] is the sub-list for method output_type
+	94, // [94:95] is the sub-list for method input_type
+	94, // [94:94] is the sub-list for extension type_name
+	94, // [94:94] is the sub-list for extension extendee
+	0,  // [0:94] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -2125,6 +2392,8 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_Packed)(nil),
 		(*Request_Lead)(nil),
 		(*Request_Apply)(nil),
+		(*Request_Batch)(nil),
+		(*Request_ForgetBatch)(nil),
 		(*Request_Fetch)(nil),
 		(*Request_Report)(nil),
 		(*Request_Raft)(nil),
@@ -2137,6 +2406,7 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_Measure)(nil),
 		(*Request_ResolveTable)(nil),
 		(*Request_ListDefinitions)(nil),
+		(*Request_DescribeSchema)(nil),
 		(*Request_Status)(nil),
 		(*Request_Transaction)(nil),
 		(*Request_CreateKeyspace)(nil),
@@ -2157,6 +2427,8 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_CreateIndex)(nil),
 		(*Request_DropIndex)(nil),
 		(*Request_Adopt)(nil),
+		(*Request_TruncateTable)(nil),
+		(*Request_ChangeType)(nil),
 		(*Request_Repair)(nil),
 		(*Request_Renewal)(nil),
 		(*Request_DescribeCapacity)(nil),
@@ -2171,7 +2443,7 @@ func file_henge_cluster_v1_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_link_proto_rawDesc), len(file_henge_cluster_v1_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

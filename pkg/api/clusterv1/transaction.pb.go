@@ -143,6 +143,7 @@ type Step struct {
 	//	*Step_Edit
 	//	*Step_Read
 	//	*Step_Digest
+	//	*Step_Edits
 	Kind isStep_Kind `protobuf_oneof:"kind"`
 	// A delete of more rows than one step may touch deletes the first of them, and says where to go on.
 	MayStopShort  bool `protobuf:"varint,7,opt,name=may_stop_short,json=mayStopShort,proto3" json:"may_stop_short,omitempty"`
@@ -235,6 +236,15 @@ func (x *Step) GetDigest() []byte {
 	return nil
 }
 
+func (x *Step) GetEdits() *Edits {
+	if x != nil {
+		if x, ok := x.Kind.(*Step_Edits); ok {
+			return x.Edits
+		}
+	}
+	return nil
+}
+
 func (x *Step) GetMayStopShort() bool {
 	if x != nil {
 		return x.MayStopShort
@@ -259,11 +269,18 @@ type Step_Digest struct {
 	Digest []byte `protobuf:"bytes,6,opt,name=digest,proto3,oneof"`
 }
 
+type Step_Edits struct {
+	// If a condition is false, the result has the rows that the conditions are on: see core.Apply.
+	Edits *Edits `protobuf:"bytes,8,opt,name=edits,proto3,oneof"`
+}
+
 func (*Step_Edit) isStep_Kind() {}
 
 func (*Step_Read) isStep_Kind() {}
 
 func (*Step_Digest) isStep_Kind() {}
+
+func (*Step_Edits) isStep_Kind() {}
 
 // Outcome is what became of a transaction, or of its part in one range. It is stored by request id.
 type Outcome struct {
@@ -1290,14 +1307,15 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\vconsistency\x18\x05 \x01(\x0e2\x15.henge.v1.ConsistencyR\vconsistency\x12\x12\n" +
 	"\x04call\x18\a \x01(\aR\x04call\x12\x1d\n" +
 	"\n" +
-	"read_bytes\x18\b \x01(\rR\treadBytes\"\xa4\x02\n" +
+	"read_bytes\x18\b \x01(\rR\treadBytes\"\xd5\x02\n" +
 	"\x04Step\x120\n" +
 	"\x06target\x18\x01 \x01(\v2\x18.henge.cluster.v1.TargetR\x06target\x12*\n" +
 	"\x04span\x18\x02 \x01(\v2\x16.henge.cluster.v1.SpanR\x04span\x12\x1a\n" +
 	"\bposition\x18\x03 \x01(\rR\bposition\x12,\n" +
 	"\x04edit\x18\x04 \x01(\v2\x16.henge.cluster.v1.EditH\x00R\x04edit\x12,\n" +
 	"\x04read\x18\x05 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
-	"\x06digest\x18\x06 \x01(\fH\x00R\x06digest\x12$\n" +
+	"\x06digest\x18\x06 \x01(\fH\x00R\x06digest\x12/\n" +
+	"\x05edits\x18\b \x01(\v2\x17.henge.cluster.v1.EditsH\x00R\x05edits\x12$\n" +
 	"\x0emay_stop_short\x18\a \x01(\bR\fmayStopShortB\x06\n" +
 	"\x04kind\"\xab\x01\n" +
 	"\aOutcome\x122\n" +
@@ -1407,15 +1425,16 @@ var file_henge_cluster_v1_transaction_proto_goTypes = []any{
 	(*Span)(nil),             // 16: henge.cluster.v1.Span
 	(*Edit)(nil),             // 17: henge.cluster.v1.Edit
 	(*Read)(nil),             // 18: henge.cluster.v1.Read
-	(*hengev1.Error)(nil),    // 19: henge.v1.Error
-	(*Page)(nil),             // 20: henge.cluster.v1.Page
-	(*Reshape)(nil),          // 21: henge.cluster.v1.Reshape
-	(*Adopt)(nil),            // 22: henge.cluster.v1.Adopt
-	(*AwaitIndexes)(nil),     // 23: henge.cluster.v1.AwaitIndexes
-	(*Deliver)(nil),          // 24: henge.cluster.v1.Deliver
-	(*Align)(nil),            // 25: henge.cluster.v1.Align
-	(*Tail)(nil),             // 26: henge.cluster.v1.Tail
-	(*Entry)(nil),            // 27: henge.cluster.v1.Entry
+	(*Edits)(nil),            // 19: henge.cluster.v1.Edits
+	(*hengev1.Error)(nil),    // 20: henge.v1.Error
+	(*Page)(nil),             // 21: henge.cluster.v1.Page
+	(*Reshape)(nil),          // 22: henge.cluster.v1.Reshape
+	(*Adopt)(nil),            // 23: henge.cluster.v1.Adopt
+	(*AwaitIndexes)(nil),     // 24: henge.cluster.v1.AwaitIndexes
+	(*Deliver)(nil),          // 25: henge.cluster.v1.Deliver
+	(*Align)(nil),            // 26: henge.cluster.v1.Align
+	(*Tail)(nil),             // 27: henge.cluster.v1.Tail
+	(*Entry)(nil),            // 28: henge.cluster.v1.Entry
 }
 var file_henge_cluster_v1_transaction_proto_depIdxs = []int32{
 	1,  // 0: henge.cluster.v1.Transaction.steps:type_name -> henge.cluster.v1.Step
@@ -1424,37 +1443,38 @@ var file_henge_cluster_v1_transaction_proto_depIdxs = []int32{
 	16, // 3: henge.cluster.v1.Step.span:type_name -> henge.cluster.v1.Span
 	17, // 4: henge.cluster.v1.Step.edit:type_name -> henge.cluster.v1.Edit
 	18, // 5: henge.cluster.v1.Step.read:type_name -> henge.cluster.v1.Read
-	3,  // 6: henge.cluster.v1.Outcome.results:type_name -> henge.cluster.v1.Result
-	19, // 7: henge.cluster.v1.Result.error:type_name -> henge.v1.Error
-	20, // 8: henge.cluster.v1.Result.page:type_name -> henge.cluster.v1.Page
-	16, // 9: henge.cluster.v1.Result.covered:type_name -> henge.cluster.v1.Span
-	4,  // 10: henge.cluster.v1.Result.index_writes:type_name -> henge.cluster.v1.IndexWrites
-	18, // 11: henge.cluster.v1.Lead.read:type_name -> henge.cluster.v1.Read
-	7,  // 12: henge.cluster.v1.Lead.evaluate:type_name -> henge.cluster.v1.Evaluate
-	5,  // 13: henge.cluster.v1.Lead.resolve:type_name -> henge.cluster.v1.Attempt
-	8,  // 14: henge.cluster.v1.Lead.finish:type_name -> henge.cluster.v1.Finish
-	10, // 15: henge.cluster.v1.Lead.close:type_name -> henge.cluster.v1.Close
-	21, // 16: henge.cluster.v1.Lead.reshape:type_name -> henge.cluster.v1.Reshape
-	11, // 17: henge.cluster.v1.Lead.fence:type_name -> henge.cluster.v1.Fence
-	12, // 18: henge.cluster.v1.Lead.checkpoint:type_name -> henge.cluster.v1.Checkpoint
-	13, // 19: henge.cluster.v1.Lead.expire:type_name -> henge.cluster.v1.Expire
-	22, // 20: henge.cluster.v1.Lead.adopt:type_name -> henge.cluster.v1.Adopt
-	23, // 21: henge.cluster.v1.Lead.await_indexes:type_name -> henge.cluster.v1.AwaitIndexes
-	24, // 22: henge.cluster.v1.Lead.deliver:type_name -> henge.cluster.v1.Deliver
-	25, // 23: henge.cluster.v1.Lead.align:type_name -> henge.cluster.v1.Align
-	26, // 24: henge.cluster.v1.Lead.tail:type_name -> henge.cluster.v1.Tail
-	0,  // 25: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
-	5,  // 26: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
-	3,  // 27: henge.cluster.v1.Evaluate.results:type_name -> henge.cluster.v1.Result
-	5,  // 28: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
-	16, // 29: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
-	16, // 30: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
-	27, // 31: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	19, // 6: henge.cluster.v1.Step.edits:type_name -> henge.cluster.v1.Edits
+	3,  // 7: henge.cluster.v1.Outcome.results:type_name -> henge.cluster.v1.Result
+	20, // 8: henge.cluster.v1.Result.error:type_name -> henge.v1.Error
+	21, // 9: henge.cluster.v1.Result.page:type_name -> henge.cluster.v1.Page
+	16, // 10: henge.cluster.v1.Result.covered:type_name -> henge.cluster.v1.Span
+	4,  // 11: henge.cluster.v1.Result.index_writes:type_name -> henge.cluster.v1.IndexWrites
+	18, // 12: henge.cluster.v1.Lead.read:type_name -> henge.cluster.v1.Read
+	7,  // 13: henge.cluster.v1.Lead.evaluate:type_name -> henge.cluster.v1.Evaluate
+	5,  // 14: henge.cluster.v1.Lead.resolve:type_name -> henge.cluster.v1.Attempt
+	8,  // 15: henge.cluster.v1.Lead.finish:type_name -> henge.cluster.v1.Finish
+	10, // 16: henge.cluster.v1.Lead.close:type_name -> henge.cluster.v1.Close
+	22, // 17: henge.cluster.v1.Lead.reshape:type_name -> henge.cluster.v1.Reshape
+	11, // 18: henge.cluster.v1.Lead.fence:type_name -> henge.cluster.v1.Fence
+	12, // 19: henge.cluster.v1.Lead.checkpoint:type_name -> henge.cluster.v1.Checkpoint
+	13, // 20: henge.cluster.v1.Lead.expire:type_name -> henge.cluster.v1.Expire
+	23, // 21: henge.cluster.v1.Lead.adopt:type_name -> henge.cluster.v1.Adopt
+	24, // 22: henge.cluster.v1.Lead.await_indexes:type_name -> henge.cluster.v1.AwaitIndexes
+	25, // 23: henge.cluster.v1.Lead.deliver:type_name -> henge.cluster.v1.Deliver
+	26, // 24: henge.cluster.v1.Lead.align:type_name -> henge.cluster.v1.Align
+	27, // 25: henge.cluster.v1.Lead.tail:type_name -> henge.cluster.v1.Tail
+	0,  // 26: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
+	5,  // 27: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
+	3,  // 28: henge.cluster.v1.Evaluate.results:type_name -> henge.cluster.v1.Result
+	5,  // 29: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
+	16, // 30: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
+	16, // 31: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
+	28, // 32: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_transaction_proto_init() }
@@ -1470,6 +1490,7 @@ func file_henge_cluster_v1_transaction_proto_init() {
 		(*Step_Edit)(nil),
 		(*Step_Read)(nil),
 		(*Step_Digest)(nil),
+		(*Step_Edits)(nil),
 	}
 	file_henge_cluster_v1_transaction_proto_msgTypes[6].OneofWrappers = []any{
 		(*Lead_Read)(nil),

@@ -199,7 +199,7 @@ type Index struct {
 	// One to four. A local index of an ordered table has none, since it uses the table's. An index of a
 	// tunable table has exactly one, and nothing else below.
 	PartitionKey []*IndexKey `protobuf:"bytes,3,rep,name=partition_key,json=partitionKey,proto3" json:"partition_key,omitempty"`
-	// Up to four. Rows with equal keys follow the order of the table's key columns.
+	// Up to four. A view may have eight, here and above. Rows with equal keys follow the order of the table's key columns.
 	SortKey    []*IndexKey `protobuf:"bytes,4,rep,name=sort_key,json=sortKey,proto3" json:"sort_key,omitempty"`
 	Projection Projection  `protobuf:"varint,5,opt,name=projection,proto3,enum=henge.v1.Projection" json:"projection,omitempty"`
 	// For PROJECTION_COLUMNS.
@@ -209,7 +209,14 @@ type Index struct {
 	// Unset, the index draws on its table's.
 	Capacity *Capacity `protobuf:"bytes,8,opt,name=capacity,proto3" json:"capacity,omitempty"`
 	// Set in answers.
-	Status        *IndexStatus `protobuf:"bytes,9,opt,name=status,proto3" json:"status,omitempty"`
+	Status *IndexStatus `protobuf:"bytes,9,opt,name=status,proto3" json:"status,omitempty"`
+	// For a global index: rows with equal keys are in the order of a scan of the table. The index then has a last sort
+	// column, `token()`, with the token of each row's partition.
+	InScanOrder bool `protobuf:"varint,10,opt,name=in_scan_order,json=inScanOrder,proto3" json:"in_scan_order,omitempty"`
+	// For an ordered table: an empty text or blob is a key like any other. Otherwise a write of one is refused.
+	KeepsEmpty bool `protobuf:"varint,11,opt,name=keeps_empty,json=keepsEmpty,proto3" json:"keeps_empty,omitempty"`
+	// As a table's.
+	Options       map[string]string `protobuf:"bytes,12,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -303,6 +310,27 @@ func (x *Index) GetCapacity() *Capacity {
 func (x *Index) GetStatus() *IndexStatus {
 	if x != nil {
 		return x.Status
+	}
+	return nil
+}
+
+func (x *Index) GetInScanOrder() bool {
+	if x != nil {
+		return x.InScanOrder
+	}
+	return false
+}
+
+func (x *Index) GetKeepsEmpty() bool {
+	if x != nil {
+		return x.KeepsEmpty
+	}
+	return false
+}
+
+func (x *Index) GetOptions() map[string]string {
+	if x != nil {
+		return x.Options
 	}
 	return nil
 }
@@ -453,7 +481,7 @@ var File_henge_v1_index_proto protoreflect.FileDescriptor
 
 const file_henge_v1_index_proto_rawDesc = "" +
 	"\n" +
-	"\x14henge/v1/index.proto\x12\bhenge.v1\x1a\x18henge/v1/condition.proto\x1a\x14henge/v1/units.proto\"\x86\x03\n" +
+	"\x14henge/v1/index.proto\x12\bhenge.v1\x1a\x18henge/v1/condition.proto\x1a\x14henge/v1/units.proto\"\xbf\x04\n" +
 	"\x05Index\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12'\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x13.henge.v1.IndexKindR\x04kind\x127\n" +
@@ -465,7 +493,15 @@ const file_henge_v1_index_proto_rawDesc = "" +
 	"\acolumns\x18\x06 \x03(\tR\acolumns\x12)\n" +
 	"\x05where\x18\a \x01(\v2\x13.henge.v1.ConditionR\x05where\x12.\n" +
 	"\bcapacity\x18\b \x01(\v2\x12.henge.v1.CapacityR\bcapacity\x12-\n" +
-	"\x06status\x18\t \x01(\v2\x15.henge.v1.IndexStatusR\x06status\"z\n" +
+	"\x06status\x18\t \x01(\v2\x15.henge.v1.IndexStatusR\x06status\x12\"\n" +
+	"\rin_scan_order\x18\n" +
+	" \x01(\bR\vinScanOrder\x12\x1f\n" +
+	"\vkeeps_empty\x18\v \x01(\bR\n" +
+	"keepsEmpty\x126\n" +
+	"\aoptions\x18\f \x03(\v2\x1c.henge.v1.Index.OptionsEntryR\aoptions\x1a:\n" +
+	"\fOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"z\n" +
 	"\bIndexKey\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\"\n" +
@@ -508,7 +544,7 @@ func file_henge_v1_index_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_v1_index_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_henge_v1_index_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_henge_v1_index_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_henge_v1_index_proto_goTypes = []any{
 	(IndexKind)(0),      // 0: henge.v1.IndexKind
 	(Part)(0),           // 1: henge.v1.Part
@@ -516,23 +552,25 @@ var file_henge_v1_index_proto_goTypes = []any{
 	(*Index)(nil),       // 3: henge.v1.Index
 	(*IndexKey)(nil),    // 4: henge.v1.IndexKey
 	(*IndexStatus)(nil), // 5: henge.v1.IndexStatus
-	(*Condition)(nil),   // 6: henge.v1.Condition
-	(*Capacity)(nil),    // 7: henge.v1.Capacity
+	nil,                 // 6: henge.v1.Index.OptionsEntry
+	(*Condition)(nil),   // 7: henge.v1.Condition
+	(*Capacity)(nil),    // 8: henge.v1.Capacity
 }
 var file_henge_v1_index_proto_depIdxs = []int32{
 	0, // 0: henge.v1.Index.kind:type_name -> henge.v1.IndexKind
 	4, // 1: henge.v1.Index.partition_key:type_name -> henge.v1.IndexKey
 	4, // 2: henge.v1.Index.sort_key:type_name -> henge.v1.IndexKey
 	2, // 3: henge.v1.Index.projection:type_name -> henge.v1.Projection
-	6, // 4: henge.v1.Index.where:type_name -> henge.v1.Condition
-	7, // 5: henge.v1.Index.capacity:type_name -> henge.v1.Capacity
+	7, // 4: henge.v1.Index.where:type_name -> henge.v1.Condition
+	8, // 5: henge.v1.Index.capacity:type_name -> henge.v1.Capacity
 	5, // 6: henge.v1.Index.status:type_name -> henge.v1.IndexStatus
-	1, // 7: henge.v1.IndexKey.part:type_name -> henge.v1.Part
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	6, // 7: henge.v1.Index.options:type_name -> henge.v1.Index.OptionsEntry
+	1, // 8: henge.v1.IndexKey.part:type_name -> henge.v1.Part
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_index_proto_init() }
@@ -548,7 +586,7 @@ func file_henge_v1_index_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_index_proto_rawDesc), len(file_henge_v1_index_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

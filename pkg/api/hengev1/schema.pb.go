@@ -78,7 +78,7 @@ func (Images) EnumDescriptor() ([]byte, []int) {
 type Mode int32
 
 const (
-	// The keyspace's default mode.
+	// The keyspace's default mode or, without one, ordered.
 	Mode_MODE_UNSPECIFIED Mode = 0
 	// Last write wins, cell by cell, at the consistency level that each request names.
 	Mode_MODE_TUNABLE Mode = 1
@@ -133,9 +133,14 @@ type Keyspace struct {
 	// Replicas of each range, by datacenter.
 	Replication map[string]uint32 `protobuf:"bytes,2,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	RangeCount  uint32            `protobuf:"varint,3,opt,name=range_count,json=rangeCount,proto3" json:"range_count,omitempty"`
-	DefaultMode Mode              `protobuf:"varint,4,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
+	// Unspecified leaves it to the API that a table is created through.
+	DefaultMode Mode `protobuf:"varint,4,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
 	// Unset if it has none. CapacityService.SetQuota changes it.
-	Quota         *Rates `protobuf:"bytes,5,opt,name=quota,proto3" json:"quota,omitempty"`
+	Quota *Rates `protobuf:"bytes,5,opt,name=quota,proto3" json:"quota,omitempty"`
+	// As a table's.
+	Options map[string]string `protobuf:"bytes,6,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Its user types, as in Column. A column's type adds one that is new, and otherwise follows the one here.
+	Types         []string `protobuf:"bytes,7,rep,name=types,proto3" json:"types,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -201,6 +206,20 @@ func (x *Keyspace) GetDefaultMode() Mode {
 func (x *Keyspace) GetQuota() *Rates {
 	if x != nil {
 		return x.Quota
+	}
+	return nil
+}
+
+func (x *Keyspace) GetOptions() map[string]string {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+func (x *Keyspace) GetTypes() []string {
+	if x != nil {
+		return x.Types
 	}
 	return nil
 }
@@ -639,6 +658,9 @@ type Column struct {
 	// A scalar field name of Value ("text", "number", "bigint", ...), "any", "list<T>", "set<T>",
 	// "map<K, V>", "tuple<A, B, ...>" or "frozen<T>". A list, set or map column that is not frozen
 	// merges element by element, and reads as absent when it is empty.
+	//
+	// CQL's others are "ascii", which is text; "counter", a bigint; "vector<T, N>", a list of N; and a user type, as in
+	// "type address<street text, zip int>": a tuple that merges field by field unless it is frozen.
 	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	// A static column has one value for its whole partition.
 	IsStatic      bool `protobuf:"varint,3,opt,name=is_static,json=isStatic,proto3" json:"is_static,omitempty"`
@@ -758,8 +780,9 @@ type CreateKeyspaceRequest struct {
 	Replication map[string]uint32 `protobuf:"bytes,3,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// The default is 16.
 	RangeCount uint32 `protobuf:"varint,4,opt,name=range_count,json=rangeCount,proto3" json:"range_count,omitempty"`
-	// The mode of tables that name none. The default is ordered.
-	DefaultMode   Mode `protobuf:"varint,5,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
+	// The mode of tables that name none. Without it they are ordered, or tunable if they are created through CQL.
+	DefaultMode   Mode              `protobuf:"varint,5,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
+	Options       map[string]string `protobuf:"bytes,6,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -827,6 +850,13 @@ func (x *CreateKeyspaceRequest) GetDefaultMode() Mode {
 		return x.DefaultMode
 	}
 	return Mode_MODE_UNSPECIFIED
+}
+
+func (x *CreateKeyspaceRequest) GetOptions() map[string]string {
+	if x != nil {
+		return x.Options
+	}
+	return nil
 }
 
 type CreateKeyspaceResponse struct {
@@ -1057,7 +1087,11 @@ type AlterKeyspaceRequest struct {
 	ReplicationFactor uint32 `protobuf:"varint,2,opt,name=replication_factor,json=replicationFactor,proto3" json:"replication_factor,omitempty"`
 	// Replicas by datacenter, in place of replication_factor. Those not named stay as they are, and 0
 	// takes the keyspace out of one.
-	Replication   map[string]uint32 `protobuf:"bytes,3,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Replication map[string]uint32 `protobuf:"bytes,3,rep,name=replication,proto3" json:"replication,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// It bears only on tables that are created later.
+	DefaultMode Mode `protobuf:"varint,4,opt,name=default_mode,json=defaultMode,proto3,enum=henge.v1.Mode" json:"default_mode,omitempty"`
+	// An empty value drops its option.
+	SetOptions    map[string]string `protobuf:"bytes,5,rep,name=set_options,json=setOptions,proto3" json:"set_options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1109,6 +1143,20 @@ func (x *AlterKeyspaceRequest) GetReplicationFactor() uint32 {
 func (x *AlterKeyspaceRequest) GetReplication() map[string]uint32 {
 	if x != nil {
 		return x.Replication
+	}
+	return nil
+}
+
+func (x *AlterKeyspaceRequest) GetDefaultMode() Mode {
+	if x != nil {
+		return x.DefaultMode
+	}
+	return Mode_MODE_UNSPECIFIED
+}
+
+func (x *AlterKeyspaceRequest) GetSetOptions() map[string]string {
+	if x != nil {
+		return x.SetOptions
 	}
 	return nil
 }
@@ -1546,9 +1594,15 @@ type AlterTableRequest struct {
 	DropCache          bool  `protobuf:"varint,10,opt,name=drop_cache,json=dropCache,proto3" json:"drop_cache,omitempty"`
 	DeletionProtection *bool `protobuf:"varint,11,opt,name=deletion_protection,json=deletionProtection,proto3,oneof" json:"deletion_protection,omitempty"`
 	// Tags are dropped first, and then set.
-	DropTags      []string          `protobuf:"bytes,12,rep,name=drop_tags,json=dropTags,proto3" json:"drop_tags,omitempty"`
-	SetTags       map[string]string `protobuf:"bytes,13,rep,name=set_tags,json=setTags,proto3" json:"set_tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	SetOptions    map[string]string `protobuf:"bytes,14,rep,name=set_options,json=setOptions,proto3" json:"set_options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	DropTags []string          `protobuf:"bytes,12,rep,name=drop_tags,json=dropTags,proto3" json:"drop_tags,omitempty"`
+	SetTags  map[string]string `protobuf:"bytes,13,rep,name=set_tags,json=setTags,proto3" json:"set_tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// An empty value drops its option.
+	SetOptions map[string]string `protobuf:"bytes,14,rep,name=set_options,json=setOptions,proto3" json:"set_options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// If it is set, set_options is for this index or view.
+	OptionsOfIndex    string  `protobuf:"bytes,15,opt,name=options_of_index,json=optionsOfIndex,proto3" json:"options_of_index,omitempty"`
+	DefaultTtlSeconds *uint32 `protobuf:"varint,16,opt,name=default_ttl_seconds,json=defaultTtlSeconds,proto3,oneof" json:"default_ttl_seconds,omitempty"`
+	// By their old names. Only key columns of a table that is not open, and has no index or view, can be renamed.
+	RenameColumns map[string]string `protobuf:"bytes,17,rep,name=rename_columns,json=renameColumns,proto3" json:"rename_columns,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1677,6 +1731,27 @@ func (x *AlterTableRequest) GetSetTags() map[string]string {
 func (x *AlterTableRequest) GetSetOptions() map[string]string {
 	if x != nil {
 		return x.SetOptions
+	}
+	return nil
+}
+
+func (x *AlterTableRequest) GetOptionsOfIndex() string {
+	if x != nil {
+		return x.OptionsOfIndex
+	}
+	return ""
+}
+
+func (x *AlterTableRequest) GetDefaultTtlSeconds() uint32 {
+	if x != nil && x.DefaultTtlSeconds != nil {
+		return *x.DefaultTtlSeconds
+	}
+	return 0
+}
+
+func (x *AlterTableRequest) GetRenameColumns() map[string]string {
+	if x != nil {
+		return x.RenameColumns
 	}
 	return nil
 }
@@ -1813,6 +1888,94 @@ func (*DropTableResponse) Descriptor() ([]byte, []int) {
 	return file_henge_v1_schema_proto_rawDescGZIP(), []int{27}
 }
 
+type TruncateTableRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keyspace      string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Table         string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TruncateTableRequest) Reset() {
+	*x = TruncateTableRequest{}
+	mi := &file_henge_v1_schema_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TruncateTableRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TruncateTableRequest) ProtoMessage() {}
+
+func (x *TruncateTableRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TruncateTableRequest.ProtoReflect.Descriptor instead.
+func (*TruncateTableRequest) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *TruncateTableRequest) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *TruncateTableRequest) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+type TruncateTableResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TruncateTableResponse) Reset() {
+	*x = TruncateTableResponse{}
+	mi := &file_henge_v1_schema_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TruncateTableResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TruncateTableResponse) ProtoMessage() {}
+
+func (x *TruncateTableResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_schema_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TruncateTableResponse.ProtoReflect.Descriptor instead.
+func (*TruncateTableResponse) Descriptor() ([]byte, []int) {
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{29}
+}
+
 type CreateIndexRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Keyspace      string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
@@ -1824,7 +1987,7 @@ type CreateIndexRequest struct {
 
 func (x *CreateIndexRequest) Reset() {
 	*x = CreateIndexRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[28]
+	mi := &file_henge_v1_schema_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1836,7 +1999,7 @@ func (x *CreateIndexRequest) String() string {
 func (*CreateIndexRequest) ProtoMessage() {}
 
 func (x *CreateIndexRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[28]
+	mi := &file_henge_v1_schema_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1849,7 +2012,7 @@ func (x *CreateIndexRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateIndexRequest.ProtoReflect.Descriptor instead.
 func (*CreateIndexRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{28}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CreateIndexRequest) GetKeyspace() string {
@@ -1882,7 +2045,7 @@ type CreateIndexResponse struct {
 
 func (x *CreateIndexResponse) Reset() {
 	*x = CreateIndexResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[29]
+	mi := &file_henge_v1_schema_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1894,7 +2057,7 @@ func (x *CreateIndexResponse) String() string {
 func (*CreateIndexResponse) ProtoMessage() {}
 
 func (x *CreateIndexResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[29]
+	mi := &file_henge_v1_schema_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1907,7 +2070,7 @@ func (x *CreateIndexResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateIndexResponse.ProtoReflect.Descriptor instead.
 func (*CreateIndexResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{29}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CreateIndexResponse) GetTable() *Table {
@@ -1928,7 +2091,7 @@ type DropIndexRequest struct {
 
 func (x *DropIndexRequest) Reset() {
 	*x = DropIndexRequest{}
-	mi := &file_henge_v1_schema_proto_msgTypes[30]
+	mi := &file_henge_v1_schema_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1940,7 +2103,7 @@ func (x *DropIndexRequest) String() string {
 func (*DropIndexRequest) ProtoMessage() {}
 
 func (x *DropIndexRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[30]
+	mi := &file_henge_v1_schema_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1953,7 +2116,7 @@ func (x *DropIndexRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropIndexRequest.ProtoReflect.Descriptor instead.
 func (*DropIndexRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{30}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *DropIndexRequest) GetKeyspace() string {
@@ -1985,7 +2148,7 @@ type DropIndexResponse struct {
 
 func (x *DropIndexResponse) Reset() {
 	*x = DropIndexResponse{}
-	mi := &file_henge_v1_schema_proto_msgTypes[31]
+	mi := &file_henge_v1_schema_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1997,7 +2160,7 @@ func (x *DropIndexResponse) String() string {
 func (*DropIndexResponse) ProtoMessage() {}
 
 func (x *DropIndexResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_schema_proto_msgTypes[31]
+	mi := &file_henge_v1_schema_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2010,24 +2173,29 @@ func (x *DropIndexResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropIndexResponse.ProtoReflect.Descriptor instead.
 func (*DropIndexResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_schema_proto_rawDescGZIP(), []int{31}
+	return file_henge_v1_schema_proto_rawDescGZIP(), []int{33}
 }
 
 var File_henge_v1_schema_proto protoreflect.FileDescriptor
 
 const file_henge_v1_schema_proto_rawDesc = "" +
 	"\n" +
-	"\x15henge/v1/schema.proto\x12\bhenge.v1\x1a\x14henge/v1/index.proto\x1a\x14henge/v1/units.proto\"\xa0\x02\n" +
+	"\x15henge/v1/schema.proto\x12\bhenge.v1\x1a\x14henge/v1/index.proto\x1a\x14henge/v1/units.proto\"\xad\x03\n" +
 	"\bKeyspace\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12E\n" +
 	"\vreplication\x18\x02 \x03(\v2#.henge.v1.Keyspace.ReplicationEntryR\vreplication\x12\x1f\n" +
 	"\vrange_count\x18\x03 \x01(\rR\n" +
 	"rangeCount\x121\n" +
 	"\fdefault_mode\x18\x04 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x12%\n" +
-	"\x05quota\x18\x05 \x01(\v2\x0f.henge.v1.RatesR\x05quota\x1a>\n" +
+	"\x05quota\x18\x05 \x01(\v2\x0f.henge.v1.RatesR\x05quota\x129\n" +
+	"\aoptions\x18\x06 \x03(\v2\x1f.henge.v1.Keyspace.OptionsEntryR\aoptions\x12\x14\n" +
+	"\x05types\x18\a \x03(\tR\x05types\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xa7\x01\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a:\n" +
+	"\fOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa7\x01\n" +
 	"\x05Range\x12\x1f\n" +
 	"\vfirst_token\x18\x01 \x01(\x12R\n" +
 	"firstToken\x12\x1d\n" +
@@ -2078,17 +2246,21 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1e\n" +
 	"\n" +
 	"descending\x18\x02 \x01(\bR\n" +
-	"descending\"\xc2\x02\n" +
+	"descending\"\xc6\x03\n" +
 	"\x15CreateKeyspaceRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12-\n" +
 	"\x12replication_factor\x18\x02 \x01(\rR\x11replicationFactor\x12R\n" +
 	"\vreplication\x18\x03 \x03(\v20.henge.v1.CreateKeyspaceRequest.ReplicationEntryR\vreplication\x12\x1f\n" +
 	"\vrange_count\x18\x04 \x01(\rR\n" +
 	"rangeCount\x121\n" +
-	"\fdefault_mode\x18\x05 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x1a>\n" +
+	"\fdefault_mode\x18\x05 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x12F\n" +
+	"\aoptions\x18\x06 \x03(\v2,.henge.v1.CreateKeyspaceRequest.OptionsEntryR\aoptions\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"H\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a:\n" +
+	"\fOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"H\n" +
 	"\x16CreateKeyspaceResponse\x12.\n" +
 	"\bkeyspace\x18\x01 \x01(\v2\x12.henge.v1.KeyspaceR\bkeyspace\"-\n" +
 	"\x17DescribeKeyspaceRequest\x12\x12\n" +
@@ -2098,14 +2270,20 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x06ranges\x18\x02 \x03(\v2\x0f.henge.v1.RangeR\x06ranges\"\x16\n" +
 	"\x14ListKeyspacesRequest\"I\n" +
 	"\x15ListKeyspacesResponse\x120\n" +
-	"\tkeyspaces\x18\x01 \x03(\v2\x12.henge.v1.KeyspaceR\tkeyspaces\"\xec\x01\n" +
+	"\tkeyspaces\x18\x01 \x03(\v2\x12.henge.v1.KeyspaceR\tkeyspaces\"\xaf\x03\n" +
 	"\x14AlterKeyspaceRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12-\n" +
 	"\x12replication_factor\x18\x02 \x01(\rR\x11replicationFactor\x12Q\n" +
-	"\vreplication\x18\x03 \x03(\v2/.henge.v1.AlterKeyspaceRequest.ReplicationEntryR\vreplication\x1a>\n" +
+	"\vreplication\x18\x03 \x03(\v2/.henge.v1.AlterKeyspaceRequest.ReplicationEntryR\vreplication\x121\n" +
+	"\fdefault_mode\x18\x04 \x01(\x0e2\x0e.henge.v1.ModeR\vdefaultMode\x12O\n" +
+	"\vset_options\x18\x05 \x03(\v2..henge.v1.AlterKeyspaceRequest.SetOptionsEntryR\n" +
+	"setOptions\x1a>\n" +
 	"\x10ReplicationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"G\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a=\n" +
+	"\x0fSetOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"G\n" +
 	"\x15AlterKeyspaceResponse\x12.\n" +
 	"\bkeyspace\x18\x01 \x01(\v2\x12.henge.v1.KeyspaceR\bkeyspace\"J\n" +
 	"\x13DropKeyspaceRequest\x12\x12\n" +
@@ -2126,7 +2304,7 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\"B\n" +
 	"\x12ListTablesResponse\x12\x16\n" +
 	"\x06tables\x18\x01 \x03(\tR\x06tables\x12\x14\n" +
-	"\x05views\x18\x02 \x03(\tR\x05views\"\xf0\x05\n" +
+	"\x05views\x18\x02 \x03(\tR\x05views\"\x80\b\n" +
 	"\x11AlterTableRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x121\n" +
@@ -2147,20 +2325,31 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\tdrop_tags\x18\f \x03(\tR\bdropTags\x12C\n" +
 	"\bset_tags\x18\r \x03(\v2(.henge.v1.AlterTableRequest.SetTagsEntryR\asetTags\x12L\n" +
 	"\vset_options\x18\x0e \x03(\v2+.henge.v1.AlterTableRequest.SetOptionsEntryR\n" +
-	"setOptions\x1a:\n" +
+	"setOptions\x12(\n" +
+	"\x10options_of_index\x18\x0f \x01(\tR\x0eoptionsOfIndex\x123\n" +
+	"\x13default_ttl_seconds\x18\x10 \x01(\rH\x01R\x11defaultTtlSeconds\x88\x01\x01\x12U\n" +
+	"\x0erename_columns\x18\x11 \x03(\v2..henge.v1.AlterTableRequest.RenameColumnsEntryR\rrenameColumns\x1a:\n" +
 	"\fSetTagsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a=\n" +
 	"\x0fSetOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a@\n" +
+	"\x12RenameColumnsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x16\n" +
-	"\x14_deletion_protection\";\n" +
+	"\x14_deletion_protectionB\x16\n" +
+	"\x14_default_ttl_seconds\";\n" +
 	"\x12AlterTableResponse\x12%\n" +
 	"\x05table\x18\x01 \x01(\v2\x0f.henge.v1.TableR\x05table\"D\n" +
 	"\x10DropTableRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\"\x13\n" +
-	"\x11DropTableResponse\"m\n" +
+	"\x11DropTableResponse\"H\n" +
+	"\x14TruncateTableRequest\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\"\x17\n" +
+	"\x15TruncateTableResponse\"m\n" +
 	"\x12CreateIndexRequest\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12%\n" +
@@ -2182,7 +2371,7 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x04Mode\x12\x14\n" +
 	"\x10MODE_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fMODE_TUNABLE\x10\x01\x12\x10\n" +
-	"\fMODE_ORDERED\x10\x022\xba\a\n" +
+	"\fMODE_ORDERED\x10\x022\x8c\b\n" +
 	"\rSchemaService\x12S\n" +
 	"\x0eCreateKeyspace\x12\x1f.henge.v1.CreateKeyspaceRequest\x1a .henge.v1.CreateKeyspaceResponse\x12Y\n" +
 	"\x10DescribeKeyspace\x12!.henge.v1.DescribeKeyspaceRequest\x1a\".henge.v1.DescribeKeyspaceResponse\x12P\n" +
@@ -2195,7 +2384,8 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"ListTables\x12\x1b.henge.v1.ListTablesRequest\x1a\x1c.henge.v1.ListTablesResponse\x12G\n" +
 	"\n" +
 	"AlterTable\x12\x1b.henge.v1.AlterTableRequest\x1a\x1c.henge.v1.AlterTableResponse\x12D\n" +
-	"\tDropTable\x12\x1a.henge.v1.DropTableRequest\x1a\x1b.henge.v1.DropTableResponse\x12J\n" +
+	"\tDropTable\x12\x1a.henge.v1.DropTableRequest\x1a\x1b.henge.v1.DropTableResponse\x12P\n" +
+	"\rTruncateTable\x12\x1e.henge.v1.TruncateTableRequest\x1a\x1f.henge.v1.TruncateTableResponse\x12J\n" +
 	"\vCreateIndex\x12\x1c.henge.v1.CreateIndexRequest\x1a\x1d.henge.v1.CreateIndexResponse\x12D\n" +
 	"\tDropIndex\x12\x1a.henge.v1.DropIndexRequest\x1a\x1b.henge.v1.DropIndexResponseB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
@@ -2212,7 +2402,7 @@ func file_henge_v1_schema_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_v1_schema_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_henge_v1_schema_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
+var file_henge_v1_schema_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
 var file_henge_v1_schema_proto_goTypes = []any{
 	(Images)(0),                      // 0: henge.v1.Images
 	(Mode)(0),                        // 1: henge.v1.Mode
@@ -2244,87 +2434,100 @@ var file_henge_v1_schema_proto_goTypes = []any{
 	(*AlterTableResponse)(nil),       // 27: henge.v1.AlterTableResponse
 	(*DropTableRequest)(nil),         // 28: henge.v1.DropTableRequest
 	(*DropTableResponse)(nil),        // 29: henge.v1.DropTableResponse
-	(*CreateIndexRequest)(nil),       // 30: henge.v1.CreateIndexRequest
-	(*CreateIndexResponse)(nil),      // 31: henge.v1.CreateIndexResponse
-	(*DropIndexRequest)(nil),         // 32: henge.v1.DropIndexRequest
-	(*DropIndexResponse)(nil),        // 33: henge.v1.DropIndexResponse
-	nil,                              // 34: henge.v1.Keyspace.ReplicationEntry
-	nil,                              // 35: henge.v1.Table.TagsEntry
-	nil,                              // 36: henge.v1.Table.OptionsEntry
-	nil,                              // 37: henge.v1.CreateKeyspaceRequest.ReplicationEntry
-	nil,                              // 38: henge.v1.AlterKeyspaceRequest.ReplicationEntry
-	nil,                              // 39: henge.v1.AlterTableRequest.SetTagsEntry
-	nil,                              // 40: henge.v1.AlterTableRequest.SetOptionsEntry
-	(*Rates)(nil),                    // 41: henge.v1.Rates
-	(*Capacity)(nil),                 // 42: henge.v1.Capacity
-	(*Index)(nil),                    // 43: henge.v1.Index
-	(*IndexStatus)(nil),              // 44: henge.v1.IndexStatus
+	(*TruncateTableRequest)(nil),     // 30: henge.v1.TruncateTableRequest
+	(*TruncateTableResponse)(nil),    // 31: henge.v1.TruncateTableResponse
+	(*CreateIndexRequest)(nil),       // 32: henge.v1.CreateIndexRequest
+	(*CreateIndexResponse)(nil),      // 33: henge.v1.CreateIndexResponse
+	(*DropIndexRequest)(nil),         // 34: henge.v1.DropIndexRequest
+	(*DropIndexResponse)(nil),        // 35: henge.v1.DropIndexResponse
+	nil,                              // 36: henge.v1.Keyspace.ReplicationEntry
+	nil,                              // 37: henge.v1.Keyspace.OptionsEntry
+	nil,                              // 38: henge.v1.Table.TagsEntry
+	nil,                              // 39: henge.v1.Table.OptionsEntry
+	nil,                              // 40: henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	nil,                              // 41: henge.v1.CreateKeyspaceRequest.OptionsEntry
+	nil,                              // 42: henge.v1.AlterKeyspaceRequest.ReplicationEntry
+	nil,                              // 43: henge.v1.AlterKeyspaceRequest.SetOptionsEntry
+	nil,                              // 44: henge.v1.AlterTableRequest.SetTagsEntry
+	nil,                              // 45: henge.v1.AlterTableRequest.SetOptionsEntry
+	nil,                              // 46: henge.v1.AlterTableRequest.RenameColumnsEntry
+	(*Rates)(nil),                    // 47: henge.v1.Rates
+	(*Capacity)(nil),                 // 48: henge.v1.Capacity
+	(*Index)(nil),                    // 49: henge.v1.Index
+	(*IndexStatus)(nil),              // 50: henge.v1.IndexStatus
 }
 var file_henge_v1_schema_proto_depIdxs = []int32{
-	34, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
+	36, // 0: henge.v1.Keyspace.replication:type_name -> henge.v1.Keyspace.ReplicationEntry
 	1,  // 1: henge.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
-	41, // 2: henge.v1.Keyspace.quota:type_name -> henge.v1.Rates
-	8,  // 3: henge.v1.Table.columns:type_name -> henge.v1.Column
-	9,  // 4: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
-	1,  // 5: henge.v1.Table.mode:type_name -> henge.v1.Mode
-	42, // 6: henge.v1.Table.capacity:type_name -> henge.v1.Capacity
-	43, // 7: henge.v1.Table.indexes:type_name -> henge.v1.Index
-	5,  // 8: henge.v1.Table.stream:type_name -> henge.v1.Stream
-	6,  // 9: henge.v1.Table.expiry:type_name -> henge.v1.Expiry
-	7,  // 10: henge.v1.Table.cache:type_name -> henge.v1.Cache
-	35, // 11: henge.v1.Table.tags:type_name -> henge.v1.Table.TagsEntry
-	36, // 12: henge.v1.Table.options:type_name -> henge.v1.Table.OptionsEntry
-	0,  // 13: henge.v1.Stream.images:type_name -> henge.v1.Images
-	44, // 14: henge.v1.Expiry.status:type_name -> henge.v1.IndexStatus
-	37, // 15: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
-	1,  // 16: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
-	2,  // 17: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	2,  // 18: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	3,  // 19: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
-	2,  // 20: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
-	38, // 21: henge.v1.AlterKeyspaceRequest.replication:type_name -> henge.v1.AlterKeyspaceRequest.ReplicationEntry
-	2,  // 22: henge.v1.AlterKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
-	4,  // 23: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
-	4,  // 24: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
-	4,  // 25: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
-	8,  // 26: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
-	5,  // 27: henge.v1.AlterTableRequest.stream:type_name -> henge.v1.Stream
-	6,  // 28: henge.v1.AlterTableRequest.expiry:type_name -> henge.v1.Expiry
-	7,  // 29: henge.v1.AlterTableRequest.cache:type_name -> henge.v1.Cache
-	39, // 30: henge.v1.AlterTableRequest.set_tags:type_name -> henge.v1.AlterTableRequest.SetTagsEntry
-	40, // 31: henge.v1.AlterTableRequest.set_options:type_name -> henge.v1.AlterTableRequest.SetOptionsEntry
-	4,  // 32: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
-	43, // 33: henge.v1.CreateIndexRequest.index:type_name -> henge.v1.Index
-	4,  // 34: henge.v1.CreateIndexResponse.table:type_name -> henge.v1.Table
-	10, // 35: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
-	12, // 36: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
-	14, // 37: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
-	16, // 38: henge.v1.SchemaService.AlterKeyspace:input_type -> henge.v1.AlterKeyspaceRequest
-	18, // 39: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
-	20, // 40: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
-	22, // 41: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
-	24, // 42: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
-	26, // 43: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
-	28, // 44: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
-	30, // 45: henge.v1.SchemaService.CreateIndex:input_type -> henge.v1.CreateIndexRequest
-	32, // 46: henge.v1.SchemaService.DropIndex:input_type -> henge.v1.DropIndexRequest
-	11, // 47: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
-	13, // 48: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
-	15, // 49: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
-	17, // 50: henge.v1.SchemaService.AlterKeyspace:output_type -> henge.v1.AlterKeyspaceResponse
-	19, // 51: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
-	21, // 52: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
-	23, // 53: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
-	25, // 54: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
-	27, // 55: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
-	29, // 56: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
-	31, // 57: henge.v1.SchemaService.CreateIndex:output_type -> henge.v1.CreateIndexResponse
-	33, // 58: henge.v1.SchemaService.DropIndex:output_type -> henge.v1.DropIndexResponse
-	47, // [47:59] is the sub-list for method output_type
-	35, // [35:47] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	47, // 2: henge.v1.Keyspace.quota:type_name -> henge.v1.Rates
+	37, // 3: henge.v1.Keyspace.options:type_name -> henge.v1.Keyspace.OptionsEntry
+	8,  // 4: henge.v1.Table.columns:type_name -> henge.v1.Column
+	9,  // 5: henge.v1.Table.clustering_key:type_name -> henge.v1.ClusteringColumn
+	1,  // 6: henge.v1.Table.mode:type_name -> henge.v1.Mode
+	48, // 7: henge.v1.Table.capacity:type_name -> henge.v1.Capacity
+	49, // 8: henge.v1.Table.indexes:type_name -> henge.v1.Index
+	5,  // 9: henge.v1.Table.stream:type_name -> henge.v1.Stream
+	6,  // 10: henge.v1.Table.expiry:type_name -> henge.v1.Expiry
+	7,  // 11: henge.v1.Table.cache:type_name -> henge.v1.Cache
+	38, // 12: henge.v1.Table.tags:type_name -> henge.v1.Table.TagsEntry
+	39, // 13: henge.v1.Table.options:type_name -> henge.v1.Table.OptionsEntry
+	0,  // 14: henge.v1.Stream.images:type_name -> henge.v1.Images
+	50, // 15: henge.v1.Expiry.status:type_name -> henge.v1.IndexStatus
+	40, // 16: henge.v1.CreateKeyspaceRequest.replication:type_name -> henge.v1.CreateKeyspaceRequest.ReplicationEntry
+	1,  // 17: henge.v1.CreateKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
+	41, // 18: henge.v1.CreateKeyspaceRequest.options:type_name -> henge.v1.CreateKeyspaceRequest.OptionsEntry
+	2,  // 19: henge.v1.CreateKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	2,  // 20: henge.v1.DescribeKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	3,  // 21: henge.v1.DescribeKeyspaceResponse.ranges:type_name -> henge.v1.Range
+	2,  // 22: henge.v1.ListKeyspacesResponse.keyspaces:type_name -> henge.v1.Keyspace
+	42, // 23: henge.v1.AlterKeyspaceRequest.replication:type_name -> henge.v1.AlterKeyspaceRequest.ReplicationEntry
+	1,  // 24: henge.v1.AlterKeyspaceRequest.default_mode:type_name -> henge.v1.Mode
+	43, // 25: henge.v1.AlterKeyspaceRequest.set_options:type_name -> henge.v1.AlterKeyspaceRequest.SetOptionsEntry
+	2,  // 26: henge.v1.AlterKeyspaceResponse.keyspace:type_name -> henge.v1.Keyspace
+	4,  // 27: henge.v1.CreateTableRequest.table:type_name -> henge.v1.Table
+	4,  // 28: henge.v1.CreateTableResponse.table:type_name -> henge.v1.Table
+	4,  // 29: henge.v1.DescribeTableResponse.table:type_name -> henge.v1.Table
+	8,  // 30: henge.v1.AlterTableRequest.add_columns:type_name -> henge.v1.Column
+	5,  // 31: henge.v1.AlterTableRequest.stream:type_name -> henge.v1.Stream
+	6,  // 32: henge.v1.AlterTableRequest.expiry:type_name -> henge.v1.Expiry
+	7,  // 33: henge.v1.AlterTableRequest.cache:type_name -> henge.v1.Cache
+	44, // 34: henge.v1.AlterTableRequest.set_tags:type_name -> henge.v1.AlterTableRequest.SetTagsEntry
+	45, // 35: henge.v1.AlterTableRequest.set_options:type_name -> henge.v1.AlterTableRequest.SetOptionsEntry
+	46, // 36: henge.v1.AlterTableRequest.rename_columns:type_name -> henge.v1.AlterTableRequest.RenameColumnsEntry
+	4,  // 37: henge.v1.AlterTableResponse.table:type_name -> henge.v1.Table
+	49, // 38: henge.v1.CreateIndexRequest.index:type_name -> henge.v1.Index
+	4,  // 39: henge.v1.CreateIndexResponse.table:type_name -> henge.v1.Table
+	10, // 40: henge.v1.SchemaService.CreateKeyspace:input_type -> henge.v1.CreateKeyspaceRequest
+	12, // 41: henge.v1.SchemaService.DescribeKeyspace:input_type -> henge.v1.DescribeKeyspaceRequest
+	14, // 42: henge.v1.SchemaService.ListKeyspaces:input_type -> henge.v1.ListKeyspacesRequest
+	16, // 43: henge.v1.SchemaService.AlterKeyspace:input_type -> henge.v1.AlterKeyspaceRequest
+	18, // 44: henge.v1.SchemaService.DropKeyspace:input_type -> henge.v1.DropKeyspaceRequest
+	20, // 45: henge.v1.SchemaService.CreateTable:input_type -> henge.v1.CreateTableRequest
+	22, // 46: henge.v1.SchemaService.DescribeTable:input_type -> henge.v1.DescribeTableRequest
+	24, // 47: henge.v1.SchemaService.ListTables:input_type -> henge.v1.ListTablesRequest
+	26, // 48: henge.v1.SchemaService.AlterTable:input_type -> henge.v1.AlterTableRequest
+	28, // 49: henge.v1.SchemaService.DropTable:input_type -> henge.v1.DropTableRequest
+	30, // 50: henge.v1.SchemaService.TruncateTable:input_type -> henge.v1.TruncateTableRequest
+	32, // 51: henge.v1.SchemaService.CreateIndex:input_type -> henge.v1.CreateIndexRequest
+	34, // 52: henge.v1.SchemaService.DropIndex:input_type -> henge.v1.DropIndexRequest
+	11, // 53: henge.v1.SchemaService.CreateKeyspace:output_type -> henge.v1.CreateKeyspaceResponse
+	13, // 54: henge.v1.SchemaService.DescribeKeyspace:output_type -> henge.v1.DescribeKeyspaceResponse
+	15, // 55: henge.v1.SchemaService.ListKeyspaces:output_type -> henge.v1.ListKeyspacesResponse
+	17, // 56: henge.v1.SchemaService.AlterKeyspace:output_type -> henge.v1.AlterKeyspaceResponse
+	19, // 57: henge.v1.SchemaService.DropKeyspace:output_type -> henge.v1.DropKeyspaceResponse
+	21, // 58: henge.v1.SchemaService.CreateTable:output_type -> henge.v1.CreateTableResponse
+	23, // 59: henge.v1.SchemaService.DescribeTable:output_type -> henge.v1.DescribeTableResponse
+	25, // 60: henge.v1.SchemaService.ListTables:output_type -> henge.v1.ListTablesResponse
+	27, // 61: henge.v1.SchemaService.AlterTable:output_type -> henge.v1.AlterTableResponse
+	29, // 62: henge.v1.SchemaService.DropTable:output_type -> henge.v1.DropTableResponse
+	31, // 63: henge.v1.SchemaService.TruncateTable:output_type -> henge.v1.TruncateTableResponse
+	33, // 64: henge.v1.SchemaService.CreateIndex:output_type -> henge.v1.CreateIndexResponse
+	35, // 65: henge.v1.SchemaService.DropIndex:output_type -> henge.v1.DropIndexResponse
+	53, // [53:66] is the sub-list for method output_type
+	40, // [40:53] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_schema_proto_init() }
@@ -2341,7 +2544,7 @@ func file_henge_v1_schema_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_schema_proto_rawDesc), len(file_henge_v1_schema_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   39,
+			NumMessages:   45,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

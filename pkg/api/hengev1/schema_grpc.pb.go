@@ -29,6 +29,7 @@ const (
 	SchemaService_ListTables_FullMethodName       = "/henge.v1.SchemaService/ListTables"
 	SchemaService_AlterTable_FullMethodName       = "/henge.v1.SchemaService/AlterTable"
 	SchemaService_DropTable_FullMethodName        = "/henge.v1.SchemaService/DropTable"
+	SchemaService_TruncateTable_FullMethodName    = "/henge.v1.SchemaService/TruncateTable"
 	SchemaService_CreateIndex_FullMethodName      = "/henge.v1.SchemaService/CreateIndex"
 	SchemaService_DropIndex_FullMethodName        = "/henge.v1.SchemaService/DropIndex"
 )
@@ -56,6 +57,8 @@ type SchemaServiceClient interface {
 	AlterTable(ctx context.Context, in *AlterTableRequest, opts ...grpc.CallOption) (*AlterTableResponse, error)
 	// DropTable deletes the table and all its rows.
 	DropTable(ctx context.Context, in *DropTableRequest, opts ...grpc.CallOption) (*DropTableResponse, error)
+	// TruncateTable deletes all the table's rows at once, and ends the cursors of its stream.
+	TruncateTable(ctx context.Context, in *TruncateTableRequest, opts ...grpc.CallOption) (*TruncateTableResponse, error)
 	// CreateIndex adds an index or a view while the table serves. It returns at once, and DescribeTable
 	// shows how far the index is built.
 	CreateIndex(ctx context.Context, in *CreateIndexRequest, opts ...grpc.CallOption) (*CreateIndexResponse, error)
@@ -170,6 +173,16 @@ func (c *schemaServiceClient) DropTable(ctx context.Context, in *DropTableReques
 	return out, nil
 }
 
+func (c *schemaServiceClient) TruncateTable(ctx context.Context, in *TruncateTableRequest, opts ...grpc.CallOption) (*TruncateTableResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(TruncateTableResponse)
+	err := c.cc.Invoke(ctx, SchemaService_TruncateTable_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *schemaServiceClient) CreateIndex(ctx context.Context, in *CreateIndexRequest, opts ...grpc.CallOption) (*CreateIndexResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CreateIndexResponse)
@@ -213,6 +226,8 @@ type SchemaServiceServer interface {
 	AlterTable(context.Context, *AlterTableRequest) (*AlterTableResponse, error)
 	// DropTable deletes the table and all its rows.
 	DropTable(context.Context, *DropTableRequest) (*DropTableResponse, error)
+	// TruncateTable deletes all the table's rows at once, and ends the cursors of its stream.
+	TruncateTable(context.Context, *TruncateTableRequest) (*TruncateTableResponse, error)
 	// CreateIndex adds an index or a view while the table serves. It returns at once, and DescribeTable
 	// shows how far the index is built.
 	CreateIndex(context.Context, *CreateIndexRequest) (*CreateIndexResponse, error)
@@ -256,6 +271,9 @@ func (UnimplementedSchemaServiceServer) AlterTable(context.Context, *AlterTableR
 }
 func (UnimplementedSchemaServiceServer) DropTable(context.Context, *DropTableRequest) (*DropTableResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DropTable not implemented")
+}
+func (UnimplementedSchemaServiceServer) TruncateTable(context.Context, *TruncateTableRequest) (*TruncateTableResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method TruncateTable not implemented")
 }
 func (UnimplementedSchemaServiceServer) CreateIndex(context.Context, *CreateIndexRequest) (*CreateIndexResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateIndex not implemented")
@@ -464,6 +482,24 @@ func _SchemaService_DropTable_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SchemaService_TruncateTable_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TruncateTableRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SchemaServiceServer).TruncateTable(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SchemaService_TruncateTable_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SchemaServiceServer).TruncateTable(ctx, req.(*TruncateTableRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _SchemaService_CreateIndex_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CreateIndexRequest)
 	if err := dec(in); err != nil {
@@ -546,6 +582,10 @@ var SchemaService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DropTable",
 			Handler:    _SchemaService_DropTable_Handler,
+		},
+		{
+			MethodName: "TruncateTable",
+			Handler:    _SchemaService_TruncateTable_Handler,
 		},
 		{
 			MethodName: "CreateIndex",

@@ -23,7 +23,7 @@ func (votes *typeVotes) add(v value.Value) {
 	if *votes == nil {
 		*votes = typeVotes{}
 	}
-	t.Frozen = t.Collection()
+	t = t.Whole()
 	if name := t.String(); len(*votes) < maxCandidates || (*votes)[name] > 0 {
 		(*votes)[name]++
 	}

@@ -102,7 +102,7 @@ func (t *Table) columnsOf(key *hengev1.IndexKey) (columns []*hengev1.Column, _ e
 		return nil, cmp.Or(err, fmt.Errorf("a %s has no parts to index", of))
 	}
 	add := func(format string, of value.Type) {
-		of.Frozen = of.Collection()
+		of = of.Whole()
 		columns = append(columns, &hengev1.Column{Name: fmt.Sprintf(format, key.GetColumn()), Type: of.String()})
 	}
 	if part == hengev1.Part_PART_UNSPECIFIED {

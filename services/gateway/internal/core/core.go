@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"sync/atomic"
+	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -23,6 +24,7 @@ type Core struct {
 	routers *balancer.Balancer
 	tables  *tables
 	rows    *cache.Cache
+	schema  atomic.Pointer[Schema]
 	// metering is nil if requests are neither priced nor throttled.
 	metering            *Metering
 	explaining, polling chan struct{}
@@ -58,6 +60,15 @@ func (c *Core) Change(ctx context.Context, request *clusterv1.Request) (*cluster
 // Bind calls bind as Read.Bind is called, without a read.
 func (c *Core) Bind(ctx context.Context, name TableName, bind func(*schema.Table) error) error {
 	return c.tables.with(ctx, name, func(t *table) error { return bind(t.Table) })
+}
+
+// Latest returns a table's definition, or that of a view's entries, as it is now.
+func (c *Core) Latest(ctx context.Context, name TableName) (*schema.Table, error) {
+	t, err := c.tables.refresh(ctx, name, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	return t.Table, nil
 }
 
 // Metering returns what the core was given.

@@ -47,7 +47,7 @@ func planFetch(t *table, read *Read, request *clusterv1.Read) (*fetch, error) {
 		return !ix.Holds(column)
 	}
 	holdsAll := ix.Definition.Projection == hengev1.Projection_PROJECTION_ALL && !ix.Base.HasStatics
-	if !slices.ContainsFunc(read.Columns, lacks) && !slices.ContainsFunc(filtered, lacks) && (!read.WholeRows || len(read.Columns) > 0 || holdsAll) {
+	if !read.Stamped && !slices.ContainsFunc(read.Columns, lacks) && !slices.ContainsFunc(filtered, lacks) && (!read.WholeRows || len(read.Columns) > 0 || holdsAll) {
 		return nil, nil
 	}
 	for _, part := range partsIn(ix) {
@@ -56,7 +56,7 @@ func planFetch(t *table, read *Read, request *clusterv1.Read) (*fetch, error) {
 		}
 	}
 	request.Filter, request.Columns, request.Projected, request.Limit = nil, nil, true, min(request.Limit, fetchedRows)
-	return &fetch{level: request.Consistency, filter: read.Filter, forFilter: len(read.Columns) == 0 && !read.WholeRows}, nil
+	return &fetch{level: request.Consistency, filter: read.Filter, forFilter: len(read.Columns) == 0 && !read.WholeRows && !read.Stamped}, nil
 }
 
 // partsIn returns the columns of an index that its table does not have.

@@ -45,6 +45,18 @@ func (w *Write) timestamp(now int64) (int64, error) {
 	}
 }
 
+// checkUnstamped refuses a timestamp on a write that a leader stamps.
+func (w *Write) checkUnstamped(t *table) error {
+	switch {
+	case w.Timestamp == nil:
+		return nil
+	case t.Ordered():
+		return fault.New(fault.InvalidRequest, "table %s is ordered, so its writes take their order from its log and cannot have a timestamp; leave that out, or use a tunable table", t.FullName())
+	default:
+		return fault.New(fault.InvalidRequest, "a write that reads its row, or is SERIAL, is stamped after what it finds and cannot have a timestamp; leave that out")
+	}
+}
+
 // The first byte of a request id says who chose it, so that no caller's can be mistaken for another.
 const (
 	idOfCaller = iota

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/paging"
 	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/schema"
@@ -69,6 +70,30 @@ func (p *Page) Token(n int) string {
 	if n < p.Len() {
 		cursor = paging.After(p.span, p.stored.Rows[n-1].Key)
 	}
+	return p.tokenOf(cursor)
+}
+
+// TokenPastPartition returns the token that resumes a scan after the whole partition of one of its rows.
+func (p *Page) TokenPastPartition(i int) string {
+	key := p.stored.Rows[i].Key
+	return p.tokenOf(paging.After(p.span, key[:keys.Split(key)]))
+}
+
+// Stamps returns schema.Column.Stamps for a row. The entries of an index have none that mean anything.
+func (p *Page) Stamps(i int, name string) ([]schema.Stamp, error) {
+	t, entry := p.table, p.stored.Rows[i]
+	if p.fetch != nil {
+		t, entry = t.base, p.fetch.rows[i]
+	}
+	column, err := t.Column(name)
+	if err != nil {
+		return nil, err
+	}
+	live, err := record.Decode(entry.Record)
+	return column.Stamps(live.Cells), err
+}
+
+func (p *Page) tokenOf(cursor *clusterv1.Cursor) string {
 	if cursor == nil {
 		return ""
 	}

@@ -28,6 +28,8 @@ type Read struct {
 	WholeRows bool
 	// IndexAlone takes what the index does not hold for absent, rather than fetch it.
 	IndexAlone bool
+	// Stamped has the rows of an index come from its table, with their Page.Stamps.
+	Stamped bool
 	// Bind, if set, is called first with each definition of the table that the read is tried with. A door that
 	// needs the definition checks or fills in the rest there.
 	Bind func(*schema.Table) error

@@ -24,22 +24,27 @@ func planOf(t *table, write *Write) (*edit.Plan, error) {
 			return nil, err
 		}
 	}
-	if t.Definition.Keyspace == schema.SystemKeyspace {
-		return nil, fault.New(fault.InvalidRequest, "table %s is Henge's own, and can only be read", t.FullName())
-	}
-	if t.index != nil {
-		return nil, fault.New(fault.InvalidRequest, "%s is a view, which can only be read; write to table %s", t.index.Name(), t.base.FullName())
+	if err := t.checkWritable(); err != nil {
+		return nil, err
 	}
 	return edit.New(t.Table, write.Edit)
 }
 
+func (t *table) checkWritable() error {
+	if t.Definition.Keyspace == schema.SystemKeyspace {
+		return fault.New(fault.InvalidRequest, "table %s is Henge's own, and can only be read", t.FullName())
+	}
+	if t.index != nil {
+		return fault.New(fault.InvalidRequest, "%s is a view, which can only be read; write to table %s", t.index.Name(), t.base.FullName())
+	}
+	return nil
+}
+
 // stepOf returns a write as a leader takes it, or nil if it covers no key.
 func stepOf(t *table, write *Write, plan *edit.Plan) (*clusterv1.Step, error) {
-	switch {
-	case write.Timestamp != nil && t.Ordered():
-		return nil, fault.New(fault.InvalidRequest, "table %s is ordered, so its writes take their order from its log and cannot have a timestamp; leave that out, or use a tunable table", t.FullName())
-	case write.Timestamp != nil:
-		return nil, fault.New(fault.InvalidRequest, "a write that reads its row, or is SERIAL, is stamped after what it finds and cannot have a timestamp; leave that out")
+	switch err := write.checkUnstamped(t); {
+	case err != nil:
+		return nil, err
 	case plan.Wide() && !t.Ordered():
 		return nil, fault.New(fault.InvalidRequest, "SERIAL is for one row of a tunable table; delete a range or partition at another level")
 	case bytes.Equal(plan.Span.Start, plan.Span.End):
@@ -112,8 +117,10 @@ func fingerprint(steps []*clusterv1.Step) uint64 {
 	var hash xxhash.Digest
 	hash.Reset()
 	for _, step := range steps {
-		encoded, _ := step.GetEdit().MarshalVT() // It has no field that can fail.
-		_, _ = hash.Write(encoded)
+		for _, e := range append([]*clusterv1.Edit{step.GetEdit()}, step.GetEdits().GetEdits()...) {
+			encoded, _ := e.MarshalVT() // It has no field that can fail.
+			_, _ = hash.Write(encoded)
+		}
 		_, _ = hash.Write(binary.BigEndian.AppendUint64(nil, step.Target.TableId))
 	}
 	return hash.Sum64() | 1

@@ -64,7 +64,7 @@ func prepare(t *table, write *Write, now int64) (p prepared, err error) {
 	if err != nil {
 		return p, err
 	}
-	records, err := p.plan.Records(p.plan.Stamp(record.At(timestamp), now), nil, nil)
+	records, err := p.plan.Records(p.plan.Stamp(record.At(timestamp), now), edit.Current{}, nil)
 	if len(records) > 0 {
 		p.blind = &clusterv1.Write{Target: t.target, Consistency: p.level, Entries: edit.Entries(records), Accepted: now}
 	}

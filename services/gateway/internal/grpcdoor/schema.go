@@ -68,6 +68,12 @@ func (d *Door) DropTable(ctx context.Context, request *hengev1.DropTableRequest)
 	return &hengev1.DropTableResponse{}, err
 }
 
+// TruncateTable implements SchemaService.
+func (d *Door) TruncateTable(ctx context.Context, request *hengev1.TruncateTableRequest) (*hengev1.TruncateTableResponse, error) {
+	_, err := d.core.Change(ctx, &clusterv1.Request{Kind: &clusterv1.Request_TruncateTable{TruncateTable: request}})
+	return &hengev1.TruncateTableResponse{}, err
+}
+
 // CreateIndex implements SchemaService.
 func (d *Door) CreateIndex(ctx context.Context, request *hengev1.CreateIndexRequest) (*hengev1.CreateIndexResponse, error) {
 	var t translation

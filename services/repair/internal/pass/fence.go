@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/lifecycle"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 
 // raiseFence returns once every replica durably refuses what was accepted before the call.
 func (p *Pass) raiseFence(ctx context.Context) error {
-	if err := p.checkNoSoleHints(ctx); err != nil {
+	if err := p.checkNoSoleCopies(ctx); err != nil {
 		return err
 	}
 	fenced, err := p.lead(ctx, &clusterv1.Lead{Kind: &clusterv1.Lead_Fence{Fence: &clusterv1.Fence{Epoch: p.held.Epoch, Fence: p.held.Fence}}})
@@ -54,9 +56,9 @@ func (p *Pass) awaitFence(ctx context.Context, position int) error {
 	}
 }
 
-// checkNoSoleHints asks every node, since any may hold the only copy of a write at level ANY. That is
+// checkNoSoleCopies asks every node, since any may hold the only copy of a write, at level ANY or in a batch log. That is
 // delivered under whatever the fence is by then, so it has to meet the tombstones.
-func (p *Pass) checkNoSoleHints(ctx context.Context) error {
+func (p *Pass) checkNoSoleCopies(ctx context.Context) error {
 	var asking errgroup.Group
 	asking.SetLimit(concurrentReports)
 	for _, node := range p.Catalog.Current().Nodes {
@@ -64,12 +66,29 @@ func (p *Pass) checkNoSoleHints(ctx context.Context) error {
 			continue
 		}
 		asking.Go(func() error {
-			response, err := p.call(ctx, node.Id, &clusterv1.Request{Kind: &clusterv1.Request_Report{Report: &clusterv1.Report{KnownRevision: math.MaxUint64}}})
-			if err != nil || response.Report.Status.SoleHints > 0 {
+			if !p.drained(ctx, node.Id) {
 				return fault.New(fault.Unavailable, "the purge waits for %s, which may hold the only copy of a write", node.Name)
 			}
 			return nil
 		})
 	}
 	return asking.Wait()
+}
+
+// drained waits a moment for the batches that a node has logged so far. Later ones are like any new write.
+func (p *Pass) drained(ctx context.Context, node uint64) bool {
+	const looks, pause = 10, 20 * time.Millisecond
+	var newest uint64
+	for range looks {
+		response, err := p.call(ctx, node, &clusterv1.Request{Kind: &clusterv1.Request_Report{Report: &clusterv1.Report{KnownRevision: math.MaxUint64}}})
+		if err != nil || response.Report.Status.SoleHints > 0 {
+			return false
+		}
+		logs := response.Report.BatchLogs
+		if newest = cmp.Or(newest, logs.GetNewest()); logs.GetOldest() == 0 || logs.Oldest > newest {
+			return true
+		}
+		lifecycle.Sleep(ctx, pause)
+	}
+	return false
 }

@@ -35,7 +35,7 @@ func (p *Pass) Purge(ctx context.Context) (err error) {
 	ctx, span := p.Env.StartSpan(ctx, "repair.purge")
 	defer func() { span.End(err) }()
 	// It is checked again where it matters. Here it only spares the work.
-	if err := p.checkNoSoleHints(ctx); err != nil {
+	if err := p.checkNoSoleCopies(ctx); err != nil {
 		return err
 	}
 	b := &buried{Pass: p}

@@ -117,6 +117,21 @@ func (a *Admin) ListDefinitions(ctx context.Context, request *clusterv1.ListDefi
 	return listed, nil
 }
 
+// DescribeSchema returns nil if the caller's is the latest.
+func (a *Admin) DescribeSchema(ctx context.Context, request *clusterv1.DescribeSchema) *clusterv1.Catalog {
+	snapshot, _ := a.latest(ctx)
+	if snapshot.Revision() <= request.KnownRevision {
+		return nil
+	}
+	described := &clusterv1.Catalog{Cluster: &clusterv1.Cluster{Id: snapshot.Cluster.Id, Revision: snapshot.Revision()}, Tables: snapshot.Tables}
+	for _, keyspace := range snapshot.Keyspaces {
+		described.Keyspaces = append(described.Keyspaces, &clusterv1.Keyspace{
+			Id: keyspace.Id, Name: keyspace.Name, Replication: keyspace.Replication, DefaultMode: keyspace.DefaultMode, Options: keyspace.Options, Types: keyspace.Types,
+		})
+	}
+	return described
+}
+
 func namesIn(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) *hengev1.ListTablesResponse {
 	names := &hengev1.ListTablesResponse{}
 	for _, table := range snapshot.Tables {

@@ -32,7 +32,7 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 	case request.RangeCount > limits.KeyspaceRanges:
 		return nil, fault.New(fault.LimitExceeded, "a keyspace starts with at most %d ranges", limits.KeyspaceRanges)
 	}
-	if err := schema.CheckMode(request.DefaultMode); err != nil {
+	if err := cmp.Or(schema.CheckMode(request.DefaultMode), checkOptions(request.Options)); err != nil {
 		return nil, err
 	}
 	err = a.change(ctx, "router.create_keyspace", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
@@ -47,12 +47,21 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 		if err != nil {
 			return err
 		}
-		keyspace := &clusterv1.Keyspace{Id: change.Revision, Name: request.Name, Replication: replication, Ranges: ranges, DefaultMode: cmp.Or(request.DefaultMode, hengev1.Mode_MODE_ORDERED)}
+		keyspace := &clusterv1.Keyspace{Id: change.Revision, Name: request.Name, Replication: replication, Ranges: ranges, DefaultMode: request.DefaultMode, Options: request.Options}
 		change.PutKeyspace(keyspace)
 		response = describe(snapshot, keyspace)
 		return nil
 	})
 	return response, err
+}
+
+const maxOptionBytes = 16 << 10
+
+func checkOptions(options map[string]string) error {
+	if (&clusterv1.Keyspace{Options: options}).SizeVT() > maxOptionBytes {
+		return fault.New(fault.LimitExceeded, "a keyspace's options take at most %d bytes", maxOptionBytes)
+	}
+	return nil
 }
 
 func (a *Admin) candidates(snapshot *catalog.Snapshot) (candidates []placement.Candidate) {
@@ -87,6 +96,7 @@ func (a *Admin) ListKeyspaces(ctx context.Context) *hengev1.ListKeyspacesRespons
 func summarize(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) *hengev1.Keyspace {
 	return &hengev1.Keyspace{
 		Name: keyspace.Name, Replication: keyspace.Replication, RangeCount: uint32(len(rangesOf(snapshot, keyspace))), DefaultMode: keyspace.DefaultMode,
+		Options: keyspace.Options, Types: keyspace.Types,
 		Quota: snapshot.Budget(keys.QuotaID(keyspace.Id)).GetCapacity().GetOnDemand(),
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/router/internal/placement"
 )
 
@@ -42,7 +43,10 @@ func (a *Admin) AlterKeyspace(ctx context.Context, request *hengev1.AlterKeyspac
 	if err := refuseSystem(request.Name); err != nil {
 		return nil, err
 	}
-	if (request.ReplicationFactor == 0) == (len(request.Replication) == 0) {
+	if err := schema.CheckMode(request.DefaultMode); err != nil {
+		return nil, err
+	}
+	if request.ReplicationFactor != 0 && len(request.Replication) > 0 || proto.Equal(request, &hengev1.AlterKeyspaceRequest{Name: request.Name}) {
 		return nil, fault.New(fault.InvalidRequest, "give either a replication factor of 1 or more, or the replicas by datacenter")
 	}
 	err = a.change(ctx, "router.alter_keyspace", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
@@ -61,11 +65,12 @@ func (a *Admin) AlterKeyspace(ctx context.Context, request *hengev1.AlterKeyspac
 		if maps.DeleteFunc(keyspace.Replication, func(_ string, factor uint32) bool { return factor == 0 }); len(keyspace.Replication) == 0 {
 			return fault.New(fault.InvalidRequest, "that would leave keyspace %s no replica; keep one in some datacenter, or drop the keyspace", keyspace.Name)
 		}
-		if !maps.Equal(old.Replication, keyspace.Replication) {
+		keyspace.DefaultMode, keyspace.Options = cmp.Or(request.DefaultMode, old.DefaultMode), schema.WithOptions(keyspace.Options, request.SetOptions)
+		if !proto.Equal(old, keyspace) {
 			change.PutKeyspace(keyspace)
 		}
 		response = &hengev1.DescribeKeyspaceResponse{Keyspace: summarize(snapshot, keyspace)}
-		return nil
+		return checkOptions(keyspace.Options)
 	})
 	return response, err
 }

@@ -42,7 +42,7 @@ func (a *Admin) createTable(ctx context.Context, request *hengev1.CreateTableReq
 			return err
 		}
 		table = proto.CloneOf(bare)
-		table.KeyspaceId, table.Definition.Keyspace, table.Definition.Mode = keyspace.Id, keyspace.Name, cmp.Or(d.Mode, keyspace.DefaultMode)
+		table.KeyspaceId, table.Definition.Keyspace, table.Definition.Mode = keyspace.Id, keyspace.Name, cmp.Or(d.Mode, keyspace.DefaultMode, hengev1.Mode_MODE_ORDERED)
 		kind := keys.TunableRows
 		if table.Definition.Mode == hengev1.Mode_MODE_ORDERED {
 			kind = keys.OrderedRows
@@ -56,8 +56,7 @@ func (a *Admin) createTable(ctx context.Context, request *hengev1.CreateTableReq
 			change.NextRevision()
 			err = addIndex(snapshot, change, table, &clusterv1.CreateIndex{Index: d.Indexes[i]}, true)
 		}
-		change.PutTable(table)
-		return err
+		return cmp.Or(err, putTable(snapshot, change, table))
 	})
 	if err != nil {
 		return nil, err
@@ -83,6 +82,9 @@ func (a *Admin) AlterTable(ctx context.Context, request *hengev1.AlterTableReque
 	}
 	altered, err := a.alter(ctx, "router.alter_table", request.Keyspace, request.Table, func(table *schema.Table, _ *catalog.Snapshot, change *catalog.Change) (*clusterv1.Table, error) {
 		altered, err := table.Alter(request.DropColumns, request.AddColumns)
+		if err == nil {
+			err = table.Rename(altered, request.RenameColumns)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -127,10 +129,10 @@ func (a *Admin) alter(ctx context.Context, what, keyspace, name string, next fun
 		if err != nil {
 			return err
 		}
-		if altered, err = next(table, snapshot, change); err == nil {
-			change.PutTable(altered)
+		if altered, err = next(table, snapshot, change); err != nil {
+			return err
 		}
-		return err
+		return putTable(snapshot, change, altered)
 	})
 	return altered, err
 }

@@ -28,6 +28,7 @@ const (
 	CatalogTag = 'c'
 	HintTag    = 'h'
 	IndexTag   = 'i'
+	LogTag     = 'l'
 	RaftTag    = 'r'
 )
 

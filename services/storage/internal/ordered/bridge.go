@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/quorum"
+	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/storage/internal/consensus"
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/shade"
@@ -41,14 +42,35 @@ func (l *leader) bridge(e *evaluation) {
 		})
 	}
 
-	read := &clusterv1.Read{Target: step.Target, Span: step.Span, Limit: 1, Projected: true}
 	l.Workers.Go(func() {
-		if _, _, err := l.Tunable.ReadAt(e.ctx, l.term.Under, q, read, l.Env.Now().UnixMicro()); err != nil {
+		spans, err := spansRead(e.tables[0], step)
+		for i := 0; i < len(spans) && err == nil; i++ {
+			_, _, err = l.Tunable.ReadAt(e.ctx, l.term.Under, q, &clusterv1.Read{Target: step.Target, Span: spans[i], Limit: 1, Projected: true}, l.Env.Now().UnixMicro())
+		}
+		if err != nil {
 			l.failBridged(e.request, step.Target, err)
 		} else {
 			l.resume(e.request, func() { l.evaluate(e) })
 		}
 	})
+}
+
+// spansRead returns those whose first row a step's outcome depends on. Reading any of them repairs the statics too.
+func spansRead(table *schema.Table, step *clusterv1.Step) ([]*clusterv1.Span, error) {
+	if step.GetEdits() == nil {
+		return []*clusterv1.Span{step.Span}, nil
+	}
+	plans, err := plansOf(table, step.GetEdits())
+	if err != nil {
+		return nil, err
+	}
+	spans := conditioned(plans)
+	for _, plan := range plans {
+		if plan.Condition == nil && !plan.Blind() {
+			spans = append(spans, plan.Span)
+		}
+	}
+	return spans, nil
 }
 
 // majority returns the quorum of QUORUM or SERIAL, which every range has enough replicas for.
@@ -105,6 +127,9 @@ func (l *leader) makeVisible(e *evaluation, q quorum.Quorum) error {
 	}
 	// The first try may not have got that far. This replica has its result, or something later.
 	step := e.Transaction.Steps[0]
+	if step.GetEdits() != nil {
+		return l.spreadUnsettled(e, q)
+	}
 	fetched, err := l.Engine.Fetch(e.ctx, step.Span, &clusterv1.Work{Entries: 1, Bytes: math.MaxUint64})
 	if err != nil || len(fetched.Entries) == 0 {
 		return err
@@ -117,6 +142,20 @@ func (l *leader) makeVisible(e *evaluation, q quorum.Quorum) error {
 		return err
 	}
 	return l.spread(e.ctx, &clusterv1.Apply{Target: step.Target, Entries: entries}, q)
+}
+
+// spreadUnsettled is makeVisible for a repeat of edits whose span may be of any size. What the first try did not
+// get onto a quorum is still among the unsettled writes of its token.
+func (l *leader) spreadUnsettled(e *evaluation, q quorum.Quorum) error {
+	var writes []*clusterv1.Apply
+	id, token := keys.Unsettled.ID(l.term.Keyspace()), tokenOf(e.Key)
+	err := loadBetween(l, keys.TokenStart(id, token), keys.TokenEnd(id, token), func(_ []byte, write *clusterv1.Apply) { writes = append(writes, write) })
+	for i := 0; i < len(writes) && err == nil; i++ {
+		if writes[i].Target.TableId == e.tables[0].Id {
+			err = l.spread(e.ctx, writes[i], q)
+		}
+	}
+	return err
 }
 
 // spread writes under the term's own fence, so a leader that has been deposed cannot undo a delete.

@@ -77,32 +77,46 @@ func (w *workspace) pageIfRoom(rows []*clusterv1.Entry) *clusterv1.Page {
 
 // change makes an edit if its condition holds, and returns the row as that leaves it.
 func (w *workspace) change(plan *edit.Plan, row found) (found, error) {
-	var current schema.Row
-	if !plan.Blind() {
-		current = row.columns(plan)
+	current := row.current(plan)
+	err := w.test(plan, current.Row)
+	if err != nil {
+		return row, err
 	}
-	if plan.Condition != nil && (!w.rehearsal || w.trial) {
-		if holds, err := w.budget.Holds(plan.Condition, current); err != nil {
-			return row, err
-		} else if !holds {
-			return row, errCondition
-		}
+	timestamp, err := w.timestampAfter(row.latest)
+	if err != nil {
+		return row, err
 	}
-	if row.latest == math.MaxUint64 {
-		return row, fault.New(fault.InvalidRequest, "the row was written with the greatest timestamp that there is, so nothing can come after it")
-	}
-	records, err := plan.Records(plan.Stamp(max(record.At(w.now), row.latest+1), w.ttlFrom), current, &w.budget)
+	records, err := plan.Records(plan.Stamp(timestamp, w.ttlFrom), current, &w.budget)
 	for i := 0; i < len(records) && err == nil; i++ {
 		part := row.part(plan, records[i].Key)
-		*part, err = w.store(plan, *part, records[i])
+		*part, err = w.store(plan.Table, *part, records[i])
 	}
 	return row, err
 }
 
+// test returns errCondition if the edit has a condition that is false of its row.
+func (w *workspace) test(plan *edit.Plan, row schema.Row) error {
+	if plan.Condition == nil || w.rehearsal && !w.trial {
+		return nil
+	}
+	holds, err := w.budget.Holds(plan.Condition, row)
+	if err == nil && !holds {
+		return errCondition
+	}
+	return err
+}
+
+func (w *workspace) timestampAfter(latest record.Timestamp) (record.Timestamp, error) {
+	if latest == math.MaxUint64 {
+		return 0, fault.New(fault.InvalidRequest, "the row was written with the greatest timestamp that there is, so nothing can come after it")
+	}
+	return max(record.At(w.now), latest+1), nil
+}
+
 // store makes a record take effect, and returns what is then alive under its key. A tunable table merges
 // it, as it would any write. An ordered one gets the finished row, with nothing dead left in it.
-func (w *workspace) store(plan *edit.Plan, before record.Record, change edit.Record) (after record.Record, err error) {
-	mutation := &clusterv1.Mutation{Key: change.Key, Merge: !plan.Table.Ordered()}
+func (w *workspace) store(table *schema.Table, before record.Record, change edit.Record) (after record.Record, err error) {
+	mutation := &clusterv1.Mutation{Key: change.Key, Merge: !table.Ordered()}
 	if mutation.Merge {
 		mutation.Record = change.Encode()
 	}
@@ -111,12 +125,12 @@ func (w *workspace) store(plan *edit.Plan, before record.Record, change edit.Rec
 	if len(before.Cells) > 0 && change.Deleted == 0 {
 		merged = record.Merge(before, merged)
 	}
-	after = record.Record{ExactKey: change.ExactKey, Cells: page.LiveCells(plan.Table, merged, 0, w.now)}
+	after = record.Record{ExactKey: change.ExactKey, Cells: page.LiveCells(table, merged, 0, w.now)}
 	if mutation.Merge || len(after.Cells) == 0 {
 		return after, w.mutate(mutation)
 	}
 	// A put was checked as it came. This counts a little more than that, so it only stops growth.
-	if size := contentSize(after); plan.Operation == clusterv1.Operation_OPERATION_UPDATE && size > contentSize(before) {
+	if size := contentSize(after); change.Deleted == 0 && size > contentSize(before) {
 		if err := edit.CheckRowSize(size); err != nil {
 			return after, err
 		}

@@ -50,7 +50,8 @@ func (l *leader) newEvaluation(r *request, part *clusterv1.Evaluate) (*evaluatio
 		if err != nil {
 			return nil, err
 		}
-		writes := step.GetEdit() != nil && step.GetEdit().Operation != clusterv1.Operation_OPERATION_CHECK && !part.Transaction.Rehearsal
+		edits := step.GetEdits() != nil || step.GetEdit() != nil && step.GetEdit().Operation != clusterv1.Operation_OPERATION_CHECK
+		writes := edits && !part.Transaction.Rehearsal
 		e.tables, e.claims = append(e.tables, table), append(e.claims, claimOf(table, step.Span, writes))
 	}
 	return e, nil

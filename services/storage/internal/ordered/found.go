@@ -103,6 +103,17 @@ func (f *found) size(plan *edit.Plan) uint32 {
 	return uint32(plan.Table.ItemSize(plan.Span.Start, f.regular) + plan.Table.CellsSize(f.statics.Cells))
 }
 
+// current returns what the edit needs to know of its row. Even a blind one places a list's elements by those there are.
+func (f *found) current(plan *edit.Plan) (current edit.Current) {
+	if len(plan.Changes) > 0 {
+		current.Cells = f.whole().Cells
+	}
+	if plan.NeedsLeader() {
+		current.Row = f.columns(plan)
+	}
+	return current
+}
+
 // columns returns what expressions see. A row that does not exist has its partition's statics alone.
 func (f *found) columns(plan *edit.Plan) schema.Row {
 	switch {

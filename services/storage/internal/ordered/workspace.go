@@ -64,6 +64,8 @@ func (w *workspace) run(steps []*clusterv1.Step, tables []*schema.Table) (result
 			if err == nil && w.rehearsal && tables[i].HasStatics && len(kind.Edit.Changes) > 0 {
 				err = w.dependOn(tables[i], step.Span, result)
 			}
+		case *clusterv1.Step_Edits:
+			err = w.edits(tables[i], step, result)
 		case *clusterv1.Step_Read:
 			err = w.read(tables[i], kind.Read, result)
 		case *clusterv1.Step_Digest:

@@ -11,7 +11,7 @@ import (
 	"github.com/hengedb/henge/services/storage/internal/consensus"
 )
 
-// Redeliver writes at level ONE what a hint holds the only copy of, to whichever replicas the range has
+// Redeliver writes at level ONE what a hint or a batch log may hold the only copy of, to whichever replicas the range has
 // by now. The group may be nil. It succeeds if the hint is no longer needed.
 func (s *Service) Redeliver(ctx context.Context, group *consensus.Group, write *clusterv1.Write, done link.Done) {
 	site, err := s.ring.Catalog.Current().Locate(write.Target, write.Entries[0].Key)
@@ -26,7 +26,7 @@ func (s *Service) Redeliver(ctx context.Context, group *consensus.Group, write *
 	q, _ := quorum.ForWrite(hengev1.Consistency_CONSISTENCY_ONE, shape.Range, "") // Every range has one replica.
 	s.Spread(ctx, shape, q, write, func(response *clusterv1.Response, err error) {
 		if s.ring.Catalog.Learn(site.Table.KeyspaceId, response.GetRedirect().GetRange()); fault.Is(err, fault.ClockSkew) {
-			s.env.Log.Warn("a write at level ANY was held for too long, and could undo a delete; it is dropped", "table", site.Table.FullName())
+			s.env.Log.Warn("a write at level ANY or of a logged batch was held for too long, and could undo a delete; it is dropped", "table", site.Table.FullName())
 			err = nil
 		}
 		done(nil, err)

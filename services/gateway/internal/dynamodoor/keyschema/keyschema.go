@@ -59,7 +59,7 @@ func (s Schema) Indexes() (indexes []Schema) {
 		for _, key := range ix.Definition.SortKey {
 			plain = plain && key.Descending == ix.Definition.SortKey[0].Descending
 		}
-		if plain && !ix.View() && through.scalar() {
+		if plain && !ix.View() && !ix.Definition.InScanOrder && through.scalar() {
 			indexes = append(indexes, through)
 		}
 	}
