@@ -1,0 +1,6 @@
+package syntax
+
+func (p *parser) schemaStatement() Statement {
+	p.expected("a statement")
+	return nil
+}
