@@ -34,6 +34,8 @@ auto_snapshot: false
 key_cache_size: 0MiB
 counter_cache_size: 0MiB
 file_cache_size: 32MiB
+# Cassandra far overrates what a statement weighs, and a full cache turns away the newest.
+prepared_statements_cache_size: 2000MiB
 
 # A busy machine must not turn an answer into a timeout.
 read_request_timeout: 60s

@@ -27,8 +27,8 @@ const (
 	shownWrites = 40
 	onePage     = 5000
 
+	readFailure = 0x1300
 	syntaxError = 0x2000
-	unprepared  = 0x2500
 )
 
 func TestDifferential(t *testing.T) {
@@ -46,7 +46,7 @@ func TestDifferential(t *testing.T) {
 	for schema := first; schema <= last && !late(); schema++ {
 		t.Run(fmt.Sprint("schema", schema), func(t *testing.T) {
 			c := newComparison(t, address, schema, &counts)
-			for i := 0; i < statementsPerSchema && !late(); i++ {
+			for goal := counts.Statements + statementsPerSchema; counts.Statements < goal && !late(); {
 				c.compare(c.Next())
 			}
 		})
@@ -54,8 +54,8 @@ func TestDifferential(t *testing.T) {
 	t.Logf("seed %d, in %s: %+v", *seedFlag, time.Since(began).Round(time.Second), counts)
 }
 
-// tally counts the statements that were answered alike.
-type tally struct{ Statements, Ordered, Prepared, Writes, Conditional, Refused, Rows, AskedInOnePage int }
+// tally counts the statements that were answered alike, and apart from those, the ones that Cassandra left unanswered.
+type tally struct{ Statements, Ordered, Prepared, Writes, Conditional, Refused, Rows, AskedInOnePage, Unanswered int }
 
 // side is one server's keyspace.
 type side struct {
@@ -106,10 +106,6 @@ func (r reply) failed() bool { return r.last.Kind == wire.Refused && r.last.Code
 
 func (s side) ask(statement random.Statement) reply {
 	r, err := s.try(statement)
-	if err == nil && r.last.Code == unprepared {
-		// Cassandra's cache of statements may evict the newest.
-		r, err = s.try(statement)
-	}
 	if err != nil {
 		r.lines = append(r.lines, s.keyspace+" failed: "+err.Error())
 		return r
@@ -154,12 +150,20 @@ func (c *comparison) compare(statement random.Statement) {
 		whole := statement
 		whole.PageSize = onePage
 		if again := c.cassandra.ask(whole); !slices.Equal(want.lines, again.lines) {
-			c.t.Logf("Cassandra's answer depends on the page size: %s", statement)
+			if !want.failed() {
+				c.t.Logf("Cassandra's answer depends on the page size, %d: %s", statement.PageSize, statement)
+			}
 			c.counts.AskedInOnePage++
 			if want = again; *standInFlag {
 				got = c.henge.ask(whole)
 			}
 		}
+	}
+	if want.last.Code == readFailure && strings.Contains(statement.Text, "GROUP BY") {
+		// Cassandra also fails when a limit of groups is met inside a deleted range.
+		require.True(c.t, *standInFlag || !got.failed(), "%s\n%s", statement, got)
+		c.counts.Unanswered++
+		return
 	}
 	if want.failed() {
 		c.t.Fatalf("Cassandra failed, so the generator should avoid this:\n%s\n%s\n%s",

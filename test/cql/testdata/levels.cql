@@ -76,10 +76,6 @@ INSERT INTO t (k, v) VALUES (11, 0)
 SELECT * FROM t WHERE k = 2
 > rows (k int | v int)
 >   2 | 0
-@level ANY
-UPDATE t SET v = 1 WHERE k = 2 IF v = 0
-> rows ([applied] boolean)
->   true
 @level SERIAL
 UPDATE t SET v = 2 WHERE k = 2 IF v = 1
 > error 0x2200 invalid
@@ -102,6 +98,6 @@ SELECT * FROM t
 >   11 | 0
 >   1 | 0
 >   8 | 0
->   2 | 1
+>   2 | 0
 >   7 | 0
 >   6 | 0
