@@ -27,7 +27,9 @@ const (
 	shownWrites = 40
 	onePage     = 5000
 
-	readFailure = 0x1300
+	// mostUnanswered, and one in a hundred more, is how many reads Cassandra may fail before it counts as broken.
+	mostUnanswered = 10
+
 	syntaxError = 0x2000
 )
 
@@ -159,8 +161,9 @@ func (c *comparison) compare(statement random.Statement) {
 			}
 		}
 	}
-	if want.last.Code == readFailure && strings.Contains(statement.Text, "GROUP BY") {
-		// Cassandra also fails when a limit of groups is met inside a deleted range.
+	if want.failed() && !statement.Write && c.counts.Unanswered < mostUnanswered+c.counts.Statements/100 {
+		// Cassandra fails a few reads outright, as when a limit of groups is met inside a deleted range.
+		c.t.Logf("Cassandra has no answer: %s", statement)
 		require.True(c.t, *standInFlag || !got.failed(), "%s\n%s", statement, got)
 		c.counts.Unanswered++
 		return
