@@ -72,6 +72,8 @@ func (n node) javaArguments(jars string) []string {
 		// A quick start.
 		"-Dcassandra.skip_wait_for_gossip_to_settle=0",
 		"-Dcassandra.ring_delay_ms=1000",
+		// Otherwise a node gives up if the seed is not yet listening when it looks for others with its address.
+		"-Dcassandra.allow_unsafe_join=true",
 		"-Dcassandra.superuser_setup_delay_ms=0",
 		// Quick schema changes. The data is thrown away, so nothing needs to be durable.
 		"-Dcassandra.test.flush_local_schema_changes=false",
