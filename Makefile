@@ -16,12 +16,16 @@ SEEDS    ?= 20
 DURATION ?= 0
 PARALLEL ?= 3
 
+# `make test-clients` runs the suites whose names begin with this.
+SUITE ?=
+
 TOOLS    := $(CURDIR)/build/tools
+VENV     := $(CURDIR)/build/clients/venv
 GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test race chaos bench generate lint verify tools linters generators
+.PHONY: build run test test-clients race chaos bench generate lint lint-clients verify tools linters generators clients
 
 build:
 	go build -o build/henge ./cmd/henge
@@ -31,6 +35,9 @@ run: build
 
 test:
 	go test ./...
+
+test-clients: build clients
+	"$(VENV)/bin/python" test/clients/run.py build/henge $(SUITE)
 
 # The race detector needs cgo, and so a C compiler. It makes whole clusters so slow that two packages' worth
 # at once would run requests out of time.
@@ -53,6 +60,11 @@ lint: linters
 	go vet ./...
 	"$(TOOLS)/buf" lint
 
+lint-clients: clients
+	cd test/clients && "$(VENV)/bin/ruff" check && "$(VENV)/bin/ruff" format --diff && "$(VENV)/bin/mypy"
+	cd test/clients && node_modules/.bin/eslint --max-warnings 0
+	"$(VENV)/bin/shellcheck" .ci/run sample/*.sh test/clients/*/cli/*.sh
+
 # Changes no file: the generated code is compared with a fresh copy.
 verify: lint generators
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(GENERATE) --output "$$fresh" && \
@@ -70,6 +82,14 @@ generators:
 	$(call install,$(PROTOC_GEN_GO))
 	$(call install,$(PROTOC_GEN_GO_GRPC))
 	$(call install,$(PROTOC_GEN_GO_VTPROTO))
+
+# Each environment keeps a copy of the pins that it was installed from, and is replaced when they differ.
+clients:
+	@cmp -s test/clients/requirements.txt "$(VENV)/pins" || { echo "installing test/clients/requirements.txt" && \
+		python3 -m venv --clear "$(VENV)" && "$(VENV)/bin/pip" install --quiet -r test/clients/requirements.txt && \
+		cp test/clients/requirements.txt "$(VENV)/pins"; }
+	@cd test/clients && { cat package.json package-lock.json | cmp -s - node_modules/.pins || \
+		{ npm ci --include=dev && cat package.json package-lock.json > node_modules/.pins; }; }
 
 # install builds PACKAGE@VERSION into build/tools, unless the program there says it is that version.
 # The tools stay out of go.mod, where their dependencies would change Henge's own.

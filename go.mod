@@ -2,6 +2,9 @@ module github.com/hengedb/henge
 
 go 1.26.8
 
+// An npm package there has Go files of its own.
+ignore ./test/clients/node_modules
+
 require (
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0
 	github.com/anishathalye/porcupine v1.3.1
