@@ -24,9 +24,8 @@ func (c *Check) Add(tree *clusterv1.Expression) error {
 }
 
 func (c *Check) walk(e *clusterv1.Expression, depth int) error {
-	// A path may go as deep as a value, below a condition that nests as deep as it may.
-	if c.terms++; c.terms > limits.ConditionTerms || depth > 2*limits.Nesting+2 {
-		return fault.New(fault.LimitExceeded, "a request's expressions have at most %d operators and operands, and nest at most %d levels deep", limits.ConditionTerms, limits.Nesting)
+	if c.terms++; c.terms > limits.ConditionTerms || depth > limits.ExpressionDepth {
+		return fault.New(fault.LimitExceeded, "a request's expressions have at most %d operators and operands, and nest at most %d levels deep", limits.ConditionTerms, limits.ExpressionDepth)
 	}
 	if c.constantBytes += max(len(e.Value)-1, 0); c.constantBytes > limits.RowBytes {
 		return fault.New(fault.LimitExceeded, "the values in a request's expressions take at most %d bytes", limits.RowBytes)

@@ -24,6 +24,8 @@ const (
 const (
 	// Nesting bounds values, types, conditions and paths.
 	Nesting = 32
+	// ExpressionDepth bounds a tree of any door: DynamoDB's 300 operators may each be inside the last, above a path.
+	ExpressionDepth = 400
 	// NumberDigits bounds a number; BigDigits a varint or decimal.
 	NumberDigits = 38
 	BigDigits    = 1000
