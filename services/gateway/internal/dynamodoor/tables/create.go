@@ -23,7 +23,7 @@ func Define(keyspace string, r *shape.CreateTable) (*hengev1.Table, error) {
 	var errs [5]error
 	t.Capacity, errs[0] = capacityOf(billing, "", r.Throughput, nil)
 	t.Stream, errs[1] = streamOf(r.StreamSpecification)
-	t.Options, errs[2] = optionsOf(&r.TableSettings)
+	t.Options, errs[2] = optionsOf(&r.TableSettings, nil)
 	t.Tags, errs[3] = Tags(r.Tags)
 	if len(r.KeySchema) > len(r.AttributeDefinitions) {
 		errs[4] = refusal.Invalid("Invalid KeySchema: Some index key attribute have no definition")
@@ -92,7 +92,7 @@ func addGlobalIndexes(t *hengev1.Table, types *attributes, billing string, index
 			return err
 		}
 		t.Indexes = append(t.Indexes, index)
-		keepWarm(t.Options, warmOption+"/"+index.Name, given.WarmThroughput)
+		keepWarm(t.Options, nil, warmOption+"/"+index.Name, given.WarmThroughput)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package tables
 import (
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -114,11 +113,8 @@ func describeCapacity(into Object, capacity *hengev1.Capacity, warm string) {
 	if ceilings := capacity.GetOnDemand(); ceilings != nil {
 		into["OnDemandThroughput"] = Object{"MaxReadRequestUnits": cmp.Or(ceilings.ReadUnits, noCeiling), "MaxWriteRequestUnits": cmp.Or(ceilings.WriteUnits, noCeiling)}
 	}
-	var throughput shape.WarmThroughput
-	_ = json.Unmarshal([]byte(warm), &throughput) // Tools wait for its status even if it has never been set.
-	into["WarmThroughput"] = Object{
-		"ReadUnitsPerSecond": cmp.Or(throughput.ReadUnitsPerSecond, warmReads), "WriteUnitsPerSecond": cmp.Or(throughput.WriteUnitsPerSecond, warmWrites), "Status": "ACTIVE",
-	}
+	throughput := warmIn(warm) // Tools wait for its status even if it has never been set.
+	into["WarmThroughput"] = Object{"ReadUnitsPerSecond": throughput.ReadUnitsPerSecond, "WriteUnitsPerSecond": throughput.WriteUnitsPerSecond, "Status": "ACTIVE"}
 }
 
 // KeySchema returns a key as the API has it.

@@ -2,6 +2,7 @@
 package tables
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -88,7 +89,7 @@ func streamOf(given *shape.StreamSpecification) (*hengev1.Stream, error) {
 }
 
 // optionsOf returns the settings that are only kept, and refuses one that would promise what Henge does not do.
-func optionsOf(r *shape.TableSettings) (map[string]string, error) {
+func optionsOf(r *shape.TableSettings, was map[string]string) (map[string]string, error) {
 	if r.SSESpecification != nil && r.SSESpecification.Enabled {
 		return nil, refusal.Invalid("Henge does not support the parameter SSESpecification, since it has no keys of AWS KMS; leave it out")
 	}
@@ -96,15 +97,25 @@ func optionsOf(r *shape.TableSettings) (map[string]string, error) {
 	if r.TableClass != "" {
 		options[classOption] = r.TableClass
 	}
-	keepWarm(options, warmOption, r.WarmThroughput)
+	keepWarm(options, was, warmOption, r.WarmThroughput)
 	return options, nil
 }
 
-func keepWarm(options map[string]string, option string, warm *shape.WarmThroughput) {
-	if warm != nil {
-		encoded, _ := json.Marshal(warm) // It has only numbers.
-		options[option] = string(encoded)
+// keepWarm sets an option, of which what is not given stays as it was.
+func keepWarm(options, was map[string]string, option string, given *shape.WarmThroughput) {
+	if given == nil {
+		return
 	}
+	warm := warmIn(was[option])
+	warm = shape.WarmThroughput{ReadUnitsPerSecond: cmp.Or(given.ReadUnitsPerSecond, warm.ReadUnitsPerSecond), WriteUnitsPerSecond: cmp.Or(given.WriteUnitsPerSecond, warm.WriteUnitsPerSecond)}
+	encoded, _ := json.Marshal(warm) // It has only numbers.
+	options[option] = string(encoded)
+}
+
+func warmIn(option string) shape.WarmThroughput {
+	warm := shape.WarmThroughput{ReadUnitsPerSecond: warmReads, WriteUnitsPerSecond: warmWrites}
+	_ = json.Unmarshal([]byte(option), &warm) // It may never have been set.
+	return warm
 }
 
 // Tags returns a list of them by key.

@@ -53,7 +53,7 @@ func (t *Table) Update(r *shape.UpdateTable) ([]*clusterv1.Request, error) {
 
 func (u *update) planSettings() (err error) {
 	u.alter = &hengev1.AlterTableRequest{DeletionProtection: u.DeletionProtectionEnabled}
-	if u.alter.SetOptions, err = optionsOf(&u.TableSettings); err != nil {
+	if u.alter.SetOptions, err = optionsOf(&u.TableSettings, u.described.Options); err != nil {
 		return err
 	}
 	switch given, has := u.StreamSpecification, u.described.Stream != nil; {
@@ -77,7 +77,7 @@ func (u *update) planIndexes() (err error) {
 			return refusal.Parameter("One of GlobalSecondaryIndexUpdate.Update, GlobalSecondaryIndexUpdate.Create, GlobalSecondaryIndexUpdate.Delete must not be null")
 		case alter:
 			err = u.touchIndex(change.Update.IndexName, &change.Update.Throughput)
-			keepWarm(u.alter.SetOptions, warmOption+"/"+change.Update.IndexName, change.Update.WarmThroughput)
+			keepWarm(u.alter.SetOptions, u.described.Options, warmOption+"/"+change.Update.IndexName, change.Update.WarmThroughput)
 		case u.index != nil:
 			return refusal.New(refusal.LimitExceeded, "Subscriber limit exceeded: Only 1 online index can be created or deleted simultaneously per table")
 		case drop:
@@ -131,7 +131,11 @@ func (u *update) createIndex(given *shape.GlobalSecondaryIndex) error {
 	if global := slices.DeleteFunc(u.Indexes(), func(keys keyschema.Schema) bool { return !keys.Global() }); len(global) >= limits.GlobalIndexes {
 		return refusal.New(refusal.LimitExceeded, "Subscriber limit exceeded: The number of global secondary indexes exceeds the per-table limit of %d", limits.GlobalIndexes)
 	}
-	keepWarm(u.alter.SetOptions, warmOption+"/"+index.Name, given.WarmThroughput)
+	option := warmOption + "/" + index.Name
+	if u.described.Options[option] != "" {
+		u.alter.SetOptions[option] = "{}" // It was a dropped index's.
+	}
+	keepWarm(u.alter.SetOptions, nil, option, given.WarmThroughput)
 	u.index = &clusterv1.Request{Kind: &clusterv1.Request_CreateIndex{CreateIndex: &clusterv1.CreateIndex{Keyspace: u.described.Keyspace, Table: u.TableName, Index: index}}}
 	_, err = capacity.Normalize(index.Capacity)
 	return cmp.Or(err, checkTogether(append(slices.Clone(u.described.Indexes), index)))
