@@ -57,6 +57,15 @@ func (a *action) size() int {
 	return size
 }
 
+// expressionBytes is what the action's condition and changes take as they are sent on.
+func (a *action) expressionBytes() int {
+	bytes := a.condition.SizeVT()
+	for _, change := range a.update.Changes {
+		bytes += change.SizeVT()
+	}
+	return bytes
+}
+
 // itemError is one that an item of a transaction has met before anything was sent.
 type itemError struct {
 	error

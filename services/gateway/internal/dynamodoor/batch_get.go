@@ -11,6 +11,7 @@ import (
 	"github.com/hengedb/henge/pkg/dynamojson"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/keyschema"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/refusal"
@@ -65,7 +66,7 @@ func (c *call) batchGetsOf(r *shape.BatchGetItem) (gets []*batchGet, err error) 
 		if err != nil {
 			return nil, err
 		}
-		attributes := projection.Attributes()
+		attributes := askedFor(projection)
 		for _, key := range part.Keys {
 			identity := keyschema.Identity(name, key)
 			if seen[identity] {
@@ -161,6 +162,11 @@ func (c *call) getAll(gets []*batchGet) {
 		g.found = encoded
 		return nil
 	}
+	read := func(g *batchGet, ticket *admission.Ticket) {
+		g.failure = ticket.Read(c.ctx, func() error {
+			return c.core.Read(c.ctx, &c.bill, g.Read, func(page *core.Page) error { return keep(g, page) })
+		})
+	}
 	var reading errgroup.Group
 	reading.SetLimit(batchWidth)
 	for _, g := range gets {
@@ -168,12 +174,14 @@ func (c *call) getAll(gets []*batchGet) {
 			ticket, err := c.budget.Admit(0)
 			if g.failure = err; err == nil {
 				defer ticket.Release()
-				g.failure = ticket.Read(c.ctx, func() error {
-					return c.core.Read(c.ctx, &c.bill, g.Read, func(page *core.Page) error { return keep(g, page) })
-				})
+				read(g, &ticket)
 			}
 			return nil
 		})
 	}
 	_ = reading.Wait()
+	// The batch itself may have taken the last of the room, and must still get somewhere.
+	if len(gets) > 0 && errors.Is(gets[0].failure, admission.ErrOverloaded) {
+		read(gets[0], &c.ticket)
+	}
 }

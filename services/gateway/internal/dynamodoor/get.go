@@ -34,7 +34,21 @@ func projectionOf(names shape.Names, r shape.Projecting) (expression.Projection,
 	return projection, scope.Finish()
 }
 
-// getOf takes the projection's Attributes too, which the gets of a batch share.
+// maxAskedBytes bounds the names that a get passes on, since a batch repeats them for each key.
+const maxAskedBytes = 4 << 10
+
+// askedFor returns the attributes to read for a projection, or nil for all.
+func askedFor(projection expression.Projection) []string {
+	attributes, bytes := projection.Attributes(), 0
+	for _, name := range attributes {
+		if bytes += 1 + len(name); bytes > maxAskedBytes {
+			return nil
+		}
+	}
+	return attributes
+}
+
+// getOf takes the attributes that are askedFor too, which the gets of a batch share.
 func (c *call) getOf(table string, key schema.Row, projection expression.Projection, attributes []string) get {
 	return get{finish: projection.Apply, Read: &core.Read{
 		Table: c.table(table), Extent: core.OneRow, Key: key, Columns: attributes,
@@ -53,7 +67,7 @@ func (c *call) getItem(r *shape.GetItem) error {
 	if err != nil {
 		return err
 	}
-	g := c.getOf(r.TableName, r.Key, projection, projection.Attributes())
+	g := c.getOf(r.TableName, r.Key, projection, askedFor(projection))
 	g.Consistency = levelOf(r.ConsistentRead)
 	err = c.read(g.Read, func(page *core.Page) error {
 		item, err := g.item(page)

@@ -60,9 +60,9 @@ func (c *call) transactWriteItems(r *shape.TransactWriteItems) (err error) {
 }
 
 func (c *call) transactWrite(actions []*action, token string) error {
-	size := 0
+	size, expressions := 0, 0
 	for _, a := range actions {
-		if size += a.size(); size > maxTransactionBytes {
+		if size, expressions = size+a.size(), expressions+a.expressionBytes(); size > maxTransactionBytes || expressions > limits.ValueBytes {
 			return errLargeTransaction
 		}
 	}
@@ -111,7 +111,7 @@ func (c *call) transactGetItems(r *shape.TransactGetItems) error {
 		if err != nil {
 			return err
 		}
-		gets[i] = c.getOf(item.Get.TableName, item.Get.Key, projection, projection.Attributes())
+		gets[i] = c.getOf(item.Get.TableName, item.Get.Key, projection, askedFor(projection))
 	}
 	if err := c.transactGet(gets); err != nil {
 		return err

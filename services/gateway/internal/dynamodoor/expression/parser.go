@@ -131,8 +131,8 @@ func (p *parser) name() string {
 		name, ok := p.names[t.text]
 		if !ok {
 			p.object("An expression attribute name used in the document path is not defined; attribute name: %s", t.text)
-		} else {
-			p.used[t.text] = true
+		} else if !p.substitute(t.text, len(name)) {
+			name = t.text
 		}
 		p.take()
 		return name
@@ -164,8 +164,19 @@ func (p *parser) value() value.Value {
 	v, ok := p.values[placeholder]
 	if !ok {
 		p.object("An expression attribute value used in expression is not defined; attribute value: %s", placeholder)
+	}
+	if !ok || !p.substitute(placeholder, len(v)) {
 		return value.NewNull()
 	}
-	p.used[placeholder] = true
 	return v
+}
+
+// substitute counts one use of a placeholder, and reports whether there is room for what it stands for.
+func (p *parser) substitute(placeholder string, bytes int) bool {
+	p.used[placeholder] = true
+	if p.substitutedBytes += bytes; p.substitutedBytes > maxSubstitutedBytes {
+		p.object("The names and values that the expressions use take more than %d bytes, counting each use", maxSubstitutedBytes)
+		return false
+	}
+	return true
 }

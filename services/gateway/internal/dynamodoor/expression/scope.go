@@ -11,7 +11,11 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/refusal"
 )
 
-const maxPlaceholderBytes = 255
+const (
+	maxPlaceholderBytes = 255
+	// maxSubstitutedBytes bounds what a request's placeholders stand for, each as often as it is used.
+	maxSubstitutedBytes = 2 << 20
+)
 
 // Parameter is one of a request's, and whether the request has it.
 type Parameter struct {
@@ -26,6 +30,8 @@ type Scope struct {
 	values map[string]value.Value
 	used   map[string]bool
 	err    error
+
+	substitutedBytes int
 }
 
 // NewScope checks that a request has expressions or legacy parameters but not both, and placeholders only for the former.

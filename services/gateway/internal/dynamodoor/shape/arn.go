@@ -12,7 +12,10 @@ type ARN struct {
 }
 
 // The kinds of an ARN.
-const IndexKind, StreamKind = "index", "stream"
+const (
+	IndexKind  = "index"
+	StreamKind = "stream"
+)
 
 func (a ARN) String() string {
 	arn := "arn:aws:dynamodb:" + a.Region + ":" + a.Account + ":table/" + a.Table
