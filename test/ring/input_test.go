@@ -70,7 +70,7 @@ func TestBadWritesAreRefusedAndChangeNothing(t *testing.T) {
 		fault.LimitExceeded: {
 			"the limit is 1048576":    putOf(with(key(1), "v", client.Blob(make([]byte, limits.RowBytes)))),
 			"limit of 8192 bytes":     put(&hengev1.PutRequest{Table: "named", Row: columns{"p": text(strings.Repeat("k", limits.KeyBytes+1))}}),
-			"at most 255 bytes":       putOf(with(key(1), strings.Repeat("n", 256), number(1))),
+			"at most 65535 bytes":     putOf(with(key(1), strings.Repeat("n", limits.AttributeNameBytes+1), number(1))),
 			`"v": a value nests at`:   putOf(with(key(1), "v", nested(limits.Nesting+1))),
 			"nests at most 32 levels": putOf(with(key(1), "v", nested(2000))),
 			"at most 500000 values":   putOf(with(key(1), "v", client.List(slices.Repeat([]*hengev1.Value{client.Null()}, limits.RequestValues)...))),
@@ -118,7 +118,7 @@ func TestBadReadsAreRefused(t *testing.T) {
 			"expected int, got text": {Filter: compare("c", hengev1.Operator_OPERATOR_LESS, text("1"))},
 			"expected int, got null": {Range: &hengev1.KeyRange{Upper: &hengev1.Bound{Value: client.Null()}}},
 		},
-		fault.LimitExceeded: {"nests at most": {Filter: deep}, "at most 1000 operators": {Filter: long}},
+		fault.LimitExceeded: {"nests at most": {Filter: deep}, "at most 10000 operators": {Filter: long}},
 		fault.InvalidRequest: {
 			"only for writes":       {Consistency: hengev1.Consistency_CONSISTENCY_ANY},
 			"needs text or a blob":  {Range: &hengev1.KeyRange{BeginsWith: number(1)}},

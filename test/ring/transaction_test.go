@@ -200,7 +200,7 @@ func TestBadTransactionsAreRefusedAndChangeNothing(t *testing.T) {
 	}
 	long := client.Or(slices.Repeat([]*hengev1.Condition{client.Exists("n")}, limits.ConditionTerms)...)
 	for reason, cases := range map[fault.Reason]map[string][]*hengev1.TransactItem{
-		fault.LimitExceeded: {"at most 100 items": many, "at most 1000 operators": put(&hengev1.PutRequest{Condition: long})},
+		fault.LimitExceeded: {"at most 100 items": many, "at most 10000 operators": put(&hengev1.PutRequest{Condition: long})},
 		fault.InvalidRequest: {
 			"items 0 and 1 touch the same row": {deposit(0, 1, nil)},
 			"main.loose is tunable":            put(&hengev1.PutRequest{Table: "loose"}),
