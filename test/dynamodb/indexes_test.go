@@ -7,6 +7,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/services/router"
+	"github.com/hengedb/henge/test/cluster"
 )
 
 func TestAnIndexMayReuseTheTablesKeyInAnyPlace(t *testing.T) {
@@ -86,6 +89,19 @@ func TestAGlobalIndexIsAddedDroppedAndAddedAgain(t *testing.T) {
 	b.addIndex("by_g", "g:N", "ALL")
 	b.awaitIndex("by_g", 1)
 	require.Equal(t, "number", column(b.scan("by_g"), "p"))
+}
+
+func TestAnIndexIsNotReadWhileItIsBackfilled(t *testing.T) {
+	b := private(t, cluster.Options{Router: func(config *router.Config) { config.BackfillBytes = 1 }}).create("p:N")
+	// This is more than the 4 MiB that a backfill may read before its pace holds it back.
+	b.load(14, func(i int) item { return padded(itemOf("{p: %d, g: x}", i), 390*kib) })
+	require.NoError(t, b.alter(addingIndex("by_g", "g:S", "ALL")))
+	index := b.describe().GlobalSecondaryIndexes[0]
+	require.Equal(t, []any{types.IndexStatusCreating, true}, []any{index.IndexStatus, *index.Backfilling})
+	b.invalid(try(b, b.Query, b.querying("by_g", "g = $(x)", "")), "backfilling")
+	b.invalid(b.tryPut(itemOf("{p: 1, g: 1}")), "by_g")
+	b.invalid(b.alter(addingIndex("by_g", "g:S", "ALL")), "already exists")
+	b.invalid(b.alter(addingIndex("other", "g:N", "ALL")), "cannot be redefined")
 }
 
 func TestALocalIndexFetchesWhatItLacksAndAGlobalOneDoesNot(t *testing.T) {

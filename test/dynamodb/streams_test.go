@@ -68,6 +68,20 @@ func TestEachTypeOfIterator(t *testing.T) {
 	}
 }
 
+func TestAnIteratorFromATime(t *testing.T) {
+	b := private(t, cluster.Options{}).create("p:N", streamed("KEYS_ONLY"))
+	s, began := b.stream(), b.cluster.Now()
+	b.put("{p: 1}")
+	b.cluster.Advance(2 * time.Hour)
+	b.put("{p: 2}")
+	for since, want := range map[time.Duration]string{-time.Hour: "1 2", time.Hour: "2", 5 * time.Hour: ""} {
+		in := s.opening(s.shards()[0], "AT_TIMESTAMP", nil)
+		in.Timestamp = new(began.Add(since))
+		records, _ := s.drain(call(s, s.streams.GetShardIterator, in).ShardIterator, 10)
+		require.Equal(t, want, keysIn(records, "p"))
+	}
+}
+
 func TestIteratorsExpireAndRecordsAreTrimmed(t *testing.T) {
 	b := private(t, cluster.Options{}).create("p:N", streamed("KEYS_ONLY"))
 	s := b.stream()

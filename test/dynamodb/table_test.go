@@ -28,14 +28,18 @@ func (b table) alter(in *dynamodb.UpdateTableInput) error {
 	return try(b, b.UpdateTable, in)
 }
 
-// addIndex returns once the index is active.
-func (b table) addIndex(name, key, held string) {
-	b.t.Helper()
+func addingIndex(name, key, held string) *dynamodb.UpdateTableInput {
 	in := &dynamodb.UpdateTableInput{}
 	in.GlobalSecondaryIndexUpdates = []types.GlobalSecondaryIndexUpdate{{Create: &types.CreateGlobalSecondaryIndexAction{
 		IndexName: &name, KeySchema: keySchema(key, &in.AttributeDefinitions), Projection: projection(held),
 	}}}
-	require.NoError(b.t, b.alter(in))
+	return in
+}
+
+// addIndex returns once the index is active.
+func (b table) addIndex(name, key, held string) {
+	b.t.Helper()
+	require.NoError(b.t, b.alter(addingIndex(name, key, held)))
 	b.eventually(func() bool {
 		return !slices.ContainsFunc(b.describe().GlobalSecondaryIndexes, func(index types.GlobalSecondaryIndexDescription) bool {
 			return index.IndexStatus != types.IndexStatusActive
