@@ -64,8 +64,6 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		response.Table, err = h.admin.CreateTable(ctx, kind.CreateTable)
 	case *clusterv1.Request_ListTables:
 		response.Tables, err = h.admin.ListTables(ctx, kind.ListTables)
-	case *clusterv1.Request_ListDefinitions:
-		response.Definitions, err = h.admin.ListDefinitions(ctx, kind.ListDefinitions)
 	case *clusterv1.Request_Measure:
 		response.Sizes, err = h.admin.Measure(ctx, kind.Measure)
 	case *clusterv1.Request_AlterTable:

@@ -37,7 +37,8 @@ import (
 
 // The defaults of Config.
 const (
-	DefaultDatacenter = "dc1"
+	// DefaultDatacenter is Cassandra's too, so drivers' settings and dumped schemas carry over.
+	DefaultDatacenter = "datacenter1"
 	DefaultRack       = "rack1"
 	DefaultCacheBytes = 64 << 20
 	DefaultHintBytes  = 512 << 20

@@ -169,9 +169,9 @@ func (c *Cluster) bury(h *host, stop func(context.Context) error) {
 	c.dying.Go(func() { assert.NoError(c.t, stop(c.context()), "stopping the remains of %s", h.name) })
 }
 
-// Datacenter returns that of the node, router or gateway at a position, like "dc2".
+// Datacenter returns that of the node, router or gateway at a position, like "datacenter2".
 func (c *Cluster) Datacenter(i int) string {
-	return fmt.Sprintf("dc%d", 1+i%max(c.options.Datacenters, 1))
+	return fmt.Sprintf("datacenter%d", 1+i%max(c.options.Datacenters, 1))
 }
 
 func (c *Cluster) listen(name string) string {

@@ -112,9 +112,9 @@ func TestAlteringAndRepairingFromTheCommandLine(t *testing.T) {
 	c := newCluster(t).up("--processes", "--no-restart", "--hints-mb", "0", "--repair-interval", "1h", quickPlans)
 	require.NoError(t, c.createTable(table))
 	require.Contains(t, c.henge(1, "keyspace", "alter", "main", "--replication", "4"), "3")
-	require.Contains(t, c.henge(0, "keyspace", "alter", "main", "--replication", "2"), "now has the replicas dc1=2")
+	require.Contains(t, c.henge(0, "keyspace", "alter", "main", "--replication", "2"), "now has the replicas datacenter1=2")
 	require.NotRegexp(t, `storage-., storage-., `, c.henge(0, "keyspace", "describe", "main"))
-	c.henge(0, "keyspace", "alter", "main", "--replication", "dc1=3")
+	c.henge(0, "keyspace", "alter", "main", "--replication", "datacenter1=3")
 	c.awaitReplicas(16, 16, 16)
 
 	c.killChild("storage-3")
@@ -142,7 +142,7 @@ func TestADatacenterIsAddedToADirectory(t *testing.T) {
 	c.terminate()
 
 	c.up("--datacenters", "2", quickPlans).awaitReplicas(16, 16, 16, 16)
-	require.Contains(t, c.output.String(), c.host+":7450 (datacenter dc2")
+	require.Contains(t, c.output.String(), c.host+":7450 (datacenter2")
 	c.terminate()
 	require.Contains(t, refusal(t, c.upArgs("--datacenters", "1")...), "has 2 datacenters")
 

@@ -46,20 +46,20 @@ func TestAKeyspaceMovesToANewDatacenterWhileServing(t *testing.T) {
 	load := r.startTraffic()
 	for range 2 {
 		node := r.NewNode()
-		node.Datacenter = "dc2"
+		node.Datacenter = "datacenter2"
 		require.NoError(t, node.Start())
 	}
-	require.NoError(t, r.alterKeyspace(0, replication{"dc2": 2}))
+	require.NoError(t, r.alterKeyspace(0, replication{"datacenter2": 2}))
 	r.awaitReplicas(5)
 	load.await()
 
-	require.NoError(t, r.alterKeyspace(0, replication{"dc1": 0}))
+	require.NoError(t, r.alterKeyspace(0, replication{"datacenter1": 0}))
 	require.ElementsMatch(t, []string{"storage-4", "storage-5"}, r.awaitReplicas(2).Ranges[0].Range.Nodes)
 	load.await()
 	load.stop()
 	described, err := r.DescribeKeyspace(t.Context(), &hengev1.DescribeKeyspaceRequest{Name: "main"})
 	require.NoError(t, err)
-	require.Equal(t, replication{"dc2": 2}, described.Keyspace.Replication)
+	require.Equal(t, replication{"datacenter2": 2}, described.Keyspace.Replication)
 	r.requireWhole(3)
 	r.requireWhole(4)
 }
@@ -67,13 +67,13 @@ func TestAKeyspaceMovesToANewDatacenterWhileServing(t *testing.T) {
 func TestReplicationThatCannotBeHadIsRefused(t *testing.T) {
 	r := start(t, cluster.Options{Ranges: 1})
 	refused(t, r.alterKeyspace(0, nil), fault.InvalidRequest, "give either")
-	refused(t, r.alterKeyspace(2, replication{"dc1": 2}), fault.InvalidRequest, "give either")
-	refused(t, r.alterKeyspace(4, nil), fault.NotEnoughNodes, `datacenter "dc1" has 3`)
-	refused(t, r.alterKeyspace(0, replication{"dc1": 0}), fault.InvalidRequest, "no replica")
+	refused(t, r.alterKeyspace(2, replication{"datacenter1": 2}), fault.InvalidRequest, "give either")
+	refused(t, r.alterKeyspace(4, nil), fault.NotEnoughNodes, `datacenter "datacenter1" has 3`)
+	refused(t, r.alterKeyspace(0, replication{"datacenter1": 0}), fault.InvalidRequest, "no replica")
 	for _, factor := range []uint32{0, 1} {
-		refused(t, r.alterKeyspace(0, replication{"mars": factor}), fault.NotEnoughNodes, `no storage node is in datacenter "mars"; start some there, or name one of: dc1`)
+		refused(t, r.alterKeyspace(0, replication{"mars": factor}), fault.NotEnoughNodes, `no storage node is in datacenter "mars"; start some there, or name one of: datacenter1`)
 	}
-	refused(t, r.alterKeyspace(0, replication{"dc1": 1 << 31, "dc2": 1 << 31}), fault.LimitExceeded, "at most 32 replicas")
+	refused(t, r.alterKeyspace(0, replication{"datacenter1": 1 << 31, "datacenter2": 1 << 31}), fault.LimitExceeded, "at most 32 replicas")
 	_, err := r.CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "wide", ReplicationFactor: 33})
 	refused(t, err, fault.LimitExceeded, "at most 32 replicas")
 	_, err = r.AlterKeyspace(t.Context(), &hengev1.AlterKeyspaceRequest{Name: "nowhere", ReplicationFactor: 1})

@@ -42,8 +42,8 @@ func (r *ring) cutDatacenters() {
 			sides[r.Datacenter(i)] = append(sides[r.Datacenter(i)], cluster.RouterName(i), cluster.GatewayName(i))
 		}
 	}
-	for _, a := range sides["dc1"] {
-		for _, b := range sides["dc2"] {
+	for _, a := range sides["datacenter1"] {
+		for _, b := range sides["datacenter2"] {
 			r.Network.Cut(a, b)
 			r.Network.Cut(b, a)
 		}
@@ -99,7 +99,7 @@ func TestDatacentersThatAreCutApartWriteLocallyAndConverge(t *testing.T) {
 
 func TestAnOrderedTableStaysLinearizableWhenDatacentersAreCutApart(t *testing.T) {
 	east, west := twoDatacenters(t)
-	_, err := east.AlterKeyspace(t.Context(), &hengev1.AlterKeyspaceRequest{Name: "main", Replication: map[string]uint32{"dc2": 2}})
+	_, err := east.AlterKeyspace(t.Context(), &hengev1.AlterKeyspaceRequest{Name: "main", Replication: map[string]uint32{"datacenter2": 2}})
 	require.NoError(t, err)
 	east.eventually(func() bool {
 		for _, r := range east.status().Ranges {

@@ -35,7 +35,7 @@ func TestADataDirectoryIsRefusedUnlessItFits(t *testing.T) {
 		"with another data directory":   func() { node.Name = "storage-2" },
 		"its identity file is gone":     func() { require.NoError(t, node.Disk.Remove(identity)) },
 		"does not exist":                func() { require.NoError(t, node.Disk.RemoveAll(cluster.Dir+"/pebble")) },
-		"datacenter dc1 and rack rack1": func() { node.Rack = "elsewhere" },
+		"datacenter datacenter1 and rack rack1": func() { node.Rack = "elsewhere" },
 	} {
 		node.Disk, node.Name, node.Rack = sound.CrashClone(vfs.CrashCloneCfg{}), "storage-1", ""
 		change()

@@ -149,7 +149,7 @@ func TestChangesOfNodesThatWouldLoseReplicasAreRefused(t *testing.T) {
 	r := startPlanned(t, cluster.Options{Ranges: 1})
 	refused(t, r.decommission("nobody"), fault.NodeNotFound, `no storage node "nobody"`)
 	refused(t, r.removeNode(""), fault.NodeNotFound, "henge status")
-	refused(t, r.decommission("storage-1"), fault.NotEnoughNodes, "keyspace main needs 3 storage nodes in datacenter dc1, and without storage-1 there are 2")
+	refused(t, r.decommission("storage-1"), fault.NotEnoughNodes, "keyspace main needs 3 storage nodes in datacenter datacenter1, and without storage-1 there are 2")
 	refused(t, r.removeNode("storage-1"), fault.InvalidRequest, "henge node decommission")
 
 	r.Network.Cut("router-1", "storage-1")
@@ -173,7 +173,7 @@ func TestChangesOfNodesThatWouldLoseReplicasAreRefused(t *testing.T) {
 	}
 	refused(t, r.decommission("storage-1"), fault.InvalidRequest, "removed already")
 	_, err := r.CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "wide", ReplicationFactor: 4})
-	refused(t, err, fault.NotEnoughNodes, `datacenter "dc1" has 3`)
+	refused(t, err, fault.NotEnoughNodes, `datacenter "datacenter1" has 3`)
 	created, err := r.CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "later"})
 	require.NoError(t, err)
 	described, err := r.DescribeKeyspace(t.Context(), &hengev1.DescribeKeyspaceRequest{Name: created.Keyspace.Name})

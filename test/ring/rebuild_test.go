@@ -191,9 +191,9 @@ func TestAnEmptyDirectoryIsRebuiltOnlyWhenThatIsSafe(t *testing.T) {
 
 	require.NoError(t, peer.Start())
 	node.Stop()
-	node.Disk, node.Datacenter = empty, "dc2"
-	require.ErrorContains(t, node.Start(), "belongs to a node of datacenter dc1")
-	node.Datacenter = "dc1"
+	node.Disk, node.Datacenter = empty, "datacenter2"
+	require.ErrorContains(t, node.Start(), "belongs to a node of datacenter datacenter1")
+	node.Datacenter = "datacenter1"
 	require.NoError(t, node.Start())
 	s.awaitWhole()
 

@@ -56,14 +56,14 @@ func TestTheSystemKeyspaceFollowsTheNodes(t *testing.T) {
 	r := startPlanned(t, cluster.Options{Nodes: 1, Meterings: 1, Ranges: 1})
 	var spent receipts
 	r.spendSome(&spent)
-	r.awaitSystem(replication{"dc1": 1})
+	r.awaitSystem(replication{"datacenter1": 1})
 	r.addNodes(3)
-	r.awaitSystem(replication{"dc1": 3})
+	r.awaitSystem(replication{"datacenter1": 3})
 
 	for i, factor := range []uint32{3, 2, 1} {
 		require.NoError(t, r.decommission(r.Nodes[i].Name))
 		r.awaitSteady(nodesListed(3 - i))
-		r.awaitSystem(replication{"dc1": factor})
+		r.awaitSystem(replication{"datacenter1": factor})
 	}
 	cluster.Kill(r.Nodes[:3]...)
 	r.awaitLedger(&spent)
@@ -96,11 +96,11 @@ func TestTheSystemKeyspaceIsThinnedByRemovalButNotByAbsence(t *testing.T) {
 	})
 	require.Never(t, func() bool {
 		described, err := r.DescribeKeyspace(t.Context(), &hengev1.DescribeKeyspaceRequest{Name: schema.SystemKeyspace})
-		return err == nil && described.Keyspace.Replication["dc1"] != 3
+		return err == nil && described.Keyspace.Replication["datacenter1"] != 3
 	}, 6*quickPlans, quickPlans)
 	require.NoError(t, r.removeNode("storage-1"))
 	r.awaitSteady(nodesListed(2))
-	r.awaitSystem(replication{"dc1": 2})
+	r.awaitSystem(replication{"datacenter1": 2})
 	r.awaitLedger(&spent)
 }
 
@@ -108,7 +108,7 @@ func TestARemovalThatWouldLoseTheLedgerWaitsUntilThatIsGivenUp(t *testing.T) {
 	r := startPlanned(t, cluster.Options{Nodes: 2, Meterings: 1, Ranges: 1})
 	var spent receipts
 	r.spendSome(&spent)
-	r.awaitSystem(replication{"dc1": 2})
+	r.awaitSystem(replication{"datacenter1": 2})
 	r.awaitLedger(&spent)
 	r.dropKeyspace("main")
 
@@ -139,13 +139,13 @@ func TestTheSystemKeyspaceEntersAndLeavesDatacenters(t *testing.T) {
 	r := startPlanned(t, cluster.Options{Nodes: 3, Datacenters: 2, Meterings: 1, Ranges: 1})
 	var spent receipts
 	r.spendSome(&spent)
-	r.awaitSystem(replication{"dc1": 2, "dc2": 1})
-	require.NoError(t, r.alterKeyspace(0, replication{"dc2": 0}))
+	r.awaitSystem(replication{"datacenter1": 2, "datacenter2": 1})
+	require.NoError(t, r.alterKeyspace(0, replication{"datacenter2": 0}))
 	require.NoError(t, r.decommission("storage-2"))
 	status := r.awaitSteady(nodesListed(2))
-	require.False(t, slices.ContainsFunc(status.Nodes, func(node *hengev1.NodeStatus) bool { return node.Datacenter == "dc2" }))
-	r.awaitSystem(replication{"dc1": 2})
+	require.False(t, slices.ContainsFunc(status.Nodes, func(node *hengev1.NodeStatus) bool { return node.Datacenter == "datacenter2" }))
+	r.awaitSystem(replication{"datacenter1": 2})
 	r.addNodes(1)
-	r.awaitSystem(replication{"dc1": 2, "dc2": 1})
+	r.awaitSystem(replication{"datacenter1": 2, "datacenter2": 1})
 	r.awaitLedger(&spent)
 }

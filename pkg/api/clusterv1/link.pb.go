@@ -263,7 +263,6 @@ type Request struct {
 	//	*Request_FindSettled
 	//	*Request_Measure
 	//	*Request_ResolveTable
-	//	*Request_ListDefinitions
 	//	*Request_DescribeSchema
 	//	*Request_Status
 	//	*Request_Transaction
@@ -493,15 +492,6 @@ func (x *Request) GetResolveTable() *ResolveTable {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_ResolveTable); ok {
 			return x.ResolveTable
-		}
-	}
-	return nil
-}
-
-func (x *Request) GetListDefinitions() *ListDefinitions {
-	if x != nil {
-		if x, ok := x.Kind.(*Request_ListDefinitions); ok {
-			return x.ListDefinitions
 		}
 	}
 	return nil
@@ -859,10 +849,6 @@ type Request_ResolveTable struct {
 	ResolveTable *ResolveTable `protobuf:"bytes,6,opt,name=resolve_table,json=resolveTable,proto3,oneof"`
 }
 
-type Request_ListDefinitions struct {
-	ListDefinitions *ListDefinitions `protobuf:"bytes,53,opt,name=list_definitions,json=listDefinitions,proto3,oneof"`
-}
-
 type Request_DescribeSchema struct {
 	DescribeSchema *DescribeSchema `protobuf:"bytes,56,opt,name=describe_schema,json=describeSchema,proto3,oneof"`
 }
@@ -1023,8 +1009,6 @@ func (*Request_Measure) isRequest_Kind() {}
 
 func (*Request_ResolveTable) isRequest_Kind() {}
 
-func (*Request_ListDefinitions) isRequest_Kind() {}
-
 func (*Request_DescribeSchema) isRequest_Kind() {}
 
 func (*Request_Status) isRequest_Kind() {}
@@ -1117,8 +1101,7 @@ type Response struct {
 	Usage       *hengev1.UsageResponse            `protobuf:"bytes,24,opt,name=usage,proto3" json:"usage,omitempty"`
 	HotKeys     *hengev1.HotKeysResponse          `protobuf:"bytes,25,opt,name=hot_keys,json=hotKeys,proto3" json:"hot_keys,omitempty"`
 	// One for each table of a Measure.
-	Sizes       []*Size      `protobuf:"bytes,26,rep,name=sizes,proto3" json:"sizes,omitempty"`
-	Definitions *Definitions `protobuf:"bytes,27,opt,name=definitions,proto3" json:"definitions,omitempty"`
+	Sizes []*Size `protobuf:"bytes,26,rep,name=sizes,proto3" json:"sizes,omitempty"`
 	// For DescribeSchema, unless the caller has the latest.
 	Schema *Catalog `protobuf:"bytes,28,opt,name=schema,proto3" json:"schema,omitempty"`
 	Shards []*Shard `protobuf:"bytes,30,rep,name=shards,proto3" json:"shards,omitempty"`
@@ -1331,13 +1314,6 @@ func (x *Response) GetHotKeys() *hengev1.HotKeysResponse {
 func (x *Response) GetSizes() []*Size {
 	if x != nil {
 		return x.Sizes
-	}
-	return nil
-}
-
-func (x *Response) GetDefinitions() *Definitions {
-	if x != nil {
-		return x.Definitions
 	}
 	return nil
 }
@@ -1696,112 +1672,6 @@ func (x *ResolvedTable) GetDescription() *hengev1.Table {
 	return nil
 }
 
-// ListDefinitions asks for the first of a keyspace's tables whose names come after one.
-type ListDefinitions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Keyspace      string                 `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
-	After         string                 `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListDefinitions) Reset() {
-	*x = ListDefinitions{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListDefinitions) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListDefinitions) ProtoMessage() {}
-
-func (x *ListDefinitions) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListDefinitions.ProtoReflect.Descriptor instead.
-func (*ListDefinitions) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{11}
-}
-
-func (x *ListDefinitions) GetKeyspace() string {
-	if x != nil {
-		return x.Keyspace
-	}
-	return ""
-}
-
-func (x *ListDefinitions) GetAfter() string {
-	if x != nil {
-		return x.After
-	}
-	return ""
-}
-
-type Definitions struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// By name.
-	Tables        []*Table `protobuf:"bytes,1,rep,name=tables,proto3" json:"tables,omitempty"`
-	More          bool     `protobuf:"varint,2,opt,name=more,proto3" json:"more,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Definitions) Reset() {
-	*x = Definitions{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[12]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Definitions) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Definitions) ProtoMessage() {}
-
-func (x *Definitions) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[12]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Definitions.ProtoReflect.Descriptor instead.
-func (*Definitions) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{12}
-}
-
-func (x *Definitions) GetTables() []*Table {
-	if x != nil {
-		return x.Tables
-	}
-	return nil
-}
-
-func (x *Definitions) GetMore() bool {
-	if x != nil {
-		return x.More
-	}
-	return false
-}
-
 // DescribeSchema asks for the catalog's revision, its keyspaces without their ranges, and its tables.
 type DescribeSchema struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1812,7 +1682,7 @@ type DescribeSchema struct {
 
 func (x *DescribeSchema) Reset() {
 	*x = DescribeSchema{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1824,7 +1694,7 @@ func (x *DescribeSchema) String() string {
 func (*DescribeSchema) ProtoMessage() {}
 
 func (x *DescribeSchema) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1837,7 +1707,7 @@ func (x *DescribeSchema) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeSchema.ProtoReflect.Descriptor instead.
 func (*DescribeSchema) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{13}
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *DescribeSchema) GetKnownRevision() uint64 {
@@ -1864,7 +1734,7 @@ type ChangeType struct {
 
 func (x *ChangeType) Reset() {
 	*x = ChangeType{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[14]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1876,7 +1746,7 @@ func (x *ChangeType) String() string {
 func (*ChangeType) ProtoMessage() {}
 
 func (x *ChangeType) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[14]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1889,7 +1759,7 @@ func (x *ChangeType) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangeType.ProtoReflect.Descriptor instead.
 func (*ChangeType) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{14}
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ChangeType) GetKeyspace() string {
@@ -1947,7 +1817,7 @@ type CreateIndex struct {
 
 func (x *CreateIndex) Reset() {
 	*x = CreateIndex{}
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[15]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1959,7 +1829,7 @@ func (x *CreateIndex) String() string {
 func (*CreateIndex) ProtoMessage() {}
 
 func (x *CreateIndex) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_link_proto_msgTypes[15]
+	mi := &file_henge_cluster_v1_link_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1972,7 +1842,7 @@ func (x *CreateIndex) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateIndex.ProtoReflect.Descriptor instead.
 func (*CreateIndex) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{15}
+	return file_henge_cluster_v1_link_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CreateIndex) GetKeyspace() string {
@@ -2020,7 +1890,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x8f\x17\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xbf\x16\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
@@ -2040,8 +1910,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x06upkeep\x18\x1b \x01(\v2\x18.henge.cluster.v1.UpkeepH\x00R\x06upkeep\x12B\n" +
 	"\ffind_settled\x18; \x01(\v2\x1d.henge.cluster.v1.FindSettledH\x00R\vfindSettled\x125\n" +
 	"\ameasure\x18$ \x01(\v2\x19.henge.cluster.v1.MeasureH\x00R\ameasure\x12E\n" +
-	"\rresolve_table\x18\x06 \x01(\v2\x1e.henge.cluster.v1.ResolveTableH\x00R\fresolveTable\x12N\n" +
-	"\x10list_definitions\x185 \x01(\v2!.henge.cluster.v1.ListDefinitionsH\x00R\x0flistDefinitions\x12K\n" +
+	"\rresolve_table\x18\x06 \x01(\v2\x1e.henge.cluster.v1.ResolveTableH\x00R\fresolveTable\x12K\n" +
 	"\x0fdescribe_schema\x188 \x01(\v2 .henge.cluster.v1.DescribeSchemaH\x00R\x0edescribeSchema\x121\n" +
 	"\x06status\x18\a \x01(\v2\x17.henge.v1.StatusRequestH\x00R\x06status\x12A\n" +
 	"\vtransaction\x18\v \x01(\v2\x1d.henge.cluster.v1.TransactionH\x00R\vtransaction\x12J\n" +
@@ -2078,7 +1947,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05usage\x18+ \x01(\v2\x16.henge.v1.UsageRequestH\x00R\x05usage\x12,\n" +
 	"\x04heat\x18, \x01(\v2\x16.henge.cluster.v1.HeatH\x00R\x04heat\x125\n" +
 	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeysB\x06\n" +
-	"\x04kind\"\xb7\f\n" +
+	"\x04kind\"\xf6\v\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -2105,8 +1974,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\bcapacity\x18\x17 \x01(\v2\".henge.v1.DescribeCapacityResponseR\bcapacity\x12-\n" +
 	"\x05usage\x18\x18 \x01(\v2\x17.henge.v1.UsageResponseR\x05usage\x124\n" +
 	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\x12,\n" +
-	"\x05sizes\x18\x1a \x03(\v2\x16.henge.cluster.v1.SizeR\x05sizes\x12?\n" +
-	"\vdefinitions\x18\x1b \x01(\v2\x1d.henge.cluster.v1.DefinitionsR\vdefinitions\x121\n" +
+	"\x05sizes\x18\x1a \x03(\v2\x16.henge.cluster.v1.SizeR\x05sizes\x121\n" +
 	"\x06schema\x18\x1c \x01(\v2\x19.henge.cluster.v1.CatalogR\x06schema\x12/\n" +
 	"\x06shards\x18\x1e \x03(\v2\x17.henge.cluster.v1.ShardR\x06shards\x123\n" +
 	"\aaligned\x18\x1f \x01(\v2\x19.henge.cluster.v1.AlignedR\aaligned\x120\n" +
@@ -2134,13 +2002,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\rResolvedTable\x12-\n" +
 	"\x05table\x18\x01 \x01(\v2\x17.henge.cluster.v1.TableR\x05table\x12\x19\n" +
 	"\bpage_key\x18\x02 \x01(\fR\apageKey\x121\n" +
-	"\vdescription\x18\x03 \x01(\v2\x0f.henge.v1.TableR\vdescription\"C\n" +
-	"\x0fListDefinitions\x12\x1a\n" +
-	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
-	"\x05after\x18\x02 \x01(\tR\x05after\"R\n" +
-	"\vDefinitions\x12/\n" +
-	"\x06tables\x18\x01 \x03(\v2\x17.henge.cluster.v1.TableR\x06tables\x12\x12\n" +
-	"\x04more\x18\x02 \x01(\bR\x04more\"7\n" +
+	"\vdescription\x18\x03 \x01(\v2\x0f.henge.v1.TableR\vdescription\"7\n" +
 	"\x0eDescribeSchema\x12%\n" +
 	"\x0eknown_revision\x18\x01 \x01(\x04R\rknownRevision\"\xad\x02\n" +
 	"\n" +
@@ -2174,7 +2036,7 @@ func file_henge_cluster_v1_link_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_link_proto_rawDescData
 }
 
-var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_henge_cluster_v1_link_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*ExchangeRequest)(nil),                  // 0: henge.cluster.v1.ExchangeRequest
 	(*ExchangeResponse)(nil),                 // 1: henge.cluster.v1.ExchangeResponse
@@ -2187,188 +2049,183 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*NodeReport)(nil),                       // 8: henge.cluster.v1.NodeReport
 	(*ResolveTable)(nil),                     // 9: henge.cluster.v1.ResolveTable
 	(*ResolvedTable)(nil),                    // 10: henge.cluster.v1.ResolvedTable
-	(*ListDefinitions)(nil),                  // 11: henge.cluster.v1.ListDefinitions
-	(*Definitions)(nil),                      // 12: henge.cluster.v1.Definitions
-	(*DescribeSchema)(nil),                   // 13: henge.cluster.v1.DescribeSchema
-	(*ChangeType)(nil),                       // 14: henge.cluster.v1.ChangeType
-	(*CreateIndex)(nil),                      // 15: henge.cluster.v1.CreateIndex
-	nil,                                      // 16: henge.cluster.v1.ChangeType.RenameFieldsEntry
-	(*hengev1.Error)(nil),                    // 17: henge.v1.Error
-	(*Write)(nil),                            // 18: henge.cluster.v1.Write
-	(*Read)(nil),                             // 19: henge.cluster.v1.Read
-	(*Lead)(nil),                             // 20: henge.cluster.v1.Lead
-	(*Apply)(nil),                            // 21: henge.cluster.v1.Apply
-	(*Batch)(nil),                            // 22: henge.cluster.v1.Batch
-	(*Fetch)(nil),                            // 23: henge.cluster.v1.Fetch
-	(*Raft)(nil),                             // 24: henge.cluster.v1.Raft
-	(*SnapshotChunk)(nil),                    // 25: henge.cluster.v1.SnapshotChunk
-	(*Inspect)(nil),                          // 26: henge.cluster.v1.Inspect
-	(*Divide)(nil),                           // 27: henge.cluster.v1.Divide
-	(*Fill)(nil),                             // 28: henge.cluster.v1.Fill
-	(*Upkeep)(nil),                           // 29: henge.cluster.v1.Upkeep
-	(*FindSettled)(nil),                      // 30: henge.cluster.v1.FindSettled
-	(*Measure)(nil),                          // 31: henge.cluster.v1.Measure
-	(*hengev1.StatusRequest)(nil),            // 32: henge.v1.StatusRequest
-	(*Transaction)(nil),                      // 33: henge.cluster.v1.Transaction
-	(*hengev1.CreateKeyspaceRequest)(nil),    // 34: henge.v1.CreateKeyspaceRequest
-	(*hengev1.DescribeKeyspaceRequest)(nil),  // 35: henge.v1.DescribeKeyspaceRequest
-	(*hengev1.ListKeyspacesRequest)(nil),     // 36: henge.v1.ListKeyspacesRequest
-	(*hengev1.DropKeyspaceRequest)(nil),      // 37: henge.v1.DropKeyspaceRequest
-	(*hengev1.CreateTableRequest)(nil),       // 38: henge.v1.CreateTableRequest
-	(*hengev1.ListTablesRequest)(nil),        // 39: henge.v1.ListTablesRequest
-	(*hengev1.AlterTableRequest)(nil),        // 40: henge.v1.AlterTableRequest
-	(*hengev1.DropTableRequest)(nil),         // 41: henge.v1.DropTableRequest
-	(*hengev1.AlterKeyspaceRequest)(nil),     // 42: henge.v1.AlterKeyspaceRequest
-	(*hengev1.DecommissionNodeRequest)(nil),  // 43: henge.v1.DecommissionNodeRequest
-	(*hengev1.RemoveNodeRequest)(nil),        // 44: henge.v1.RemoveNodeRequest
-	(*hengev1.SetCapacityRequest)(nil),       // 45: henge.v1.SetCapacityRequest
-	(*hengev1.SetQuotaRequest)(nil),          // 46: henge.v1.SetQuotaRequest
-	(*hengev1.StoredBytesRequest)(nil),       // 47: henge.v1.StoredBytesRequest
-	(*hengev1.Table)(nil),                    // 48: henge.v1.Table
-	(*hengev1.DropIndexRequest)(nil),         // 49: henge.v1.DropIndexRequest
-	(*Adopt)(nil),                            // 50: henge.cluster.v1.Adopt
-	(*hengev1.TruncateTableRequest)(nil),     // 51: henge.v1.TruncateTableRequest
-	(*hengev1.RepairRequest)(nil),            // 52: henge.v1.RepairRequest
-	(*Renewal)(nil),                          // 53: henge.cluster.v1.Renewal
-	(*hengev1.DescribeCapacityRequest)(nil),  // 54: henge.v1.DescribeCapacityRequest
-	(*UsageReport)(nil),                      // 55: henge.cluster.v1.UsageReport
-	(*hengev1.UsageRequest)(nil),             // 56: henge.v1.UsageRequest
-	(*Heat)(nil),                             // 57: henge.cluster.v1.Heat
-	(*hengev1.HotKeysRequest)(nil),           // 58: henge.v1.HotKeysRequest
-	(*Page)(nil),                             // 59: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 60: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 61: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 62: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 63: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 64: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 65: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 66: henge.cluster.v1.Range
-	(*ReplicaReport)(nil),                    // 67: henge.cluster.v1.ReplicaReport
-	(*Division)(nil),                         // 68: henge.cluster.v1.Division
-	(*Filled)(nil),                           // 69: henge.cluster.v1.Filled
-	(*Upkept)(nil),                           // 70: henge.cluster.v1.Upkept
-	(*hengev1.RepairResponse)(nil),           // 71: henge.v1.RepairResponse
-	(*hengev1.StoredBytesResponse)(nil),      // 72: henge.v1.StoredBytesResponse
-	(*Renewed)(nil),                          // 73: henge.cluster.v1.Renewed
-	(*hengev1.DescribeCapacityResponse)(nil), // 74: henge.v1.DescribeCapacityResponse
-	(*hengev1.UsageResponse)(nil),            // 75: henge.v1.UsageResponse
-	(*hengev1.HotKeysResponse)(nil),          // 76: henge.v1.HotKeysResponse
-	(*Size)(nil),                             // 77: henge.cluster.v1.Size
-	(*Catalog)(nil),                          // 78: henge.cluster.v1.Catalog
-	(*Shard)(nil),                            // 79: henge.cluster.v1.Shard
-	(*Aligned)(nil),                          // 80: henge.cluster.v1.Aligned
-	(*Tailed)(nil),                           // 81: henge.cluster.v1.Tailed
-	(*Settled)(nil),                          // 82: henge.cluster.v1.Settled
-	(*hengev1.NodeStatus)(nil),               // 83: henge.v1.NodeStatus
-	(*Build)(nil),                            // 84: henge.cluster.v1.Build
-	(*BatchLogs)(nil),                        // 85: henge.cluster.v1.BatchLogs
-	(*Table)(nil),                            // 86: henge.cluster.v1.Table
-	(*hengev1.Column)(nil),                   // 87: henge.v1.Column
-	(*hengev1.Index)(nil),                    // 88: henge.v1.Index
-	(*Expression)(nil),                       // 89: henge.cluster.v1.Expression
+	(*DescribeSchema)(nil),                   // 11: henge.cluster.v1.DescribeSchema
+	(*ChangeType)(nil),                       // 12: henge.cluster.v1.ChangeType
+	(*CreateIndex)(nil),                      // 13: henge.cluster.v1.CreateIndex
+	nil,                                      // 14: henge.cluster.v1.ChangeType.RenameFieldsEntry
+	(*hengev1.Error)(nil),                    // 15: henge.v1.Error
+	(*Write)(nil),                            // 16: henge.cluster.v1.Write
+	(*Read)(nil),                             // 17: henge.cluster.v1.Read
+	(*Lead)(nil),                             // 18: henge.cluster.v1.Lead
+	(*Apply)(nil),                            // 19: henge.cluster.v1.Apply
+	(*Batch)(nil),                            // 20: henge.cluster.v1.Batch
+	(*Fetch)(nil),                            // 21: henge.cluster.v1.Fetch
+	(*Raft)(nil),                             // 22: henge.cluster.v1.Raft
+	(*SnapshotChunk)(nil),                    // 23: henge.cluster.v1.SnapshotChunk
+	(*Inspect)(nil),                          // 24: henge.cluster.v1.Inspect
+	(*Divide)(nil),                           // 25: henge.cluster.v1.Divide
+	(*Fill)(nil),                             // 26: henge.cluster.v1.Fill
+	(*Upkeep)(nil),                           // 27: henge.cluster.v1.Upkeep
+	(*FindSettled)(nil),                      // 28: henge.cluster.v1.FindSettled
+	(*Measure)(nil),                          // 29: henge.cluster.v1.Measure
+	(*hengev1.StatusRequest)(nil),            // 30: henge.v1.StatusRequest
+	(*Transaction)(nil),                      // 31: henge.cluster.v1.Transaction
+	(*hengev1.CreateKeyspaceRequest)(nil),    // 32: henge.v1.CreateKeyspaceRequest
+	(*hengev1.DescribeKeyspaceRequest)(nil),  // 33: henge.v1.DescribeKeyspaceRequest
+	(*hengev1.ListKeyspacesRequest)(nil),     // 34: henge.v1.ListKeyspacesRequest
+	(*hengev1.DropKeyspaceRequest)(nil),      // 35: henge.v1.DropKeyspaceRequest
+	(*hengev1.CreateTableRequest)(nil),       // 36: henge.v1.CreateTableRequest
+	(*hengev1.ListTablesRequest)(nil),        // 37: henge.v1.ListTablesRequest
+	(*hengev1.AlterTableRequest)(nil),        // 38: henge.v1.AlterTableRequest
+	(*hengev1.DropTableRequest)(nil),         // 39: henge.v1.DropTableRequest
+	(*hengev1.AlterKeyspaceRequest)(nil),     // 40: henge.v1.AlterKeyspaceRequest
+	(*hengev1.DecommissionNodeRequest)(nil),  // 41: henge.v1.DecommissionNodeRequest
+	(*hengev1.RemoveNodeRequest)(nil),        // 42: henge.v1.RemoveNodeRequest
+	(*hengev1.SetCapacityRequest)(nil),       // 43: henge.v1.SetCapacityRequest
+	(*hengev1.SetQuotaRequest)(nil),          // 44: henge.v1.SetQuotaRequest
+	(*hengev1.StoredBytesRequest)(nil),       // 45: henge.v1.StoredBytesRequest
+	(*hengev1.Table)(nil),                    // 46: henge.v1.Table
+	(*hengev1.DropIndexRequest)(nil),         // 47: henge.v1.DropIndexRequest
+	(*Adopt)(nil),                            // 48: henge.cluster.v1.Adopt
+	(*hengev1.TruncateTableRequest)(nil),     // 49: henge.v1.TruncateTableRequest
+	(*hengev1.RepairRequest)(nil),            // 50: henge.v1.RepairRequest
+	(*Renewal)(nil),                          // 51: henge.cluster.v1.Renewal
+	(*hengev1.DescribeCapacityRequest)(nil),  // 52: henge.v1.DescribeCapacityRequest
+	(*UsageReport)(nil),                      // 53: henge.cluster.v1.UsageReport
+	(*hengev1.UsageRequest)(nil),             // 54: henge.v1.UsageRequest
+	(*Heat)(nil),                             // 55: henge.cluster.v1.Heat
+	(*hengev1.HotKeysRequest)(nil),           // 56: henge.v1.HotKeysRequest
+	(*Page)(nil),                             // 57: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 58: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 59: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 60: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 61: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 62: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 63: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 64: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 65: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 66: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 67: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 68: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 69: henge.v1.RepairResponse
+	(*hengev1.StoredBytesResponse)(nil),      // 70: henge.v1.StoredBytesResponse
+	(*Renewed)(nil),                          // 71: henge.cluster.v1.Renewed
+	(*hengev1.DescribeCapacityResponse)(nil), // 72: henge.v1.DescribeCapacityResponse
+	(*hengev1.UsageResponse)(nil),            // 73: henge.v1.UsageResponse
+	(*hengev1.HotKeysResponse)(nil),          // 74: henge.v1.HotKeysResponse
+	(*Size)(nil),                             // 75: henge.cluster.v1.Size
+	(*Catalog)(nil),                          // 76: henge.cluster.v1.Catalog
+	(*Shard)(nil),                            // 77: henge.cluster.v1.Shard
+	(*Aligned)(nil),                          // 78: henge.cluster.v1.Aligned
+	(*Tailed)(nil),                           // 79: henge.cluster.v1.Tailed
+	(*Settled)(nil),                          // 80: henge.cluster.v1.Settled
+	(*hengev1.NodeStatus)(nil),               // 81: henge.v1.NodeStatus
+	(*Build)(nil),                            // 82: henge.cluster.v1.Build
+	(*BatchLogs)(nil),                        // 83: henge.cluster.v1.BatchLogs
+	(*Table)(nil),                            // 84: henge.cluster.v1.Table
+	(*hengev1.Column)(nil),                   // 85: henge.v1.Column
+	(*hengev1.Index)(nil),                    // 86: henge.v1.Index
+	(*Expression)(nil),                       // 87: henge.cluster.v1.Expression
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
 	3,  // 1: henge.cluster.v1.ExchangeResponse.replies:type_name -> henge.cluster.v1.Reply
 	4,  // 2: henge.cluster.v1.Call.request:type_name -> henge.cluster.v1.Request
 	5,  // 3: henge.cluster.v1.Reply.response:type_name -> henge.cluster.v1.Response
-	17, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
-	18, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
-	19, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
-	20, // 7: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
-	21, // 8: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
-	22, // 9: henge.cluster.v1.Request.batch:type_name -> henge.cluster.v1.Batch
-	23, // 10: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
+	15, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
+	16, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
+	17, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
+	18, // 7: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
+	19, // 8: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
+	20, // 9: henge.cluster.v1.Request.batch:type_name -> henge.cluster.v1.Batch
+	21, // 10: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
 	7,  // 11: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
-	24, // 12: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
-	25, // 13: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
-	26, // 14: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
-	27, // 15: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
-	28, // 16: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
-	29, // 17: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
-	30, // 18: henge.cluster.v1.Request.find_settled:type_name -> henge.cluster.v1.FindSettled
-	31, // 19: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
+	22, // 12: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
+	23, // 13: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
+	24, // 14: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
+	25, // 15: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
+	26, // 16: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
+	27, // 17: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
+	28, // 18: henge.cluster.v1.Request.find_settled:type_name -> henge.cluster.v1.FindSettled
+	29, // 19: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
 	9,  // 20: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
-	11, // 21: henge.cluster.v1.Request.list_definitions:type_name -> henge.cluster.v1.ListDefinitions
-	13, // 22: henge.cluster.v1.Request.describe_schema:type_name -> henge.cluster.v1.DescribeSchema
-	32, // 23: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
-	33, // 24: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
-	34, // 25: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
-	35, // 26: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
-	36, // 27: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
-	37, // 28: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
-	38, // 29: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
-	39, // 30: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
-	40, // 31: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
-	41, // 32: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
-	42, // 33: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
-	43, // 34: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
-	44, // 35: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
-	45, // 36: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
-	46, // 37: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
-	47, // 38: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
-	48, // 39: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
-	15, // 40: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
-	49, // 41: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
-	50, // 42: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
-	51, // 43: henge.cluster.v1.Request.truncate_table:type_name -> henge.v1.TruncateTableRequest
-	14, // 44: henge.cluster.v1.Request.change_type:type_name -> henge.cluster.v1.ChangeType
-	52, // 45: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
-	53, // 46: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
-	54, // 47: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
-	55, // 48: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
-	56, // 49: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
-	57, // 50: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
-	58, // 51: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
-	59, // 52: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	60, // 53: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 54: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 55: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	61, // 56: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	62, // 57: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	63, // 58: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	64, // 59: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	65, // 60: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 61: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	66, // 62: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
-	67, // 63: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
-	68, // 64: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
-	69, // 65: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
-	70, // 66: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
-	71, // 67: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
-	72, // 68: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
-	73, // 69: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
-	74, // 70: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
-	75, // 71: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
-	76, // 72: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
-	77, // 73: henge.cluster.v1.Response.sizes:type_name -> henge.cluster.v1.Size
-	12, // 74: henge.cluster.v1.Response.definitions:type_name -> henge.cluster.v1.Definitions
-	78, // 75: henge.cluster.v1.Response.schema:type_name -> henge.cluster.v1.Catalog
-	79, // 76: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
-	80, // 77: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
-	81, // 78: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
-	82, // 79: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
-	66, // 80: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	78, // 81: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	83, // 82: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	78, // 83: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	67, // 84: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	84, // 85: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
-	85, // 86: henge.cluster.v1.NodeReport.batch_logs:type_name -> henge.cluster.v1.BatchLogs
-	86, // 87: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	48, // 88: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
-	86, // 89: henge.cluster.v1.Definitions.tables:type_name -> henge.cluster.v1.Table
-	87, // 90: henge.cluster.v1.ChangeType.add_field:type_name -> henge.v1.Column
-	16, // 91: henge.cluster.v1.ChangeType.rename_fields:type_name -> henge.cluster.v1.ChangeType.RenameFieldsEntry
-	88, // 92: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
-	89, // 93: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
-	0,  // 94: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 95: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	95, // [95:96] is the sub-list for method output_type
-	94, // [94:95] is the sub-list for method input_type
-	94, // [94:94] is the sub-list for extension type_name
-	94, // [94:94] is the sub-list for extension extendee
-	0,  // [0:94] is the sub-list for field type_name
+	11, // 21: henge.cluster.v1.Request.describe_schema:type_name -> henge.cluster.v1.DescribeSchema
+	30, // 22: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
+	31, // 23: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
+	32, // 24: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
+	33, // 25: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
+	34, // 26: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
+	35, // 27: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
+	36, // 28: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
+	37, // 29: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
+	38, // 30: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
+	39, // 31: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
+	40, // 32: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
+	41, // 33: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
+	42, // 34: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
+	43, // 35: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
+	44, // 36: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
+	45, // 37: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
+	46, // 38: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
+	13, // 39: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
+	47, // 40: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
+	48, // 41: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
+	49, // 42: henge.cluster.v1.Request.truncate_table:type_name -> henge.v1.TruncateTableRequest
+	12, // 43: henge.cluster.v1.Request.change_type:type_name -> henge.cluster.v1.ChangeType
+	50, // 44: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	51, // 45: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
+	52, // 46: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
+	53, // 47: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
+	54, // 48: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
+	55, // 49: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
+	56, // 50: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
+	57, // 51: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	58, // 52: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 53: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 54: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	59, // 55: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	60, // 56: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	61, // 57: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	62, // 58: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	63, // 59: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 60: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	64, // 61: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	65, // 62: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	66, // 63: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	67, // 64: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	68, // 65: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	69, // 66: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	70, // 67: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
+	71, // 68: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
+	72, // 69: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
+	73, // 70: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
+	74, // 71: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
+	75, // 72: henge.cluster.v1.Response.sizes:type_name -> henge.cluster.v1.Size
+	76, // 73: henge.cluster.v1.Response.schema:type_name -> henge.cluster.v1.Catalog
+	77, // 74: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
+	78, // 75: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
+	79, // 76: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
+	80, // 77: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
+	64, // 78: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	76, // 79: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	81, // 80: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	76, // 81: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	65, // 82: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	82, // 83: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
+	83, // 84: henge.cluster.v1.NodeReport.batch_logs:type_name -> henge.cluster.v1.BatchLogs
+	84, // 85: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	46, // 86: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
+	85, // 87: henge.cluster.v1.ChangeType.add_field:type_name -> henge.v1.Column
+	14, // 88: henge.cluster.v1.ChangeType.rename_fields:type_name -> henge.cluster.v1.ChangeType.RenameFieldsEntry
+	86, // 89: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
+	87, // 90: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
+	0,  // 91: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 92: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	92, // [92:93] is the sub-list for method output_type
+	91, // [91:92] is the sub-list for method input_type
+	91, // [91:91] is the sub-list for extension type_name
+	91, // [91:91] is the sub-list for extension extendee
+	0,  // [0:91] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -2405,7 +2262,6 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_FindSettled)(nil),
 		(*Request_Measure)(nil),
 		(*Request_ResolveTable)(nil),
-		(*Request_ListDefinitions)(nil),
 		(*Request_DescribeSchema)(nil),
 		(*Request_Status)(nil),
 		(*Request_Transaction)(nil),
@@ -2443,7 +2299,7 @@ func file_henge_cluster_v1_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_link_proto_rawDesc), len(file_henge_cluster_v1_link_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

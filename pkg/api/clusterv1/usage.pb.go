@@ -553,6 +553,7 @@ type Size struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Bytes         uint64                 `protobuf:"varint,1,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	Rows          uint64                 `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
+	Partitions    uint64                 `protobuf:"varint,3,opt,name=partitions,proto3" json:"partitions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -601,6 +602,13 @@ func (x *Size) GetRows() uint64 {
 	return 0
 }
 
+func (x *Size) GetPartitions() uint64 {
+	if x != nil {
+		return x.Partitions
+	}
+	return 0
+}
+
 var File_henge_cluster_v1_usage_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_usage_proto_rawDesc = "" +
@@ -645,10 +653,13 @@ const file_henge_cluster_v1_usage_proto_rawDesc = "" +
 	"firstToken\x12\x1d\n" +
 	"\n" +
 	"last_token\x18\x03 \x01(\x12R\tlastToken\x12!\n" +
-	"\fsample_bytes\x18\x04 \x01(\rR\vsampleBytes\"0\n" +
+	"\fsample_bytes\x18\x04 \x01(\rR\vsampleBytes\"P\n" +
 	"\x04Size\x12\x14\n" +
 	"\x05bytes\x18\x01 \x01(\x04R\x05bytes\x12\x12\n" +
-	"\x04rows\x18\x02 \x01(\x04R\x04rowsB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
+	"\x04rows\x18\x02 \x01(\x04R\x04rows\x12\x1e\n" +
+	"\n" +
+	"partitions\x18\x03 \x01(\x04R\n" +
+	"partitionsB6Z4github.com/hengedb/henge/pkg/api/clusterv1;clusterv1b\x06proto3"
 
 var (
 	file_henge_cluster_v1_usage_proto_rawDescOnce sync.Once

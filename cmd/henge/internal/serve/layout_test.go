@@ -61,10 +61,10 @@ func grow(t *testing.T, from shape, nodes, datacenters int) shape {
 
 func TestGrowingKeepsEveryNodeInItsDatacenter(t *testing.T) {
 	s := grow(t, grow(t, grow(t, shape{}, 2, 0).joined(), 0, 2), 3, 0)
-	require.Equal(t, []string{"dc1", "dc1", "dc2", "dc2", "dc1", "dc2"}, s.nodeDatacenters())
+	require.Equal(t, []string{"datacenter1", "datacenter1", "datacenter2", "datacenter2", "datacenter1", "datacenter2"}, s.nodeDatacenters())
 	require.Equal(t, s, grow(t, s, 0, 0))
-	require.True(t, s.founded("dc1"))
-	require.False(t, s.founded("dc2"))
+	require.True(t, s.founded("datacenter1"))
+	require.False(t, s.founded("datacenter2"))
 
 	for message, asked := range map[string][2]int{"has 3 storage nodes": {2, 0}, "has 2 datacenters": {0, 1}, "at most 50": {26, 0}} {
 		_, err := s.grown(asked[0], asked[1])

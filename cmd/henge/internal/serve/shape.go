@@ -20,7 +20,7 @@ type slot struct {
 	Joined bool `json:"joined"`
 }
 
-func datacenterName(number int) string { return fmt.Sprint("dc", number) }
+func datacenterName(number int) string { return fmt.Sprint("datacenter", number) }
 
 func (s shape) nodeDatacenters() (names []string) {
 	for _, node := range s.Nodes {

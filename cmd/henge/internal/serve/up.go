@@ -123,9 +123,9 @@ func greeting(l layout, shape shape, c *cluster, dir string) string {
 		case len(gateways) == 1:
 			text.WriteString("\n")
 		case shape.founded(gateways[0].datacenter) && !shape.founded(i.datacenter):
-			fmt.Fprintf(&text, " (datacenter %s, to which main is being copied; `henge status` shows it)\n", i.datacenter)
+			fmt.Fprintf(&text, " (%s, to which main is being copied; `henge status` shows it)\n", i.datacenter)
 		default:
-			fmt.Fprintf(&text, " (datacenter %s)\n", i.datacenter)
+			fmt.Fprintf(&text, " (%s)\n", i.datacenter)
 		}
 	}
 	for _, i := range gateways {

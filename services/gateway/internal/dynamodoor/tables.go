@@ -98,25 +98,25 @@ func (c *call) deleteTable(r *shape.NamedTable) error {
 
 // list returns the first of the door's tables after a name that pass a test, and whether there are more.
 func (c *call) list(after string, limit int64, wanted func(*schema.Table) bool) (listed []*schema.Table, more bool, err error) {
-	for left := true; left; {
-		response, err := c.core.Describe(c.ctx, &clusterv1.Request{Kind: &clusterv1.Request_ListDefinitions{ListDefinitions: &clusterv1.ListDefinitions{Keyspace: c.Keyspace, After: after}}})
-		if err != nil {
-			return nil, false, err
+	all, err := c.core.Schema(c.ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	keyspace := all.Keyspace(cmp.Or(c.Keyspace, schema.DefaultKeyspace))
+	if keyspace == nil {
+		return nil, false, fault.New(fault.KeyspaceNotFound, "keyspace %.80q does not exist; create it, or see `henge keyspace list`", c.Keyspace)
+	}
+	for _, t := range keyspace.Tables {
+		if t.Definition.Name <= after || !wanted(t) {
+			continue
 		}
-		for _, stored := range response.Definitions.GetTables() {
-			t, err := schema.Compile(stored)
-			if err != nil {
-				return nil, false, err
-			}
-			if _, err := keyschema.Of(t); err == nil && wanted(t) {
-				if len(listed) == pageOf(limit) {
-					return listed, true, nil
-				}
-				listed = append(listed, t)
-			}
-			after = stored.Definition.Name
+		if _, err := keyschema.Of(t); err != nil {
+			continue
 		}
-		left = response.Definitions.GetMore()
+		if len(listed) == pageOf(limit) {
+			return listed, true, nil
+		}
+		listed = append(listed, t)
 	}
 	return listed, false, nil
 }

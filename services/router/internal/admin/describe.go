@@ -94,29 +94,6 @@ func (a *Admin) ListTables(ctx context.Context, request *hengev1.ListTablesReque
 	return namesIn(snapshot, keyspace), nil
 }
 
-// definitionBytes is about the most that one answer to ListDefinitions has.
-const definitionBytes = 1 << 20
-
-// ListDefinitions returns some of a keyspace's tables as they are stored.
-func (a *Admin) ListDefinitions(ctx context.Context, request *clusterv1.ListDefinitions) (*clusterv1.Definitions, error) {
-	snapshot, _ := a.latest(ctx)
-	keyspace, err := snapshot.FindKeyspace(request.Keyspace)
-	if err != nil {
-		return nil, err
-	}
-	listed, size := &clusterv1.Definitions{}, 0
-	for _, table := range snapshot.Tables {
-		if table.KeyspaceId != keyspace.Id || table.Definition.Name <= request.After {
-			continue
-		}
-		if listed.More = size >= definitionBytes; listed.More {
-			break
-		}
-		listed.Tables, size = append(listed.Tables, table), size+table.SizeVT()
-	}
-	return listed, nil
-}
-
 // DescribeSchema returns nil if the caller's is the latest.
 func (a *Admin) DescribeSchema(ctx context.Context, request *clusterv1.DescribeSchema) *clusterv1.Catalog {
 	snapshot, _ := a.latest(ctx)

@@ -108,7 +108,7 @@ func (a *Admin) measureAll(ctx context.Context, snapshot *catalog.Snapshot, byKe
 			defer mu.Unlock()
 			for i, size := range sizes {
 				total := totals[ids[i]]
-				total.Bytes, total.Rows = total.Bytes+size.Bytes, total.Rows+size.Rows
+				total.Bytes, total.Rows, total.Partitions = total.Bytes+size.Bytes, total.Rows+size.Rows, total.Partitions+size.Partitions
 			}
 			return err
 		})

@@ -49,7 +49,7 @@ func (s *Sizes) table(whole, flushed *engine.View, table uint64, request *cluste
 		return nil
 	})
 	if err != nil || sample.Stop == nil {
-		return &clusterv1.Size{Bytes: uint64(sample.Bytes), Rows: uint64(rows)}, err
+		return &clusterv1.Size{Bytes: uint64(sample.Bytes), Rows: uint64(rows), Partitions: uint64(partitions)}, err
 	}
 
 	inFiles, err := flushed.Walk(&clusterv1.Span{Start: span.Start, End: sample.Stop}, limit, func(_, _ []byte) error { return nil })
@@ -70,5 +70,5 @@ func (s *Sizes) table(whole, flushed *engine.View, table uint64, request *cluste
 	if partitions < fairSample {
 		scale = float64(bytes) / float64(max(sample.Bytes, 1))
 	}
-	return &clusterv1.Size{Bytes: bytes, Rows: uint64(float64(rows) * scale)}, err
+	return &clusterv1.Size{Bytes: bytes, Rows: uint64(float64(rows) * scale), Partitions: uint64(float64(partitions) * scale)}, err
 }
