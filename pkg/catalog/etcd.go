@@ -68,6 +68,14 @@ func (s *Store) Follow(ctx context.Context, log *slog.Logger) {
 	follow(ctx, s.etcd, log, catalogPrefix, s.cache.Offer)
 }
 
+// FollowRevision calls changed at first and after any change to the catalog, until ctx ends.
+func FollowRevision(ctx context.Context, etcd *clientv3.Client, log *slog.Logger, changed func()) {
+	follow(ctx, etcd, log, clusterKey, func(*clusterv1.Catalog) error {
+		changed()
+		return nil
+	})
+}
+
 // follow passes on the part of the catalog under a prefix, at first and after each change.
 func follow(ctx context.Context, etcd *clientv3.Client, log *slog.Logger, prefix string, take func(*clusterv1.Catalog) error) {
 	persevere(ctx, log, "following the catalog in etcd", func() error {

@@ -22,11 +22,13 @@ const (
 	Routers   Service = "/henge/routers/"
 	Repairers Service = "/henge/repairers/"
 	Meters    Service = "/henge/meters/"
+	// CQLGateways are listed by the addresses at which drivers reach them.
+	CQLGateways Service = "/henge/cql-gateways/"
 )
 
 // Name is the command that runs the service.
 func (s Service) Name() string {
-	return map[Service]string{Routers: "router", Repairers: "repair", Meters: "metering"}[s]
+	return map[Service]string{Routers: "router", Repairers: "repair", Meters: "metering", CQLGateways: "gateway"}[s]
 }
 
 // Instance is one of a Service. Its datacenter may be empty.

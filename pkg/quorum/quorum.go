@@ -5,6 +5,7 @@ package quorum
 import (
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -82,7 +83,9 @@ func of(level hengev1.Consistency, r *clusterv1.Range, datacenter string, bothSi
 		}
 	}
 	if q.require(r, serving&scope); q.first.need > q.first.among.Len() {
-		return q, fault.New(fault.NotEnoughNodes, "%s needs %d replicas, but the keyspace has %d; use a lower level", q.name(), q.first.need, q.first.among.Len())
+		err := fault.New(fault.NotEnoughNodes, "%s needs %d replicas, but the keyspace has %d; use a lower level", q.name(), q.first.need, q.first.among.Len())
+		err.Metadata = map[string]string{"required": strconv.Itoa(q.first.need), "replicas": strconv.Itoa(q.first.among.Len())}
+		return q, err
 	}
 	if r.Phase == descriptor.Steady || !bothSides {
 		return q, nil

@@ -17,6 +17,7 @@ const (
 	BadCredentials  Code = 0x0100
 	Unavailable     Code = 0x1000
 	Overloaded      Code = 0x1001
+	Bootstrapping   Code = 0x1002
 	Truncate        Code = 0x1003
 	WriteTimeout    Code = 0x1100
 	ReadTimeout     Code = 0x1200
@@ -39,6 +40,11 @@ type Error struct {
 	// Keyspace and Name say what exists already, or which function failed, and Arguments has the types of that's.
 	Keyspace, Name string
 	Arguments      []string
+	// Answered and Required count replicas, and ID is that of the statement which is not prepared.
+	Answered, Required int
+	ID                 []byte
+
+	origin *fault.Error
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -3,6 +3,7 @@ package statement
 
 import (
 	"context"
+	"net/netip"
 	"time"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -48,6 +49,8 @@ type Call struct {
 	Core *core.Core
 	Bill *core.Bill
 	Now  time.Time
+	// Local is the address that the caller has connected to.
+	Local netip.AddrPort
 	// Version is the protocol's.
 	Version int
 	// Consistency has SERIAL for LOCAL_SERIAL too.
