@@ -1,0 +1,47 @@
+package syntax
+
+// CreateType adds a user type.
+type CreateType struct{ Fields []Declaration }
+
+// AlterType adds a field, or renames some.
+type AlterType struct {
+	Add    *Declaration
+	Rename []Renaming
+	// Lenient is set by an IF EXISTS or IF NOT EXISTS before the fields.
+	Lenient bool
+}
+
+func (p *parser) typeName() Name {
+	var name Name
+	if p.peek().is(".") {
+		name.Keyspace = p.keyspaceName()
+		p.next()
+	}
+	if p.token.kind == word && IsNative(p.token.text) {
+		p.expected("a name that no native type has")
+	}
+	name.Name = p.name()
+	return name
+}
+
+func (p *parser) createType() *CreateType {
+	t := &CreateType{}
+	p.declarations(func() { t.Fields = append(t.Fields, Declaration{Name: p.name(), Type: p.dataType()}) })
+	return t
+}
+
+func (p *parser) alterType() *AlterType {
+	a := &AlterType{}
+	switch {
+	case p.accept("add"):
+		a.Lenient, a.Add = p.ifNotExists(), &Declaration{Name: p.name(), Type: p.dataType()}
+	case p.accept("rename"):
+		a.Lenient, a.Rename = p.ifExists(), p.renamings()
+	case p.accept("alter"):
+		p.name()
+		p.newType()
+	default:
+		p.expected("ADD or RENAME")
+	}
+	return a
+}
