@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,7 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/cache"
 	"github.com/hengedb/henge/services/gateway/internal/core"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor"
 	"github.com/hengedb/henge/services/gateway/internal/grpcdoor"
 	"github.com/hengedb/henge/services/gateway/internal/leases"
@@ -39,12 +41,14 @@ const (
 type Config struct {
 	Env     environment.Env
 	Network link.Network
-	// Etcd lists the routers, the metering services and the budgets.
+	// Etcd lists the routers, the metering services, the budgets and the gateways that serve CQL.
 	Etcd *clientv3.Client
 	// Listen is the address of the public gRPC API.
 	Listen string
 	// DynamoDB sets up the door for DynamoDB's HTTP API.
 	DynamoDB DynamoDB
+	// CQL sets up the door for Cassandra's protocol.
+	CQL CQL
 	// Datacenter is what the LOCAL levels mean. It may be empty if no keyspace is in several.
 	Datacenter string
 	// RequestBytes is the memory that requests in progress may hold before more are refused.
@@ -65,12 +69,20 @@ type DynamoDB struct {
 	Hosts []string
 }
 
+// CQL is part of Config.
+type CQL struct {
+	// Listen is its address. Without one, it is not served.
+	Listen string
+	// Advertise is where drivers are told to find it. Without a host or a port, it has Listen's.
+	Advertise netip.AddrPort
+}
+
 // Gateway is a running gateway.
 type Gateway struct {
-	address, dynamoAddress string
-	routers                *balancer.Balancer
-	serving                atomic.Bool
-	parts                  lifecycle.Stack
+	address, dynamoAddress, cqlAddress string
+	routers                            *balancer.Balancer
+	serving                            atomic.Bool
+	parts                              lifecycle.Stack
 }
 
 // Start serves once it knows of a router. It waits for one as long as ctx lasts.
@@ -114,15 +126,22 @@ func (g *Gateway) start(ctx context.Context, config Config) (err error) {
 	g.address = socket.Addr().String()
 	budget := admission.NewBudget(config.Env, config.RequestBytes)
 	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, requests, budget).Drain)
-	if config.DynamoDB.Listen == "" {
-		return nil
+	if config.DynamoDB.Listen != "" {
+		if socket, err = net.Listen("tcp", config.DynamoDB.Listen); err != nil {
+			return fmt.Errorf("serve DynamoDB's API: %w", err)
+		}
+		g.dynamoAddress = socket.Addr().String()
+		door := dynamodoor.Config{Keyspace: cmp.Or(config.DynamoDB.Keyspace, schema.DefaultKeyspace), Hosts: config.DynamoDB.Hosts}
+		g.parts.OnStop(dynamodoor.Serve(config.Env, socket, door, requests, budget).Drain)
 	}
-	if socket, err = net.Listen("tcp", config.DynamoDB.Listen); err != nil {
-		return fmt.Errorf("serve DynamoDB's API: %w", err)
+	if config.CQL.Listen != "" {
+		if socket, err = net.Listen("tcp", config.CQL.Listen); err != nil {
+			return fmt.Errorf("serve CQL: %w", err)
+		}
+		g.cqlAddress = socket.Addr().String()
+		door := cqldoor.Config{Etcd: config.Etcd, Datacenter: config.Datacenter, Advertise: config.CQL.Advertise}
+		g.parts.OnStop(cqldoor.Serve(config.Env, socket, door, requests, budget).Drain)
 	}
-	g.dynamoAddress = socket.Addr().String()
-	door := dynamodoor.Config{Keyspace: cmp.Or(config.DynamoDB.Keyspace, schema.DefaultKeyspace), Hosts: config.DynamoDB.Hosts}
-	g.parts.OnStop(dynamodoor.Serve(config.Env, socket, door, requests, budget).Drain)
 	return nil
 }
 
@@ -163,6 +182,9 @@ func (g *Gateway) Address() string { return g.address }
 
 // DynamoDBAddress is where DynamoDB's API listens, if it does.
 func (g *Gateway) DynamoDBAddress() string { return g.dynamoAddress }
+
+// CQLAddress is where Cassandra's protocol is served, if it is.
+func (g *Gateway) CQLAddress() string { return g.cqlAddress }
 
 // Ready reports whether the gateway serves requests, and can reach a router.
 func (g *Gateway) Ready() bool { return g.serving.Load() && g.routers.Up() }

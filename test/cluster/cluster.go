@@ -81,7 +81,7 @@ type Cluster struct {
 	meters sync.Map
 	// The hosts and relays are in the order of Routers and Gateways.
 	routerHosts, gatewayHosts []*host
-	relays                    []*relay
+	relays, cqlRelays         []*relay
 	repairers                 []*repairer
 	meterings                 []*meteringHost
 	dying                     sync.WaitGroup

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"net/netip"
 
 	"github.com/stretchr/testify/require"
 
@@ -16,10 +17,7 @@ func (c *Cluster) AddGateway() {
 	i := len(c.Gateways)
 	c.Gateways, c.gatewayHosts = append(c.Gateways, nil), append(c.gatewayHosts, nil)
 	if c.options.Relays {
-		r, err := startRelay()
-		require.NoError(c.t, err)
-		c.relays = append(c.relays, r)
-		c.t.Cleanup(r.stop)
+		c.relays, c.cqlRelays = append(c.relays, c.newRelay()), append(c.cqlRelays, c.newRelay())
 	}
 	require.NoError(c.t, c.StartGateway(i))
 	c.t.Cleanup(func() {
@@ -29,25 +27,45 @@ func (c *Cluster) AddGateway() {
 	})
 }
 
+func (c *Cluster) newRelay() *relay {
+	r, err := startRelay()
+	require.NoError(c.t, err)
+	c.t.Cleanup(r.stop)
+	return r
+}
+
 // KillGateway ends a gateway's process, which breaks its clients' connections. It needs Options.Relays.
 func (c *Cluster) KillGateway(i int) {
 	c.relays[i].sever()
+	c.cqlRelays[i].sever()
 	c.bury(c.gatewayHosts[i], c.Gateways[i].Stop)
 	c.Gateways[i] = nil
 }
 
 // StartGateway starts a gateway in place of one that was killed.
 func (c *Cluster) StartGateway(i int) (err error) {
-	name := GatewayName(i)
+	name, cql := GatewayName(i), gateway.CQL{Listen: "127.0.0.1:0"}
+	if c.options.Relays {
+		cql.Advertise = netip.MustParseAddrPort(c.CQLAddress(i))
+	}
 	c.gatewayHosts[i] = c.Network.join(name)
 	c.Gateways[i], err = gateway.Start(c.context(), gateway.Config{
 		Env: c.env(name), Network: c.gatewayHosts[i], Etcd: c.etcdClient, Listen: "127.0.0.1:0", RequestBytes: c.options.RequestBytes,
-		Datacenter: c.Datacenter(i), DynamoDB: gateway.DynamoDB{Listen: "127.0.0.1:0"},
+		Datacenter: c.Datacenter(i), DynamoDB: gateway.DynamoDB{Listen: "127.0.0.1:0"}, CQL: cql,
 	})
 	if err == nil && c.options.Relays {
 		c.relays[i].forwardTo(c.Gateways[i].Address())
+		c.cqlRelays[i].forwardTo(c.Gateways[i].CQLAddress())
 	}
 	return err
+}
+
+// CQLAddress returns where drivers reach a gateway.
+func (c *Cluster) CQLAddress(i int) string {
+	if c.options.Relays {
+		return c.cqlRelays[i].socket.Addr().String()
+	}
+	return c.Gateways[i].CQLAddress()
 }
 
 // Addresses returns where clients reach the gateways.

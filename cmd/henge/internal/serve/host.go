@@ -61,7 +61,7 @@ func listen(address string) (net.Listener, error) {
 		case !errors.Is(err, syscall.EADDRINUSE):
 			return listener, err
 		case time.Now().After(deadline):
-			return nil, fmt.Errorf("%s is already in use, perhaps by another Henge; stop that, or choose another --host or, for a single service, --port (or --dynamodb-port, if it is that)", address)
+			return nil, fmt.Errorf("%s is already in use, perhaps by another Henge; stop that, or choose another --host or, for a single service, --port (or --dynamodb-port or --cql-port, if it is one of those)", address)
 		}
 		time.Sleep(20 * time.Millisecond)
 	}

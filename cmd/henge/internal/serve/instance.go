@@ -74,7 +74,7 @@ func (i *instance) complete(host netip.Addr) error {
 	case i.service.advertises && host.IsUnspecified() && i.advertise == "":
 		return fmt.Errorf("other services cannot connect to %s; name this machine's address with --advertise", host)
 	}
-	return i.checkDynamo()
+	return cmp.Or(i.checkDynamo(), i.checkCQL())
 }
 
 // args are the arguments of the command that runs an instance of `henge up`.

@@ -57,6 +57,7 @@ func newLayout(host netip.Addr, dir directory, shape shape, tuning tuning) layou
 				if tuning.dynamo.port != 0 {
 					i.tuning.dynamo.port += i.port - service.port
 				}
+				i.tuning.cql.shift(i.port - service.port)
 			}
 			tier[n] = i
 		}
@@ -92,6 +93,9 @@ func (l layout) listeners(processes bool) (addresses []string) {
 		}
 		if i.dynamoAddress() != "" {
 			addresses = append(addresses, i.dynamoAddress())
+		}
+		if i.cqlAddress() != "" {
+			addresses = append(addresses, i.cqlAddress())
 		}
 		if processes {
 			addresses = append(addresses, i.httpAddress())

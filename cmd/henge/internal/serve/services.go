@@ -64,7 +64,7 @@ var gatewayService = service{
 	start: func(ctx context.Context, i instance, w wiring) (running, error) {
 		return gateway.Start(ctx, gateway.Config{
 			Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Datacenter: i.datacenter, Unmetered: i.tuning.unmetered,
-			CacheBytes: i.tuning.readCacheMB.bytes(), DynamoDB: i.dynamoConfig(),
+			CacheBytes: i.tuning.readCacheMB.bytes(), DynamoDB: i.dynamoConfig(), CQL: i.cqlConfig(),
 		})
 	},
 }

@@ -21,6 +21,7 @@ type tuning struct {
 	unmetered   bool
 	readCacheMB count
 	dynamo      dynamoFlags
+	cql         cqlFlags
 
 	cacheMB, moveMB count
 	buildMB         count
@@ -40,6 +41,7 @@ func (t *tuning) registerGateway(flags *pflag.FlagSet) {
 	flags.Var(&t.readCacheMB, "read-cache-mb", "`MiB` of memory in which a gateway keeps the rows of tables that have a cache")
 	flags.BoolVar(&t.unmetered, "unmetered", false, "neither price, count nor throttle requests, whatever a table's capacity")
 	t.dynamo.register(flags)
+	t.cql.register(flags)
 }
 
 func (t *tuning) registerStorage(flags *pflag.FlagSet) {

@@ -133,6 +133,11 @@ func greeting(l layout, shape shape, c *cluster, dir string) string {
 			fmt.Fprintf(&text, "  DynamoDB  http://%s\n", address)
 		}
 	}
+	for _, i := range gateways {
+		if address := i.cqlAddress(); address != "" {
+			fmt.Fprintf(&text, "  CQL       %s\n", address)
+		}
+	}
 	fmt.Fprintf(&text, "  HTTP      http://%s (/readyz, /metrics)\n  Data      %s (keyspace main; storage nodes: %d", l.httpAddress(), dir, len(c.nodes()))
 	if len(c.missing) > 0 {
 		fmt.Fprintf(&text, ", without %s, whose data is gone or damaged", strings.Join(c.missing, " and "))

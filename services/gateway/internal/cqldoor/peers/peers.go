@@ -17,7 +17,7 @@ import (
 )
 
 // Drivers ignore a node without a datacenter or a rack. These are also a storage node's defaults.
-const defaultDatacenter, rack = "dc1", "rack1"
+const defaultDatacenter, rack = "datacenter1", "rack1"
 
 // Peer is a gateway's CQL door.
 type Peer struct {

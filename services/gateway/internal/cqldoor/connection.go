@@ -1,0 +1,151 @@
+package cqldoor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/hengedb/henge/pkg/batching"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/services/gateway/internal/admission"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/wire"
+)
+
+const (
+	// A request takes one of its connection's places, and one more for each placeBytes, until its answer is sent.
+	// While they are all taken, the connection is not read.
+	places, placeBytes = 1024, 16 << 10
+	// connectionReads bounds the pages that are being made or sent for one connection.
+	connectionReads = 64
+	// writeBytes is about the most that goes in one write.
+	writeBytes = 256 << 10
+	// stallPatience is how long a client may take over sending a frame, or taking a write.
+	stallPatience = 30 * time.Second
+	// A connection that has broken the protocol is read for a little longer, or a reset could overtake the error.
+	lingerTime, lingerBytes = time.Second, 8 << 20
+)
+
+// connection has a goroutine that receives, one that sends, and one for each request in progress.
+type connection struct {
+	door          *Door
+	socket        *net.TCPConn
+	local, client netip.AddrPort
+	arriving      patientReader
+	in            *wire.Reader
+	out           *batching.Queue[reply]
+	room          *semaphore.Weighted
+	reads         chan struct{}
+	keyspace      atomic.Pointer[string]
+
+	// STARTUP sets these, before any other goroutine looks. The version is 0 until then.
+	version int
+	framing wire.Framing
+}
+
+// reply is a response, with what it holds until it has been sent.
+type reply struct {
+	wire.Response
+	places int64
+	isRead bool
+	ticket admission.Ticket
+}
+
+func newConnection(d *Door, socket *net.TCPConn) *connection {
+	c := &connection{
+		door: d, socket: socket, local: addressOf(socket.LocalAddr()), client: addressOf(socket.RemoteAddr()), arriving: patientReader{socket: socket},
+		out: batching.NewQueue[reply](), room: semaphore.NewWeighted(places), reads: make(chan struct{}, connectionReads),
+	}
+	c.in = wire.NewReader(&c.arriving)
+	c.keyspace.Store(new(""))
+	return c
+}
+
+// serve returns once every request that it took has ended.
+func (c *connection) serve() {
+	defer c.socket.Close()
+	var sending sync.WaitGroup
+	sending.Go(c.sendAll)
+	last, broken := c.receiveAll()
+
+	c.take(places)
+	c.door.events.leave(c)
+	if broken != nil && !c.door.draining.Load() {
+		c.refuse(c.replyTo(last), broken)
+	}
+	c.out.Close()
+	sending.Wait()
+	if broken != nil && c.socket.CloseWrite() == nil && c.socket.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+		_, _ = io.CopyN(io.Discard, c.socket, lingerBytes)
+	}
+}
+
+// take waits for places. That is bounded, since requests and writes are.
+func (c *connection) take(count int64) { _ = c.room.Acquire(context.Background(), count) }
+
+func (c *connection) replyTo(h wire.Header) reply {
+	return reply{Response: wire.Response{Header: wire.Header{Version: cmp.Or(c.version, h.Version, wire.V4), Stream: h.Stream}, Framing: c.framing}}
+}
+
+func (c *connection) send(r reply) { c.out.Push(r, r.Size()) }
+
+func (c *connection) sendAll() {
+	for {
+		batch, _ := c.out.Take(writeBytes)
+		if len(batch) == 0 {
+			return
+		}
+		if c.write(batch) != nil {
+			c.socket.Close()
+		}
+		var freed int64
+		for i := range batch {
+			batch[i].ticket.Release()
+			if freed += batch[i].places; batch[i].isRead {
+				<-c.reads
+			}
+		}
+		c.room.Release(freed)
+	}
+}
+
+// encoders keeps an idle connection from holding buffers.
+var encoders = sync.Pool{New: func() any { return new(wire.Encoder) }}
+
+func (c *connection) write(batch []reply) (err error) {
+	defer c.door.survive(&err)
+	if err := c.socket.SetWriteDeadline(time.Now().Add(stallPatience)); err != nil {
+		return err
+	}
+	encoder := encoders.Get().(*wire.Encoder)
+	for i := range batch {
+		encoder.Add(&batch[i].Response)
+	}
+	if _, err = c.socket.Write(encoder.Take()); encoder.Capacity() <= 4*writeBytes {
+		encoders.Put(encoder)
+	}
+	return err
+}
+
+// survive is deferred, and turns a panic into an error.
+func (d *Door) survive(err *error) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	// Any other cause might quote a value.
+	if _, ok := cause.(runtime.Error); !ok {
+		cause = fmt.Sprintf("%T", cause)
+	}
+	d.env.Log.Error("the CQL door panicked", "cause", cause, "stack", string(debug.Stack()))
+	*err = fault.New(fault.Internal, "the gateway met a bug, and its log has the details; a write may have taken effect")
+}
