@@ -21,7 +21,9 @@ import (
 // Batch is edits that share a timestamp. Those of one partition are made all or none; each sees the rows as they
 // were before any, and where they meet, the tie-breaks of a merge decide, in both kinds of table.
 type Batch struct {
-	Statements  []Statement
+	Tables []TableName
+	// Bind returns a new Statement for each of the tables, as Read.Bind is called. Each call must give the same keys and values.
+	Bind        func([]*schema.Table) ([]Statement, error)
 	Consistency hengev1.Consistency
 	// Timestamp, in microseconds, is for the statements that have none. It is ignored where a leader stamps.
 	Timestamp *int64
@@ -31,12 +33,10 @@ type Batch struct {
 
 // Statement is some of a batch's edits, of one table.
 type Statement struct {
-	Table TableName
+	// Edits cannot ask for Returning.
+	Edits []*clusterv1.Edit
 	// Timestamp is the user's own. It is refused where a leader stamps.
 	Timestamp *int64
-	// Bind returns new edits for a definition of the table, as Read.Bind is called. Each call must give the same keys
-	// and values. They cannot ask for Returning.
-	Bind func(*schema.Table) ([]*clusterv1.Edit, error)
 }
 
 // partition is a batch's edits of one.
@@ -75,11 +75,7 @@ func (c *Core) Apply(ctx context.Context, bill *Bill, batch *Batch) (refusing *P
 	if a.level, err = levelOf(batch.Consistency); err != nil {
 		return nil, err
 	}
-	names := make([]TableName, len(batch.Statements))
-	for i, statement := range batch.Statements {
-		names[i] = statement.Table
-	}
-	err = c.tables.withAll(ctx, names, func(tables []*table) error {
+	err = c.tables.withAll(ctx, batch.Tables, func(tables []*table) error {
 		partitions, err := a.plan(tables)
 		switch {
 		case err != nil || len(partitions) == 0:
@@ -102,17 +98,24 @@ func (c *Core) Apply(ctx context.Context, bill *Bill, batch *Batch) (refusing *P
 
 // plan checks every edit, and returns the partitions that are yet to be written.
 func (a *applying) plan(tables []*table) (partitions []*partition, _ error) {
-	byHead, count, conditional := map[string]*partition{}, 0, false
-	for i, statement := range a.Statements {
-		t := tables[i]
-		edits, err := statement.Bind(t.Table)
-		if err = cmp.Or(err, t.checkWritable()); err != nil {
+	definitions := make([]*schema.Table, len(tables))
+	for i, t := range tables {
+		if err := t.checkWritable(); err != nil {
 			return nil, err
 		}
+		definitions[i] = t.Table
+	}
+	statements, err := a.Batch.Bind(definitions)
+	if err != nil {
+		return nil, err
+	}
+	byHead, count, conditional := map[string]*partition{}, 0, false
+	for i, statement := range statements {
+		t := tables[i]
 		if a.Atomic && t.Ordered() != tables[0].Ordered() {
 			return nil, fault.New(fault.InvalidRequest, "a logged batch cannot mix ordered and tunable tables, as %s and %s are; send one for each mode, or make it unlogged", tables[0].FullName(), t.FullName())
 		}
-		for _, e := range edits {
+		for _, e := range statement.Edits {
 			if count++; count > limits.BatchEdits {
 				return nil, fault.New(fault.LimitExceeded, "a batch has at most %d edits; split it", limits.BatchEdits)
 			}

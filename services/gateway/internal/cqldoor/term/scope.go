@@ -40,26 +40,26 @@ type Row struct {
 	Index int
 }
 
-// NewScope matches values with markers: by their names, if they have any, and otherwise in order.
-func NewScope(markers []string, variables []Variable, values []statement.Value, names []string, now time.Time) (*Scope, error) {
+// Match returns a value for each marker. They go by the names of the variables, if they have any, and otherwise in order.
+func Match(markers []string, variables func() []Variable, values []statement.Value, names []string) ([]statement.Value, error) {
 	if names == nil {
 		if len(values) != len(markers) {
 			return nil, refusal.Invalid("Invalid amount of bind variables: there were %d markers in the statement, but %d values", len(markers), len(values))
 		}
-		return &Scope{Values: values, Now: now}, nil
+		return values, nil
 	}
 	byName := make(map[string]statement.Value, len(names))
 	for i, name := range slices.Backward(names) {
 		byName[name] = values[i]
 	}
-	s := &Scope{Values: make([]statement.Value, len(markers)), Now: now}
-	for _, variable := range variables {
+	matched := make([]statement.Value, len(markers))
+	for _, variable := range variables() {
 		v, given := byName[variable.Name]
-		if s.Values[variable.Marker] = v; !given {
+		if matched[variable.Marker] = v; !given {
 			return nil, refusal.Invalid("Invalid amount of bind variables: no value is named %s", variable.Name)
 		}
 	}
-	return s, nil
+	return matched, nil
 }
 
 // Rewind goes back to the first of Drawn.
