@@ -29,12 +29,12 @@ func TestADataDirectoryIsRefusedUnlessItFits(t *testing.T) {
 		}
 	}
 	for message, change := range map[string]func(){
-		"has format 2":                  rewrite(`{"format": 2, "cluster": {"changed": true}}`),
-		"is damaged":                    rewrite(``),
-		"is of another cluster":         func() { node.Disk = other.Nodes[0].Disk },
-		"with another data directory":   func() { node.Name = "storage-2" },
-		"its identity file is gone":     func() { require.NoError(t, node.Disk.Remove(identity)) },
-		"does not exist":                func() { require.NoError(t, node.Disk.RemoveAll(cluster.Dir+"/pebble")) },
+		"has format 2":                          rewrite(`{"format": 2, "cluster": {"changed": true}}`),
+		"is damaged":                            rewrite(``),
+		"is of another cluster":                 func() { node.Disk = other.Nodes[0].Disk },
+		"with another data directory":           func() { node.Name = "storage-2" },
+		"its identity file is gone":             func() { require.NoError(t, node.Disk.Remove(identity)) },
+		"does not exist":                        func() { require.NoError(t, node.Disk.RemoveAll(cluster.Dir+"/pebble")) },
 		"datacenter datacenter1 and rack rack1": func() { node.Rack = "elsewhere" },
 	} {
 		node.Disk, node.Name, node.Rack = sound.CrashClone(vfs.CrashCloneCfg{}), "storage-1", ""

@@ -20,7 +20,7 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/peers"
-	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/system"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/tracing"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/wire"
 	"github.com/hengedb/henge/services/gateway/internal/observation"
@@ -49,7 +49,7 @@ type Door struct {
 	arrivals *admission.Arrivals
 	peers    *peers.Peers
 	tracer   *tracing.Tracer
-	virtual  func(core.TableName) *statement.Virtual
+	system   *system.Tables
 	prepared *preparedCache
 	events   *events
 	workers  workers.Pool
@@ -77,7 +77,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 		tracer: tracing.New(env, c), prepared: newPreparedCache(), socket: socket, connections: map[*connection]struct{}{},
 		operations: map[wire.Opcode]*observation.Operation{}, framing: observation.NewOperation(env, "cql.Frame"),
 	}
-	d.events, d.virtual = newEvents(c, d.peers), d.virtualTables()
+	d.events, d.system = newEvents(c, d.peers), system.New(d.peers, tracing.Sessions, tracing.Events)
 	for opcode, name := range map[wire.Opcode]string{wire.Query: "Query", wire.Prepare: "Prepare", wire.Execute: "Execute", wire.Batch: "Batch", wire.Register: "Register"} {
 		d.operations[opcode] = observation.NewOperation(env, "cql."+name)
 	}

@@ -3,11 +3,12 @@ package cqldoor
 import (
 	"slices"
 
-	"github.com/hengedb/henge/services/gateway/internal/core"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/describe"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/modify"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/query"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
-	"github.com/hengedb/henge/services/gateway/internal/cqldoor/tracing"
 )
 
 // tokenBytes is about the most that a parsed statement takes for each.
@@ -34,12 +35,21 @@ func (d *Door) compile(text, keyspace string) (c compiled, err error) {
 		keyspace = ""
 	}
 	c = compiled{text: text, keyspace: keyspace, bytes: len(text) + tokenBytes*parsed.Tokens}
-	scope := statement.Scope{Keyspace: keyspace, Virtual: d.virtual}
-	_ = scope
+	scope := statement.Scope{Keyspace: keyspace, Virtual: d.system.Find}
 	switch s := parsed.Statement.(type) {
-	// TODO: once query and modify are here, patch -p1 < /tmp/cql/wire-statements.patch
+	case *syntax.Select:
+		c.work, c.allColumns = refusal.Reading, len(s.Selectors) == 0
+		c.Statement, err = query.New(s, parsed.Markers, scope)
+	case *syntax.Modification:
+		c.work = refusal.Writing
+		c.Statement, err = modify.New(s, parsed.Markers, scope)
+	case *syntax.Batch:
+		c.work = refusal.Writing
+		c.Statement, err = modify.NewBatch(s, parsed.Markers, scope)
 	case *syntax.Use:
-		c.work, c.Statement = refusal.Reading, use(s.Keyspace)
+		c.work, c.Statement = refusal.Reading, use{s.Keyspace, d.system}
+	case *syntax.Describe:
+		c.work, c.Statement = refusal.Reading, describe.New(s, scope, d.system)
 	default:
 		err = refusal.Invalid("This kind of statement is not supported")
 	}
@@ -60,12 +70,4 @@ func qualified(s syntax.Statement) bool {
 	default:
 		return false
 	}
-}
-
-// virtualKeyspaces are in no catalog.
-var virtualKeyspaces = []string{"system", "system_schema", "system_virtual_schema", tracing.Keyspace}
-
-// virtualTables is called once, when the door has its peers.
-func (d *Door) virtualTables() func(core.TableName) *statement.Virtual {
-	return tracing.Virtual
 }

@@ -10,7 +10,8 @@ import (
 // foreign reports whether a type is, or holds, one that CQL lacks.
 func foreign(t value.Type) bool { return t.Holds(value.Any) || t.Holds(value.Number) }
 
-func shownType(t value.Type) value.Type {
+// ShownType returns a stored type as CQL sees it.
+func ShownType(t value.Type) value.Type {
 	switch {
 	case t.Kind == value.Any:
 		return cqltype.Text
@@ -19,7 +20,7 @@ func shownType(t value.Type) value.Type {
 	case foreign(t):
 		t.Elements = slices.Clone(t.Elements)
 		for i, element := range t.Elements {
-			t.Elements[i] = shownType(element)
+			t.Elements[i] = ShownType(element)
 		}
 	}
 	return t

@@ -64,7 +64,7 @@ func Of(stored *schema.Table) *Table {
 		if column.Role != schema.Key && t.View() && !stored.IndexOf.Holds(column) {
 			continue
 		}
-		c := &Column{Name: column.Name, Type: shownType(column.Type), Role: Regular, Stored: column}
+		c := &Column{Name: column.Name, Type: ShownType(column.Type), Role: Regular, Stored: column}
 		if i := slices.Index(stored.Partition, column); i >= 0 {
 			c.Role, c.Position = PartitionKey, i
 		} else if i := slices.Index(stored.Clustering, column); i >= 0 {
@@ -114,7 +114,7 @@ func (t *Table) Column(name string) (*Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Column{Name: name, Type: shownType(stored.Type), Role: Regular, Stored: stored}, nil
+	return &Column{Name: name, Type: ShownType(stored.Type), Role: Regular, Stored: stored}, nil
 }
 
 // Get returns what CQL sees of a row's column, which may be absent.

@@ -70,6 +70,8 @@ func (p *parser) statement() Statement {
 		return p.batch()
 	case p.accept("use"):
 		return &Use{p.keyspaceName()}
+	case p.accept("describe"), p.accept("desc"):
+		return p.describe()
 	case p.at("insert"), p.at("update"), p.at("delete"):
 		return p.modification()
 	default:

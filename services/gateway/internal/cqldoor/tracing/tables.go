@@ -36,17 +36,6 @@ var (
 		"event_id timeuuid", "activity text", "source inet", "source_elapsed int", "source_port int", "thread text"))
 )
 
-// Virtual returns nil for any other table than those two.
-func Virtual(name core.TableName) *statement.Virtual {
-	switch name {
-	case core.TableName{Keyspace: Keyspace, Table: "sessions"}:
-		return Sessions
-	case core.TableName{Keyspace: Keyspace, Table: "events"}:
-		return Events
-	}
-	return nil
-}
-
 // define takes each column, beside the partition key, as its name and its type.
 func define(table *hengev1.Table, columns ...string) *hengev1.Table {
 	table.PartitionKey = []string{"session_id"}
