@@ -34,6 +34,16 @@ func (c *Cluster) Count(prefix, counter string) (total int64) {
 	return total
 }
 
+// Gauge sums the readings that those services have of a gauge without labels.
+func (c *Cluster) Gauge(prefix, gauge string) (total int64) {
+	for _, data := range c.collect(prefix, gauge) {
+		for _, point := range data.(metricdata.Gauge[int64]).DataPoints {
+			total += point.Value
+		}
+	}
+	return total
+}
+
 // Highest returns the greatest reading that those services have of a gauge with labels.
 func (c *Cluster) Highest(prefix, gauge string) (highest float64) {
 	for _, data := range c.collect(prefix, gauge) {

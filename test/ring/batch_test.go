@@ -1,0 +1,183 @@
+package ring_test
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/test/cluster"
+	"github.com/hengedb/henge/test/cql/wire"
+)
+
+const (
+	bothPartitions = "BEGIN BATCH INSERT INTO main.t (p, c) VALUES (1, 1) INSERT INTO main.t (p, c) VALUES (2, 1) APPLY BATCH"
+
+	unavailable, writeTimeout = 0x1000, 0x1100
+)
+
+// cql runs a statement on a connection of its own.
+func (r *ring) cql(level, statement string) wire.Answer {
+	conn, err := wire.Dial(r.CQLAddress(0))
+	require.NoError(r.t, err)
+	defer conn.Close()
+	answer, err := conn.Run(wire.Statement{Text: statement}, wire.Options{Level: level})
+	require.NoError(r.t, err)
+	return answer
+}
+
+func (r *ring) batchLogs() int64 { return r.Gauge("storage", "henge.storage.batch_logs") }
+
+// loseWrites keeps a router's writes from storage, but for the first few.
+func (r *ring) loseWrites(delivered int32) {
+	var writes atomic.Int32
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.From == cluster.RouterName(0) && m.Request.GetWrite() != nil && writes.Add(1) > delivered {
+			m.Done(nil, cluster.ErrLost)
+		} else {
+			m.Deliver(m.Done)
+		}
+	})
+}
+
+func TestALoggedBatchThatWasHalfWrittenIsCompleted(t *testing.T) {
+	r := start(t, cluster.Options{Tick: quickTick})
+	r.loseWrites(1)
+	require.Equal(t, writeTimeout, r.cql("QUORUM", bothPartitions).Code)
+	r.KillRouter(0)
+	cluster.LosePower(r.Nodes...)
+	r.Network.Heal()
+	for _, node := range r.Nodes {
+		require.NoError(t, node.Start())
+	}
+	r.eventually(func() bool { return len(r.stored(0, "t")) == 2 && converged(t, r.Cluster, "t") && r.batchLogs() == 0 })
+}
+
+func TestALoggedBatchThatSucceedsLeavesNoLog(t *testing.T) {
+	r := start(t, cluster.Options{})
+	require.Equal(t, wire.Void, r.cql("ALL", bothPartitions).Kind)
+	require.Len(t, r.scan(&hengev1.ScanRequest{Table: "t"}), 2)
+	r.eventually(func() bool { return r.batchLogs() == 0 })
+}
+
+func TestALoggedBatchThatCannotMeetItsLevelChangesNothing(t *testing.T) {
+	r := start(t, cluster.Options{Tick: quickTick})
+	r.Network.Cut(cluster.RouterName(0), r.Nodes[2].Name)
+	require.Equal(t, unavailable, r.cql("ALL", bothPartitions).Code)
+	require.Zero(t, r.batchLogs())
+	r.requireNothingStored()
+}
+
+func TestAnOldWriteInABatchLogDoesNotUndoADelete(t *testing.T) {
+	r := startPurging(t, cluster.Options{HintBytes: hintsOff})
+	// One node logs the batch and dies, so it never hears that the batch is done.
+	var holder atomic.Pointer[cluster.Node]
+	r.Network.Intercept(func(m cluster.Message) {
+		for _, node := range r.Nodes {
+			if m.To == node.Name && m.Request.GetBatch() != nil && holder.CompareAndSwap(nil, node) {
+				m.Deliver(func(*clusterv1.Response, error) { go func() { cluster.Kill(node); m.Done(nil, cluster.ErrLost) }() })
+				return
+			}
+		}
+		m.Deliver(m.Done)
+	})
+	r.cql("ONE", bothPartitions)
+	require.Equal(t, wire.Void, r.cql("QUORUM", "DELETE FROM main.t WHERE p IN (1, 2)").Kind)
+	r.age()
+	r.AddRepairer(eagerly)
+
+	require.NoError(t, holder.Load().Start())
+	r.eventually(func() bool { return r.batchLogs() == 0 })
+	r.awaitPurged()
+	r.requireNothingStored()
+}
+
+func TestAPurgeWaitsForABatchLog(t *testing.T) {
+	r := startPurging(t, cluster.Options{HintBytes: hintsOff})
+	// A batch whose other table cannot be written stays in its logs, which write "t" again and again.
+	_, err := r.CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "lone", ReplicationFactor: 1, RangeCount: 1})
+	require.NoError(t, err)
+	r.create(&hengev1.Table{Keyspace: "lone", Name: "other", Columns: declare("p int"), PartitionKey: []string{"p"}})
+	var other uint64
+	for _, table := range r.Catalog().Tables {
+		if table.Definition.Name == "other" {
+			other = table.Id
+		}
+	}
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.Request.GetWrite().GetTarget().GetTableId() == other || m.Request.GetApply().GetTarget().GetTableId() == other {
+			m.Done(nil, cluster.ErrLost)
+		} else {
+			m.Deliver(m.Done)
+		}
+	})
+	require.Equal(t, writeTimeout, r.cql("ONE", "BEGIN BATCH INSERT INTO main.t (p, c) VALUES (1, 1) INSERT INTO lone.other (p) VALUES (1) APPLY BATCH").Code)
+	r.delete(all, key(1))
+	r.age()
+	r.AddRepairer(eagerly)
+	r.awaitMore("henge.repair.failures", 3)
+	require.Positive(t, r.batchLogs())
+	require.Len(t, r.stored(0, "t"), 1, "the tombstone is kept")
+
+	r.Network.Heal()
+	r.awaitPurged()
+	require.Zero(t, r.batchLogs())
+	r.requireNothingStored()
+	require.Len(t, r.cql("ONE", "SELECT * FROM lone.other").Rows, 1)
+}
+
+func TestALoggedBatchOfOrderedTablesIsOneTransaction(t *testing.T) {
+	r := start(t, cluster.Options{})
+	r.create(&hengev1.Table{Name: "o", Mode: hengev1.Mode_MODE_ORDERED, Columns: declare("p int", "v int"), PartitionKey: []string{"p"}})
+	var writers sync.WaitGroup
+	for writer := range 4 {
+		writers.Go(func() {
+			for round := range 10 {
+				batch := "BEGIN BATCH"
+				for p := range 5 {
+					batch += fmt.Sprintf(" UPDATE main.o SET v = %d WHERE p = %d", 100*writer+round, p)
+				}
+				assert.Equal(t, wire.Void, r.cql("QUORUM", batch+" APPLY BATCH").Kind)
+			}
+		})
+	}
+	writers.Wait()
+	extremes := r.cql("QUORUM", "SELECT min(v), max(v) FROM main.o").Rows[0]
+	require.Equal(t, extremes[0], extremes[1])
+
+	mixed := r.cql("QUORUM", "BEGIN BATCH UPDATE main.o SET v = -1 WHERE p = 1 INSERT INTO main.t (p, c) VALUES (1, 1) APPLY BATCH")
+	require.Contains(t, mixed.Message, "cannot mix ordered and tunable")
+	r.requireNothingStored()
+}
+
+func TestEditsWhoseReplyIsLostAreMadeOnce(t *testing.T) {
+	r := start(t, cluster.Options{Routers: 2})
+	r.create(&hengev1.Table{Name: "counts", Mode: hengev1.Mode_MODE_ORDERED, Columns: declare("p int", "n counter"), PartitionKey: []string{"p"}})
+	r.create(&hengev1.Table{Name: "lists", Columns: declare("p int", "v int", "l list<int>"), PartitionKey: []string{"p"}})
+	for _, statement := range []string{
+		"BEGIN COUNTER BATCH UPDATE main.counts SET n = n + 2 WHERE p = 1 UPDATE main.counts SET n = n + 3 WHERE p = 1 APPLY BATCH",
+		"UPDATE main.lists SET l = l + [1], v = 1 WHERE p = 1 IF v = null",
+		"UPDATE main.lists SET l = l + [2] WHERE p = 1",
+	} {
+		var lost atomic.Bool
+		r.Network.Intercept(func(m cluster.Message) {
+			if m.From == cluster.GatewayName(0) && (m.Request.GetTransaction() != nil || m.Request.GetWrite() != nil) && !lost.Swap(true) {
+				m.Deliver(func(*clusterv1.Response, error) { r.Network.Cut(m.From, m.To); m.Done(nil, cluster.ErrLost) })
+			} else {
+				m.Deliver(m.Done)
+			}
+		})
+		answer := r.cql("QUORUM", statement)
+		r.Network.Heal()
+		require.True(t, lost.Load())
+		require.NotEqual(t, wire.Refused, answer.Kind, answer.Message)
+		require.NotContains(t, answer.String(), "false")
+	}
+	require.Contains(t, r.cql("QUORUM", "SELECT n FROM main.counts").Lines(), "  5")
+	require.Contains(t, r.cql("QUORUM", "SELECT l FROM main.lists").Lines(), "  [1, 2]")
+}
