@@ -13,8 +13,10 @@ func (t *Table) Rename(stored *clusterv1.Table, names map[string]string) error {
 		switch column := t.byName[old]; {
 		case column == nil:
 			return fault.New(fault.UnknownColumn, "table %s has no declared column %.80q", t.FullName(), old)
-		case column.Role != Key || t.Definition.Open || len(t.Indexes) > 0:
-			return fault.New(fault.InvalidRequest, "column %q cannot be renamed: only a key column can, of a table that is not open and has no index or view", old)
+		case column.Role != Key || t.Definition.Open:
+			return fault.New(fault.InvalidRequest, "column %q cannot be renamed: only a key column can, of a table that is not open", old)
+		case t.userOf(old) != "":
+			return fault.New(fault.InvalidRequest, "column %q is used by %s; drop that first", old, t.userOf(old))
 		case name == "" || t.byName[name] != nil:
 			return fault.New(fault.AlreadyExists, "column %q cannot be named %.80q, which is empty or taken", old, name)
 		}

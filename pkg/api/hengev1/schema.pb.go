@@ -1601,7 +1601,7 @@ type AlterTableRequest struct {
 	// If it is set, set_options is for this index or view.
 	OptionsOfIndex    string  `protobuf:"bytes,15,opt,name=options_of_index,json=optionsOfIndex,proto3" json:"options_of_index,omitempty"`
 	DefaultTtlSeconds *uint32 `protobuf:"varint,16,opt,name=default_ttl_seconds,json=defaultTtlSeconds,proto3,oneof" json:"default_ttl_seconds,omitempty"`
-	// By their old names. Only key columns of a table that is not open, and has no index or view, can be renamed.
+	// By their old names. Only a key column that no index or view names can be renamed, in a table that is not open.
 	RenameColumns map[string]string `protobuf:"bytes,17,rep,name=rename_columns,json=renameColumns,proto3" json:"rename_columns,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -3,6 +3,7 @@ package cqldoor
 import (
 	"slices"
 
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/ddl"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/describe"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/modify"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/query"
@@ -50,6 +51,8 @@ func (d *Door) compile(text, keyspace string) (c compiled, err error) {
 		c.work, c.Statement = refusal.Reading, use{s.Keyspace, d.system}
 	case *syntax.Describe:
 		c.work, c.Statement = refusal.Reading, describe.New(s, scope, d.system)
+	case *syntax.SchemaChange:
+		c.Statement = ddl.New(s, scope)
 	default:
 		err = refusal.Invalid("This kind of statement is not supported")
 	}

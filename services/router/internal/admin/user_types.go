@@ -29,6 +29,9 @@ func (a *Admin) ChangeType(ctx context.Context, request *clusterv1.ChangeType) e
 			if err == nil && first {
 				types, err = changed(types, request, func(name string) string { return userOf(snapshot, keyspace, name) })
 			}
+			if err == nil && first && request.AddField != nil {
+				err = checkNotHashed(snapshot, keyspace, request.Name)
+			}
 			if err == nil {
 				more, err = followTypes(snapshot, change, keyspace, types)
 			}
@@ -114,6 +117,26 @@ func userOf(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace, name strin
 		}
 	}
 	return ""
+}
+
+// checkNotHashed refuses a user type that is in a partition key. With another field, the same key would have another token.
+func checkNotHashed(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace, name string) error {
+	for _, stored := range snapshot.Tables {
+		if stored.KeyspaceId != keyspace.Id {
+			continue
+		}
+		table := snapshot.Table(stored.Id)
+		hashed := slices.Clone(table.Partition)
+		for _, ix := range table.Indexes {
+			if ix.Global() {
+				hashed = append(hashed, ix.Entries.Partition...)
+			}
+		}
+		if slices.ContainsFunc(hashed, func(c *schema.Column) bool { return schema.Uses(c.Type, name) }) {
+			return fault.New(fault.InvalidRequest, "user type %q cannot gain a field, since it is in the partition key of table %s, or of an index or view of that", name, table.FullName())
+		}
+	}
+	return nil
 }
 
 // followTypes brings tables up to date, and reports whether the change had no room for some. It checks them all.

@@ -27,7 +27,7 @@ func resolve(written *syntax.Type, find UserTypes, frozen bool) (t value.Type, e
 		return t, err
 	case "frozen":
 		if t, err = resolve(written.Of[0], find, true); err == nil && !t.Kind.Nested() {
-			err = refusal.Invalid("frozen<> is only allowed on collections, tuples, and user-defined types (got %s)", Name(t))
+			err = refusal.New(refusal.Syntax, "frozen<> is only allowed on collections, tuples, and user-defined types (got %s)", Name(t))
 		}
 		return t, err
 	case "list":

@@ -14,7 +14,9 @@ const droppedPrefix = prefix + "dropped."
 type DroppedColumn struct {
 	Name string `json:"-"`
 	// Type is as CQL writes it, with tuples in place of user types.
-	Type   string `json:"type"`
+	Type string `json:"type"`
+	// Stored is the same, as value.ParseType reads it.
+	Stored string `json:"stored"`
 	Static bool   `json:"static,omitempty"`
 	// Millis is when, since 1970.
 	Millis int64 `json:"millis"`

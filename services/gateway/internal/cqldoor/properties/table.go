@@ -4,6 +4,7 @@ package properties
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"github.com/hengedb/henge/pkg/value"
@@ -85,7 +86,7 @@ func (d definition) read(text string) value.Value {
 
 // Table returns every property of a table or a view, in DESCRIBE's order. DESCRIBE leaves out a view's DefaultTTL.
 func Table(t *layout.Table) []Property {
-	all, options := append([]Property(nil), defaults...), Options(t)
+	all, options := slices.Clone(defaults), Options(t)
 	for i, d := range definitions {
 		text := options[prefix+d.name]
 		if d.name == DefaultTTL {

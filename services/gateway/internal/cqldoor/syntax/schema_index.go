@@ -5,7 +5,7 @@ import "slices"
 // CreateIndex adds one to the table that its statement names.
 type CreateIndex struct {
 	// Name is empty if the statement leaves it to the server.
-	Name    Name
+	Name    string
 	Custom  bool
 	Targets []IndexTarget
 	// Class is empty without USING.
@@ -20,7 +20,7 @@ func (p *parser) createIndex(s *SchemaChange) {
 	ix := &CreateIndex{Custom: p.accept("custom")}
 	p.expect("index")
 	if s.Lenient = p.ifNotExists(); !p.at("on") {
-		ix.Name = p.qualifiedName()
+		ix.Name = p.name()
 	}
 	p.expect("on")
 	s.Name, s.Action = p.qualifiedName(), ix

@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // CreateType adds a user type.
 type CreateType struct{ Fields []Declaration }
 
@@ -11,14 +13,16 @@ type AlterType struct {
 	Lenient bool
 }
 
+var reservedTypes = []string{"bitstring", "byte", "complex", "enum", "interval", "macaddr"}
+
 func (p *parser) typeName() Name {
 	var name Name
 	if p.peek().is(".") {
 		name.Keyspace = p.keyspaceName()
 		p.next()
 	}
-	if p.token.kind == word && IsNative(p.token.text) {
-		p.expected("a name that no native type has")
+	if p.token.kind == word && (IsNative(p.token.text) || slices.Contains(reservedTypes, p.token.text)) {
+		p.expected("a name that is not reserved for a native type")
 	}
 	name.Name = p.name()
 	return name
