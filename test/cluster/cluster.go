@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -59,6 +60,8 @@ type Options struct {
 	Seed uint64
 	// Relays puts each gateway behind an address that outlives it, which KillGateway needs.
 	Relays bool
+	// CQLHosts gives each gateway's CQL door a loopback IP address of its own. The test is skipped except on Linux.
+	CQLHosts bool
 	// Log takes the services' warnings, in place of the test's output.
 	Log io.Writer
 }
@@ -94,6 +97,9 @@ type Cluster struct {
 // Start returns a cluster that is ready for requests.
 func Start(t testing.TB, options Options) *Cluster {
 	t.Helper()
+	if options.CQLHosts && runtime.GOOS != "linux" {
+		t.Skip("only Linux is sure to have more loopback addresses than one")
+	}
 	c := &Cluster{t: t, options: options, Network: newNetwork(link.NewInProcess())}
 	if options.TCP {
 		c.Network = newNetwork(link.TCP{})

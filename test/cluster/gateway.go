@@ -17,7 +17,7 @@ func (c *Cluster) AddGateway() {
 	i := len(c.Gateways)
 	c.Gateways, c.gatewayHosts = append(c.Gateways, nil), append(c.gatewayHosts, nil)
 	if c.options.Relays {
-		c.relays, c.cqlRelays = append(c.relays, c.newRelay()), append(c.cqlRelays, c.newRelay())
+		c.relays, c.cqlRelays = append(c.relays, c.newRelay("127.0.0.1:0")), append(c.cqlRelays, c.newRelay(c.cqlListen(i)))
 	}
 	require.NoError(c.t, c.StartGateway(i))
 	c.t.Cleanup(func() {
@@ -27,8 +27,8 @@ func (c *Cluster) AddGateway() {
 	})
 }
 
-func (c *Cluster) newRelay() *relay {
-	r, err := startRelay()
+func (c *Cluster) newRelay(listen string) *relay {
+	r, err := startRelay(listen)
 	require.NoError(c.t, err)
 	c.t.Cleanup(r.stop)
 	return r
@@ -44,7 +44,7 @@ func (c *Cluster) KillGateway(i int) {
 
 // StartGateway starts a gateway in place of one that was killed.
 func (c *Cluster) StartGateway(i int) (err error) {
-	name, cql := GatewayName(i), gateway.CQL{Listen: "127.0.0.1:0"}
+	name, cql := GatewayName(i), gateway.CQL{Listen: c.cqlListen(i)}
 	if c.options.Relays {
 		cql.Advertise = netip.MustParseAddrPort(c.CQLAddress(i))
 	}
@@ -58,6 +58,14 @@ func (c *Cluster) StartGateway(i int) (err error) {
 		c.cqlRelays[i].forwardTo(c.Gateways[i].CQLAddress())
 	}
 	return err
+}
+
+// cqlListen is where a gateway's CQL door, and any relay to it, listen.
+func (c *Cluster) cqlListen(i int) string {
+	if !c.options.CQLHosts {
+		i = 0
+	}
+	return fmt.Sprintf("127.0.0.%d:0", i+1)
 }
 
 // CQLAddress returns where drivers reach a gateway.

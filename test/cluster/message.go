@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -24,6 +25,9 @@ type Message struct {
 
 // Deadline is when the sender must have had its answer. A one-way request has none.
 func (m Message) Deadline() (time.Time, bool) { return m.ctx.Deadline() }
+
+// Trace is the one that the request is part of, if any.
+func (m Message) Trace() trace.SpanContext { return trace.SpanContextFromContext(m.ctx) }
 
 // Deliver hands the request to its receiver, any number of times, and passes on any answer.
 func (m Message) Deliver(answer link.Done) {

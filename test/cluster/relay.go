@@ -18,8 +18,8 @@ type relay struct {
 	connections []net.Conn
 }
 
-func startRelay() (*relay, error) {
-	socket, err := net.Listen("tcp", "127.0.0.1:0")
+func startRelay(listen string) (*relay, error) {
+	socket, err := net.Listen("tcp", listen)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func TestAChildGetsTheSettingsItWouldHaveInOneProcess(t *testing.T) {
 	for service, asked := range map[*service][]string{
 		&storageService: {"--cache-mb=5", "--hints-mb=0", "--move-mb=7", "--build-mb=8", "--purge-delay=2s"},
 		&routerService:  {"--range-mb=3", "--range-load=9", "--moves=2", "--dead-after=1h30m", "--plan-interval=50ms"},
-		&gatewayService: {"--unmetered", "--read-cache-mb=6"},
+		&gatewayService: {"--unmetered", "--read-cache-mb=6", "--cql-port=9100", "--cql-advertise=[fd00::1]:9200"},
 		&repairService:  {"--repair-mb=4", "--repair-interval=3s", "--scrub-interval=48h"},
 	} {
 		var tuned tuning
