@@ -87,7 +87,7 @@ func TestAnOpenTableShowsItsAttributesAsJSON(t *testing.T) {
 	require.Equal(t, `  200 | '{"big": [1, true]}' | null`, d.run("SELECT n, craters, name FROM moons WHERE km > '10' ALLOW FILTERING")[1])
 	require.Len(t, d.run("SELECT n FROM moons WHERE token(n) = token(200)"), 2)
 	require.Equal(t, "Europa", d.get("moons", map[string]*hengev1.Value{"n": client.Number("3")})["name"].GetText())
-	require.NotNil(t, d.get("moons", key)["craters"].GetMap())
+	require.Contains(t, d.get("moons", key)["craters"].GetDocument().GetFields(), "big")
 
 	d.refuses("UPDATE moons SET name = 'Io' WHERE n = 3", "double quotes")
 	d.refuses("UPDATE moons SET attributes = {} WHERE n = 3", "name one attribute")

@@ -346,3 +346,76 @@ SELECT * FROM u
 > rows (k int | f list<int> | l list<int> | m map<text, int> | n int | s set<text>)
 >   1 | [3] | [9, 3] | {'y': 2} | 32 | {'b'}
 >   2 | null | null | null | 4 | null
+
+# An empty collection is null, and a row that was only updated is not seen by a write of statics.
+CREATE TABLE empties (k int PRIMARY KEY, i int, w text, l list<int>, m map<text,int>, s set<int>, f frozen<list<int>>, u uuid, d duration)
+> schema CREATED TABLE cql_conditions.empties
+SELECT * FROM empties
+> rows (k int | d '~DurationType' | f list<int> | i int | l list<int> | m map<text, int> | s set<int> | u uuid | w text)
+UPDATE empties SET i = 1 WHERE k = 1 IF l = []
+> rows ([applied] boolean)
+>   true
+UPDATE empties SET i = 1 WHERE k = 1 IF l != []
+> rows ([applied] boolean | l list<int>)
+>   false | null
+UPDATE empties SET i = 1 WHERE k = 1 IF l != [1]
+> rows ([applied] boolean)
+>   true
+UPDATE empties SET i = 1 WHERE k = 1 IF l <= []
+> error 0x2200 invalid
+UPDATE empties SET i = 1 WHERE k = 1 IF l >= []
+> error 0x2200 invalid
+UPDATE empties SET i = 1 WHERE k = 1 IF l IN ([], [1])
+> rows ([applied] boolean)
+>   true
+UPDATE empties SET i = 1 WHERE k = 1 IF s <= {1}
+> rows ([applied] boolean | s set<int>)
+>   false | null
+UPDATE empties SET i = 1 WHERE k = 1 IF m < {'a':1}
+> rows ([applied] boolean | m map<text, int>)
+>   false | null
+UPDATE empties SET l = [1] WHERE k = 1
+> void
+UPDATE empties SET i = 1 WHERE k = 1 IF l > []
+> error 0x2200 invalid
+UPDATE empties SET i = 1 WHERE k = 1 IF l != []
+> rows ([applied] boolean)
+>   true
+SELECT m FROM empties
+> rows (m map<text, int>)
+>   null
+SELECT m FROM empties
+> rows (m map<text, int>)
+>   null
+CREATE TABLE marks (k int, c int, s int static, v int, PRIMARY KEY (k, c))
+> schema CREATED TABLE cql_conditions.marks
+INSERT INTO marks (k, c, v) VALUES (1, 1, 1)
+> void
+UPDATE marks SET v = 1 WHERE k = 2 AND c = 1
+> void
+UPDATE marks SET s = 6 WHERE k = 1 IF s = 1
+> rows ([applied] boolean | s int)
+>   false | null
+UPDATE marks SET s = 6 WHERE k = 2 IF s = 1
+> rows ([applied] boolean)
+>   false
+UPDATE marks SET s = 6, v = 2 WHERE k = 2 AND c = 5 IF s = 1
+> rows ([applied] boolean | s int)
+>   false | null
+UPDATE marks SET s = 6, v = 2 WHERE k = 1 AND c = 5 IF s = 1
+> rows ([applied] boolean | s int)
+>   false | null
+UPDATE marks SET s = 6 WHERE k IN (1, 2)
+> void
+INSERT INTO marks (k, s) VALUES (1, 1) IF NOT EXISTS
+> rows ([applied] boolean | k int | c int | s int | v int)
+>   false | 1 | 1 | 6 | null
+INSERT INTO marks (k, s) VALUES (2, 1) IF NOT EXISTS
+> rows ([applied] boolean | k int | c int | s int | v int)
+>   false | 2 | null | 6 | null
+BEGIN BATCH UPDATE marks SET s = 7 WHERE k = 2 IF s = 1 APPLY BATCH
+> rows ([applied] boolean | k int | c int | s int)
+>   false | 2 | null | 6
+BEGIN BATCH UPDATE marks SET s = 7 WHERE k = 1 IF s = 1 APPLY BATCH
+> rows ([applied] boolean | k int | c int | s int)
+>   false | 1 | 1 | 6

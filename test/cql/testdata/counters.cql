@@ -30,13 +30,13 @@ SELECT * FROM t
 >   3 | 2 | 2 | null | 1
 UPDATE t SET n = n + 9223372036854775807 WHERE k = 5 AND c = 1
 > void
-UPDATE t SET n = n + 1 WHERE k = 5 AND c = 1
+UPDATE t SET n = n - 1 WHERE k = 5 AND c = 1
 > void
 UPDATE t SET m = m - -9223372036854775808 WHERE k = 5 AND c = 1
 > error 0x2200 invalid
 SELECT n, m FROM t WHERE k = 5
 > rows (n counter | m counter)
->   -9223372036854775808 | null
+>   9223372036854775806 | null
 SELECT sum(n), avg(n), min(n), max(n), count(m) FROM t WHERE k = 1
 > rows (system.sum(n) counter | system.avg(n) counter | system.min(n) counter | system.max(n) counter | system.count(m) bigint)
 >   12 | 3 | -4 | 11 | 2
@@ -51,6 +51,7 @@ SELECT JSON * FROM t WHERE k = 1 AND c = 1
 >   '{"k": 1, "c": 1, "s": 100, "m": -3, "n": 11}'
 SELECT k, c FROM t WHERE n > 4 ALLOW FILTERING
 > rows (k int | c int)
+>   5 | 1
 >   1 | 1
 >   1 | 2
 SELECT DISTINCT k, s FROM t

@@ -21,8 +21,10 @@ UPDATE t USING TTL 30999 SET m[1] = 1 WHERE k = 1 AND c = 1
 > void
 UPDATE t SET m[2] = 2 WHERE k = 1 AND c = 1
 > void
-SELECT TTL(m[1]) / 1000, TTL(m[2]), TTL(m[3]) FROM t WHERE k = 1
-> error 0x2200 invalid
+@mask ttl(m[1])
+SELECT TTL(m[1]), TTL(m[2]), TTL(m[3]) FROM t WHERE k = 1
+> rows (ttl(m[1]) int | ttl(m[2]) int | ttl(m[3]) int)
+>   * | null | null
 @mask ttl(m) writetime(a) left
 SELECT TTL(m), WRITETIME(a), WRITETIME(m[3]), TTL(s) AS left FROM t WHERE k = 1
 > rows (ttl(m) list<int> | writetime(a) bigint | writetime(m[3]) bigint | left int)

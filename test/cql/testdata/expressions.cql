@@ -36,8 +36,9 @@ SELECT abs(s), round(s) FROM t
 SELECT i + y, i - s, i * i, i + g, i - n, i * f, i + e, i - d FROM t
 > rows (i + y int | i - s int | i * i int | i + g bigint | i - n varint | i * f float | i + e double | i - d decimal)
 >   107 | 307 | 49 | 5000000007 | -12345678901234567883 | 17.5 | -0.75 | -3.250
-SELECT i / y, i / i, i % i, i / f, i % e, -i FROM t
-> error 0x2000 syntax
+SELECT i / y, i / i, i % i, i / f, i % e, - i FROM t
+> rows (i / y int | i / i int | i % i int | i / f float | i % e double | -i int)
+>   0 | 1 | 0 | 2.8 | 7 | -7
 SELECT CAST(i AS tinyint), CAST(i AS smallint), CAST(i AS int), CAST(i AS bigint), CAST(i AS varint) FROM t
 > rows (cast(i as tinyint) tinyint | cast(i as smallint) smallint | i int | cast(i as bigint) bigint | cast(i as varint) varint)
 >   7 | 7 | 7 | 7 | 7
@@ -65,8 +66,9 @@ SELECT abs(g), round(g) FROM t
 SELECT n + y, n - s, n * i, n + g, n - n, n * f, n + e, n - d FROM t
 > rows (n + y varint | n - s varint | n * i varint | n + g varint | n - n varint | n * f decimal | n + e decimal | n - d decimal)
 >   12345678901234567990 | 12345678901234568190 | 86419752308641975230 | 12345678906234567890 | 0 | 30864197253086419725.0 | 12345678901234567882.25 | 12345678901234567879.750
-SELECT n / y, n / i, n % i, n / f, n % e, -n FROM t
-> error 0x2000 syntax
+SELECT n / y, n / i, n % i, n / f, n % e, - n FROM t
+> rows (n / y varint | n / i varint | n % i varint | n / f decimal | n % e decimal | -n varint)
+>   123456789012345678 | 1763668414462081127 | 1 | 4938271560493827156 | 3.75 | -12345678901234567890
 SELECT CAST(n AS tinyint), CAST(n AS smallint), CAST(n AS int), CAST(n AS bigint), CAST(n AS varint) FROM t
 > rows (cast(n as tinyint) tinyint | cast(n as smallint) smallint | cast(n as int) int | cast(n as bigint) bigint | n varint)
 >   -46 | 2770 | -350287150 | -6101065172474983726 | 12345678901234567890
@@ -142,10 +144,12 @@ SELECT i - -1 FROM t
 SELECT i - 2 - 3 FROM t
 > rows (i - 2 - 3 int)
 >   2
-SELECT -i / 2 FROM t
-> error 0x2000 syntax
-SELECT -i % 4 FROM t
-> error 0x2000 syntax
+SELECT - i / 2 FROM t
+> rows (-i / 2 int)
+>   -3
+SELECT - i % 4 FROM t
+> rows (-i % 4 int)
+>   -3
 SELECT - (i + 1) FROM t
 > rows (-(i + 1) int)
 >   -8

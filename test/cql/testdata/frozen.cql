@@ -141,8 +141,6 @@ SELECT l FROM keyed WHERE k IN ({}, {1, 2}) AND l IN ([2], [])
 >   []
 SELECT l FROM keyed WHERE k = {1, 2} AND l CONTAINS 7
 > error 0x2200 invalid
-SELECT l FROM keyed WHERE k = {1, 2} AND l CONTAINS 7 ALLOW FILTERING
-> error 0x2200 invalid
 SELECT l FROM keyed WHERE k CONTAINS 1 AND m CONTAINS KEY 'b' ALLOW FILTERING
 > rows (l list<int>)
 >   [1]

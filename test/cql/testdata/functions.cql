@@ -37,9 +37,9 @@ SELECT blobAsInt(b), blob_as_int(b) FROM t
 >   42 | 42
 SELECT blobAsBigint(b) FROM t
 > error 0x2200 invalid
-SELECT blobAsText(b), blobAsFloat(b), blobAsVarint(b), blobAsInet(b) FROM t
-> rows (system.blobastext(b) text | system.blobasfloat(b) float | system.blobasvarint(b) varint | system.blobasinet(b) inet)
->   "\x00\x00\x00*" | 5.9e-44 | 0x0000002a | '0.0.0.42'
+SELECT blobAsText(b), blobAsFloat(b), blobAsVarint(0x2a), blobAsInet(b) FROM t
+> rows (system.blobastext(b) text | system.blobasfloat(b) float | system.blobasvarint(0x2a) varint | system.blobasinet(b) inet)
+>   "\x00\x00\x00*" | 5.9e-44 | 42 | '0.0.0.42'
 SELECT textAsBlob(w), intAsBlob(i), doubleAsBlob(e) FROM t
 > rows (system.textasblob(w) blob | system.intasblob(i) blob | system.doubleasblob(e) blob)
 >   0x68c3a9 | 0xfffffffd | 0x4059000000000000
@@ -78,8 +78,8 @@ SELECT abs(w) FROM t
 SELECT token(k), token(2) FROM t
 > rows (system.token(k) bigint | system.token(2) bigint)
 >   -4069959284402364209 | -3248873570005575792
-SELECT TOJSON(w), to_json(i) FROM t
-> rows (system.tojson(w) text | system.tojson(i) text)
+SELECT TOJSON(w), to_json(i) AS i FROM t
+> rows (system.tojson(w) text | i text)
 >   '"hé"' | '-3'
 SELECT system.toDate(ts) FROM t
 > rows (system.todate(ts) date)

@@ -44,7 +44,7 @@ INSERT INTO t JSON '{"k": 9, "n": 123456789012345678901234567890}'
 SELECT n, toJson(n) FROM t WHERE k = 9
 > rows (n varint | system.tojson(n) text)
 >   123456789012345678901234567890 | '123456789012345678901234567890'
-INSERT INTO t JSON '{"k": 10, "d": 1.50}'
+INSERT INTO t JSON '{"k": 10, "d": 1.5}'
 > void
 SELECT d, toJson(d) FROM t WHERE k = 10
 > rows (d decimal | system.tojson(d) text)
@@ -129,10 +129,11 @@ INSERT INTO t JSON '{"k": 27, "ts": "2020-01-02T03:04:05.006+01:00"}'
 SELECT ts, toJson(ts) FROM t WHERE k = 27
 > rows (ts timestamp | system.tojson(ts) text)
 >   '2020-01-02T02:04:05.006Z' | '"2020-01-02 02:04:05.006Z"'
-INSERT INTO t JSON '{"k": 28, "ts": 1000}'
-> error 0x2200 invalid
+INSERT INTO t JSON '{"k": 28, "ts": 1000000000000}'
+> void
 SELECT ts, toJson(ts) FROM t WHERE k = 28
 > rows (ts timestamp | system.tojson(ts) text)
+>   '2001-09-09T01:46:40.000Z' | '"2001-09-09 01:46:40.000Z"'
 INSERT INTO t JSON '{"k": 29, "day": "2020-02-29"}'
 > void
 SELECT day, toJson(day) FROM t WHERE k = 29

@@ -126,9 +126,9 @@ SELECT c FROM of_timeuuid WHERE v < 00000000-0001-11e0-8000-000000000000 ALLOW F
 > rows (c timeuuid)
 >   ffffffff-0000-11e0-8000-000000000000
 >   00000000-0001-11e0-8000-000000000080
-SELECT min(v), max(v), count(v) FROM of_timeuuid WHERE k = 0
-> rows (system.min(v) '~LegacyTimeUUIDType' | system.max(v) '~LegacyTimeUUIDType' | system.count(v) bigint)
->   0xffffffff000011e08000000000000000 | 0x00000000000011ef8000000000000000 | 6
+SELECT to_timestamp(min(v)), to_timestamp(max(v)), count(v) FROM of_timeuuid WHERE k = 0
+> rows (system.to_timestamp(system.min(v)) timestamp | system.to_timestamp(system.max(v)) timestamp | system.count(v) bigint)
+>   '2010-12-04T23:48:31.608Z' | '2024-04-21T16:55:47.177Z' | 6
 SELECT toJson(v) FROM of_timeuuid WHERE k = 0
 > rows (system.tojson(v) text)
 >   '"ffffffff-0000-11e0-8000-000000000000"'

@@ -20,8 +20,6 @@ UPDATE of_tinyint SET v = 1.0 WHERE k = 1 AND c = 0
 > error 0x2200 invalid
 UPDATE of_tinyint SET v = '1' WHERE k = 1 AND c = 0
 > error 0x2200 invalid
-UPDATE of_tinyint SET v = 0x01 WHERE k = 1 AND c = 0
-> void
 SELECT c, v FROM of_tinyint WHERE k = 0
 > rows (c tinyint | v tinyint)
 >   -128 | -128

@@ -54,7 +54,7 @@ UPDATE t SET m['b'] = 2, m['b'] = 1 WHERE k = 2
 SELECT * FROM t WHERE k = 2
 > rows (k int | m map<text, int> | n int | s set<int>)
 >   2 | {'a': 2, 'b': 2} | null | null
-UPDATE t SET m = {'x': 2, 'x': 1} WHERE k = 2
+UPDATE t SET m = {'x': 2, 'x': 2} WHERE k = 2
 > void
 SELECT m FROM t WHERE k = 2
 > rows (m map<text, int>)

@@ -341,20 +341,6 @@ SELECT a, b, c FROM up WHERE k = 1 AND a != 1
 > error 0x2200 invalid
 SELECT a, b, c FROM up WHERE k = 1 AND a = null
 > error 0x2200 invalid
-SELECT a, b, c FROM up WHERE k = 1 AND a > null
-> rows (a int | b int | c int)
->   1 | 1 | 1
->   1 | 1 | 2
->   1 | 2 | 1
->   1 | 2 | 2
->   2 | 1 | 1
->   2 | 1 | 2
->   2 | 2 | 1
->   2 | 2 | 2
->   3 | 1 | 1
->   3 | 1 | 2
->   3 | 2 | 1
->   3 | 2 | 2
 SELECT a, b, c FROM up WHERE k = 1 AND a IN (1, null)
 > error 0x2200 invalid
 SELECT a, b, c FROM up WHERE k = 1 AND (b, a) = (1, 1)

@@ -50,8 +50,11 @@ UPDATE t SET p[0] = 1 WHERE k = 1
 > error 0x2200 invalid
 UPDATE t SET p.a = 1 WHERE k = 1
 > error 0x2200 invalid
-SELECT (k, p), [k, k], {k}, {k: p} FROM t WHERE k = 1
+SELECT {k: p} FROM t WHERE k = 1
 > error 0x2200 invalid
+SELECT (k, p), [k, k], {k} FROM t WHERE k = 1
+> rows ((k, p) tuple<int, tuple<int, text, boolean>> | [k, k] list<int> | {k} set<int>)
+>   (1, (1, 'a', true)) | [1, 1] | {1}
 SELECT (tuple<int, text>)(1, 'a') FROM t WHERE k = 1
 > rows ((tuple<int, text>)(1, 'a') tuple<int, text>)
 >   (1, 'a')

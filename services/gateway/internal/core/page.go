@@ -93,6 +93,12 @@ func (p *Page) Stamps(i int, name string) ([]schema.Stamp, error) {
 	return column.Stamps(live.Cells), err
 }
 
+// Marked reports whether a row would exist without any column, as one does that was put or inserted.
+func (p *Page) Marked(i int) bool {
+	live, err := record.Decode(p.stored.Rows[i].Record)
+	return err == nil && len(live.Cells) > 0 && len(live.Cells[0].Column) == 0
+}
+
 func (p *Page) tokenOf(cursor *clusterv1.Cursor) string {
 	if cursor == nil {
 		return ""

@@ -58,22 +58,22 @@ func formatInet(v value.Value) string {
 }
 
 func formatFloating(f float64, bits int) string {
-	withPoint := func(digits string) string {
-		if strings.Contains(digits, ".") {
-			return digits
-		}
-		return digits + ".0"
-	}
 	switch size := math.Abs(f); {
 	case math.IsNaN(f):
 		return "NaN"
 	case math.IsInf(f, 0):
 		return strings.TrimPrefix(strconv.FormatFloat(f, 'f', -1, bits), "+") + "inity"
-	case size == 0 || size >= 1e-3 && size < 1e7:
-		return withPoint(strconv.FormatFloat(f, 'f', -1, bits))
+	case size < 1e7 && size == math.Trunc(size):
+		return strconv.FormatFloat(f, 'f', 1, bits)
+	case size < 1e7 && size >= 1e-3:
+		return strconv.FormatFloat(f, 'f', -1, bits)
 	default:
-		digits, exponent, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, bits), "e")
-		return withPoint(digits) + "E" + strconv.Itoa(number(exponent))
+		text := strconv.FormatFloat(f, 'e', -1, bits)
+		if !strings.Contains(text, ".") {
+			text = strconv.FormatFloat(f, 'e', 1, bits) // There are always two digits, and they are the nearest.
+		}
+		digits, exponent, _ := strings.Cut(text, "e")
+		return digits + "E" + strconv.Itoa(number(exponent))
 	}
 }
 

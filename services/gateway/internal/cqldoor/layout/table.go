@@ -81,8 +81,9 @@ func Of(stored *schema.Table) *Table {
 		}
 		t.add(t.Attributes)
 	}
+	// Cassandra compares the first byte of names as signed.
 	slices.SortFunc(t.Columns, func(a, b *Column) int {
-		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Position, b.Position), strings.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Position, b.Position), cmp.Compare(int8(a.Name[0]), int8(b.Name[0])), strings.Compare(a.Name, b.Name))
 	})
 	partition, key := len(stored.Partition), len(stored.Partition)+len(stored.Clustering)
 	t.Partition, t.Clustering, t.Indexes = t.Columns[:partition:partition], t.Columns[partition:key:key], indexesOf(t)

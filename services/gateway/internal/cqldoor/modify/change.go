@@ -77,6 +77,10 @@ func compileChanges(c *term.Compiler, verb syntax.Verb, written []*syntax.Change
 	changes := make([]*change, len(written))
 	// assigned has whether each column, and each field, is given a new value or only changed.
 	assigned := make(map[syntax.Target]bool, len(written))
+	code := refusal.Syntax
+	if verb == syntax.Insert {
+		code = refusal.InvalidRequest
+	}
 	for i, each := range written {
 		column, err := c.Table.Column(each.Column)
 		if err != nil {
@@ -96,7 +100,7 @@ func compileChanges(c *term.Compiler, verb syntax.Verb, written []*syntax.Change
 		}
 		whole, assigns := syntax.Target{Column: each.Column}, each.Action == syntax.Assign && each.Key == nil
 		if earlier, seen := assigned[whole]; seen && (earlier || assigns && each.Field == "") || assigns && assigned[each.Target] {
-			return nil, refusal.Invalid("Multiple incompatible setting of column %s", column.Name)
+			return nil, refusal.New(code, "Multiple incompatible setting of column %s", column.Name)
 		}
 		if assigned[whole] = false; assigns {
 			assigned[each.Target] = true

@@ -82,6 +82,10 @@ func (c *condition) test(s *term.Scope) (*clusterv1.Expression, error) {
 }
 
 func (c *condition) compare(subject *clusterv1.Expression, comparison syntax.Comparison, v value.Value) (*clusterv1.Expression, error) {
+	// A collection that is not frozen is null when it is empty.
+	if t := c.receiver.Type; t.Collection() && !t.Frozen && v.Kind() == t.Kind && v.Len() == 0 {
+		v = nil
+	}
 	if v == nil && (comparison == syntax.Equal || comparison == syntax.NotEqual) {
 		present := exists(subject)
 		if c.field != nil {
@@ -94,9 +98,6 @@ func (c *condition) compare(subject *clusterv1.Expression, comparison syntax.Com
 	}
 	if err := term.Require(v, c.column.Name); err != nil {
 		return nil, err
-	}
-	if c.whole() && c.column.Elementwise() && c.column.Type.Collection() {
-		subject = where.Op(clusterv1.Op_OP_IF_ABSENT, subject, where.Value(value.Pack(c.column.Type.Kind, nil)))
 	}
 	v, err := layout.Store(c.stored, v)
 	return where.Compare(subject, comparison, v), err

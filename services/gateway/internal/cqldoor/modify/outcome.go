@@ -1,18 +1,21 @@
 package modify
 
 import (
+	"context"
 	"slices"
 
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/term"
 )
 
 // outcome answers a conditional write. If it was refused, that is with the rows that its conditions are on.
-func (w *write) outcome(refusing *core.Page) (*statement.Result, error) {
+func (w *write) outcome(ctx context.Context, refusing *core.Page) (*statement.Result, error) {
 	table := w.plans[0].Table
 	column := func(name string, t value.Type) statement.Column {
 		return statement.Column{Keyspace: table.Keyspace, Table: table.Name, Name: name, Type: t}
@@ -21,6 +24,9 @@ func (w *write) outcome(refusing *core.Page) (*statement.Result, error) {
 	var rows []schema.Row
 	for i := 0; refusing != nil && i < refusing.Len(); i++ {
 		row, err := refusing.Row(i)
+		if err == nil && !refusing.Marked(i) && !slices.ContainsFunc(w.plans, func(p *term.Plan[*plan]) bool { return !p.Steps.ofStatics }) {
+			row, err = w.withMarkedRow(ctx, row)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -45,6 +51,41 @@ func (w *write) outcome(refusing *core.Page) (*statement.Result, error) {
 		result.AddRow(values...)
 	}
 	return result, nil
+}
+
+// markedSearch bounds the rows that withMarkedRow looks through.
+const markedSearch = 100
+
+// withMarkedRow is for a write of statics alone. Cassandra reads no other column for that, so the first row that it shows is the
+// first that was inserted, if any.
+func (w *write) withMarkedRow(ctx context.Context, first schema.Row) (schema.Row, error) {
+	table := w.plans[0].Table
+	keep := func(row schema.Row, roles ...layout.Role) schema.Row {
+		return slices.DeleteFunc(slices.Clone(row), func(field schema.Field) bool {
+			column, err := table.Column(field.Name)
+			return err != nil || !slices.Contains(roles, column.Role)
+		})
+	}
+	row := keep(first, layout.PartitionKey, layout.Static)
+	if len(row) == len(first) {
+		return row, nil
+	}
+	read := &core.Read{Table: w.statements[0].table, Extent: core.OnePartition, Key: keep(first, layout.PartitionKey), Limit: markedSearch}
+	err := w.call.Core.Read(ctx, w.call.Bill, read, func(page *core.Page) error {
+		for i := range page.Len() {
+			if page.Marked(i) {
+				marked, err := page.Row(i)
+				row = append(row, keep(marked, layout.Clustering)...)
+				return err
+			}
+		}
+		return nil
+	})
+	// The write has been refused whatever becomes of this read.
+	if fault.Transient(err) || fault.Is(err, fault.Throttled) {
+		err = nil
+	}
+	return row, err
 }
 
 // shown returns all columns if the write tests whether a row exists, and otherwise those that it tests: in a batch, after the key.

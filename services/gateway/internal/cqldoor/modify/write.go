@@ -52,7 +52,7 @@ func (w *write) apply(ctx context.Context) (*statement.Result, error) {
 	}
 	refusing, err := w.call.Core.Apply(ctx, w.call.Bill, batch)
 	if w.conditional && (err == nil || fault.Is(err, fault.ConditionFailed)) {
-		return w.outcome(refusing)
+		return w.outcome(ctx, refusing)
 	}
 	return nil, err
 }

@@ -51,7 +51,7 @@ func compile(c *term.Compiler, s *syntax.Select) (p *plan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(p.checkDistinct(selected), p.group(c, s.GroupBy), p.order(c, s.OrderBy, byIndex), p.limits(c, s)); err != nil {
+	if err := cmp.Or(p.checkStatics(selected), p.checkDistinct(selected), p.group(c, s.GroupBy), p.order(c, s.OrderBy, byIndex), p.limits(c, s)); err != nil {
 		return nil, err
 	}
 
@@ -92,6 +92,16 @@ func (p *plan) selectColumns(c *term.Compiler, selectors []syntax.Selector) erro
 	}
 	if p.aggregates, p.result = c.Aggregates, p.named; p.json {
 		p.result = []statement.Column{{Keyspace: p.table.Keyspace, Table: p.table.Name, Name: "[json]", Type: cqltype.Text}}
+	}
+	return nil
+}
+
+func (p *plan) checkStatics(selected []*layout.Column) error {
+	has := func(roles ...layout.Role) bool {
+		return slices.ContainsFunc(selected, func(c *layout.Column) bool { return slices.Contains(roles, c.Role) })
+	}
+	if p.where.OfClustering() && has(layout.Static) && !has(layout.Clustering, layout.Regular) {
+		return refusal.Invalid("Cannot restrict clustering columns when selecting only static columns")
 	}
 	return nil
 }

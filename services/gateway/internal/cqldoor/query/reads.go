@@ -72,8 +72,13 @@ func (p *plan) reads(s *term.Scope, level hengev1.Consistency, forbidIndex bool)
 			return nil
 		},
 	}}
-	if level == hengev1.Consistency_CONSISTENCY_SERIAL && (!keyed || len(places.Partitions) > 1) {
+	if level == hengev1.Consistency_CONSISTENCY_SERIAL && len(places.Partitions) > 1 {
 		return nil, refusal.Invalid("SERIAL/LOCAL_SERIAL consistency may only be requested for one partition at a time")
+	}
+	// As in Cassandra, a scan waits for no conditional write.
+	if level == hengev1.Consistency_CONSISTENCY_SERIAL && !keyed && !table.Ordered() {
+		level = hengev1.Consistency_CONSISTENCY_QUORUM
+		r.shared.Consistency = level
 	}
 	if p.reversed {
 		slices.Reverse(r.slices)

@@ -215,6 +215,10 @@ func (p *parser) named() *Term {
 		t.Kind, t.Args = Stamp, []*Term{p.parts(&Term{Kind: Column, Text: p.name()})}
 	default:
 		t.Args = p.terms(")")
+		// count(1) is count(*).
+		if keyword && p.selecting && t.Text == "count" && len(t.Args) == 1 && t.Args[0].Kind >= String && t.Args[0].Kind < Null {
+			t.Kind, t.Args = CountRows, nil
+		}
 		return t
 	}
 	p.expect(")")

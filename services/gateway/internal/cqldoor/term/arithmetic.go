@@ -60,8 +60,9 @@ func negate(v value.Value) (value.Value, error) {
 func calculate(sign rune, kind value.Kind, left, right value.Value) (_ value.Value, err error) {
 	operands := [2]value.Value{left, right}
 	for i, v := range operands {
-		if kind == value.Decimal && v.Kind() == value.Float {
-			v = value.NewDouble(v.Float64())
+		// Cassandra goes through a double, so 7 counts as 7.0. Henge does where that loses no digit.
+		if kind == value.Decimal && !isExact(v.Kind()) && (isFloating(v.Kind()) || math.Abs(floatOf(v)) < 1<<53) {
+			v = value.NewDouble(floatOf(v))
 		}
 		if operands[i], err = convert(kind, v); err != nil {
 			return nil, err

@@ -138,6 +138,9 @@ func (c *Compiler) nestedType(t *syntax.Term, guess bool) (value.Type, bool) {
 	if t.Kind == syntax.Tuple && len(t.Args) == 1 {
 		return c.typeOf(t.Args[0], guess)
 	}
+	if t.Kind == syntax.Map && !guess {
+		return value.Type{}, false // It could be of a user type.
+	}
 	of := map[syntax.Kind]value.Type{
 		syntax.List: cqltype.Of(value.List, value.Type{}), syntax.Set: cqltype.Of(value.Set, value.Type{}),
 		syntax.Map: cqltype.Of(value.Map, value.Type{}, value.Type{}),

@@ -55,12 +55,12 @@ func (c *Compiler) writeName(out *strings.Builder, t *syntax.Term) {
 			write(t.Args[0], " ", t.Text, " ", t.Args[1])
 		}
 	case syntax.Hint:
-		write("(", writtenName(t.Type), ")", t.Args)
+		write("(", c.writtenName(t.Type), ")", t.Args)
 	case syntax.Cast:
 		if f := c.overloads[callSite{call: t}].function; f != nil && cqltype.Same(f.params[0], f.returns) {
 			write(t.Args)
 		} else {
-			write("cast(", t.Args, " as ", writtenName(t.Type), ")")
+			write("cast(", t.Args, " as ", c.writtenName(t.Type), ")")
 		}
 	case syntax.List:
 		write("[", t.Args, "]")
@@ -83,10 +83,10 @@ func (c *Compiler) writeName(out *strings.Builder, t *syntax.Term) {
 	}
 }
 
-func writtenName(t *syntax.Type) string {
+func (c *Compiler) writtenName(t *syntax.Type) string {
 	parts := make([]string, len(t.Of))
 	for i, part := range t.Of {
-		parts[i] = writtenName(part)
+		parts[i] = c.writtenName(part)
 	}
 	if t.Dimension > 0 {
 		parts = append(parts, strconv.Itoa(t.Dimension))
@@ -94,5 +94,8 @@ func writtenName(t *syntax.Type) string {
 	if len(parts) > 0 {
 		return t.Builtin + "<" + strings.Join(parts, ", ") + ">"
 	}
-	return cmp.Or(t.Builtin, t.User.Name, t.Class)
+	if t.User.Name != "" {
+		return c.Table.Keyspace + "." + t.User.Name
+	}
+	return cmp.Or(t.Builtin, t.Class)
 }

@@ -59,7 +59,7 @@ func (s Subject) Edit(t *testing.T, condition *clusterv1.Expression, changes []*
 			requireCallersFault(t, err)
 		}
 		if requireCallersFault(t, refused); refused == nil {
-			_, err := plan.Records(schema.Stamp{Time: record.At(1)}, item, new(expr.Budget))
+			_, err := plan.Records(schema.Stamp{Time: record.At(1)}, edit.Current{Row: item}, new(expr.Budget))
 			requireCallersFault(t, err)
 		}
 	}
