@@ -26,11 +26,13 @@ STATEMENTS ?= 100000
 SEED       ?= 1
 SCHEMA     ?= 0
 
-# `make test-clients` runs the suites whose names begin with this.
-SUITE ?=
+# `make test-clients` runs the suites whose names begin with SUITE. WEATHER is a real file for cqlsh to load.
+SUITE   ?=
+WEATHER ?=
 
 TOOLS    := $(CURDIR)/build/tools
 VENV     := $(CURDIR)/build/clients/venv
+JARS     := $(CURDIR)/build/clients/jars
 GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
 
 export CGO_ENABLED := 0
@@ -48,7 +50,7 @@ test:
 	go test ./...
 
 test-clients: build clients
-	"$(VENV)/bin/python" test/clients/run.py build/henge $(SUITE)
+	"$(VENV)/bin/python" test/clients/run.py build/henge $(SUITE) $(if $(WEATHER),--weather "$(WEATHER)")
 
 # The race detector needs cgo, and so a C compiler. It makes whole clusters so slow that two packages' worth
 # at once would run requests out of time.
@@ -87,6 +89,7 @@ lint: linters
 lint-clients: clients
 	cd test/clients && "$(VENV)/bin/ruff" check && "$(VENV)/bin/ruff" format --diff && "$(VENV)/bin/mypy"
 	cd test/clients && node_modules/.bin/eslint --max-warnings 0
+	javac -Xlint:all,-classfile -Werror --class-path "$(JARS)/*" -d build/clients/classes test/clients/*/java/*.java
 	"$(VENV)/bin/shellcheck" .ci/run sample/*.sh test/clients/*/cli/*.sh
 
 # Changes no file: the generated code is compared with a fresh copy.
@@ -114,6 +117,8 @@ clients:
 		cp test/clients/requirements.txt "$(VENV)/pins"; }
 	@cd test/clients && { cat package.json package-lock.json | cmp -s - node_modules/.pins || \
 		{ npm ci --include=dev && cat package.json package-lock.json > node_modules/.pins; }; }
+	@cd test/clients && { cmp -s pom.xml "$(JARS)/pins" || { echo "installing test/clients/pom.xml" && rm -rf "$(JARS)" && \
+		mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory="$(JARS)" && cp pom.xml "$(JARS)/pins"; }; }
 
 # install builds PACKAGE@VERSION into build/tools, unless the program there says it is that version.
 # The tools stay out of go.mod, where their dependencies would change Henge's own.

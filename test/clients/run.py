@@ -14,9 +14,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+JARS = HERE.parents[1] / "build" / "clients" / "jars"
 
 # Each command runs in the directory that names it.
 SUITES = {
+    "cql/java": ["java", "--class-path", str(JARS / "*"), "DriverTest.java"],
+    "cql/python": [sys.executable, "-m", "pytest"],
     "dynamodb/cli": ["bash", "test.sh"],
     "dynamodb/javascript": ["node", "--test", "--test-reporter=spec"],
     "dynamodb/python": [sys.executable, "-m", "pytest"],
@@ -41,13 +44,16 @@ def claim_host() -> Iterator[str]:
     sys.exit("no address from 127.0.0.60 to 127.0.0.99 is free")
 
 
-def environment(host: str, home: Path) -> dict[str, str]:
+def environment(henge: Path, host: str, home: Path) -> dict[str, str]:
     """Inherits only PATH, so that no profile, credential, proxy or collector of the user's applies."""
     return {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
         "HOME": str(home),
         "PYTHONDONTWRITEBYTECODE": "1",
         "MOONS_CSV": str(HERE.parents[1] / "sample" / "moons.csv"),
+        "HENGE": str(henge),
+        "HENGE_ADDR": f"{host}:7400",
+        "CQLSH_HOST": host,
         "DYNAMODB_ENDPOINT": f"http://{host}:8000",
         # A client that a test forgot to give the endpoint still stays on this machine.
         "AWS_ENDPOINT_URL": f"http://{host}:8000",
@@ -108,6 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("henge", type=Path, help="the program to test")
     parser.add_argument("prefix", nargs="?", default="", help="run only the suites whose names begin with this")
+    parser.add_argument("--weather", type=Path, help="weather.csv of vega-datasets, in place of made-up days")
     arguments = parser.parse_args()
     suites = [suite for suite in SUITES if suite.startswith(arguments.prefix)]
     if not suites:
@@ -116,7 +123,9 @@ def main() -> None:
     # By default SIGTERM would leave the cluster running.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))
     with claim_host() as host, tempfile.TemporaryDirectory(prefix="henge-clients") as scratch:
-        env = environment(host, Path(scratch))
+        env = environment(arguments.henge.resolve(), host, Path(scratch))
+        if arguments.weather:
+            env["WEATHER_CSV"] = str(arguments.weather.resolve())
         with cluster(arguments.henge.resolve(), host, Path(scratch), env):
             if failed := [suite for suite in suites if not passes(suite, env)]:
                 sys.exit(f"failed: {', '.join(failed)}")

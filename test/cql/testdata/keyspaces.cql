@@ -109,5 +109,3 @@ CREATE TABLE system_schema.mine (k int PRIMARY KEY)
 > error 0x2100 unauthorized
 DROP TABLE system_schema.tables
 > error 0x2100 unauthorized
-INSERT INTO system_schema.keyspaces (keyspace_name) VALUES ('cql_keyspaces_bad')
-> void

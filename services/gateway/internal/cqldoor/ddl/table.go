@@ -53,7 +53,8 @@ func (p *planner) createTable(s *syntax.CreateTable) (*clusterv1.Request, error)
 	default:
 		d.Mode = hengev1.Mode_MODE_ORDERED
 	}
-	if err := checkName("a table", d.Name); err != nil {
+	// A statement with a mode is not for Cassandra, so it may have a name as other doors allow it. DESCRIBE relies on that.
+	if err := checkName("a table", d.Name); err != nil && settings.Mode == hengev1.Mode_MODE_UNSPECIFIED {
 		return nil, err
 	}
 	// The core's rules for keys and static columns are Cassandra's.

@@ -30,9 +30,9 @@ func createTable(k *core.Keyspace, t *layout.Table, internals bool) string {
 	} else {
 		lines = append(lines, indent+primaryKey(t))
 	}
-	// Without a mode, a schema loads into Cassandra too.
+	// Without a mode, a schema loads into Cassandra too. With one, a table may have a name that Cassandra refuses.
 	implied, settings := cmp.Or(k.DefaultMode, hengev1.Mode_MODE_TUNABLE), settingsOf(t, internals)
-	if mode := t.Stored.Definition.Mode; mode != implied && !t.Counters() {
+	if mode := t.Stored.Definition.Mode; mode != implied && !t.Counters() || strings.ContainsAny(t.Name, "-.") {
 		settings = append(settings, modeProperty(mode))
 	}
 	return fmt.Sprintf("CREATE TABLE %s (%s\n) WITH %s;", fullName(t.Keyspace, t.Name), strings.Join(lines, ","), strings.Join(settings, indent+"AND "))

@@ -5,7 +5,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"slices"
+	"fmt"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
@@ -46,19 +48,12 @@ func (d *describe) Execute(ctx context.Context, call *statement.Call) (*statemen
 	if err != nil {
 		return nil, err
 	}
-	// A paging state is the schema's version, and how many rows have been sent.
-	version, sent := system.Version(all), 0
-	if len(call.PagingState) > 0 {
-		if len(call.PagingState) != len(version)+4 {
-			return nil, refusal.New(refusal.Protocol, "Invalid value for the paging state")
-		}
-		count, same := bytes.CutPrefix(call.PagingState, version[:])
-		if !same {
-			return nil, refusal.Invalid("The schema has changed since the previous page of the DESCRIBE statement result.")
-		}
-		sent = int(binary.BigEndian.Uint32(count))
-	}
 	elements, err := d.find(all)
+	if err != nil {
+		return nil, err
+	}
+	digest := digestOf(elements)
+	sent, err := sentBefore(call.PagingState, digest)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +64,7 @@ func (d *describe) Execute(ctx context.Context, call *statement.Call) (*statemen
 	}
 	for ; sent < len(elements); sent++ {
 		if call.PageSize > 0 && (result.Count == call.PageSize || len(result.Rows) >= pageBytes) {
-			result.PagingState = binary.BigEndian.AppendUint32(slices.Clone(version[:]), uint32(sent))
+			result.PagingState = binary.BigEndian.AppendUint32(digest, uint32(sent))
 			break
 		}
 		e := elements[sent]
@@ -80,6 +75,29 @@ func (d *describe) Execute(ctx context.Context, call *statement.Call) (*statemen
 		result.AddRow(row...)
 	}
 	return result, nil
+}
+
+// digestOf covers only names, so that a change to anything else does not end a paged answer.
+func digestOf(elements []element) []byte {
+	digest := xxhash.New()
+	for _, e := range elements {
+		fmt.Fprintf(digest, "%q %s %q", e.keyspace, e.kind, e.name)
+	}
+	return digest.Sum(nil)
+}
+
+// sentBefore reads a paging state, which is a digest and then a count of rows.
+func sentBefore(state, digest []byte) (int, error) {
+	switch {
+	case len(state) == 0:
+		return 0, nil
+	case len(state) != len(digest)+4:
+		return 0, refusal.New(refusal.Protocol, "Invalid value for the paging state")
+	case !bytes.HasPrefix(state, digest):
+		return 0, refusal.Invalid("The schema has changed since the previous page of the DESCRIBE statement result.")
+	default:
+		return int(binary.BigEndian.Uint32(state[len(digest):])), nil
+	}
 }
 
 func (d *describe) listsNames() bool { return d.Subject >= syntax.OfKeyspaces }

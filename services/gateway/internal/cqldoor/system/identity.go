@@ -2,7 +2,6 @@ package system
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
-	"github.com/hengedb/henge/services/gateway/internal/core"
 )
 
 // What Henge tells drivers that it is.
@@ -19,8 +17,8 @@ const (
 	// ClusterName is the same for all clusters, as drivers compare it only among nodes of one.
 	ClusterName = "Henge"
 	Partitioner = "Murmur3Partitioner"
-	// releaseVersion is that of the Cassandra that the door is compared with. Drivers choose their queries by it.
-	releaseVersion = "5.0.9"
+	// Drivers choose their queries by releaseVersion. With any but its own, cqlsh prints a warning into every dump.
+	releaseVersion = "5.0.0"
 	cqlVersion     = "3.4.7"
 )
 
@@ -36,21 +34,6 @@ func Tokens(host uuid.UUID) []int64 {
 		tokens[i] = math.MinInt64 + int64(uint64(i)<<(64-tokenBits)|place)
 	}
 	return tokens
-}
-
-// Version names a schema. Unlike its revision, it stays the same when ranges move or budgets change.
-func Version(s *core.Schema) uuid.UUID {
-	content := []byte(s.ClusterID)
-	for _, k := range s.Keyspaces {
-		if k.Id == 0 {
-			continue
-		}
-		content = fmt.Appendf(content, "%d %v %d %q %q", k.Id, k.Replication, k.DefaultMode, k.Options, k.Types)
-		for _, t := range k.Tables {
-			content = binary.AppendUvarint(content, t.Version)
-		}
-	}
-	return uuid.NewMD5(uuid.Nil, content)
 }
 
 // TableID returns that of a table or a view. As in Cassandra, it outlasts a TRUNCATE and not a DROP.

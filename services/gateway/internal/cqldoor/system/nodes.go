@@ -36,7 +36,7 @@ func (t *Tables) local(ctx context.Context, call *statement.Call, _ schema.Row) 
 	}
 	self := t.peers.Local(call.Local)
 	address, port := value.NewInet(self.Address.Addr()), integer(int(self.Address.Port()))
-	return []schema.Row{append(nodeRow(self, idOf(Version(latest))), cells{
+	return []schema.Row{append(nodeRow(self, idOf(t.version(latest))), cells{
 		"key": text("local"), "bootstrapped": text("COMPLETED"), "cluster_name": text(ClusterName), "cql_version": text(cqlVersion),
 		"native_protocol_version": text("5"), "partitioner": text("org.apache.cassandra.dht." + Partitioner),
 		"broadcast_address": address, "listen_address": address, "rpc_address": address,
@@ -55,7 +55,7 @@ func (t *Tables) others(withPorts bool) source {
 		if err != nil {
 			return nil, err
 		}
-		version, ownPort := idOf(Version(latest)), t.peers.Local(call.Local).Address.Port()
+		version, ownPort := idOf(t.version(latest)), t.peers.Local(call.Local).Address.Port()
 		for _, peer := range others {
 			address, port := value.NewInet(peer.Address.Addr()), integer(int(peer.Address.Port()))
 			if withPorts {

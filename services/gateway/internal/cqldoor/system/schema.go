@@ -181,7 +181,7 @@ func typeRows(keyspace *core.Keyspace, _ schema.Row) (rows []schema.Row) {
 // FieldTypes returns those of a user type, as CQL writes them.
 func FieldTypes(userType value.Type) (names []string) {
 	for _, field := range userType.Elements {
-		names = append(names, cqltype.Name(layout.ShownType(field).Whole()))
+		names = append(names, cqltype.Name(layout.ShownType(field)))
 	}
 	return names
 }

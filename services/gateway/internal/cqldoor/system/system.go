@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/schema"
@@ -25,11 +26,13 @@ type Tables struct {
 	peers  *peers.Peers
 	byName map[core.TableName]*statement.Virtual
 	own    core.Schema
+	last   atomic.Pointer[versioned]
 }
 
 // New returns the system tables, and lists some more among them.
 func New(gateways *peers.Peers, more ...*statement.Virtual) *Tables {
 	t := &Tables{peers: gateways, byName: map[core.TableName]*statement.Virtual{}}
+	t.last.Store(&versioned{})
 	all := slices.Concat(t.nodeTables(), t.progressTables(), t.schemaTables(), t.virtualSchemaTables(), estimateTables(), more)
 	slices.SortFunc(all, func(a, b *statement.Virtual) int {
 		return cmp.Compare(a.Definition.FullName(), b.Definition.FullName())
