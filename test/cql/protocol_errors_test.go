@@ -28,7 +28,7 @@ func requireLevels(t *testing.T, session *gocql.Session, levels map[gocql.Consis
 	for level, counts := range levels {
 		for _, text := range []string{"INSERT INTO t (k, v) VALUES (1, 'a')", "SELECT v FROM t WHERE k = 1"} {
 			if level == gocql.Any && text[0] == 'S' {
-				as[*gocql.RequestErrInvalid](t, session.Query(text).Consistency(level).Exec())
+				require.ErrorAs(t, session.Query(text).Consistency(level).Exec(), new(*gocql.RequestErrInvalid))
 				continue
 			}
 			// Until the coordinator has noticed that a node is gone, the outcome is another.

@@ -37,7 +37,7 @@ func (x *exchange) run() {
 	defer x.door.running.Add(-1)
 	if err := x.answer(); err != nil {
 		x.reply.Flags = 0
-		x.fail(context.Background(), err)
+		_ = x.fail(context.Background(), err) // There is no span.
 	}
 	// From here on only the answer takes memory.
 	x.reply.ticket.Release()
