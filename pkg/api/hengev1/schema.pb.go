@@ -336,7 +336,7 @@ type Table struct {
 	Cache  *Cache  `protobuf:"bytes,13,opt,name=cache,proto3" json:"cache,omitempty"`
 	// Set in the description of a view: the table that it is of.
 	ViewOf string `protobuf:"bytes,14,opt,name=view_of,json=viewOf,proto3" json:"view_of,omitempty"`
-	// While it is set, neither the table nor its keyspace can be dropped.
+	// While it is set, the table cannot be truncated, and neither it nor its keyspace can be dropped.
 	DeletionProtection bool `protobuf:"varint,15,opt,name=deletion_protection,json=deletionProtection,proto3" json:"deletion_protection,omitempty"`
 	// Up to 50 of the user's own, with keys of 1 to 128 characters and values of up to 256.
 	Tags map[string]string `protobuf:"bytes,16,rep,name=tags,proto3" json:"tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`

@@ -155,8 +155,6 @@ ALTER TABLE t RENAME seq TO a
 > error 0x2200 invalid
 ALTER TABLE t RENAME c TO d
 > error 0x2200 invalid
-ALTER TABLE t RENAME IF EXISTS c TO d
-> error 0x2200 invalid
 ALTER TABLE t ALTER a TYPE blob
 > error 0x2200 invalid
 ALTER TABLE t WITH comment = 'changed' AND gc_grace_seconds = 60

@@ -40,7 +40,7 @@ func TestCapacityIsSetAndShownWithoutMetering(t *testing.T) {
 	require.Contains(t, s.words("table describe t"), "capacity provisioned at 100 read and 70 write")
 	s.run("capacity quota --reads 500")
 	require.Equal(t, "the quota of keyspace main is 500 read and 90 write units a second\n", s.run("capacity quota main --writes 90"))
-	require.Contains(t, s.words("keyspace describe main"), "ordered 500 read and 90 write units a second")
+	require.Contains(t, s.words("keyspace describe main"), "tunable) 500 read and 90 write units a second")
 
 	s.run("table create u id:text --key id")
 	require.Equal(t, "quota of main 500 read and 90 write units a second table t provisioned at 100 read and 70 write units a second table u on demand", s.words("capacity show"))

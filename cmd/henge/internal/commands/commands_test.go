@@ -15,7 +15,7 @@ func TestSchemaCommands(t *testing.T) {
 	require.Contains(t, s.words("status"), "etcd up")
 
 	s.run("keyspace create shop --replication 2 --ranges 4 --mode tunable")
-	require.Regexp(t, `main \S+=3 16 ordered none shop \S+=2 4 tunable`, s.words("keyspace list"))
+	require.Regexp(t, `main \S+=3 16 ordered \(CQL: tunable\) none shop \S+=2 4 tunable`, s.words("keyspace list"))
 	require.Equal(t, 4, strings.Count(s.run("keyspace describe shop --json"), "first_token"))
 
 	s.run("table create a.b id:text at:int owner:text old:int --key id --sort at --descending at --static owner --ttl 2d --keyspace shop")
@@ -24,6 +24,11 @@ func TestSchemaCommands(t *testing.T) {
 		"id text key 1 at int sort 1, descending owner text static m map<int, text>", s.words("table describe a.b --keyspace shop"))
 	require.Equal(t, "a.b\n", s.run("table list --keyspace shop"))
 	require.Empty(t, s.run("table list"))
+
+	s.run("put a.b id=x at=1 --keyspace shop")
+	require.Contains(t, s.run("scan a.b --keyspace shop --json"), `"x"`)
+	require.Equal(t, "truncated table a.b\n", s.run("table truncate a.b --keyspace shop"))
+	require.NotContains(t, s.run("scan a.b --keyspace shop --json"), `"x"`)
 
 	s.fails("--drop-tables", "keyspace drop shop")
 	s.run("table drop a.b --keyspace shop")

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,7 +30,7 @@ func keyspaceCommand(flags *connection.Flags) *cobra.Command {
 func createKeyspaceCommand(flags *connection.Flags) *cobra.Command {
 	var replication string
 	var ranges uint32
-	mode := hengev1.Mode_MODE_ORDERED
+	var mode hengev1.Mode
 	cmd := &cobra.Command{
 		Use:     "create NAME",
 		Short:   "Create a keyspace",
@@ -53,7 +54,7 @@ func createKeyspaceCommand(flags *connection.Flags) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&replication, "replication", "3", "replicas in every datacenter, or by datacenter as `N|DC=N,...`")
 	cmd.Flags().Uint32Var(&ranges, "ranges", 16, "how many ranges it starts with")
-	cmd.Flags().Var((*tabledef.ModeFlag)(&mode), "mode", "the mode of its tables that name none: ordered or tunable")
+	cmd.Flags().Var((*tabledef.ModeFlag)(&mode), "mode", "the mode of its tables that name none: ordered or tunable (default ordered, but tunable through CQL)")
 	return cmd
 }
 
@@ -100,8 +101,8 @@ func keyspaceGrid(keyspaces ...*hengev1.Keyspace) [][]string {
 	grid := [][]string{{"KEYSPACE", "REPLICATION", "RANGES", "DEFAULT MODE", "QUOTA"}}
 	for _, keyspace := range keyspaces {
 		grid = append(grid, []string{
-			keyspace.GetName(), replicationOf(keyspace), fmt.Sprint(keyspace.GetRangeCount()), tabledef.ModeName(keyspace.GetDefaultMode()),
-			rates.DescribeQuota(keyspace.GetQuota()),
+			keyspace.GetName(), replicationOf(keyspace), fmt.Sprint(keyspace.GetRangeCount()),
+			cmp.Or(tabledef.ModeName(keyspace.GetDefaultMode()), "ordered (CQL: tunable)"), rates.DescribeQuota(keyspace.GetQuota()),
 		})
 	}
 	return grid

@@ -18,11 +18,12 @@ import (
 )
 
 func tableCommand(flags *connection.Flags) *cobra.Command {
-	return group("table", "Create, describe, list, alter and drop tables",
+	return group("table", "Create, describe, list, alter, truncate and drop tables",
 		createTableCommand(flags),
 		&cobra.Command{Use: "describe TABLE", Short: "Show the settings, columns, key and indexes of a table or a view", Args: takes(1, 1), RunE: onTable(flags, describeTable)},
 		&cobra.Command{Use: "list", Short: "List the keyspace's tables and views", Args: takes(0, 0), RunE: connected(flags, listTables)},
 		alterTableCommand(flags),
+		&cobra.Command{Use: "truncate TABLE", Short: "Delete all a table's rows, and keep the table", Args: takes(1, 1), RunE: connected(flags, truncateTable)},
 		&cobra.Command{Use: "drop TABLE", Short: "Delete a table and all its rows", Args: takes(1, 1), RunE: connected(flags, dropTable)},
 	)
 }
@@ -107,6 +108,14 @@ func (c *call) describeTables(names []string) ([]*hengev1.Table, error) {
 		})
 	}
 	return tables, describes.Wait()
+}
+
+func truncateTable(c *call, args []string) error {
+	truncated, err := c.client.Schema().TruncateTable(c.ctx, &hengev1.TruncateTableRequest{Keyspace: c.Keyspace, Table: args[0]})
+	if err != nil {
+		return err
+	}
+	return c.report(truncated, sentence("truncated table %s", args[0]))
 }
 
 func dropTable(c *call, args []string) error {

@@ -8,14 +8,17 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/router/internal/survey"
 )
 
 // TruncateTable gives a table and its indexes new ids. Under the old ones it is a table that has been dropped, so no
 // write that is still on its way can come back.
 func (a *Admin) TruncateTable(ctx context.Context, request *hengev1.TruncateTableRequest) error {
-	_, err := a.alter(ctx, "router.truncate_table", request.Keyspace, request.Table, func(table *schema.Table, snapshot *catalog.Snapshot, change *catalog.Change) (*clusterv1.Table, error) {
+	emptied, err := a.alter(ctx, "router.truncate_table", request.Keyspace, request.Table, func(table *schema.Table, snapshot *catalog.Snapshot, change *catalog.Change) (*clusterv1.Table, error) {
 		renumber := func(id uint64) uint64 {
 			keyspace, kind, _ := keys.SplitTableID(id)
 			next := keys.TableID(keyspace, kind, change.NextRevision())
@@ -37,5 +40,43 @@ func (a *Admin) TruncateTable(ctx context.Context, request *hengev1.TruncateTabl
 		}
 		return empty, table.CheckDroppable()
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	if err := a.retireOldIDs(ctx, emptied); err != nil {
+		return fault.New(fault.OutcomeUnknown, "the table has been truncated, but some range may still serve its old rows: %v; repeat that, and check `henge status`", err)
+	}
+	return nil
+}
+
+// retireOldIDs keeps the nodes that have missed a truncation from making a quorum, or from leading. They would show the
+// old rows to a router that has missed it too, and acknowledge writes that are lost with those.
+func (a *Admin) retireOldIDs(ctx context.Context, table *clusterv1.Table) error {
+	snapshot, err := a.Cache.Await(ctx, table.Version)
+	if err != nil {
+		return err
+	}
+	unaware := survey.Unaware(ctx, a.Nodes, snapshot, snapshot.Nodes, reportPatience)
+	if len(unaware) == 0 {
+		return nil
+	}
+	for _, r := range snapshot.TokenMap(table.KeyspaceId) {
+		excess := map[string]int{} // By datacenter, how many more replicas are unaware than aware.
+		for _, replica := range r.Replicas {
+			if descriptor.Readable(r, replica) && unaware[replica.NodeId] {
+				excess[replica.Datacenter]++
+			} else if descriptor.Readable(r, replica) {
+				excess[replica.Datacenter]--
+			}
+		}
+		for datacenter, more := range excess {
+			if more > 0 {
+				return fault.New(fault.Unavailable, "most of its replicas in datacenter %s have not answered", datacenter)
+			}
+		}
+	}
+	if table.Definition.Mode != hengev1.Mode_MODE_ORDERED {
+		return nil
+	}
+	return a.adoptLatest(ctx, table)
 }

@@ -46,7 +46,18 @@ func Ask(ctx context.Context, links *link.Pool, snapshot *catalog.Snapshot, node
 
 // Push hands a catalog to some nodes, which obey it before they answer, and reports whether all did.
 func Push(ctx context.Context, links *link.Pool, snapshot *catalog.Snapshot, nodes []*clusterv1.Node, patience time.Duration) bool {
-	return !slices.Contains(Ask(ctx, links, snapshot, nodes, &clusterv1.Report{KnownRevision: math.MaxUint64, Catalog: snapshot.Catalog}, patience), nil)
+	return len(Unaware(ctx, links, snapshot, nodes, patience)) == 0
+}
+
+// Unaware is Push, and returns the ids of the nodes that did not answer.
+func Unaware(ctx context.Context, links *link.Pool, snapshot *catalog.Snapshot, nodes []*clusterv1.Node, patience time.Duration) map[uint64]bool {
+	silent := map[uint64]bool{}
+	for i, report := range Ask(ctx, links, snapshot, nodes, &clusterv1.Report{KnownRevision: math.MaxUint64, Catalog: snapshot.Catalog}, patience) {
+		if report == nil {
+			silent[nodes[i].Id] = true
+		}
+	}
+	return silent
 }
 
 // Take asks the nodes that the cache knows, and has the cache learn their descriptors.

@@ -13,7 +13,7 @@ import (
 
 // A leader goes by its own node's catalog, and the next may have an older one. So whatever logs a change,
 // prepares one or builds an index for some version of a table also raises the range's floor to it, and a leader
-// that is below the floor changes no row.
+// that is below the floor reads and changes no row.
 
 var errBehind = fault.New(fault.Unavailable, "the range's leader has yet to learn of a schema change; retry")
 

@@ -66,6 +66,8 @@ func (l *leader) read(r *request, read *clusterv1.Read) {
 	switch {
 	case err != nil:
 		r.fail(err)
+	case l.behind() != nil: // The table may have been truncated.
+		r.fail(errBehind)
 	case !table.Ordered():
 		l.readSerial(r, read, clock)
 	default:

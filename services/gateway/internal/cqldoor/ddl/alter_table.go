@@ -98,7 +98,7 @@ func (p *planner) addColumns(t *layout.Table, s *syntax.AlterTable, alter *henge
 // mayReturn has Cassandra's rule, so that a schema's history replays there too. Henge would take any type.
 func mayReturn(gone properties.DroppedColumn, of value.Type, static bool) bool {
 	old, err := value.ParseType(gone.Stored)
-	return err != nil || !of.Counter && gone.Static == static && thawed(of) == thawed(old) && cqltype.Takes(anonymous(of), old)
+	return err != nil || !of.Counter && gone.Static == static && thawed(of) == thawed(old) && cqltype.Takes(of, old)
 }
 
 // anonymous has tuples in place of user types, which may be dropped.

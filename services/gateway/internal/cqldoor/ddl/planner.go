@@ -30,8 +30,6 @@ type planner struct {
 	// keyspace is nil if there is none of that name.
 	keyspace *core.Keyspace
 	types    cqltype.UserTypes
-	// typeBytes counts the user types that it has looked up.
-	typeBytes int
 
 	// The caller is told these if the request succeeds.
 	change   *statement.Change

@@ -62,7 +62,7 @@ func (p *planner) replication(ctx context.Context, options map[string]string, ol
 
 // nodes counts those that take replicas. A keyspace may keep the replicas that it has, however few nodes are left.
 func (p *planner) nodes(ctx context.Context, kept byDatacenter) (byDatacenter, error) {
-	response, err := p.call.Core.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Status{Status: &hengev1.StatusRequest{}}})
+	response, err := p.call.Core.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Status{Status: &hengev1.StatusRequest{NodesOnly: true}}})
 	if err != nil {
 		return nil, err
 	}

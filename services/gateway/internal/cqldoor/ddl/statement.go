@@ -54,7 +54,7 @@ func (s *schemaChange) Execute(ctx context.Context, call *statement.Call) (*stat
 		if err != nil {
 			return nil, err
 		}
-		p := &planner{call: call, name: name, lenient: s.Lenient, keyspace: all.Keyspace(name.Keyspace), types: statement.UserTypes(ctx, call.Core, name.Keyspace)}
+		p := &planner{call: call, name: name, lenient: s.Lenient, keyspace: all.Keyspace(name.Keyspace), types: bounded(statement.UserTypes(ctx, call.Core, name.Keyspace))}
 		request, err := p.plan(ctx, s.Action)
 		if err != nil {
 			return nil, err

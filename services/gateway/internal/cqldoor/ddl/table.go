@@ -28,7 +28,7 @@ func (p *planner) createTable(s *syntax.CreateTable) (*clusterv1.Request, error)
 		return nil, unless(p.lenient, p.exists())
 	case len(s.Keys) != 1:
 		return nil, refusal.Invalid("Table '%.255s' has %d PRIMARY KEYs, and needs exactly one", p.name.Table, len(s.Keys))
-	case len(s.Columns) > limits.Columns:
+	case max(len(s.Columns), len(s.Keys[0].Partition), len(s.Keys[0].Clustering)) > limits.Columns:
 		return nil, errTooManyColumns
 	}
 	settings, err := properties.Settle(s.Properties, nil)
@@ -83,22 +83,11 @@ func (p *planner) declare(d *hengev1.Table, columns []syntax.Declaration, key []
 }
 
 func (p *planner) columnType(column syntax.Declaration) (value.Type, error) {
-	t, err := p.resolve(column.Type)
+	t, err := cqltype.Resolve(column.Type, p.types)
 	if err == nil && t.Name != "" && !t.Frozen && slices.ContainsFunc(t.Elements, thawed) {
 		err = refusal.Invalid("Non-frozen user types with nested non-frozen collections are not supported; declare %.255s as %s", column.Name, cqltype.Name(t.Whole()))
 	}
 	return t, err
-}
-
-// resolve refuses a type that would be too large with its user types spelled out, before anything spells it out.
-func (p *planner) resolve(written *syntax.Type) (value.Type, error) {
-	return cqltype.Resolve(written, func(name syntax.Name) (value.Type, error) {
-		t, err := p.types(name)
-		if p.typeBytes += len(t.String()); p.typeBytes > limits.RequestBytes {
-			err = refusal.Invalid("The types of a statement take at most %d bytes, with their user types spelled out", limits.RequestBytes)
-		}
-		return t, err
-	})
 }
 
 func thawed(t value.Type) bool { return t.Divisible() && !t.Frozen }

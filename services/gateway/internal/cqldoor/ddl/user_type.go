@@ -7,9 +7,25 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
 )
+
+// bounded asks for each user type once, and refuses a statement that would be too large with them all spelled out.
+func bounded(find cqltype.UserTypes) cqltype.UserTypes {
+	found, size := map[syntax.Name]value.Type{}, 0
+	return func(name syntax.Name) (t value.Type, err error) {
+		if t = found[name]; t.Name == "" {
+			t, err = find(name)
+			found[name] = t
+		}
+		if size += len(t.String()); size > limits.RequestBytes {
+			err = refusal.Invalid("The types of a statement take at most %d bytes, with their user types spelled out", limits.RequestBytes)
+		}
+		return t, err
+	}
+}
 
 // userType returns the one that the statement names.
 func (p *planner) userType() (_ value.Type, found bool) {
@@ -49,7 +65,7 @@ func (p *planner) createType(s *syntax.CreateType) (*clusterv1.Request, error) {
 }
 
 func (p *planner) fieldType(field syntax.Declaration) (value.Type, error) {
-	t, err := p.resolve(field.Type)
+	t, err := cqltype.Resolve(field.Type, p.types)
 	if err == nil && (t.Counter || t.Name != "" && !t.Frozen) {
 		err = refusal.Invalid("A user type cannot contain counters or non-frozen user types, such as %.255s", field.Name)
 	}

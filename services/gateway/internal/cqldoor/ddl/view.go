@@ -2,11 +2,11 @@ package ddl
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/properties"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
@@ -27,6 +27,8 @@ func (p *planner) createView(s *syntax.CreateView) (*clusterv1.Request, error) {
 		return nil, unless(p.lenient, p.exists())
 	case existing != nil:
 		return nil, refusal.Invalid("Cannot create materialized view '%s' - a table with the same name already exists", existing.Name)
+	case max(len(s.Selectors), len(s.Where)) > limits.Columns:
+		return nil, refusal.Invalid("A materialized view has at most %d columns, and as many relations", limits.Columns)
 	case base.View() || base.Counters():
 		return nil, refusal.Invalid("Materialized views are not supported on counter tables, or on other views")
 	}
@@ -102,8 +104,4 @@ func (p *planner) dropView() (*clusterv1.Request, error) {
 	}
 	p.announce(dropped, ofTable, view.Name)
 	return unindexing(view.Stored.IndexOf.Base, view.Name), nil
-}
-
-func restricts(where []*syntax.Relation, column string) bool {
-	return slices.ContainsFunc(where, func(r *syntax.Relation) bool { return r.Column == column || slices.Contains(r.Columns, column) })
 }

@@ -94,6 +94,10 @@ func checkViewKey(base *layout.Table, key []string, selected []*layout.Column, w
 	return nil
 }
 
+func restricts(where []*syntax.Relation, column string) bool {
+	return slices.ContainsFunc(where, func(r *syntax.Relation) bool { return r.Column == column || slices.Contains(r.Columns, column) })
+}
+
 // orderedTwin returns the statement that makes an ordered table like a tunable one.
 func orderedTwin(t *layout.Table) string {
 	var columns, partition, clustering, order []string

@@ -24,7 +24,7 @@ type Index struct {
 // AttachedOption is set, to the name that its statement gave the class, among the options of an Attached index.
 const AttachedOption = "cql.attached"
 
-// UnkeptPrefix, with an index's name, is the option of a table that has an Unkept in JSON.
+// UnkeptPrefix and an index's name make the option of a table that has an Unkept in JSON.
 const UnkeptPrefix = "cql.index."
 
 // Unkept is the definition of an index that has no entries.

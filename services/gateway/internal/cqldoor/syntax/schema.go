@@ -16,15 +16,23 @@ type SchemaChange struct {
 	Action any
 }
 
-// The actions that need only a name.
-type (
-	DropKeyspace struct{}
-	DropTable    struct{}
-	DropType     struct{}
-	DropIndex    struct{}
-	DropView     struct{}
-	Truncate     struct{}
-)
+// DropKeyspace removes one with its tables.
+type DropKeyspace struct{}
+
+// DropTable removes one with its indexes.
+type DropTable struct{}
+
+// DropType removes a user type.
+type DropType struct{}
+
+// DropIndex removes one, of whichever table.
+type DropIndex struct{}
+
+// DropView removes a materialized view.
+type DropView struct{}
+
+// Truncate empties a table.
+type Truncate struct{}
 
 // CreateKeyspace adds one.
 type CreateKeyspace struct{ Properties Properties }
