@@ -27,6 +27,9 @@ type Current struct {
 // Records returns the records that make the edit, given its row as it is. It ignores the condition.
 // A Blind edit needs neither the row nor a budget.
 func (p *Plan) Records(stamp schema.Stamp, current Current, budget *expr.Budget) ([]Record, error) {
+	if p.First {
+		stamp.Time--
+	}
 	deleted := record.Record{Deleted: stamp.Time}
 	switch p.Operation {
 	case clusterv1.Operation_OPERATION_PUT:

@@ -57,7 +57,7 @@ func TestDifferential(t *testing.T) {
 }
 
 // tally counts the statements that were answered alike, and apart from those, the ones that Cassandra left unanswered.
-type tally struct{ Statements, Ordered, Prepared, Writes, Conditional, Refused, Rows, AskedInOnePage, Unanswered int }
+type tally struct{ Statements, Ordered, Prepared, Writes, Conditional, Refused, Rows, AskedInOnePage, Reindexed, Unanswered int }
 
 // side is one server's keyspace.
 type side struct {
@@ -159,6 +159,19 @@ func (c *comparison) compare(statement random.Statement) {
 			if want = again; *standInFlag {
 				got = c.henge.ask(whole)
 			}
+		}
+	}
+	if !statement.Write && !slices.Equal(want.lines, got.lines) && c.Reindex() != nil && !*standInFlag {
+		// Cassandra's indexes drift from their tables when timestamps come out of order. Its answer from new ones is the right one.
+		for _, text := range c.Reindex() {
+			_, err := c.cassandra.conn.Must(text)
+			require.NoError(c.t, err)
+		}
+		require.NoError(c.t, c.cassandra.conn.AwaitBuilds(c.cassandra.keyspace))
+		if again := c.cassandra.ask(statement); !slices.Equal(want.lines, again.lines) {
+			c.t.Logf("Cassandra's index had drifted: %s", statement)
+			want = again
+			c.counts.Reindexed++
 		}
 	}
 	if want.failed() && !statement.Write && c.counts.Unanswered < mostUnanswered+c.counts.Statements/100 {

@@ -105,8 +105,10 @@ type Edit struct {
 	// Refuses an update that leaves a larger item. 0 means no limit but that of every row.
 	MaxItemBytes uint32 `protobuf:"varint,10,opt,name=max_item_bytes,json=maxItemBytes,proto3" json:"max_item_bytes,omitempty"`
 	// Where the elements that it adds to lists go: see schema.ListPlace. 0 goes by its timestamp.
-	ListOrder     int64  `protobuf:"varint,11,opt,name=list_order,json=listOrder,proto3" json:"list_order,omitempty"`
-	ListSequence  uint32 `protobuf:"varint,12,opt,name=list_sequence,json=listSequence,proto3" json:"list_sequence,omitempty"`
+	ListOrder    int64  `protobuf:"varint,11,opt,name=list_order,json=listOrder,proto3" json:"list_order,omitempty"`
+	ListSequence uint32 `protobuf:"varint,12,opt,name=list_sequence,json=listSequence,proto3" json:"list_sequence,omitempty"`
+	// A delete among Edits is made just before the others, and so hides nothing that they write.
+	First         bool `protobuf:"varint,13,opt,name=first,proto3" json:"first,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -223,6 +225,13 @@ func (x *Edit) GetListSequence() uint32 {
 		return x.ListSequence
 	}
 	return 0
+}
+
+func (x *Edit) GetFirst() bool {
+	if x != nil {
+		return x.First
+	}
+	return false
 }
 
 // Edits are made to one partition at one timestamp, all or none. Each sees the rows as they were before any, and
@@ -503,7 +512,7 @@ var File_henge_cluster_v1_edit_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_edit_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/edit.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x12henge/v1/row.proto\"\xa5\x04\n" +
+	"\x1bhenge/cluster/v1/edit.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x12henge/v1/row.proto\"\xbb\x04\n" +
 	"\x04Edit\x129\n" +
 	"\toperation\x18\x01 \x01(\x0e2\x1b.henge.cluster.v1.OperationR\toperation\x12)\n" +
 	"\x03row\x18\x02 \x03(\v2\x17.henge.cluster.v1.FieldR\x03row\x122\n" +
@@ -519,7 +528,8 @@ const file_henge_cluster_v1_edit_proto_rawDesc = "" +
 	" \x01(\rR\fmaxItemBytes\x12\x1d\n" +
 	"\n" +
 	"list_order\x18\v \x01(\x03R\tlistOrder\x12#\n" +
-	"\rlist_sequence\x18\f \x01(\rR\flistSequenceB\x0e\n" +
+	"\rlist_sequence\x18\f \x01(\rR\flistSequence\x12\x14\n" +
+	"\x05first\x18\r \x01(\bR\x05firstB\x0e\n" +
 	"\f_ttl_seconds\"T\n" +
 	"\x05Edits\x12,\n" +
 	"\x05edits\x18\x01 \x03(\v2\x16.henge.cluster.v1.EditR\x05edits\x12\x1d\n" +

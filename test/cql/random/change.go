@@ -48,6 +48,10 @@ func (g *Generator) change(c column) string {
 		return c.name + " = " + g.assigned(c.kind)
 	case c.kind.name == "user" || n < 38 && c.kind.name != "set":
 		element, k := g.element(c)
+		if c.kind.name == "list" {
+			// Cassandra checks a position even if its value is unset, and Henge does not.
+			return element + " = " + term(g.valueOrNull(k).cql)
+		}
 		return element + " = " + g.assigned(k)
 	case n < 52 && c.kind.name == "list":
 		return c.name + " = " + g.term(c.kind) + " + " + c.name
@@ -87,7 +91,12 @@ func (g *Generator) conditions(w write, key []column) string {
 		case n < 70 && k == c.kind && c.cells && c.isCollection():
 			subject = g.filter(c)
 		default:
-			subject += pick(g, comparisons) + g.term(k)
+			comparison, v := pick(g, comparisons), pick(g, k.values)
+			// To be less than an empty collection is an error, but only if Cassandra gets that far among the conditions.
+			if k.cells && len(v.cql) == len("{}") {
+				comparison = " = "
+			}
+			subject += comparison + term(v.cql)
 		}
 		conditions = append(conditions, subject)
 	}

@@ -135,7 +135,10 @@ func (g *Generator) selector(c column) string {
 		}
 		fallthrough
 	case name == "list":
-		choices = append(choices, "collection_count("+c.name+")")
+		// Cassandra takes no descending column for a collection.
+		if !c.descending {
+			choices = append(choices, "collection_count("+c.name+")")
+		}
 	}
 	return pick(g, choices)
 }
@@ -145,7 +148,8 @@ func (g *Generator) aggregates() string {
 	selectors := []string{"count(*)"}
 	for _, c := range some(g, g.columns(), g.random.IntN(3)) {
 		functions := []string{"count"}
-		if c.parts == nil && c.kind.name != "duration" && c.kind.name != "vector" {
+		// Cassandra gives the extreme of a timeuuid a type of its own, which no driver knows.
+		if c.parts == nil && !slices.Contains([]string{"duration", "vector", "timeuuid"}, c.kind.name) {
 			functions = append(functions, "min", "max")
 		}
 		if slices.Contains(integers, c.kind.name) {

@@ -83,8 +83,16 @@ func (g *Generator) makeIndexes() {
 		case c.kind.name == "map":
 			target = pick(g, []string{"KEYS", "VALUES", "ENTRIES"}) + "(" + c.name + ")"
 		}
-		g.indexes, g.indexed = append(g.indexes, "CREATE INDEX ON t ("+target+")"), append(g.indexed, c)
+		g.indexes, g.indexed = append(g.indexes, "CREATE INDEX of_"+c.name+" ON t ("+target+")"), append(g.indexed, c)
 	}
+}
+
+// Reindex returns the statements that build the table's indexes anew.
+func (g *Generator) Reindex() (statements []string) {
+	for _, c := range g.indexed {
+		statements = append(statements, "DROP INDEX of_"+c.name)
+	}
+	return append(statements, g.indexes...)
 }
 
 func (k *kind) hasDuration() bool {

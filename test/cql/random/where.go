@@ -107,7 +107,7 @@ func (g *Generator) token() string { return "token(" + list(names(g.partition)) 
 // filter is a relation that needs an index or ALLOW FILTERING.
 func (g *Generator) filter(c column) string {
 	switch {
-	case !c.isCollection() || !c.cells && g.chance(60):
+	case !c.isCollection() || c.descending || !c.cells && g.chance(60):
 		if g.chance(8) {
 			relation, _ := g.equality(c, 100)
 			return relation

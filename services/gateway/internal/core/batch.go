@@ -44,6 +44,8 @@ type partition struct {
 	table      *table
 	plans      []*edit.Plan
 	timestamps []*int64
+	// made is set once a blind one has its records.
+	made *blindWrite
 }
 
 func (p *partition) head() []byte { return p.plans[0].Place.Head }
@@ -166,6 +168,10 @@ func (a *applying) writeEach(ctx context.Context, partitions []*partition) error
 	if a.written == nil {
 		a.written = map[string]bool{}
 	}
+	partitions, err := a.settlePositions(ctx, partitions)
+	if err != nil {
+		return err
+	}
 	failures := make([]error, len(partitions))
 	var writing errgroup.Group
 	writing.SetLimit(batchWidth)
@@ -186,6 +192,31 @@ func (a *applying) writeEach(ctx context.Context, partitions []*partition) error
 		return failures[i]
 	}
 	return cmp.Or(failures...)
+}
+
+// settlePositions sees that a list's position which is not there refuses the batch before any of it is written. Where only a
+// leader can tell, that takes writing those partitions first, and as one. It returns the others.
+func (a *applying) settlePositions(ctx context.Context, partitions []*partition) (others []*partition, err error) {
+	var led []*partition
+	for _, p := range partitions {
+		switch positional := slices.ContainsFunc(p.plans, (*edit.Plan).Positional); {
+		case positional && p.table.Ordered():
+			led = append(led, p)
+			continue
+		case positional && p.blind():
+			if p.made, err = a.blindWriteOf(ctx, p); err != nil {
+				return nil, err
+			}
+		}
+		others = append(others, p)
+	}
+	if led != nil {
+		_, err = a.commitPartitions(ctx, led, a.id)
+	}
+	for i := 0; i < len(led) && err == nil; i++ {
+		a.written[string(led[i].head())] = true
+	}
+	return others, err
 }
 
 func (a *applying) writePartition(ctx context.Context, p *partition) (*Page, error) {

@@ -28,6 +28,9 @@ type blindWrite struct {
 }
 
 func (a *applying) blindWriteOf(ctx context.Context, p *partition) (*blindWrite, error) {
+	if p.made != nil {
+		return p.made, nil
+	}
 	var records []edit.Record
 	for i, plan := range p.plans {
 		timestamp, err := (&Write{Timestamp: cmp.Or(p.timestamps[i], a.Timestamp)}).timestamp(a.now)

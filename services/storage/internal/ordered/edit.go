@@ -23,7 +23,7 @@ func (w *workspace) edit(table *schema.Table, step *clusterv1.Step, result *clus
 		return err
 	}
 	if plan.Wide() {
-		return w.deleteSpan(table, step, result)
+		return w.deleteSpan(table, step, nil, result)
 	}
 
 	// The first step's row, if it is simply replaced, is read afterwards and only if its size may count.
@@ -147,7 +147,7 @@ func contentSize(r record.Record) (size int) {
 }
 
 // deleteSpan deletes a span's rows one by one, since ordered tables have no tombstones.
-func (w *workspace) deleteSpan(table *schema.Table, step *clusterv1.Step, result *clusterv1.Result) error {
+func (w *workspace) deleteSpan(table *schema.Table, step *clusterv1.Step, replaced map[string]bool, result *clusterv1.Result) error {
 	limit := &clusterv1.Work{Entries: limits.DeletedRows, Bytes: limits.DeletedBytes, Deleted: 20 * limits.DeletedRows}
 	v, err := w.current(step.Span, limit)
 	if err != nil {
@@ -157,7 +157,7 @@ func (w *workspace) deleteSpan(table *schema.Table, step *clusterv1.Step, result
 		return fault.New(fault.LimitExceeded, "a delete in a transaction removes at most %d rows or %d bytes; delete the range outside it", limits.DeletedRows, limits.DeletedBytes)
 	}
 	for _, entry := range v.Entries {
-		if bytes.Compare(entry.Key, step.Span.Start) < 0 {
+		if bytes.Compare(entry.Key, step.Span.Start) < 0 || replaced[string(entry.Key)] {
 			continue
 		}
 		// Small rows may have far more entries in local indexes than one proposal takes.

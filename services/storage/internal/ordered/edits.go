@@ -63,7 +63,7 @@ func (w *workspace) edits(table *schema.Table, step *clusterv1.Step, result *clu
 	case err != nil:
 		return err
 	case table.Ordered():
-		return j.storeOrdered(step, records, result)
+		return j.storeOrdered(step, records, timestamp, result)
 	default:
 		return j.storeTunable(records, result)
 	}
@@ -127,18 +127,26 @@ func (j *joint) storeTunable(records []edit.Record, result *clusterv1.Result) er
 	return nil
 }
 
-// storeOrdered leaves out what a wide delete covers, since that wins every tie.
-func (j *joint) storeOrdered(step *clusterv1.Step, records []edit.Record, result *clusterv1.Result) error {
+// storeOrdered leaves out what a wide delete covers, since that wins every tie. After one that goes first, it replaces the old row.
+func (j *joint) storeOrdered(step *clusterv1.Step, records []edit.Record, timestamp record.Timestamp, result *clusterv1.Result) error {
 	for _, plan := range j.plans {
 		if !plan.Wide() || bytes.Equal(plan.Span.Start, plan.Span.End) {
 			continue
 		}
-		if err := j.deleteSpan(j.table, &clusterv1.Step{Target: step.Target, Span: plan.Span}, result); err != nil {
+		position := func(key []byte) int {
+			i, _ := slices.BinarySearchFunc(records, key, func(r edit.Record, key []byte) int { return bytes.Compare(r.Key, key) })
+			return i
+		}
+		first, end, replaced := position(plan.Span.Start), position(plan.Span.End), map[string]bool{}
+		if !plan.First {
+			records, end = slices.Delete(records, first, end), first
+		}
+		for i := first; i < end; i++ {
+			records[i].Deleted, replaced[string(records[i].Key)] = max(records[i].Deleted, timestamp-1), true
+		}
+		if err := j.deleteSpan(j.table, &clusterv1.Step{Target: step.Target, Span: plan.Span}, replaced, result); err != nil {
 			return err
 		}
-		records = slices.DeleteFunc(records, func(r edit.Record) bool {
-			return bytes.Compare(r.Key, plan.Span.Start) >= 0 && bytes.Compare(r.Key, plan.Span.End) < 0
-		})
 	}
 	for _, change := range records {
 		before := j.was(change.Key)

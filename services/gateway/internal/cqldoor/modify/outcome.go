@@ -115,7 +115,7 @@ func (w *write) seen(row schema.Row) schema.Row {
 	table, tested := w.plans[0].Table, map[string]bool{}
 	all := map[layout.Role]bool{layout.PartitionKey: true, layout.Clustering: true}
 	for _, p := range w.plans {
-		all[layout.Static] = all[layout.Static] || p.Steps.changesAny(layout.Static) || p.Steps.json != nil
+		all[layout.Static] = all[layout.Static] || p.Steps.conditional() && (p.Steps.changesAny(layout.Static) || p.Steps.json != nil)
 		all[layout.Regular] = all[layout.Regular] || !p.Steps.ofStatics
 		for _, c := range p.Steps.conditions {
 			tested[c.column.Name] = true

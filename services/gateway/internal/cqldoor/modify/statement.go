@@ -107,8 +107,9 @@ func (b *batch) Prepare(ctx context.Context, call *statement.Call) (*statement.S
 	if err := w.compile(ctx, tables, true); err != nil {
 		return nil, err
 	}
+	// Cassandra gives no partition key if the batch's timestamp is a variable, which is of no table.
 	var only *layout.Table
-	if len(latest) == 1 {
+	if len(latest) == 1 && len(w.own) == 0 {
 		only = w.plans[0].Table
 	}
 	return term.Signature(len(b.markers), w.variables(), only), nil

@@ -61,6 +61,16 @@ func (w *write) sumCounters(statements []core.Statement) error {
 	return nil
 }
 
+// deleteFirst has the deletes of ranges and partitions lose to the other writes, as they do in a conditional batch of Cassandra's.
+func (w *write) deleteFirst(statements []core.Statement) {
+	for i, s := range statements {
+		for _, e := range s.Edits {
+			ofRow := e.Operation == clusterv1.Operation_OPERATION_DELETE_ROW
+			e.First = ofRow && len(w.plans[i].Table.Clustering) == 0 || e.Operation == clusterv1.Operation_OPERATION_DELETE_RANGE || e.Operation == clusterv1.Operation_OPERATION_DELETE_PARTITION
+		}
+	}
+}
+
 // checkConditions refuses a batch that has IF EXISTS, IF NOT EXISTS or conditions on columns, and another of those, for one row.
 func (w *write) checkConditions(statements []core.Statement) error {
 	kinds := map[string][2]bool{}

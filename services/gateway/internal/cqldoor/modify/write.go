@@ -171,6 +171,7 @@ func (w *write) bind() (statements []core.Statement, err error) {
 	case w.counters:
 		err = w.sumCounters(statements)
 	case w.conditional && w.batch != nil:
+		w.deleteFirst(statements)
 		err = w.checkConditions(statements)
 	}
 	return statements, err

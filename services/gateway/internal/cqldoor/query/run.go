@@ -82,8 +82,6 @@ func (r *run) begin() (err error) {
 	r.began, r.result, r.pageSize = time.Now(), &statement.Result{Columns: r.plan.result}, r.call.PageSize
 	if r.pageSize <= 0 {
 		r.pageSize = math.MaxInt
-	} else if r.orderBy != nil {
-		return refusal.Invalid("Cannot page queries with both ORDER BY and a IN restriction on the partition key; you must either remove the ORDER BY or the IN and sort client side, or disable paging for this query")
 	}
 	if len(r.call.PagingState) > 0 {
 		if err := r.decode(r.call.PagingState); err != nil {
@@ -103,10 +101,14 @@ func (r *run) begin() (err error) {
 		r.mostInPartition = 1
 	}
 	r.scope.Drawn = r.drawn
-	if r.reads, err = r.plan.reads(r.scope, r.call.Consistency, r.scanning); err == nil {
-		r.drawn, r.scanning, r.finished = r.scope.Drawn, r.reads.shared.Index == "", r.returned >= r.most
+	if r.reads, err = r.plan.reads(r.scope, r.call.Consistency, r.scanning); err != nil {
+		return err
 	}
-	return err
+	if r.orderBy != nil && r.paged() && (r.reads.count() > 0 || r.grouped) {
+		return refusal.Invalid("Cannot page queries with both ORDER BY and a IN restriction on the partition key; you must either remove the ORDER BY or the IN and sort client side, or disable paging for this query")
+	}
+	r.drawn, r.scanning, r.finished = r.scope.Drawn, r.reads.shared.Index == "", r.returned >= r.most
+	return nil
 }
 
 func (r *run) count(limit *term.Term, name string) (int, error) {

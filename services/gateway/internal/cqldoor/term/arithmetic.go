@@ -25,7 +25,7 @@ func addArithmetic(l *library) {
 				}, left, right)
 			}
 		}
-		l.add("-", widerOf(left, left), func(_ *Scope, args []value.Value) (value.Value, error) { return negate(args[0]) }, left)
+		l.add("-", left, func(_ *Scope, args []value.Value) (value.Value, error) { return negate(args[0]) }, left)
 	}
 	for _, left := range []value.Type{cqltype.Text, cqltype.ASCII} {
 		for _, right := range []value.Type{cqltype.Text, cqltype.ASCII} {

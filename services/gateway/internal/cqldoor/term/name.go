@@ -41,7 +41,7 @@ func (c *Compiler) writeName(out *strings.Builder, t *syntax.Term) {
 	}
 	switch t.Kind {
 	case syntax.String:
-		write(syntax.QuoteText(t.Text))
+		write("'", t.Text, "'")
 	case syntax.Null:
 		write("NULL")
 	case syntax.Marker:

@@ -21,6 +21,8 @@ type Clause struct {
 	tokens                        []*relation
 	// leading is how many of clustering give slices, and need no filter.
 	leading int
+	// filtered are those of clustering that Cassandra would put in a filter.
+	filtered []*relation
 }
 
 // Compile refuses what no statement may have.

@@ -7,6 +7,7 @@ import (
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/term"
 )
@@ -58,6 +59,9 @@ func Compare(operand *clusterv1.Expression, comparison syntax.Comparison, v valu
 
 // Filter tests what a read leaves open that goes by the partitions of the clause's Places, by their slices, or by neither. It may be nil.
 func (w *Clause) Filter(s *term.Scope, byPartitions, bySlices bool) (*clusterv1.Expression, error) {
+	if slices.ContainsFunc(w.filtered, func(r *relation) bool { return r.tuple && (r.comparison.Slice() || isIn(r) && len(r.columns) > 1) }) {
+		return nil, refusal.Invalid("Multi-column slices and INs cannot be used for filtering")
+	}
 	relations := w.others
 	if !byPartitions {
 		relations = slices.Concat(w.partition, relations)

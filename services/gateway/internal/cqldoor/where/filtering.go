@@ -54,11 +54,9 @@ func (w *Clause) CheckQuery(allowFiltering bool) (byIndex bool, _ error) {
 		filtered, byIndex = w.partition, anyIndexed
 	}
 	if byIndex = byIndex || gap && anyIndexed || scans && slices.ContainsFunc(w.clustering, w.indexed); byIndex || gap {
-		filtered = slices.Concat(filtered, w.clustering)
-		for i, r := range w.clustering {
-			if (i >= w.leading || byIndex) && r.tuple && (r.comparison.Slice() || isIn(r) && len(r.columns) > 1) {
-				return false, refusal.Invalid("Multi-column slices and INs cannot be used for filtering")
-			}
+		filtered, w.filtered = slices.Concat(filtered, w.clustering), w.clustering[w.leading:]
+		if i := slices.IndexFunc(w.clustering[:w.leading], w.indexed); i >= 0 {
+			w.filtered = w.clustering[i:]
 		}
 	}
 	filtered, byIndex = slices.Concat(filtered, w.others), byIndex || anyIndexed && len(w.others) > 0
