@@ -27,7 +27,7 @@ const (
 	shownWrites = 40
 	onePage     = 5000
 
-	// mostUnanswered, and one in a hundred more, is how many reads Cassandra may fail before it counts as broken.
+	// mostUnanswered, and one in a hundred more, is how many statements Cassandra may fail before it counts as broken.
 	mostUnanswered = 10
 
 	syntaxError = 0x2000
@@ -139,6 +139,13 @@ func (c *comparison) askBoth(statement random.Statement) (want, got reply) {
 		time.Sleep(clockStep)
 		defer time.Sleep(clockStep)
 	}
+	// What Cassandra fails to write, as it does an empty map in a tuple for a descending column, Henge must not have either.
+	if statement.Write {
+		if want = c.cassandra.ask(statement); want.failed() {
+			return want, want
+		}
+		return want, c.henge.ask(statement)
+	}
 	replied := make(chan reply)
 	go func() { replied <- c.cassandra.ask(statement) }()
 	got = c.henge.ask(statement)
@@ -174,10 +181,10 @@ func (c *comparison) compare(statement random.Statement) {
 			c.counts.Reindexed++
 		}
 	}
-	if want.failed() && !statement.Write && c.counts.Unanswered < mostUnanswered+c.counts.Statements/100 {
+	if want.failed() && c.counts.Unanswered < mostUnanswered+c.counts.Statements/100 {
 		// Cassandra fails a few reads outright, as when a limit of groups is met inside a deleted range.
 		c.t.Logf("Cassandra has no answer: %s", statement)
-		require.True(c.t, *standInFlag || !got.failed(), "%s\n%s", statement, got)
+		require.True(c.t, *standInFlag || statement.Write || !got.failed(), "%s\n%s", statement, got)
 		c.counts.Unanswered++
 		return
 	}

@@ -81,7 +81,12 @@ func (g *Generator) conditions(w write, key []column) string {
 		if c.cells && c.kind.name != "set" && g.chance(45) {
 			subject, k = g.element(c)
 		}
-		switch n := g.random.IntN(100); {
+		n := g.random.IntN(100)
+		// Cassandra compares the values of a map as if they had the type of its keys.
+		if k != c.kind && c.kind.name == "map" && c.parts[0].declared != k.declared {
+			n = 15
+		}
+		switch {
 		case n < 15:
 			subject += " IN (" + g.term(k) + ", " + term(g.valueOrNull(k).cql) + ")"
 		case n < 35:

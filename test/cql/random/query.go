@@ -22,15 +22,16 @@ func (g *Generator) query() string {
 			selection = list(key) + ", " + g.aggregates()
 		}
 	}
-	// Cassandra fails to write as JSON the times of a user type's missing fields.
-	if g.chance(7) && !strings.Contains(selection, "WRITETIME") {
-		selection = "JSON " + selection
-	}
-	text := "SELECT " + selection + " FROM t" + clause("WHERE", where) + grouping
+	json := g.chance(7)
+	text := selection + " FROM t" + clause("WHERE", where) + grouping
 	if g.clustering != nil && (keyed && g.chance(50) || g.chance(1)) {
 		text += g.ordering()
 	}
-	text += g.limit("PER PARTITION LIMIT", 15) + g.limit("LIMIT", 25)
+	// Cassandra fails to write as JSON the times of a user type's missing fields, and sorts the JSON of an IN by one column alone.
+	if json && !strings.Contains(selection, "WRITETIME") && (!strings.Contains(text, " IN ") || !strings.Contains(text, "ORDER BY")) {
+		text = "JSON " + text
+	}
+	text = "SELECT " + text + g.limit("PER PARTITION LIMIT", 15) + g.limit("LIMIT", 25)
 	if filtering || g.chance(3) {
 		text += " ALLOW FILTERING"
 	}

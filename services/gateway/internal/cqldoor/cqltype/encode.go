@@ -24,6 +24,9 @@ func AppendSized(out []byte, t value.Type, v value.Value) []byte {
 // IsNull reports whether a value is null, which only an element of a tuple is, or absent. CQL knows no difference.
 func IsNull(v value.Value) bool { return v == nil || v.Kind() == value.Null }
 
+// IsEmpty reports whether a value that is not null is text or a blob of no bytes.
+func IsEmpty(v value.Value) bool { return !v.Kind().Nested() && len(v.Bytes()) == 0 }
+
 // Append appends a value that is not null, without its length.
 func Append(out []byte, t value.Type, v value.Value) []byte {
 	if !t.Kind.Nested() {

@@ -129,8 +129,6 @@ func (p *plan) checkKey() error {
 		return refusal.Invalid("DELETE statements must restrict all PRIMARY KEY columns with equality relations in order to have conditions")
 	case ofRows && !p.where.Whole() && len(p.changes) > 0:
 		return refusal.Invalid("Range deletions are not supported for specific columns")
-	case p.conditional() && (p.where.ManyPartitions() || p.where.ManyRows()):
-		return refusal.Invalid("IN on the PRIMARY KEY is not supported with conditions")
 	default:
 		return nil
 	}

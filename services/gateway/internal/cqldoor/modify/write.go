@@ -97,8 +97,6 @@ func (w *write) checkBatch() error {
 			return refusal.Invalid("Counter and non-counter mutations cannot exist in the same batch")
 		case w.conditional && p.Table.Stored.Id != w.plans[0].Table.Stored.Id:
 			return refusal.Invalid("Batch with conditions cannot span multiple tables")
-		case w.conditional && (p.Steps.where != nil && (p.Steps.where.ManyPartitions() || p.Steps.where.ManyRows() && p.Steps.Verb != syntax.Delete)):
-			return refusal.Invalid("IN on the PRIMARY KEY is not supported in a batch with conditions")
 		}
 	}
 	return nil
@@ -152,6 +150,9 @@ func (w *write) bind() (statements []core.Statement, err error) {
 	statements = make([]core.Statement, len(w.plans))
 	edits := 0
 	for i, p := range w.plans {
+		if key := p.Steps.where; w.conditional && key != nil && (key.ManyPartitions() || key.ManyRows()) {
+			return nil, refusal.Invalid("IN on the PRIMARY KEY is not supported with conditions")
+		}
 		if w.values != nil {
 			if w.scope.Values, err = term.Match(w.statements[i].markers, nil, w.values[i], nil); err != nil {
 				return nil, err

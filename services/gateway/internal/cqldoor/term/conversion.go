@@ -2,6 +2,7 @@ package term
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/hengedb/henge/pkg/keys"
@@ -63,6 +64,10 @@ func token(c *Compiler, args []*syntax.Term, _ *value.Type) (*function, error) {
 			if args[i], err = layout.Store(column.Stored.Type, args[i]); err != nil {
 				return nil, err
 			}
+		}
+		// No partition has an empty key, which stands for the start of the ring.
+		if len(args) == 1 && cqltype.IsEmpty(args[0]) {
+			return cqltype.Integer(value.Bigint, math.MinInt64), nil
 		}
 		return cqltype.Integer(value.Bigint, keys.Token(args)), nil
 	}}

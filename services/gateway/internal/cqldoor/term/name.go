@@ -2,10 +2,12 @@ package term
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
 )
 
@@ -57,7 +59,7 @@ func (c *Compiler) writeName(out *strings.Builder, t *syntax.Term) {
 	case syntax.Hint:
 		write("(", c.writtenName(t.Type), ")", t.Args)
 	case syntax.Cast:
-		if f := c.overloads[callSite{call: t}].function; f != nil && cqltype.Same(f.params[0], f.returns) {
+		if f := c.overloads[callSite{call: t}].function; f != nil && cqltype.Same(f.params[0], f.returns) && !c.descending(t.Args[0]) {
 			write(t.Args)
 		} else {
 			write("cast(", t.Args, " as ", c.writtenName(t.Type), ")")
@@ -81,6 +83,11 @@ func (c *Compiler) writeName(out *strings.Builder, t *syntax.Term) {
 	default:
 		write(t.Text)
 	}
+}
+
+// descending reports whether a term is such a column, which to Cassandra has a type of its own.
+func (c *Compiler) descending(t *syntax.Term) bool {
+	return t.Kind == syntax.Column && slices.ContainsFunc(c.Table.Clustering, func(column *layout.Column) bool { return column.Name == t.Text && column.Descending })
 }
 
 func (c *Compiler) writtenName(t *syntax.Type) string {

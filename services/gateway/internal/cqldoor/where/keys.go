@@ -8,6 +8,7 @@ import (
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
@@ -44,6 +45,9 @@ func (w *Clause) Places(s *term.Scope) (_ *Places, err error) {
 		if p.Partitions, err = product(s, w.partition); err != nil {
 			return nil, err
 		}
+	}
+	if slices.ContainsFunc(p.Partitions, func(key schema.Row) bool { return len(key) == 1 && cqltype.IsEmpty(key[0].Value) }) {
+		return nil, refusal.Invalid("Key may not be empty")
 	}
 	if len(w.tokens) > 0 {
 		p.Partitions = slices.DeleteFunc(p.Partitions, func(key schema.Row) bool {
