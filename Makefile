@@ -19,13 +19,14 @@ PARALLEL ?= 3
 # `make test-clients` runs the suites whose names begin with this.
 SUITE ?=
 
+DYNALITE := 4.0.0
 TOOLS    := $(CURDIR)/build/tools
 VENV     := $(CURDIR)/build/clients/venv
 GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-clients race chaos bench generate lint lint-clients verify tools linters generators clients
+.PHONY: build run test test-clients race chaos bench generate lint lint-clients verify tools linters generators clients dynalite
 
 build:
 	go build -o build/henge ./cmd/henge
@@ -49,7 +50,7 @@ chaos:
 	go test ./test/chaos -v -count=1 -timeout=0 \
 		-chaos.first=$(FIRST) -chaos.seeds=$(SEEDS) -chaos.duration=$(DURATION) -chaos.parallel=$(PARALLEL)
 
-bench: build
+bench: build dynalite
 	go run ./test/bench -henge build/henge
 
 generate: generators
@@ -90,6 +91,10 @@ clients:
 		cp test/clients/requirements.txt "$(VENV)/pins"; }
 	@cd test/clients && { cat package.json package-lock.json | cmp -s - node_modules/.pins || \
 		{ npm ci --include=dev && cat package.json package-lock.json > node_modules/.pins; }; }
+
+# What the benchmark compares the DynamoDB door with.
+dynalite:
+	@grep -qs '"version": "$(DYNALITE)"' build/dynalite/node_modules/dynalite/package.json || npm install --prefix build/dynalite dynalite@$(DYNALITE)
 
 # install builds PACKAGE@VERSION into build/tools, unless the program there says it is that version.
 # The tools stay out of go.mod, where their dependencies would change Henge's own.
