@@ -17,6 +17,9 @@ const (
 	compactionPause = time.Second
 )
 
+// flushes write tables, as compactions do.
+const flushes = "pebble-memtable-flush"
+
 // Create implements vfs.FS.
 func (d *Disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	run := d.insist
@@ -25,7 +28,11 @@ func (d *Disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 			time.Sleep(compactionPause)
 		}
 	}
-	return d.open(run, func() (vfs.File, error) { return d.FS.Create(name, category) })
+	created, err := d.open(run, func() (vfs.File, error) { return d.FS.Create(name, category) })
+	if err == nil && (category == compactions || category == flushes) {
+		created = newTableFile(created)
+	}
+	return created, err
 }
 
 func (d *Disk) giveWay(write func() error) error {
