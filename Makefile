@@ -30,6 +30,7 @@ SCHEMA     ?= 0
 SUITE   ?=
 WEATHER ?=
 
+DYNALITE := 4.0.0
 TOOLS    := $(CURDIR)/build/tools
 VENV     := $(CURDIR)/build/clients/venv
 JARS     := $(CURDIR)/build/clients/jars
@@ -37,8 +38,8 @@ GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-clients race chaos bench generate lint lint-clients verify tools linters generators clients
 .PHONY: cassandra cassandra-stop cql-record cql-differential
+.PHONY: build run test test-clients race chaos bench generate lint lint-clients verify tools linters generators clients dynalite
 
 build:
 	go build -o build/henge ./cmd/henge
@@ -75,7 +76,7 @@ cql-differential:
 	go test ./test/cql -v -count=1 -timeout=0 -run TestDifferential -cql.cassandra=$(CASSANDRA) \
 		-cql.statements=$(STATEMENTS) -cql.seed=$(SEED) -cql.schema=$(SCHEMA) -cql.duration=$(DURATION)
 
-bench: build
+bench: build dynalite
 	go run ./test/bench -henge build/henge
 
 generate: generators
@@ -119,6 +120,10 @@ clients:
 		{ npm ci --include=dev && cat package.json package-lock.json > node_modules/.pins; }; }
 	@cd test/clients && { cmp -s pom.xml "$(JARS)/pins" || { echo "installing test/clients/pom.xml" && rm -rf "$(JARS)" && \
 		mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory="$(JARS)" && cp pom.xml "$(JARS)/pins"; }; }
+
+# What the benchmark compares the DynamoDB door with.
+dynalite:
+	@grep -qs '"version": "$(DYNALITE)"' build/dynalite/node_modules/dynalite/package.json || npm install --prefix build/dynalite dynalite@$(DYNALITE)
 
 # install builds PACKAGE@VERSION into build/tools, unless the program there says it is that version.
 # The tools stay out of go.mod, where their dependencies would change Henge's own.
