@@ -31,7 +31,7 @@ func (g *Generator) element(c column) (string, *kind) {
 
 // part names a column or, percent of the time, an element of it.
 func (g *Generator) part(c column, percent int) string {
-	if !c.cells || !g.chance(percent) {
+	if !c.cells || !g.chance(percent) || c.kind.name == "list" && g.unseenLists {
 		return c.name
 	}
 	element, _ := g.element(c)
@@ -46,6 +46,8 @@ func (g *Generator) change(c column) string {
 		return pick(g, []string{self + " + ", self + " - ", c.name + " += "}) + g.term(c.kind)
 	case !c.cells || n < 20:
 		return c.name + " = " + g.assigned(c.kind)
+	case c.kind.name == "list" && g.unseenLists:
+		return self + " + " + g.term(c.kind)
 	case c.kind.name == "user" || n < 38 && c.kind.name != "set":
 		element, k := g.element(c)
 		if c.kind.name == "list" {

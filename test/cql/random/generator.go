@@ -36,6 +36,8 @@ type Generator struct {
 	made, length int
 	ttls         int
 	current      Statement
+	// unseenLists is set while a write may not depend on what its lists hold.
+	unseenLists bool
 }
 
 // New returns the generator of one of a seed's schemas, which are numbered from 1. It is to make length statements.

@@ -39,7 +39,8 @@ func (g *Generator) makeTable() {
 	parts = pick(g, []int{0, 1, 1, 2, 2, 2, 3, 3})
 	for i := range parts {
 		c := column{name: fmt.Sprint("c", i), kind: g.frozenKind(true, 2), descending: g.chance(45)}
-		c.values = some(g, c.values, 5-parts)
+		// Cassandra mostly fails on an empty map for a descending column.
+		c.values = slices.DeleteFunc(some(g, c.values, 5-parts), func(v value) bool { return c.descending && c.kind.name == "map" && v.cql == "{}" })
 		g.clustering = append(g.clustering, c)
 	}
 	for i := range min(parts, 1) * g.random.IntN(3) {

@@ -41,6 +41,8 @@ func (g *Generator) batch() string {
 
 func (g *Generator) write(w write) string {
 	g.current.Conditional = g.current.Conditional || w.conditional
+	// With conditions, Cassandra sees no list but in the rows that those are on.
+	g.unseenLists = g.current.Conditional && (!w.conditional || g.statics != nil)
 	switch n := g.random.IntN(100); {
 	case g.counters && g.made > g.length*9/10:
 		// Counters are deleted last, since what a write does to a deleted one is undefined.

@@ -20,6 +20,9 @@ import (
 // edits returns what the modification comes to, given its values.
 func (p *plan) edits(s *term.Scope) (edits []*clusterv1.Edit, _ error) {
 	places, changes, err := p.bind(s)
+	if err == nil {
+		err = places.CheckKeys()
+	}
 	if err != nil {
 		return nil, err
 	}

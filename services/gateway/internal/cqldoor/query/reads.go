@@ -58,6 +58,9 @@ var errChanged = errors.New("the table has changed")
 
 func (p *plan) reads(s *term.Scope, level hengev1.Consistency, forbidIndex bool) (*reads, error) {
 	places, err := p.where.Places(s)
+	if err == nil && len(places.Slices) > 0 {
+		err = places.CheckKeys()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,8 @@ type Places struct {
 // Places computes them.
 func (w *Clause) Places(s *term.Scope) (_ *Places, err error) {
 	p := &Places{}
-	if p.FirstToken, p.LastToken, err = w.tokenRange(s); err != nil {
+	var crossed bool
+	if p.FirstToken, p.LastToken, crossed, err = w.tokenRange(s); err != nil {
 		return nil, err
 	}
 	if w.Keyed() {
@@ -46,19 +47,25 @@ func (w *Clause) Places(s *term.Scope) (_ *Places, err error) {
 			return nil, err
 		}
 	}
-	if slices.ContainsFunc(p.Partitions, func(key schema.Row) bool { return len(key) == 1 && cqltype.IsEmpty(key[0].Value) }) {
-		return nil, refusal.Invalid("Key may not be empty")
-	}
+	// Crossed bounds scan nothing, but of listed keys Cassandra keeps those that are within either.
 	if len(w.tokens) > 0 {
 		p.Partitions = slices.DeleteFunc(p.Partitions, func(key schema.Row) bool {
-			token := Token(key)
-			return token < p.FirstToken || token > p.LastToken
+			below, above := Token(key) < p.FirstToken, Token(key) > p.LastToken
+			return below && above || !crossed && (below || above)
 		})
 	}
 	if p.Slices, err = w.slices(s); err == nil && len(p.Partitions)*len(p.Slices) > MaxPlaces {
 		err = errTooManyPlaces
 	}
 	return p, err
+}
+
+// CheckKeys refuses a partition key that is one empty value.
+func (p *Places) CheckKeys() error {
+	if slices.ContainsFunc(p.Partitions, func(key schema.Row) bool { return len(key) == 1 && cqltype.IsEmpty(key[0].Value) }) {
+		return refusal.Invalid("Key may not be empty")
+	}
+	return nil
 }
 
 // Token returns that of one of Places.Partitions.
@@ -71,30 +78,31 @@ func Token(partition schema.Row) int64 {
 }
 
 // tokenRange has the first above the last if it is empty. The ring ends where it begins, so as an upper bound the least token is none.
-func (w *Clause) tokenRange(s *term.Scope) (first, last int64, _ error) {
-	first, last = math.MinInt64, math.MaxInt64
+func (w *Clause) tokenRange(s *term.Scope) (first, last int64, crossed bool, _ error) {
+	lower, upper := int64(math.MinInt64), int64(math.MaxInt64)
+	first, last = lower, upper
 	empty := false
 	for _, r := range w.tokens {
 		v, err := r.operand.Required(s, "token()")
 		if err != nil {
-			return 0, 0, err
+			return 0, 0, false, err
 		}
 		token := v.Integer()
-		if r.comparison == syntax.Greater {
-			first, empty = token+1, token == math.MaxInt64
-		} else if r.comparison != syntax.Less && r.comparison != syntax.LessOrEqual {
-			first = token
+		if r.comparison.Lower() || r.comparison == syntax.Equal {
+			if lower, first = token, token; r.comparison == syntax.Greater {
+				first, empty = token+1, token == math.MaxInt64
+			}
 		}
-		if r.comparison == syntax.Less && token != math.MinInt64 {
-			last = token - 1
-		} else if !r.comparison.Lower() && token != math.MinInt64 {
-			last = token
+		if !r.comparison.Lower() && token != math.MinInt64 {
+			if upper, last = token, token; r.comparison == syntax.Less {
+				last--
+			}
 		}
 	}
 	if empty {
-		return 1, 0, nil
+		return 1, 0, false, nil
 	}
-	return first, last, nil
+	return first, last, lower > upper, nil
 }
 
 // product returns every combination of the values of exact relations, once, and in the order of their columns.
