@@ -77,6 +77,13 @@ func TestEstimatesFollowTheRows(t *testing.T) {
 	require.Zero(t, figure("partitions_count", "empty"))
 }
 
+func TestEstimatesCountPartitionsThatSeveralNodesHold(t *testing.T) {
+	s := openShell(t, cluster.Start(t, cluster.Options{Nodes: 3, Ranges: 1}), 0)
+	s.column("USE main", "CREATE TABLE t (k int PRIMARY KEY)", "INSERT INTO t (k) VALUES (1)")
+	cells := s.column("SELECT partitions_count FROM system.size_estimates WHERE keyspace_name = 'main' AND table_name = 't'")
+	require.EqualValues(t, 1, binary.BigEndian.Uint64([]byte(cells[0])))
+}
+
 func TestSystemTablesRefuseWrites(t *testing.T) {
 	s := openShell(t, cluster.Start(t, cluster.Options{Nodes: 1}), 0)
 	for _, text := range []string{

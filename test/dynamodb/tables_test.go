@@ -51,6 +51,17 @@ func TestATableIsDescribedAsItWasCreated(t *testing.T) {
 	is[*types.ResourceNotFoundException](d, try(d, d.DeleteTable, &dynamodb.DeleteTableInput{TableName: b.name}))
 }
 
+func TestTheItemsOfUnevenPartitionsAreCountedExactly(t *testing.T) {
+	const items = 400
+	b := shared(t).create("p:N s:N", global("by_s", "s:N", "ALL"))
+	b.load(items, func(i int) item { return padded(itemOf("{p: %d, s: %d}", items/(i+1), i), 10*kib) })
+	b.awaitIndex("by_s", items)
+	// A starved node's sizes are left out.
+	var described *types.TableDescription
+	b.eventually(func() bool { described = b.describe(); return described.ItemCount != nil })
+	require.Equal(t, []int64{items, items}, []int64{*described.ItemCount, *described.GlobalSecondaryIndexes[0].ItemCount})
+}
+
 func TestBadDefinitionsAreRefused(t *testing.T) {
 	d := shared(t)
 	many := func(count int, index func(name, key, held string) feature) (features []feature) {

@@ -16,14 +16,16 @@ import (
 const (
 	// measurePatience is how long a response waits for sizes, without which it is still of use.
 	measurePatience = time.Second
-	gigabyte        = 1 << 30
+	// countedBytes is how much of a table and its indexes may be read to count their items, which tools show as exact.
+	countedBytes = 32 << 20
+	gigabyte     = 1 << 30
 )
 
 // measure returns the sizes of tables between two tokens, or nil if those are slow to come.
-func (c *call) measure(tables []uint64, first, last int64) []*clusterv1.Size {
+func (c *call) measure(request *clusterv1.Measure) []*clusterv1.Size {
 	ctx, cancel := context.WithTimeout(c.ctx, measurePatience)
 	defer cancel()
-	response, _ := c.core.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Measure{Measure: &clusterv1.Measure{Tables: tables, FirstToken: first, LastToken: last}}})
+	response, _ := c.core.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Measure{Measure: request}})
 	return response.GetSizes()
 }
 
@@ -55,7 +57,9 @@ func (c *call) collectionsOf(asked shape.Collections, actions ...*action) (colle
 		}
 		next, token := &collection{table: a.table, key: schema.Field{Name: partition.Name, Value: key}}, keys.Token([]value.Value{key})
 		collections = append(collections, next)
-		measuring.Go(func() { next.sizes = c.measure(tables, token, token) })
+		measuring.Go(func() {
+			next.sizes = c.measure(&clusterv1.Measure{Tables: tables, FirstToken: token, LastToken: token})
+		})
 	}
 	measuring.Wait()
 	return collections

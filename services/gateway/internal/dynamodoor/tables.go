@@ -31,7 +31,8 @@ func (c *call) resolve(name string) (*tables.Table, error) {
 }
 
 func (c *call) describe(t *tables.Table, status string) tables.Object {
-	return t.Describe(c.region(), status, c.measure(t.IDs(), math.MinInt64, math.MaxInt64))
+	sizes := c.measure(&clusterv1.Measure{Tables: t.IDs(), FirstToken: math.MinInt64, LastToken: math.MaxInt64, SampleBytes: countedBytes})
+	return t.Describe(c.region(), status, sizes)
 }
 
 func (c *call) alter(table string, change *hengev1.AlterTableRequest) error {

@@ -23,7 +23,7 @@ import (
 const (
 	measureWidth    = 8
 	measurePatience = 5 * time.Second
-	// The tables share sampledBytes of reading, within these bounds for each in each stretch.
+	// The tables share sampledBytes of reading, within these bounds for each in each stretch, unless more is asked for.
 	sampledBytes, minSampleBytes, maxSampleBytes = 32 << 20, 512, 1 << 20
 )
 
@@ -62,7 +62,7 @@ func (a *Admin) StoredBytes(ctx context.Context, request *hengev1.StoredBytesReq
 		return cmp.Or(cmp.Compare(a.Keyspace, b.Keyspace), cmp.Compare(a.Table, b.Table))
 	})
 
-	sizes, err := a.measureAll(ctx, snapshot, byKeyspace, math.MinInt64, math.MaxInt64)
+	sizes, err := a.measureAll(ctx, snapshot, byKeyspace, &clusterv1.Measure{FirstToken: math.MinInt64, LastToken: math.MaxInt64})
 	for id, size := range sizes {
 		*totals[id] += size.Bytes
 	}
@@ -76,7 +76,7 @@ func (a *Admin) Measure(ctx context.Context, request *clusterv1.Measure) ([]*clu
 	if snapshot.Keyspace(keyspace) == nil {
 		return nil, catalog.ErrStale
 	}
-	byID, err := a.measureAll(ctx, snapshot, map[uint64][]uint64{keyspace: request.Tables}, request.FirstToken, request.LastToken)
+	byID, err := a.measureAll(ctx, snapshot, map[uint64][]uint64{keyspace: request.Tables}, request)
 	sizes := make([]*clusterv1.Size, len(request.Tables))
 	for i, id := range request.Tables {
 		sizes[i] = byID[id]
@@ -84,12 +84,13 @@ func (a *Admin) Measure(ctx context.Context, request *clusterv1.Measure) ([]*clu
 	return sizes, err
 }
 
-func (a *Admin) measureAll(ctx context.Context, snapshot *catalog.Snapshot, byKeyspace map[uint64][]uint64, first, last int64) (map[uint64]*clusterv1.Size, error) {
+// measureAll takes its tokens, and any larger sample, from asked.
+func (a *Admin) measureAll(ctx context.Context, snapshot *catalog.Snapshot, byKeyspace map[uint64][]uint64, asked *clusterv1.Measure) (map[uint64]*clusterv1.Size, error) {
 	var stretches []stretch
 	samples, totals := 0, map[uint64]*clusterv1.Size{}
 	for keyspace, ids := range byKeyspace {
 		for _, s := range stretchesOf(snapshot, snapshot.Keyspace(keyspace)) {
-			if s.firstToken, s.lastToken = max(s.firstToken, first), min(s.lastToken, last); s.firstToken <= s.lastToken {
+			if s.firstToken, s.lastToken = max(s.firstToken, asked.FirstToken), min(s.lastToken, asked.LastToken); s.firstToken <= s.lastToken {
 				stretches, samples = append(stretches, s), samples+len(ids)
 			}
 		}
@@ -103,7 +104,7 @@ func (a *Admin) measureAll(ctx context.Context, snapshot *catalog.Snapshot, byKe
 	for _, s := range stretches {
 		measuring.Go(func() error {
 			ids := byKeyspace[s.keyspace.Id]
-			sizes, err := a.measure(ctx, snapshot, s, ids, min(max(sampledBytes/samples, minSampleBytes), maxSampleBytes))
+			sizes, err := a.measure(ctx, snapshot, s, ids, min(max(sampledBytes/samples, minSampleBytes), max(maxSampleBytes, int(asked.SampleBytes))))
 			mu.Lock()
 			defer mu.Unlock()
 			for i, size := range sizes {
@@ -154,7 +155,9 @@ func (a *Admin) measure(ctx context.Context, snapshot *catalog.Snapshot, s stret
 	largest := answers[0]
 	for _, sizes := range answers[1:] {
 		for i, size := range sizes {
-			largest[i] = &clusterv1.Size{Bytes: max(largest[i].Bytes, size.Bytes), Rows: max(largest[i].Rows, size.Rows)}
+			largest[i] = &clusterv1.Size{
+				Bytes: max(largest[i].Bytes, size.Bytes), Rows: max(largest[i].Rows, size.Rows), Partitions: max(largest[i].Partitions, size.Partitions),
+			}
 		}
 	}
 	return largest, nil

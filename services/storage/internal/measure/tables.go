@@ -11,6 +11,8 @@ const (
 	bytesPerKey = 32
 	// fairSample is how many partitions it takes to judge the others by.
 	fairSample = 16
+	// ampleBytes is the most that is read of a table whose files show that it cannot be read whole.
+	ampleBytes = 1 << 20
 )
 
 // Tables returns about how large each table is between two tokens.
@@ -39,7 +41,15 @@ func (s *Sizes) Tables(request *clusterv1.Measure) ([]*clusterv1.Size, error) {
 
 func (s *Sizes) table(whole, flushed *engine.View, table uint64, request *clusterv1.Measure) (*clusterv1.Size, error) {
 	span := &clusterv1.Span{Start: keys.TokenStart(table, request.FirstToken), End: keys.TokenEnd(table, request.LastToken)}
-	limit := &clusterv1.Work{Entries: request.SampleBytes / bytesPerKey, Bytes: uint64(request.SampleBytes)}
+	onDisk, err := s.Engine.SpanBytes(span.Start, span.End)
+	if err != nil {
+		return nil, err
+	}
+	sampleBytes := request.SampleBytes
+	if onDisk > uint64(sampleBytes) {
+		sampleBytes = min(sampleBytes, ampleBytes)
+	}
+	limit := &clusterv1.Work{Entries: sampleBytes / bytesPerKey, Bytes: uint64(sampleBytes)}
 	rows, partitions, reached := 0, 0, request.FirstToken
 	sample, err := whole.Walk(span, limit, func(key, _ []byte) error {
 		rows++
@@ -65,10 +75,9 @@ func (s *Sizes) table(whole, flushed *engine.View, table uint64, request *cluste
 	case partitions >= fairSample:
 		unflushed *= scale
 	}
-	onDisk, err := s.Engine.SpanBytes(span.Start, span.End)
 	bytes := max(onDisk+uint64(unflushed), uint64(sample.Bytes))
 	if partitions < fairSample {
 		scale = float64(bytes) / float64(max(sample.Bytes, 1))
 	}
-	return &clusterv1.Size{Bytes: bytes, Rows: uint64(float64(rows) * scale), Partitions: uint64(float64(partitions) * scale)}, err
+	return &clusterv1.Size{Bytes: bytes, Rows: uint64(float64(rows) * scale), Partitions: uint64(float64(partitions) * scale)}, nil
 }
