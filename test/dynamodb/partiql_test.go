@@ -88,8 +88,11 @@ func TestASelectFindsTheSameWhateverItsLimit(t *testing.T) {
 		"@ WHERE p = 'b' AND s = 'x'": "", "@ WHERE p = 'a' AND p = 'b'": "", "@ WHERE p = 'b' AND (s = 0 OR v = 5)": "3 5",
 		"@ WHERE p IN ['c', 'none', 'a', 'a'] AND s >= 1": "1 2 7 8", "@ WHERE (p = 'a' AND s = 0) OR (p = 'c' AND s = 2)": "0 8",
 		"@ WHERE p IN ('a', 'c') ORDER BY p DESC, s DESC": "8 7 6 2 1 0", "@ WHERE v = 7 OR p = 'none'": "7", "@ WHERE p <> 'a' AND NOT p = 'b' AND gone IS MISSING": "6 7 8",
-		"@ WHERE begins_with(p, 'b') AND contains(g, '1') AND size(g) = 2 AND attribute_type(v, 'N')": "5",
-		"@.global WHERE g = 'g1' AND s < 2 ORDER BY s DESC":                                           "7 6", "@.global WHERE v = 2": "2", "@.local WHERE p = 'a' AND l < 0": "2 1",
+		"@ WHERE p IN ['a', 'c'] AND s IN [2, 0] ORDER BY p, s DESC": "2 0 8 6", "@ WHERE (p = 'a' AND s > 1) OR (p = 'c' AND s IN [0, 1]) OR p = 'b'": "2 3 4 5 6 7",
+		"@ WHERE p IN ['a', 'b'] AND (p = 'a' AND s = 0 OR s = 1)": "0 1 4", "@ WHERE p = 'a' AND (p = 'b' OR p = 'c')": "",
+		"@ WHERE p IN ['a', 'b'] AND s IN [" + strings.Join(numbered(30, func(i int) string { return fmt.Sprint(2 * i) }), ",") + "] ORDER BY p, s DESC": "2 0 5 3",
+		"@ WHERE begins_with(p, 'b') AND contains(g, '1') AND size(g) = 2 AND attribute_type(v, 'N')":                                                    "5",
+		"@.global WHERE g = 'g1' AND s < 2 ORDER BY s DESC":                                                                                              "7 6", "@.global WHERE v = 2": "2", "@.local WHERE p = 'a' AND l < 0": "2 1",
 	} {
 		for _, limit := range []*int32{nil, new(int32(1)), new(int32(3))} {
 			var found []item
@@ -112,6 +115,51 @@ func TestASelectFindsTheSameWhateverItsLimit(t *testing.T) {
 	}
 }
 
+func TestASelectPaysOnlyForTheKeysThatItNames(t *testing.T) {
+	b := shared(t).create("p:S s:N")
+	b.load(20, func(i int) item { return padded(itemOf("{p: %c, s: %d}", 'a'+i/10, i%10), 3*kib) })
+	for where, want := range map[string]string{
+		"p = 'a' AND s IN [0, 9]": "0 9 for 2", "p = 'a' AND (s = 9 OR s = 77)": "9 for 2", "p IN ['a', 'b'] AND s IN [0, 9]": "0 9 0 9 for 4",
+		"(p = 'a' AND s = 0) OR (p = 'b' AND s = 9)": "0 9 for 2", "(p = 'a' AND s < 1) OR (p = 'b' AND s > 8)": "0 9 for 2",
+	} {
+		in := b.executing("SELECT s FROM @ WHERE " + where)
+		in.ReturnConsumedCapacity = "TOTAL"
+		out := call(b, b.ExecuteStatement, in)
+		require.Equal(t, want, column(out.Items, "s")+" for "+units(*out.ConsumedCapacity), where)
+	}
+}
+
+func TestAWhereTestsTypesAndComparesConditions(t *testing.T) {
+	b := shared(t).create("p:S s:N")
+	for i, v := range []string{"v: null", "v: true", "v: !b 01", "v: text", "v: 1", "v: {}", "v: []", "other: 1"} {
+		b.put(fmt.Sprintf("{p: a, s: %d, %s}", i, v))
+	}
+	for test, want := range map[string]string{
+		"v IS NULL": "0", "v IS bool": "1", "v IS BOOLEAN": "1", "v IS BLOB": "2", "v IS STRING": "3", "v IS NUMERIC": "4", "v IS STRUCT": "5", "v IS TUPLE": "5",
+		"v IS LIST": "6", "v IS MISSING": "7", "v IS NOT NULL": "1 2 3 4 5 6 7", "v IS NOT LIST AND s > 4": "5 7",
+		"begins_with(v, 't') = TRUE": "3", "attribute_exists(v) = FALSE": "7", "attribute_exists(v) <> TRUE": "7", "attribute_exists(other) != FALSE": "7", "v = TRUE": "1",
+	} {
+		require.Equal(t, want, column(call(b, b.ExecuteStatement, b.executing("SELECT s FROM @ WHERE p = 'a' AND "+test)).Items, "s"), test)
+	}
+}
+
+func TestAnUpdateMayBeginWithItsTable(t *testing.T) {
+	b := shared(t).create("p:S")
+	b.put("{p: a, v: 1}")
+	require.Equal(t, "{n: 2, p: a}", b.execute("FROM @ WHERE p = ? AND v = 1 SET n = ? REMOVE v RETURNING ALL NEW *", "a", "2"))
+	is[*types.ConditionalCheckFailedException](b, try(b, b.ExecuteStatement, b.executing("FROM @ WHERE p = 'a' AND v = 1 SET n = 3")))
+}
+
+func TestWhatWasModifiedInAListGoesByPosition(t *testing.T) {
+	b := shared(t).create("p:S")
+	for change, want := range map[string]string{
+		"SET l[2] = 'y', l[0] = 'x'": "{l: [x, y]}", "SET l[3] = 'x'": "{l: [x]}", "SET l[9] = 'x'": "", "REMOVE l[1]": "{l: [c]}", "REMOVE l[2]": "", "REMOVE l": "",
+	} {
+		b.put("{p: a, l: [a, b, c]}")
+		require.Equal(t, want, b.execute("UPDATE @ "+change+" WHERE p = 'a' RETURNING MODIFIED NEW *"), change)
+	}
+}
+
 func TestBadStatementsAreRefusedWithTheirCause(t *testing.T) {
 	b := shared(t).create("p:S s:N", global("global", "g:S", "KEYS_ONLY"))
 	for text, message := range map[string]string{
@@ -122,6 +170,8 @@ func TestBadStatementsAreRefusedWithTheirCause(t *testing.T) {
 		"INSERT INTO @ VALUE {'p': 'a'}": "Missing the key s", "INSERT INTO @ VALUE {'p': 'a', 's': 1, 'v': <<1, 'x'>>}": "Bag", "INSERT INTO @ VALUE {'p': 'a', 's': 1e126}": "overflow",
 		"UPDATE @ SET v = 1 WHERE p = 'a'": "equality on all key", "UPDATE @ SET s = 2 WHERE p = 'a' AND s = 1": "part of the key", "UPDATE @.global SET v = 1 WHERE g = 'a'": "not supported on an index",
 		"DELETE FROM @": "equality on all key", "DELETE FROM @ WHERE p = 'a' AND s IN [1, 2]": "equality on all key", "DELETE FROM @ WHERE p = 'a' AND s = 1 RETURNING ALL NEW *": "ALL OLD",
+		"SELECT * FROM @ WHERE v < TRUE": "operand type: BOOL", "SELECT * FROM @ WHERE v BETWEEN 1 AND [2]": "operand type: L", "SELECT * FROM @ WHERE v IS INT4": "NUMERIC",
+		"SELECT * FROM @ WHERE contains(v, 'a') = 1": "cannot be used as a value", "FROM @ SET v = 1 WHERE p = 'a' AND s = 1": "wasn't well formed",
 		"EXISTS(SELECT * FROM @ WHERE p = 'a' AND s = 1)": "only be used in ExecuteTransaction",
 	} {
 		b.invalid(try(b, b.ExecuteStatement, b.executing(text)), message)

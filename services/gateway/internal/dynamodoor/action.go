@@ -130,7 +130,7 @@ func (c *call) perform(a *action, position int) (schema.Row, error) {
 		return nil, a.refusal(cmp.Or(failure, err), item)
 	}
 	if strings.HasPrefix(a.returning, "UPDATED_") {
-		item = a.update.Touched(a.returning == "UPDATED_NEW").Apply(item)
+		item = a.update.Touched().Apply(item)
 	}
 	if len(item) == 0 {
 		return nil, nil

@@ -25,12 +25,15 @@ var errNextToken = refusal.Invalid("NextToken does not match request")
 // selection is a SELECT, and how far it has got.
 type selection struct {
 	*partiql.Statement
-	// partition counts those of its plan, of which a scan has one, and after is a key in that.
-	partition, partitions int
-	after                 schema.Row
+	// plan is for that definition of the table.
+	plan    partiql.Plan
+	planned *schema.Table
+	// query counts those of the plan, of which a scan has one, and after is a key in that.
+	query, queries int
+	after          schema.Row
 }
 
-// selectPage reads partitions in turn, until the page is full.
+// selectPage makes the plan's queries in turn, until the page is full.
 func (c *call) selectPage(statement *partiql.Statement, r *shape.ExecuteStatement) error {
 	s, rowsLeft, bytes := &selection{Statement: statement}, int(min(cmp.Or(r.Limit, math.MaxInt32), math.MaxInt32)), 0
 	if err := s.resume(r); err != nil {
@@ -38,7 +41,7 @@ func (c *call) selectPage(statement *partiql.Statement, r *shape.ExecuteStatemen
 	}
 	c.out.FieldStart("Items")
 	c.out.ArrStart()
-	for first := true; first || s.after == nil && s.partition < s.partitions && rowsLeft > 0 && bytes < limits.PageBytes; first = false {
+	for first := true; first || s.after == nil && s.query < s.queries && rowsLeft > 0 && bytes < limits.PageBytes; first = false {
 		read := &core.Read{
 			Table: c.table(s.Table), Index: s.Index, Consistency: levelOf(r.ConsistentRead), Columns: s.Attributes(), Filter: s.Where,
 			Sweep: &core.Sweep{Rows: uint32(rowsLeft), After: s.after},
@@ -47,7 +50,7 @@ func (c *call) selectPage(statement *partiql.Statement, r *shape.ExecuteStatemen
 		err := c.read(read, func(page *core.Page) error {
 			rows, size := page.Evaluated()
 			if rowsLeft, bytes, s.after = rowsLeft-rows, bytes+size, page.LastKey(); s.after == nil {
-				s.partition++
+				s.query++
 			}
 			return c.encodeItems(page, s.Selected)
 		})
@@ -59,7 +62,7 @@ func (c *call) selectPage(statement *partiql.Statement, r *shape.ExecuteStatemen
 			return err
 		}
 	}
-	if c.out.ArrEnd(); s.partition < s.partitions {
+	if c.out.ArrEnd(); s.query < s.queries {
 		c.text("NextToken", s.token(r))
 		c.item("LastEvaluatedKey", s.after)
 	}
@@ -74,21 +77,25 @@ func (c *call) bindSelection(s *selection, read *core.Read, t *schema.Table) err
 	if err != nil {
 		return err
 	}
-	plan, err := s.Plan(keys)
-	switch s.partitions = max(len(plan.Partitions), 1); {
-	case err != nil:
-	case s.partition >= s.partitions, s.after != nil && keys.CheckKey(s.after) != nil:
+	if s.planned != t {
+		if s.plan, err = s.Plan(keys); err != nil {
+			return err
+		}
+		s.planned = t
+	}
+	switch s.queries = max(len(s.plan.Queries), 1); {
+	case s.query >= s.queries, s.after != nil && keys.CheckKey(s.after) != nil:
 		err = errNextToken
-	case plan.Partitions == nil:
+	case s.plan.Queries == nil:
 		read.Extent, read.FirstToken, read.LastToken, read.Reverse = core.Tokens, math.MinInt64, math.MaxInt64, false
 	default:
-		err = keys.Locate(read, plan.Partitions[s.partition], plan.Forward)
+		err = keys.Locate(read, s.plan.Queries[s.query], s.plan.Forward)
 	}
 	return cmp.Or(err, keys.CheckRead(read))
 }
 
-// A token is a digest of its statement, a partition, and any key as JSON. It needs no signature: it says no more
-// than an ExclusiveStartKey.
+// A token is a digest of its statement, the number of a query, and any key as JSON. It needs no signature: it
+// says no more than an ExclusiveStartKey.
 const digestBytes = 8
 
 func digestOf(r *shape.ExecuteStatement) uint64 {
@@ -96,7 +103,7 @@ func digestOf(r *shape.ExecuteStatement) uint64 {
 }
 
 func (s *selection) token(r *shape.ExecuteStatement) string {
-	token := append(binary.BigEndian.AppendUint64(nil, digestOf(r)), byte(s.partition))
+	token := append(binary.BigEndian.AppendUint64(nil, digestOf(r)), byte(s.query))
 	if s.after != nil {
 		key, _ := jsonItem(s.after).MarshalJSON() // It cannot fail.
 		token = append(token, key...)
@@ -112,7 +119,7 @@ func (s *selection) resume(r *shape.ExecuteStatement) error {
 	if err != nil || len(token) <= digestBytes || binary.BigEndian.Uint64(token) != digestOf(r) {
 		return errNextToken
 	}
-	if s.partition = int(token[digestBytes]); len(token) > digestBytes+1 {
+	if s.query = int(token[digestBytes]); len(token) > digestBytes+1 {
 		if s.after, err = dynamojson.DecodeItem(jx.DecodeBytes(token[digestBytes+1:])); err != nil {
 			return errNextToken
 		}

@@ -52,7 +52,7 @@ func (c *call) statementGet(s *partiql.Statement) get {
 			return err
 		}
 		if read.Key, _, err = s.Key(keys); err != nil || s.Index != "" {
-			return refusal.Invalid("Select statements within a batch or a transaction must specify the primary key of the table in the where clause.")
+			return refusal.Invalid("Select statements within a batch or a transaction must specify the primary key in the where clause.")
 		}
 		return keys.CheckKey(read.Key)
 	}

@@ -51,7 +51,7 @@ func FuzzExpressions(f *testing.F) {
 		var update Update
 		if accepts(func(s *Scope) { update = s.Update(&source) }) {
 			subject.Edit(t, nil, update.Changes)
-			require.LessOrEqual(t, update.Touched(false).Apply(subject.Item).Size(), subject.Item.Size())
+			require.LessOrEqual(t, update.Touched().Apply(subject.Item).Size(), subject.Item.Size())
 		}
 		var projection Projection
 		if accepts(func(s *Scope) { projection = s.Projection(&source, nil) }) {

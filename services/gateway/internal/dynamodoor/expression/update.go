@@ -25,16 +25,9 @@ func (u *Update) Add(action hengev1.Action, path Path, operand Tree) {
 	u.Changes, u.Paths = append(u.Changes, change), append(u.Paths, path)
 }
 
-// Touched returns what the update changes of the item as it was or, if after is set, as it leaves it.
-func (u *Update) Touched(after bool) Projection {
-	touched := make([]Path, 0, len(u.Paths))
-	for i, path := range u.Paths {
-		if !after || u.Changes[i].Action != hengev1.Action_ACTION_REMOVE {
-			touched = append(touched, path)
-		}
-	}
-	return Project(touched)
-}
+// Touched returns the paths that the update names. As on AWS, a position in a list is taken literally even in the
+// new item, where another element may have moved into it.
+func (u *Update) Touched() Projection { return Project(slices.Clone(u.Paths)) }
 
 var sections = map[string]hengev1.Action{
 	"SET": hengev1.Action_ACTION_SET, "REMOVE": hengev1.Action_ACTION_REMOVE, "ADD": hengev1.Action_ACTION_ADD, "DELETE": hengev1.Action_ACTION_DISCARD,

@@ -59,23 +59,22 @@ func (p *parser) negation() term {
 	negated := p.accept("NOT")
 	var test tree
 	switch op, isComparator := p.comparator(); {
-	case is && p.accept("MISSING"):
-		test = expression.Not(expression.Exists(p.asOperand(left)))
 	case is:
-		p.expect("NULL")
-		test = expression.Compare(clusterv1.Op_OP_EQUAL, p.asOperand(left), expression.Literal(value.NewNull()))
+		test = p.typeTest(p.asOperand(left))
 	case p.accept("BETWEEN"):
 		lower := p.operand()
 		p.expect("AND")
-		test = expression.Compare(clusterv1.Op_OP_BETWEEN, p.asOperand(left), lower, p.operand())
+		test = p.ordering("BETWEEN", clusterv1.Op_OP_BETWEEN, p.asOperand(left), lower, p.operand())
 	case p.accept("IN"):
 		test = expression.Compare(clusterv1.Op_OP_IN, append([]tree{p.asOperand(left)}, p.choices()...)...)
 	case negated:
 		p.unexpected("BETWEEN or IN")
 		return left
-	case isComparator:
+	case op == clusterv1.Op_OP_EQUAL, op == clusterv1.Op_OP_NOT_EQUAL:
 		p.take()
-		test = expression.Compare(op, p.asOperand(left), p.operand())
+		test = p.equality(op, left, p.operand())
+	case isComparator:
+		test = p.ordering(p.take().text, op, p.asOperand(left), p.operand())
 	default:
 		return left
 	}
@@ -86,8 +85,11 @@ func (p *parser) negation() term {
 }
 
 func (p *parser) comparator() (clusterv1.Op, bool) {
+	if p.next().kind != symbol {
+		return 0, false
+	}
 	op, ok := expression.Comparators[strings.Replace(p.next().text, "!=", "<>", 1)]
-	return op, ok && p.next().kind == symbol
+	return op, ok
 }
 
 // choices reads what follows IN: operands in brackets or parentheses, or a list or set as a value.

@@ -26,6 +26,7 @@ func FuzzParse(f *testing.F) {
 		"INSERT INTO things VALUE {'p': 'it''s', 's': .5, 'v': [TRUE, null, {'k': <<1, 2>>}, ?]}",
 		"UPDATE things SET n = n + 1, l = list_append(l, [?]) SET x = set_add(x, <<'b'>>) SET y = set_delete(y, <<1>>) REMOVE m.k WHERE p = 'a' AND s = 1 RETURNING MODIFIED NEW *",
 		"DELETE FROM things WHERE p = 'a' AND s = 1 RETURNING ALL OLD *", "SELECT * FROM things WHERE (((a = <<>>", "UPDATE things SET a = (b = c)",
+		"SELECT * FROM things WHERE (p = 'a' AND s IN [1, 2] OR p = 'b' AND s > 3) AND l IS LIST AND contains(x, 'a') <> FALSE", "FROM things WHERE p = 'a' AND s = 1 REMOVE l[0]",
 	} {
 		f.Add(seed, uint8(i))
 	}
@@ -50,11 +51,11 @@ func FuzzParse(f *testing.F) {
 		require.LessOrEqual(t, len(s.Selected(subject.Item)), max(len(s.Paths), len(subject.Item)))
 
 		plan, err := s.Plan(keys)
-		if err != nil || plan.Partitions == nil || (&expr.Check{Table: subject.Table}).Add(s.Where) != nil {
+		if err != nil || plan.Queries == nil || (&expr.Check{Table: subject.Table}).Add(s.Where) != nil {
 			return
 		}
 		if matches, _ := new(expr.Budget).Holds(s.Where, subject.Item); matches {
-			require.True(t, slices.ContainsFunc(plan.Partitions, func(key []expression.KeyCondition) bool { return covers(key, subject) }), "the plan misses an item that matches")
+			require.True(t, slices.ContainsFunc(plan.Queries, func(key []expression.KeyCondition) bool { return covers(key, subject) }), "the plan misses an item that matches")
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package partiql
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -13,7 +12,8 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/refusal"
 )
 
-const maxPartitions = 50
+// maxQueries bounds those that a SELECT is made of.
+const maxQueries = 50
 
 // Key returns that of the one item which the statement is for, and whether its WHERE says no more than that.
 func (s *Statement) Key(keys keyschema.Schema) (key schema.Row, alone bool, err error) {
@@ -56,9 +56,9 @@ func pinned(condition tree, name string) (values []value.Value) {
 
 // Plan is where a SELECT looks. Its whole WHERE is still the filter.
 type Plan struct {
-	// Partitions has the key conditions of each query, in order. Without any, the SELECT is a scan.
-	Partitions [][]expression.KeyCondition
-	Forward    bool
+	// Queries has the key conditions of each query, in order. Without any, the SELECT is a scan.
+	Queries [][]expression.KeyCondition
+	Forward bool
 }
 
 // Plan takes the schema of the statement's table or index.
@@ -67,11 +67,12 @@ func (s *Statement) Plan(keys keyschema.Schema) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	plan, bounds := Plan{Forward: true}, s.bounds(keys)
-	for _, partition := range partitions {
-		plan.Partitions = append(plan.Partitions, slices.Concat(partition, bounds))
+	plan := Plan{Queries: partitions, Forward: true}
+	if err := s.applyOrder(&plan, keys); err != nil {
+		return Plan{}, err
 	}
-	return plan, s.applyOrder(&plan, keys)
+	plan.narrow(s.Where, keys)
+	return plan, nil
 }
 
 func (s *Statement) partitions(keys keyschema.Schema) ([][]expression.KeyCondition, error) {
@@ -79,8 +80,8 @@ func (s *Statement) partitions(keys keyschema.Schema) ([][]expression.KeyConditi
 	for _, column := range keys.Partition {
 		var longer [][]expression.KeyCondition
 		values := pinned(s.Where, column.Name)
-		if len(values)*len(partitions) > maxPartitions {
-			return nil, refusal.Invalid("Too many decomposed read operations for a given query; a SELECT names at most %d partition keys", maxPartitions)
+		if len(values)*len(partitions) > maxQueries {
+			return nil, refusal.Invalid("Too many decomposed read operations for a given query; a SELECT names at most %d partition keys", maxQueries)
 		}
 		for _, partition := range partitions {
 			for _, v := range values {
@@ -99,61 +100,23 @@ func equal(name string, v value.Value) expression.KeyCondition {
 	return expression.KeyCondition{Name: name, Op: clusterv1.Op_OP_EQUAL, Values: []value.Value{v}}
 }
 
-// bounds returns conditions on the sort key that the WHERE implies. They only spare work.
-func (s *Statement) bounds(keys keyschema.Schema) (bounds []expression.KeyCondition) {
-	for _, column := range keys.Sort {
-		unusable := func(v value.Value) bool { return dynamojson.TypeOf(v) != keyschema.TypeOf(column) || v.Size() == 0 }
-		if values := pinned(s.Where, column.Name); values != nil && !slices.ContainsFunc(values, unusable) {
-			if len(values) > 1 {
-				return append(bounds, between(column.Name, values[0], values[len(values)-1]))
-			}
-			bounds = append(bounds, equal(column.Name, values[0]))
-			continue
-		}
-		var lower, upper *expression.KeyCondition
-		for _, conjunct := range expression.Conjuncts(s.Where) {
-			switch c, ok := expression.AsKeyCondition(conjunct); {
-			case !ok || c.Name != column.Name || slices.ContainsFunc(c.Values, unusable):
-			case c.Op == clusterv1.Op_OP_BETWEEN, c.Op == clusterv1.Op_OP_BEGINS_WITH && keyschema.TypeOf(column) != dynamojson.Number:
-				return append(bounds, c)
-			case c.Op == clusterv1.Op_OP_GREATER, c.Op == clusterv1.Op_OP_GREATER_OR_EQUAL:
-				lower = &c
-			case c.Op == clusterv1.Op_OP_LESS, c.Op == clusterv1.Op_OP_LESS_OR_EQUAL:
-				upper = &c
-			}
-		}
-		switch {
-		case lower != nil && upper != nil:
-			return append(bounds, between(column.Name, lower.Values[0], upper.Values[0]))
-		case lower != nil || upper != nil:
-			return append(bounds, *cmp.Or(lower, upper))
-		}
-		break
-	}
-	return bounds
-}
-
-func between(name string, lower, upper value.Value) expression.KeyCondition {
-	return expression.KeyCondition{Name: name, Op: clusterv1.Op_OP_BETWEEN, Values: []value.Value{lower, upper}}
-}
-
 // applyOrder takes the partition key, the sort key, or both in that order.
 func (s *Statement) applyOrder(plan *Plan, keys keyschema.Schema) error {
 	order := s.order
 	switch {
 	case order == nil:
 		return nil
-	case plan.Partitions == nil:
+	case plan.Queries == nil:
 		return refusal.Invalid("Must have at least one non-optional hash key condition in WHERE clause when using ORDER BY clause.")
 	case order[0].name == keys.Partition[0].Name:
 		if order[0].descending {
-			slices.Reverse(plan.Partitions)
+			slices.Reverse(plan.Queries)
 		}
 		order = order[1:]
-	case len(plan.Partitions) > 1:
+	case len(plan.Queries) > 1:
 		return refusal.Invalid("Must have hash key in ORDER BY clause when more than one hash key condition specified in WHERE clause.")
 	}
-	if len(order) > 0 && len(keys.Partition) > 1 && len(plan.Partitions) > 1 {
+	if len(order) > 0 && len(keys.Partition) > 1 && len(plan.Queries) > 1 {
 		return refusal.Invalid("ORDER BY a sort key needs one value for each attribute of a partition key that has several")
 	}
 	for i, by := range order {

@@ -62,12 +62,21 @@ func Parse(source string, parameters []value.Value) (*Statement, error) {
 	case p.accept("INSERT"):
 		p.insert(s)
 	case p.accept("UPDATE"):
-		p.update(s)
+		p.table(s)
+		p.changes(s)
+		p.where(s)
+		p.returning(s)
+	case p.accept("FROM"):
+		p.table(s)
+		p.where(s)
+		p.changes(s)
+		p.returning(s)
 	case p.accept("DELETE"):
 		s.Verb = Delete
 		p.expect("FROM")
 		p.table(s)
-		p.whereAndReturning(s)
+		p.where(s)
+		p.returning(s)
 	default:
 		p.unexpected("SELECT, INSERT, UPDATE or DELETE")
 	}
@@ -99,9 +108,8 @@ func (p *parser) selection(s *Statement) {
 		p.label(s)
 	}
 	p.expect("FROM")
-	if p.table(s); p.accept("WHERE") {
-		s.Where = p.condition()
-	}
+	p.table(s)
+	p.where(s)
 	if p.accept("ORDER") {
 		p.expect("BY")
 		s.order = list(p, func() ordering { return ordering{p.name(), !p.accept("ASC") && p.accept("DESC")} })
@@ -123,9 +131,9 @@ func (p *parser) insert(s *Statement) {
 	}
 }
 
-func (p *parser) update(s *Statement) {
+func (p *parser) changes(s *Statement) {
 	s.Verb = Update
-	if p.table(s); !p.sees("SET") && !p.sees("REMOVE") {
+	if !p.sees("SET") && !p.sees("REMOVE") {
 		p.unexpected("SET or REMOVE")
 	}
 	for p.sees("SET") || p.sees("REMOVE") {
@@ -141,7 +149,6 @@ func (p *parser) update(s *Statement) {
 	if clash := expression.Clash(s.Update.Paths); clash != "" {
 		p.fail(refusal.Invalid("%s", clash))
 	}
-	p.whereAndReturning(s)
 }
 
 var setFunctions = map[string]hengev1.Action{"set_add": hengev1.Action_ACTION_ADD, "set_delete": hengev1.Action_ACTION_DISCARD}
@@ -164,10 +171,13 @@ func (p *parser) assignment(s *Statement, path expression.Path) {
 	s.Update.Add(action, path, expression.Literal(members))
 }
 
-func (p *parser) whereAndReturning(s *Statement) {
+func (p *parser) where(s *Statement) {
 	if p.accept("WHERE") {
 		s.Where = p.condition()
 	}
+}
+
+func (p *parser) returning(s *Statement) {
 	if !p.accept("RETURNING") {
 		return
 	}
