@@ -58,7 +58,7 @@ func (t *term) reviewMembers(ctx context.Context, s *survey.Survey) error {
 				since = time.Now()
 			}
 			t.members.drained[node.Id] = since
-			if status := s.Status(node.Id); was && status != nil && status.SoleHints == 0 && (status.Hints == 0 || time.Since(since) > t.intervals(hintIntervals)) {
+			if status := s.Status(node.Id); was && status != nil && !s.SoleCopies(node.Id) && (status.Hints == 0 || time.Since(since) > t.intervals(hintIntervals)) {
 				err = t.retire(ctx, node)
 			}
 		}

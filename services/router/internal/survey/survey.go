@@ -20,6 +20,7 @@ type Survey struct {
 	Snapshot *catalog.Snapshot
 	statuses map[uint64]*hengev1.NodeStatus
 	replicas map[replicaID]*clusterv1.ReplicaReport
+	logging  map[uint64]bool
 }
 
 type replicaID struct {
@@ -63,10 +64,10 @@ func Unaware(ctx context.Context, links *link.Pool, snapshot *catalog.Snapshot, 
 // Take asks the nodes that the cache knows, and has the cache learn their descriptors.
 func Take(ctx context.Context, cache *catalog.Cache, links *link.Pool, patience time.Duration) *Survey {
 	asked := cache.Current()
-	s := &Survey{statuses: map[uint64]*hengev1.NodeStatus{}, replicas: map[replicaID]*clusterv1.ReplicaReport{}}
+	s := &Survey{statuses: map[uint64]*hengev1.NodeStatus{}, replicas: map[replicaID]*clusterv1.ReplicaReport{}, logging: map[uint64]bool{}}
 	newer := map[uint64][]*clusterv1.Range{}
 	for i, report := range Ask(ctx, links, asked, asked.Nodes, &clusterv1.Report{KnownRevision: math.MaxUint64, Replicas: true}, patience) {
-		s.statuses[asked.Nodes[i].Id] = report.GetStatus()
+		s.statuses[asked.Nodes[i].Id], s.logging[asked.Nodes[i].Id] = report.GetStatus(), report.GetBatchLogs().GetOldest() != 0
 		for _, replica := range report.GetReplicas() {
 			s.replicas[replicaID{replica.Keyspace, replica.RangeId, replica.Replica}] = replica
 			if replica.Range != nil {
@@ -83,6 +84,11 @@ func Take(ctx context.Context, cache *catalog.Cache, links *link.Pool, patience 
 
 // Status returns what a node said of itself, or nil if it did not answer.
 func (s *Survey) Status(node uint64) *hengev1.NodeStatus { return s.statuses[node] }
+
+// SoleCopies reports whether a node may hold the only copy of a write, at level ANY or in a batch log.
+func (s *Survey) SoleCopies(node uint64) bool {
+	return s.statuses[node].GetSoleHints() > 0 || s.logging[node]
+}
 
 // Up reports whether a node answered.
 func (s *Survey) Up(node uint64) bool { return s.statuses[node] != nil }

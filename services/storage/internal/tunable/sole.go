@@ -14,9 +14,14 @@ import (
 // Redeliver writes at level ONE what a hint or a batch log may hold the only copy of, to whichever replicas the range has
 // by now. The group may be nil. It succeeds if the hint is no longer needed.
 func (s *Service) Redeliver(ctx context.Context, group *consensus.Group, write *clusterv1.Write, done link.Done) {
-	site, err := s.ring.Catalog.Current().Locate(write.Target, write.Entries[0].Key)
+	snapshot := s.ring.Catalog.Current()
+	site, err := snapshot.Locate(write.Target, write.Entries[0].Key)
 	if err != nil {
-		done(nil, nil) // Its table has been dropped.
+		// Any node may log a batch, even one that has yet to learn of its tables.
+		if snapshot.TableDropped(write.Target.TableId) {
+			err = nil
+		}
+		done(nil, err)
 		return
 	}
 	shape := s.shapeOf(group, site.Range)
