@@ -77,7 +77,7 @@ func (w *workspace) pageIfRoom(rows []*clusterv1.Entry) *clusterv1.Page {
 
 // change makes an edit if its condition holds, and returns the row as that leaves it.
 func (w *workspace) change(plan *edit.Plan, row found) (found, error) {
-	current := row.current(plan)
+	current := row.current(plan, edit.Current{})
 	err := w.test(plan, current.Row)
 	if err != nil {
 		return row, err

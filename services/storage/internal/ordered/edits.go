@@ -51,6 +51,11 @@ func (w *workspace) edits(table *schema.Table, step *clusterv1.Step, result *clu
 			j.before[start], latest = &row, max(latest, row.latest)
 		}
 	}
+	if !table.Ordered() {
+		if latest, err = j.latestDeleted(latest); err != nil {
+			return err
+		}
+	}
 	timestamp, err := w.timestampAfter(latest)
 	if err != nil {
 		return err
@@ -72,9 +77,13 @@ func (w *workspace) edits(table *schema.Table, step *clusterv1.Step, result *clu
 // records tests every condition before it makes any. In an ordered table, wide deletes have none.
 func (j *joint) records(timestamp record.Timestamp) (records []edit.Record, err error) {
 	currents := make([]edit.Current, len(j.plans))
+	// The edits of a row share what is made of it, which is as large as it is.
+	made := map[*found]edit.Current{}
 	for i, plan := range j.plans {
 		if !plan.Wide() {
-			currents[i] = j.before[string(plan.Span.Start)].current(plan)
+			row := j.before[string(plan.Span.Start)]
+			currents[i] = row.current(plan, made[row])
+			made[row] = currents[i]
 		}
 		if err := j.test(plan, currents[i].Row); err != nil {
 			return nil, err
@@ -129,22 +138,15 @@ func (j *joint) storeTunable(records []edit.Record, result *clusterv1.Result) er
 
 // storeOrdered leaves out what a wide delete covers, since that wins every tie. After one that goes first, it replaces the old row.
 func (j *joint) storeOrdered(step *clusterv1.Step, records []edit.Record, timestamp record.Timestamp, result *clusterv1.Result) error {
-	for _, plan := range j.plans {
-		if !plan.Wide() || bytes.Equal(plan.Span.Start, plan.Span.End) {
-			continue
+	winning, losing, replaced := j.deletedSpans(false), j.deletedSpans(true), map[string]bool{}
+	records = slices.DeleteFunc(records, func(r edit.Record) bool { return winning.cover(r.Key) })
+	for i, r := range records {
+		if losing.cover(r.Key) {
+			records[i].Deleted, replaced[string(r.Key)] = max(r.Deleted, timestamp-1), true
 		}
-		position := func(key []byte) int {
-			i, _ := slices.BinarySearchFunc(records, key, func(r edit.Record, key []byte) int { return bytes.Compare(r.Key, key) })
-			return i
-		}
-		first, end, replaced := position(plan.Span.Start), position(plan.Span.End), map[string]bool{}
-		if !plan.First {
-			records, end = slices.Delete(records, first, end), first
-		}
-		for i := first; i < end; i++ {
-			records[i].Deleted, replaced[string(records[i].Key)] = max(records[i].Deleted, timestamp-1), true
-		}
-		if err := j.deleteSpan(j.table, &clusterv1.Step{Target: step.Target, Span: plan.Span}, replaced, result); err != nil {
+	}
+	for _, span := range slices.Concat(winning, losing) {
+		if err := j.deleteSpan(j.table, &clusterv1.Step{Target: step.Target, Span: span}, replaced, result); err != nil {
 			return err
 		}
 	}

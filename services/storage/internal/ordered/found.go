@@ -54,12 +54,8 @@ func (w *workspace) find(plan *edit.Plan) (f found, err error) {
 		return f, err
 	}
 	if !plan.Table.Ordered() {
-		for _, entry := range v.Entries {
-			stored, err := record.Decode(entry.Record)
-			if err != nil {
-				return f, err
-			}
-			f.latest = max(f.latest, stored.Latest())
+		if f.latest, err = latestAmong(v.Entries, 0); err != nil {
+			return f, err
 		}
 	}
 	p, _, err := page.CutPartition(plan.Table, v.Entries, v.Start, w.now)
@@ -67,6 +63,18 @@ func (w *workspace) find(plan *edit.Plan) (f found, err error) {
 		f.regular = p.Rows[0].Live
 	}
 	return f, err
+}
+
+// latestAmong raises a time to that of the last write or delete in the entries.
+func latestAmong(entries []*clusterv1.Entry, latest record.Timestamp) (record.Timestamp, error) {
+	for _, entry := range entries {
+		stored, err := record.Decode(entry.Record)
+		if err != nil {
+			return 0, err
+		}
+		latest = max(latest, stored.Latest())
+	}
+	return latest, nil
 }
 
 // part returns the record that is stored under one of the edit's keys.
@@ -103,12 +111,12 @@ func (f *found) size(plan *edit.Plan) uint32 {
 	return uint32(plan.Table.ItemSize(plan.Span.Start, f.regular) + plan.Table.CellsSize(f.statics.Cells))
 }
 
-// current returns what the edit needs to know of its row. Even a blind one places a list's elements by those there are.
-func (f *found) current(plan *edit.Plan) (current edit.Current) {
-	if len(plan.Changes) > 0 {
+// current adds what the edit needs to know of its row. Even a blind one places a list's elements by those there are.
+func (f *found) current(plan *edit.Plan, current edit.Current) edit.Current {
+	if len(plan.Changes) > 0 && current.Cells == nil {
 		current.Cells = f.whole().Cells
 	}
-	if plan.NeedsLeader() {
+	if plan.NeedsLeader() && current.Row == nil {
 		current.Row = f.columns(plan)
 	}
 	return current
