@@ -105,13 +105,13 @@ func (c *columnChanges) appendCells(cells []record.Cell, stamp schema.Stamp, cur
 	}
 	for i := 0; i < len(c.changes) && err == nil; i++ {
 		stamp.Place.Front = c.changes[i].Front
-		cells, err = c.appendChange(cells, c.changes[i], stamp, current.Cells)
+		cells, err = c.appendChange(cells, c.changes[i], stamp, current.Cells, budget)
 	}
 	return cells, err
 }
 
 // appendChange takes one that is not computed.
-func (c *columnChanges) appendChange(cells []record.Cell, change *clusterv1.Change, stamp schema.Stamp, live []record.Cell) ([]record.Cell, error) {
+func (c *columnChanges) appendChange(cells []record.Cell, change *clusterv1.Change, stamp schema.Stamp, live []record.Cell, budget *expr.Budget) ([]record.Cell, error) {
 	switch operand := value.Value(change.Operand.GetValue()); {
 	case len(change.Path) > 0 && c.column.Addressable():
 		return c.column.SetPart(cells, change.Path[0], operand, stamp)
@@ -132,6 +132,9 @@ func (c *columnChanges) appendChange(cells []record.Cell, change *clusterv1.Chan
 	case change.Action == add:
 		return c.column.Add(cells, operand, stamp)
 	case c.positional:
+		if err := budget.RebuildCells(len(live)); err != nil {
+			return nil, err
+		}
 		return c.column.DiscardEqual(cells, live, operand, stamp)
 	default:
 		return c.column.Discard(cells, operand, stamp)

@@ -28,6 +28,12 @@ func (b *Budget) Rebuild(v value.Value) error {
 	return b.err()
 }
 
+// RebuildCells is Rebuild for a collection that is stored as so many.
+func (b *Budget) RebuildCells(count int) error {
+	b.spend(2 * count)
+	return b.err()
+}
+
 // spend reports whether the budget covers that many more steps.
 func (b *Budget) spend(steps int) bool {
 	b.spent += steps

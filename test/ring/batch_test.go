@@ -2,15 +2,19 @@ package ring_test
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/router"
 	"github.com/hengedb/henge/test/cluster"
 	"github.com/hengedb/henge/test/cql/wire"
 )
@@ -180,4 +184,105 @@ func TestEditsWhoseReplyIsLostAreMadeOnce(t *testing.T) {
 	}
 	require.Contains(t, r.cql("QUORUM", "SELECT n FROM main.counts").Lines(), "  5")
 	require.Contains(t, r.cql("QUORUM", "SELECT l FROM main.lists").Lines(), "  [1, 2]")
+}
+
+// logOnlyOn has one node log every batch, and keeps the routers' writes from storage. It also loses what `lost` picks.
+func (r *ring) logOnlyOn(holder *cluster.Node, lost func(cluster.Message) bool) {
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.From == cluster.RouterName(0) && (m.Request.GetWrite() != nil || m.Request.GetBatch() != nil && m.To != holder.Name) || lost(m) {
+			m.Done(nil, cluster.ErrLost)
+		} else {
+			m.Deliver(m.Done)
+		}
+	})
+}
+
+func TestABatchLogKeepsTheWritesOfATableThatItsNodeHasYetToLearnOf(t *testing.T) {
+	r := start(t, cluster.Options{Tick: quickTick})
+	holder := r.Nodes[2]
+	holder.Stop()
+	r.create(&hengev1.Table{Name: "late", Columns: declare("p int"), PartitionKey: []string{"p"}})
+	known := r.Catalog()
+	r.StopEtcd()
+	r.logOnlyOn(holder, func(m cluster.Message) bool {
+		return m.Request.GetReport() != nil && (m.To == holder.Name || m.From == holder.Name)
+	})
+	require.NoError(t, holder.Start())
+	r.eventually(func() bool {
+		r.cql("ONE", "BEGIN BATCH INSERT INTO main.late (p) VALUES (1) INSERT INTO main.t (p, c) VALUES (1, 1) APPLY BATCH")
+		return r.batchLogs() > 0
+	})
+	r.eventually(func() bool {
+		stored, err := holder.StoredAsOf(t.Context(), known, "t")
+		return err == nil && len(stored) > 0
+	})
+
+	r.Network.Heal()
+	r.StartEtcd()
+	r.eventually(func() bool { return r.batchLogs() == 0 })
+	require.Len(t, r.cql("ALL", "SELECT * FROM main.late").Rows, 1)
+}
+
+func TestANodeDoesNotLeaveWithABatchLog(t *testing.T) {
+	r := start(t, cluster.Options{Nodes: 4, Ranges: 1, Tick: quickTick, HintBytes: hintsOff, Router: func(c *router.Config) { c.PlanInterval = quickPlans }})
+	holder := r.Nodes[3]
+	var reports atomic.Int32
+	r.logOnlyOn(holder, func(m cluster.Message) bool {
+		if m.To == holder.Name && m.Request.GetReport().GetReplicas() {
+			reports.Add(1)
+		}
+		return m.From == holder.Name && m.Request.GetApply() != nil
+	})
+	require.Equal(t, writeTimeout, r.cql("ONE", bothPartitions).Code)
+	require.NoError(t, r.decommission(holder.Name))
+	listed := func() bool { return len(r.Catalog().Nodes) == len(r.Nodes) }
+	r.eventually(func() bool {
+		known := r.Catalog()
+		for _, keyspace := range known.Keyspaces {
+			for _, held := range keyspace.Ranges {
+				if slices.ContainsFunc(held.Replicas, func(replica *clusterv1.Replica) bool { return known.Node(replica.NodeId).GetName() == holder.Name }) {
+					return false
+				}
+			}
+		}
+		return true
+	})
+	reports.Store(0)
+	r.eventually(func() bool { return reports.Load() > 20 || !listed() })
+	require.True(t, listed())
+
+	r.Network.Heal()
+	r.eventually(func() bool { return !listed() })
+	require.Len(t, r.cql("ALL", "SELECT * FROM main.t").Rows, 2)
+}
+
+func TestAConditionalBatchDeletesWhatAFasterClockWrote(t *testing.T) {
+	r := start(t, cluster.Options{Gateways: 2})
+	r.SetClock(cluster.GatewayName(1), 30*time.Second)
+	fast, err := wire.Dial(r.CQLAddress(1))
+	require.NoError(t, err)
+	defer fast.Close()
+	_, err = fast.Must("INSERT INTO main.t (p, c) VALUES (1, 5) IF NOT EXISTS")
+	require.NoError(t, err)
+
+	answer := r.cql("QUORUM", "BEGIN BATCH INSERT INTO main.t (p, c) VALUES (1, 1) IF NOT EXISTS DELETE FROM main.t WHERE p = 1 AND c > 1 APPLY BATCH")
+	require.Contains(t, answer.Lines(), "  true")
+	require.Equal(t, []string{"  1"}, r.cql("SERIAL", "SELECT c FROM main.t WHERE p = 1").Lines()[1:])
+}
+
+func TestASlowCountOfNoRowsIsZero(t *testing.T) {
+	r := start(t, cluster.Options{Nodes: 1})
+	r.Network.Intercept(func(m cluster.Message) {
+		if m.From == cluster.GatewayName(0) && m.Request.GetRead() != nil {
+			time.AfterFunc(limits.RequestTime/2, func() { m.Deliver(m.Done) })
+		} else {
+			m.Deliver(m.Done)
+		}
+	})
+	conn, err := wire.Dial(r.CQLAddress(0))
+	require.NoError(t, err)
+	defer conn.Close()
+	answer, err := conn.Run(wire.Statement{Text: "SELECT count(*) FROM main.t WHERE p = 1"}, wire.Options{PageSize: 100})
+	require.NoError(t, err)
+	require.Equal(t, []string{"rows (count bigint)", "  0"}, answer.Lines())
 }

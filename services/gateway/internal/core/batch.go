@@ -18,8 +18,8 @@ import (
 	"github.com/hengedb/henge/pkg/schema"
 )
 
-// Batch is edits that share a timestamp. Those of one partition are made all or none; each sees the rows as they
-// were before any, and where they meet, the tie-breaks of a merge decide, in both kinds of table.
+// Batch is edits that share a timestamp. Those of one partition are made all or none, unless they only delete long
+// ranges; each sees the rows as they were before any, and where they meet, the tie-breaks of a merge decide, in both kinds of table.
 type Batch struct {
 	Tables []TableName
 	// Bind returns a new Statement for each of the tables, as Read.Bind is called. Each call must give the same keys and values.
@@ -226,7 +226,11 @@ func (a *applying) writePartition(ctx context.Context, p *partition) (*Page, err
 	// A request id is kept by token, so tables that share a partition key need ids of their own.
 	id := binary.BigEndian.AppendUint64(append([]byte{idOfPart}, a.id...), xxhash.Sum64(p.head()))
 	if len(p.plans) == 1 && p.plans[0].Wide() {
-		return nil, a.deleteWide(ctx, p, id)
+		return nil, a.deleteWide(ctx, p.table, p.plans[0], id)
 	}
-	return a.commitPartitions(ctx, []*partition{p}, id)
+	refusing, err := a.commitPartitions(ctx, []*partition{p}, id)
+	if fault.Is(err, fault.LimitExceeded) && !a.Atomic && !slices.ContainsFunc(p.plans, func(plan *edit.Plan) bool { return !plan.Wide() }) {
+		return nil, a.deleteEach(ctx, p, id)
+	}
+	return refusing, err
 }

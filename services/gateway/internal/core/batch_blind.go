@@ -11,6 +11,7 @@ import (
 	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/capacity"
 	"github.com/hengedb/henge/pkg/edit"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/paging"
@@ -32,6 +33,7 @@ func (a *applying) blindWriteOf(ctx context.Context, p *partition) (*blindWrite,
 		return p.made, nil
 	}
 	var records []edit.Record
+	var budget expr.Budget
 	for i, plan := range p.plans {
 		timestamp, err := (&Write{Timestamp: cmp.Or(p.timestamps[i], a.Timestamp)}).timestamp(a.now)
 		if err != nil {
@@ -41,7 +43,7 @@ func (a *applying) blindWriteOf(ctx context.Context, p *partition) (*blindWrite,
 		if err != nil {
 			return nil, err
 		}
-		more, err := plan.Records(plan.Stamp(record.At(timestamp), a.now), current, nil)
+		more, err := plan.Records(plan.Stamp(record.At(timestamp), a.now), current, &budget)
 		if err != nil {
 			return nil, err
 		}

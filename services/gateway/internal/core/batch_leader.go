@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
+	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/limits"
@@ -56,13 +59,26 @@ func (a *applying) commitPartitions(ctx context.Context, partitions []*partition
 	return nil, nil
 }
 
+// deleteEach is for a partition of nothing but range deletes, which have proved too long for one transaction.
+func (a *applying) deleteEach(ctx context.Context, p *partition, id []byte) error {
+	for i, plan := range p.plans {
+		err := a.deleteWide(ctx, p.table, plan, binary.BigEndian.AppendUint32(slices.Clip(id), uint32(i)))
+		if err != nil && i > 0 {
+			return fault.New(fault.OutcomeUnknown, "some of the rows were deleted, and then: %v; repeat the delete", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // deleteWide makes a range or partition delete of an ordered table that is on its own, and so may be of any size.
-func (a *applying) deleteWide(ctx context.Context, p *partition, id []byte) error {
-	ready, err := prepare(p.table, &Write{Consistency: a.level, Edit: p.plans[0].Edit}, a.now)
+func (a *applying) deleteWide(ctx context.Context, t *table, plan *edit.Plan, id []byte) error {
+	ready, err := prepare(t, &Write{Consistency: a.level, Edit: plan.Edit}, a.now)
 	if err != nil || ready.step == nil {
 		return err
 	}
-	claim := writeClaim(p.table, ready.plan.Span, ready.bytes, false)
+	claim := writeClaim(t, ready.plan.Span, ready.bytes, false)
 	if err := a.admit(a.bill, claim); err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
-	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
@@ -148,7 +147,7 @@ func (w *write) bind() (statements []core.Statement, err error) {
 		}
 	}
 	statements = make([]core.Statement, len(w.plans))
-	edits := 0
+	var made tally
 	for i, p := range w.plans {
 		if key := p.Steps.where; w.conditional && key != nil && (key.ManyPartitions() || key.ManyRows()) {
 			return nil, refusal.Invalid("IN on the PRIMARY KEY is not supported with conditions")
@@ -164,8 +163,8 @@ func (w *write) bind() (statements []core.Statement, err error) {
 		if statements[i].Edits, err = p.Steps.edits(&w.scope); err != nil {
 			return nil, err
 		}
-		if edits += len(statements[i].Edits); edits > limits.BatchEdits {
-			return nil, fault.New(fault.LimitExceeded, "a statement or batch makes at most %d edits; split it", limits.BatchEdits)
+		if err := made.add(statements[i].Edits); err != nil {
+			return nil, err
 		}
 	}
 	switch {

@@ -17,10 +17,13 @@ type group struct {
 	first  term.Row
 	key    []value.Value
 	totals []term.Total
+	// longest has the size of each total's longest value, which it may be keeping. They add up to held.
+	longest []int
+	held    int
 }
 
 func (r *run) newGroup(first term.Row) *group {
-	g := &group{first: first, totals: make([]term.Total, len(r.aggregates))}
+	g := &group{first: first, totals: make([]term.Total, len(r.aggregates)), longest: make([]int, len(r.aggregates))}
 	for i, aggregate := range r.aggregates {
 		g.totals[i] = aggregate.New()
 	}
@@ -29,6 +32,7 @@ func (r *run) newGroup(first term.Row) *group {
 
 // take may end the page, before the row or after it.
 func (r *run) take(row term.Row, after mark) (err error) {
+	r.scope.NextRow()
 	var partition []byte
 	if r.byPartition || r.mostInPartition < math.MaxInt {
 		for _, column := range r.table.Partition {
@@ -76,6 +80,11 @@ func (r *run) add(row term.Row) error {
 	r.scope.Row = row
 	for i, aggregate := range r.aggregates {
 		v, err := aggregate.Argument.Value(r.scope)
+		if g := r.open; len(v) > g.longest[i] {
+			if g.held, g.longest[i] = g.held+len(v)-g.longest[i], len(v); g.held > unpagedBytes {
+				return refusal.Invalid("the values of a query's aggregates take at most %d bytes together; select fewer", unpagedBytes)
+			}
+		}
 		if err == nil && v != nil && !term.IsUnset(v) {
 			err = r.open.totals[i].Add(v)
 		}

@@ -148,6 +148,9 @@ func (r *run) takePage(ctx context.Context) error {
 		if row.Fields, err = p.Row(i); err == nil {
 			err = r.take(row, mark{r.read, p, i + 1})
 		}
+		if err == nil && !r.finished {
+			err = ctx.Err() // Selectors may take long over one page.
+		}
 	}
 	if err != nil || r.finished {
 		return err
@@ -164,10 +167,14 @@ func (r *run) takePage(ctx context.Context) error {
 		r.read++
 	}
 	r.short = first && r.token == ""
+	if r.read == r.reads.count() {
+		return nil
+	}
 	if elapsed := time.Since(r.began); r.paged() && r.open == nil && (elapsed > patience || elapsed > promptTime && r.result.Count > 0) {
 		r.pause()
+		return nil
 	}
-	return nil
+	return ctx.Err() // A read of no keys does not look.
 }
 
 func (r *run) paged() bool { return r.pageSize < math.MaxInt }

@@ -11,6 +11,7 @@ import (
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
 )
@@ -67,6 +68,19 @@ type Call struct {
 	// The statement sets the rest, even if it fails. Write is empty unless it writes rows.
 	Write    WriteType
 	Warnings []string
+
+	layouts map[*schema.Table]*layout.Table
+}
+
+// Layout is layout.Of, made once for all the statements of a batch.
+func (c *Call) Layout(stored *schema.Table) *layout.Table {
+	if c.layouts == nil {
+		c.layouts = map[*schema.Table]*layout.Table{}
+	}
+	if c.layouts[stored] == nil {
+		c.layouts[stored] = layout.Of(stored)
+	}
+	return c.layouts[stored]
 }
 
 // WriteType tells a driver what kind of write failed.

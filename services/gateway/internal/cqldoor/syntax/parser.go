@@ -2,6 +2,7 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -60,7 +61,11 @@ type parser struct {
 	markers       []string
 	// selecting lets a term name columns.
 	selecting bool
+	// trying is set while nobody will read an error, whose position would take a pass over the source.
+	trying bool
 }
+
+var errTried = errors.New("the rule does not fit")
 
 func (p *parser) statement() Statement {
 	switch {
@@ -144,7 +149,8 @@ func (p *parser) separated(by string, item func()) {
 // try reads on if rule accepts what follows, and otherwise leaves no trace.
 func (p *parser) try(rule func() bool) bool {
 	before := *p
-	if rule() && p.err == nil {
+	if p.trying = true; rule() && p.err == nil {
+		p.trying = before.trying
 		return true
 	}
 	*p = before
@@ -168,7 +174,9 @@ func (p *parser) expected(what string) {
 
 // fail gives the current token's line, from 1, and its place in that, from 0, as Cassandra does.
 func (p *parser) fail(format string, args ...any) {
-	if p.err == nil {
+	if p.trying {
+		p.abort(errTried)
+	} else if p.err == nil {
 		before := p.source[:p.token.start]
 		column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
 		p.abort(refusal.New(refusal.Syntax, "line %d:%d %s", strings.Count(before, "\n")+1, column, fmt.Sprintf(format, args...)))

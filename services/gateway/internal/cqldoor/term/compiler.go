@@ -146,7 +146,7 @@ func (c *Compiler) variable(t *syntax.Term, to Receiver) *Term {
 			if err != nil {
 				return nil, refusal.Invalid("Invalid value for %s: %v", column.Name, err)
 			}
-			return v, nil
+			return v, s.handle(len(v))
 		}
 	}}
 }

@@ -32,7 +32,7 @@ func (p *Plans[P]) For(ctx context.Context, call *statement.Call, stored *schema
 	if last != nil && last.Table.Stored.Id == stored.Id && last.Table.Stored.Version == stored.Version && !promise {
 		return last, nil
 	}
-	c := &Compiler{Table: layout.Of(stored), UserTypes: statement.UserTypes(ctx, call.Core, stored.Definition.Keyspace)}
+	c := &Compiler{Table: call.Layout(stored), UserTypes: statement.UserTypes(ctx, call.Core, stored.Definition.Keyspace)}
 	steps, err := compile(c)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
@@ -25,6 +26,8 @@ type Scope struct {
 	// another try, or another page, means the same.
 	Drawn []uuid.UUID
 	used  int
+	// handled counts the bytes that terms have taken and given, since Rewind or NextRow.
+	handled int
 
 	// Row is the one that selectors see, and Totals the results of their aggregates.
 	Row    Row
@@ -63,7 +66,26 @@ func Match(markers []string, variables func() []Variable, values []statement.Val
 }
 
 // Rewind goes back to the first of Drawn.
-func (s *Scope) Rewind() { s.used = 0 }
+func (s *Scope) Rewind() { s.used, s.handled = 0, 0 }
+
+// NextRow lets terms do as much work again.
+func (s *Scope) NextRow() { s.handled = 0 }
+
+// maxHandled bounds the time and memory of a statement that names one large value many times.
+const maxHandled = 16 * limits.ValueBytes
+
+var errTooMuch = refusal.Invalid("all that a statement computes takes at most %d bytes, or as many for each row that it reads", maxHandled)
+
+// handle takes a nil Scope, as constants are computed with.
+func (s *Scope) handle(bytes int) error {
+	if s == nil {
+		return nil
+	}
+	if s.handled += bytes; s.handled > maxHandled {
+		return errTooMuch
+	}
+	return nil
+}
 
 func (s *Scope) draw(fresh func() uuid.UUID) uuid.UUID {
 	if s.Row.Fields != nil {

@@ -68,6 +68,10 @@ func derive(t value.Type, args []*Term, compute func(*Scope, []value.Value) (val
 				return nil, errTooLarge
 			}
 		}
-		return compute(s, values)
+		v, err := compute(s, values)
+		if err != nil {
+			return nil, err
+		}
+		return v, s.handle(size + len(v))
 	}}
 }
