@@ -117,8 +117,8 @@ func (c *Compiler) choose(t *syntax.Term, to *value.Type) (*function, error) {
 	if t.Keyspace != "" && t.Keyspace != "system" {
 		name = ""
 	}
-	if make := builtin().generics[name]; make != nil {
-		return make(c, t.Args, to)
+	if instantiate := builtin().generics[name]; instantiate != nil {
+		return instantiate(c, t.Args, to)
 	}
 	all := builtin().overloads[name]
 	if all == nil && t.Kind != syntax.Cast {
@@ -136,7 +136,8 @@ func (c *Compiler) choose(t *syntax.Term, to *value.Type) (*function, error) {
 		}
 		if worst == exact {
 			return f, nil
-		} else if worst == loose {
+		}
+		if worst == loose {
 			candidates = append(candidates, f)
 		}
 	}

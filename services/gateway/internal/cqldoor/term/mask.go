@@ -2,30 +2,22 @@ package term
 
 import (
 	"cmp"
+	"crypto"
+	_ "crypto/md5"    // for mask_hash
+	_ "crypto/sha1"   // for mask_hash
+	_ "crypto/sha256" // for mask_hash
+	_ "crypto/sha3"   // for mask_hash
+	_ "crypto/sha512" // for mask_hash
+	"net/netip"
 	"strings"
 
 	"github.com/google/uuid"
-
-	"crypto"
 
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
-
-	_ "crypto/md5"
-
-	// The caller names the hash,
-	_ "crypto/sha1"
-
-	// and these are among those that it may.
-	_ "crypto/sha256"
-
-	_ "crypto/sha3"
-
-	_ "crypto/sha512"
-	"net/netip"
 )
 
 func addMasks(l *library) {
