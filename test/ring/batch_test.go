@@ -286,3 +286,24 @@ func TestASlowCountOfNoRowsIsZero(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"rows (count bigint)", "  0"}, answer.Lines())
 }
+
+func TestAWriteThatWasHeldUpOnItsConnectionIsRefused(t *testing.T) {
+	r := start(t, cluster.Options{})
+	conn, err := wire.Dial(r.CQLAddress(0))
+	require.NoError(t, err)
+	defer conn.Close()
+	insert := func(c int, sent time.Time) wire.Answer {
+		answer, err := conn.Run(wire.Statement{Text: fmt.Sprintf("INSERT INTO main.t (p, c) VALUES (1, %d)", c)}, wire.Options{Timestamp: sent.UnixMicro()})
+		require.NoError(t, err)
+		return answer
+	}
+	sent := r.Now()
+	require.Equal(t, wire.Void, insert(1, sent.Add(-5*time.Minute)).Kind, "a user's own timestamp")
+
+	r.Advance(time.Hour)
+	require.Contains(t, insert(2, sent).Message, "held up")
+	require.Equal(t, wire.Void, insert(3, r.Now()).Kind)
+	require.Contains(t, insert(4, sent.Add(30*time.Minute)).Message, "held up")
+	require.Equal(t, wire.Void, insert(5, sent.Add(-time.Hour)).Kind, "a user's own timestamp")
+	require.Equal(t, []string{"c=1 p=1", "c=3 p=1", "c=5 p=1"}, r.query(&hengev1.QueryRequest{}))
+}

@@ -60,7 +60,10 @@ func (g *Generator) restrictions() (where []string, keyed, filtering bool) {
 			columns = g.columns()
 		}
 		for _, c := range some(g, columns, pick(g, []int{1, 1, 1, 2})) {
-			where = append(where, g.filter(c))
+			// Cassandra's filter matches the deleted elements of a static collection.
+			if !c.cells || c.name[0] != 's' {
+				where = append(where, g.filter(c))
+			}
 		}
 		filtering = g.chance(95)
 	}

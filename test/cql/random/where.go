@@ -62,12 +62,16 @@ func (g *Generator) span(inPercent int) []string {
 	if g.chance(30) {
 		n = 0
 	}
-	relations, rest := g.prefix(n, inPercent), g.clustering[n:]
+	rest, several, bounds := g.clustering[n:], g.chance(45), g.bounds()
 	if len(rest) == 0 || g.chance(20) {
-		return relations
+		return g.prefix(n, inPercent)
 	}
-	several := g.chance(45)
-	for _, operator := range g.bounds() {
+	// Cassandra mixes up the ends of slices of several columns that follow an IN with a repeat.
+	if several && len(bounds) > 1 {
+		inPercent = 0
+	}
+	relations := g.prefix(n, inPercent)
+	for _, operator := range bounds {
 		if several {
 			columns := rest[:1+g.random.IntN(len(rest))]
 			relations = append(relations, "("+list(names(columns))+")"+operator+g.tuple(columns))
@@ -117,7 +121,7 @@ func (g *Generator) filter(c column) string {
 		return c.name + " CONTAINS " + g.term(c.parts[0])
 	case g.chance(33):
 		return c.name + " CONTAINS KEY " + g.term(c.parts[0])
-	case c.cells && g.chance(50):
+	case c.cells && !g.current.Write && g.chance(50):
 		return c.name + "[" + g.term(c.parts[0]) + "] = " + g.term(c.parts[1])
 	}
 	return c.name + " CONTAINS " + g.term(c.parts[1])

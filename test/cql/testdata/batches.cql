@@ -197,3 +197,24 @@ SELECT * FROM u
 >   2 | 'b'
 >   7 | 'seven'
 >   3 | 'b'
+
+# With conditions a range's delete goes first, even if the range is one row.
+CREATE TABLE firsts (k int, c int, v int, PRIMARY KEY (k, c))
+> schema CREATED TABLE cql_batches.firsts
+BEGIN BATCH INSERT INTO firsts (k, c, v) VALUES (1, 1, 1) INSERT INTO firsts (k, c, v) VALUES (1, 2, 2) INSERT INTO firsts (k, c, v) VALUES (1, 3, 3) APPLY BATCH
+> void
+BEGIN BATCH INSERT INTO firsts (k, c) VALUES (1, 9) IF NOT EXISTS INSERT INTO firsts (k, c) VALUES (1, 1) INSERT INTO firsts (k, c) VALUES (1, 2)
+    DELETE FROM firsts WHERE k = 1 AND c >= 1 AND c <= 1 DELETE FROM firsts WHERE k = 1 AND c = 2 APPLY BATCH
+> rows ([applied] boolean)
+>   true
+SELECT * FROM firsts
+> rows (k int | c int | v int)
+>   1 | 1 | null
+>   1 | 3 | 3
+>   1 | 9 | null
+BEGIN BATCH UPDATE firsts SET v = 4 WHERE k = 1 AND c = 3 IF v = 3 DELETE FROM firsts WHERE k = 1 APPLY BATCH
+> rows ([applied] boolean)
+>   true
+SELECT * FROM firsts
+> rows (k int | c int | v int)
+>   1 | 3 | 4

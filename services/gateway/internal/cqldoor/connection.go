@@ -46,6 +46,9 @@ type connection struct {
 	room          *semaphore.Weighted
 	reads         chan struct{}
 	keyspace      atomic.Pointer[string]
+	// The goroutine that receives has these to itself.
+	lastHeard time.Time
+	silence   silence
 
 	// STARTUP sets these, before any other goroutine looks. The version is 0 until then.
 	version int

@@ -25,6 +25,7 @@ type exchange struct {
 	body      []byte
 	// using is the request's own keyspace, or else the connection's as the request came.
 	using   string
+	after   silence
 	request wire.Request
 	call    statement.Call
 	bill    core.Bill
@@ -91,7 +92,7 @@ func (x *exchange) decode() error {
 		Values: r.Values, Names: r.Names, PageSize: r.PageSize, PagingState: r.PagingState,
 	}
 	if r.Stamped {
-		x.call.Timestamp = &r.Timestamp
+		x.call.Timestamp, x.call.HeldUp = &r.Timestamp, x.after.heldUp(r.Timestamp, x.call.Now)
 	}
 	return nil
 }

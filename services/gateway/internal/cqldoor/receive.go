@@ -58,6 +58,7 @@ func (c *connection) receiveAll() (h wire.Header, err error) {
 		if c.in.Await() != nil {
 			return h, nil
 		}
+		c.heard(c.door.env.Now())
 		c.arriving.allow(stallPatience)
 		if h, err = c.in.Header(); err != nil {
 			break
@@ -116,7 +117,7 @@ func (c *connection) receive(h wire.Header) error {
 		c.refuse(r, refused)
 		return nil
 	}
-	x := &exchange{connection: c, reply: r, operation: operation, header: h, body: body, using: *c.keyspace.Load()}
+	x := &exchange{connection: c, reply: r, operation: operation, header: h, body: body, using: *c.keyspace.Load(), after: c.silence}
 	c.door.running.Add(1)
 	c.door.workers.Go(x.run)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
 )
 
 // rowOf returns what the edits of one row of a table share.
@@ -64,9 +65,10 @@ func (w *write) sumCounters(statements []core.Statement) error {
 // deleteFirst has the deletes of ranges and partitions lose to the other writes, as they do in a conditional batch of Cassandra's.
 func (w *write) deleteFirst(statements []core.Statement) {
 	for i, s := range statements {
+		p := w.plans[i].Steps
 		for _, e := range s.Edits {
-			ofRow := e.Operation == clusterv1.Operation_OPERATION_DELETE_ROW
-			e.First = ofRow && len(w.plans[i].Table.Clustering) == 0 || e.Operation == clusterv1.Operation_OPERATION_DELETE_RANGE || e.Operation == clusterv1.Operation_OPERATION_DELETE_PARTITION
+			// A range may come to one row, and so may a partition.
+			e.First = e.Condition == nil && p.Verb == syntax.Delete && len(p.changes) == 0 && (!p.where.Whole() || len(p.table.Clustering) == 0)
 		}
 	}
 }

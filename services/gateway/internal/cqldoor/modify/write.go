@@ -7,6 +7,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
@@ -36,6 +37,9 @@ type write struct {
 }
 
 func (w *write) apply(ctx context.Context) (*statement.Result, error) {
+	if w.call.HeldUp {
+		return nil, fault.New(fault.ClockSkew, "by its timestamp the write was sent over %s ago, and held up since, so it could undo a delete; send it anew", limits.ClockSkew)
+	}
 	batch := &core.Batch{
 		Tables: make([]core.TableName, len(w.statements)), Consistency: w.call.Consistency, Timestamp: w.call.Timestamp,
 		Atomic: w.batch != nil && w.batch.Kind == syntax.Logged,

@@ -26,8 +26,6 @@ type plan struct {
 	// stored names the columns to read, and is nil for all.
 	stored  []string
 	stamped bool
-	// statics is set if it selects any.
-	statics bool
 
 	limit, perPartitionLimit *term.Term
 	distinct, json           bool
@@ -102,7 +100,7 @@ func (p *plan) checkStatics(selected []*layout.Column) error {
 	has := func(roles ...layout.Role) bool {
 		return slices.ContainsFunc(selected, func(c *layout.Column) bool { return slices.Contains(roles, c.Role) })
 	}
-	if p.statics = has(layout.Static); p.statics && p.where.OfClustering() && !has(layout.Clustering, layout.Regular) {
+	if p.where.OfClustering() && has(layout.Static) && !has(layout.Clustering, layout.Regular) {
 		return refusal.Invalid("Cannot restrict clustering columns when selecting only static columns")
 	}
 	return nil

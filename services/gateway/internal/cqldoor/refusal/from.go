@@ -39,10 +39,8 @@ func codeOf(reason fault.Reason, work Work) Code {
 	switch reason {
 	case fault.InvalidRequest, fault.WrongType, fault.MissingKey, fault.UnknownColumn, fault.LimitExceeded, fault.ClockSkew,
 		fault.KeyspaceNotFound, fault.TableNotFound, fault.IndexNotFound, fault.NodeNotFound, fault.AlreadyExists, fault.KeyspaceNotEmpty,
-		fault.Protected, fault.ConditionFailed, fault.TransactionCancelled, fault.RequestIDReused, fault.CursorExpired:
+		fault.Protected, fault.ConditionFailed, fault.TransactionCancelled, fault.RequestIDReused, fault.CursorExpired, fault.InvalidPageToken:
 		return InvalidRequest
-	case fault.InvalidPageToken:
-		return Protocol
 	case fault.NotEnoughNodes:
 		return by(Configuration, Unavailable, Unavailable)
 	case fault.NotEnoughReplicas, fault.Unavailable, fault.CatalogUnavailable, fault.StaleCatalog:

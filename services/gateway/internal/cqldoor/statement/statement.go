@@ -64,6 +64,8 @@ type Call struct {
 	PagingState []byte
 	// Timestamp is the driver's default, in microseconds.
 	Timestamp *int64
+	// HeldUp is set if that shows the request to have been on its way for too long to write anything.
+	HeldUp bool
 
 	// The statement sets the rest, even if it fails. Write is empty unless it writes rows.
 	Write    WriteType
