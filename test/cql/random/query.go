@@ -52,7 +52,7 @@ func (g *Generator) restrictions() (where []string, keyed, filtering bool) {
 		where, filtering = g.span(25), true
 	}
 	if g.indexed != nil && g.chance(30) {
-		return append(where, g.filter(pick(g, g.indexed))), keyed, filtering || g.chance(60)
+		return g.filtered(where, pick(g, g.indexed)), keyed, filtering || g.chance(60)
 	}
 	if keyed && g.chance(15) || !keyed && g.chance(45) {
 		columns := g.data()
@@ -60,14 +60,21 @@ func (g *Generator) restrictions() (where []string, keyed, filtering bool) {
 			columns = g.columns()
 		}
 		for _, c := range some(g, columns, pick(g, []int{1, 1, 1, 2})) {
-			// Cassandra's filter matches the deleted elements of a static collection.
-			if !c.cells || c.name[0] != 's' {
-				where = append(where, g.filter(c))
-			}
+			where = g.filtered(where, c)
 		}
 		filtering = g.chance(95)
 	}
 	return where, keyed, filtering
+}
+
+// filtered adds a filter, unless Cassandra would get it wrong. It matches the deleted elements of a static collection, and takes
+// a tuple for the values of several columns if the same one is also named in parentheses.
+func (g *Generator) filtered(where []string, c column) []string {
+	inParentheses := slices.ContainsFunc(where, func(relation string) bool { return strings.HasPrefix(relation, "("+c.name) })
+	if c.cells && c.name[0] == 's' || c.kind.name == "tuple" && inParentheses {
+		return where
+	}
+	return append(where, g.filter(c))
 }
 
 func (g *Generator) ordering() string {
@@ -127,8 +134,11 @@ func (g *Generator) selector(c column) string {
 	}
 	switch name := c.kind.name; {
 	case slices.Contains(integers, name):
-		choices = append(choices, c.name+pick(g, []string{" + ", " - ", " * "})+c.name, "-"+c.name,
-			"CAST("+c.name+" AS "+pick(g, []string{"text", "int", "bigint", "double", "varint"})+")")
+		choices = append(choices, c.name+pick(g, []string{" + ", " - ", " * "})+c.name, "-"+c.name)
+		// Cassandra cannot cast a descending varint to a varint.
+		if to := pick(g, []string{"text", "int", "bigint", "double", "varint"}); to != name || to != "varint" || !c.descending {
+			choices = append(choices, "CAST("+c.name+" AS "+to+")")
+		}
 	case name == "user":
 		choices = append(choices, c.name+"."+field(g.random.IntN(len(c.parts))))
 	case name == "set" || name == "map":

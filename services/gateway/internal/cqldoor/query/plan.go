@@ -26,6 +26,8 @@ type plan struct {
 	// stored names the columns to read, and is nil for all.
 	stored  []string
 	stamped bool
+	// fetchesStatics is set if Cassandra would read them: if the query names one, or no other column outside the key.
+	fetchesStatics bool
 
 	limit, perPartitionLimit *term.Term
 	distinct, json           bool
@@ -100,6 +102,7 @@ func (p *plan) checkStatics(selected []*layout.Column) error {
 	has := func(roles ...layout.Role) bool {
 		return slices.ContainsFunc(selected, func(c *layout.Column) bool { return slices.Contains(roles, c.Role) })
 	}
+	p.fetchesStatics = p.table.Stored.HasStatics && (has(layout.Static) || p.where.Of(layout.Static) || !has(layout.Regular) && !p.where.Of(layout.Regular))
 	if p.where.OfClustering() && has(layout.Static) && !has(layout.Clustering, layout.Regular) {
 		return refusal.Invalid("Cannot restrict clustering columns when selecting only static columns")
 	}
@@ -110,7 +113,7 @@ func (p *plan) checkDistinct(selected []*layout.Column) error {
 	if !p.distinct {
 		return nil
 	}
-	if p.where.OfClustering() || p.where.OfRegular() {
+	if p.where.OfClustering() || p.where.Of(layout.Regular) {
 		return refusal.Invalid("SELECT DISTINCT with WHERE clause only supports restriction by partition key and/or static columns")
 	}
 	for _, column := range selected {

@@ -35,6 +35,8 @@ type reads struct {
 	slices     []where.Slice
 	// clustering is how many columns make a slice one row.
 	clustering int
+	// idle is set if Cassandra would see that the listed partitions have nothing to read, and so check no further.
+	idle bool
 }
 
 func (r *reads) count() int { return len(r.partitions) * len(r.slices) }
@@ -58,14 +60,15 @@ var errChanged = errors.New("the table has changed")
 
 func (p *plan) reads(s *term.Scope, level hengev1.Consistency, forbidIndex bool) (*reads, error) {
 	places, err := p.where.Places(s)
-	if err == nil && len(places.Slices) > 0 {
-		err = places.CheckKeys()
-	}
 	if err != nil {
 		return nil, err
 	}
+	idle := len(places.Partitions) == 0 || len(places.Slices) == 0 && (!p.where.Whole() || !p.fetchesStatics)
+	if err := places.CheckKeys(); err != nil && !idle {
+		return nil, err
+	}
 	table, keyed := p.table.Stored, p.where.Keyed()
-	r := &reads{partitions: places.Partitions, slices: places.Slices, clustering: len(table.Clustering), shared: core.Read{
+	r := &reads{partitions: places.Partitions, slices: places.Slices, clustering: len(table.Clustering), idle: idle, shared: core.Read{
 		Table: core.TableName{Keyspace: p.table.Keyspace, Table: p.table.Name}, Consistency: level, Extent: core.OnePartition,
 		Reverse: p.reversed, Columns: p.stored, Stamped: p.stamped,
 		Bind: func(latest *schema.Table) error {

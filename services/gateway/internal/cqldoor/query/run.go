@@ -104,8 +104,7 @@ func (r *run) begin() (err error) {
 	if r.reads, err = r.plan.reads(r.scope, r.call.Consistency, r.scanning); err != nil {
 		return err
 	}
-	// Cassandra lets that pass only where it sees that there is nothing to read.
-	if r.orderBy != nil && r.paged() && (r.reads.count() > 0 || r.grouped || r.table.Stored.HasStatics && r.where.Whole() && len(r.reads.partitions) > 0) {
+	if r.orderBy != nil && r.paged() && (!r.reads.idle || r.grouped) {
 		return refusal.Invalid("Cannot page queries with both ORDER BY and a IN restriction on the partition key; you must either remove the ORDER BY or the IN and sort client side, or disable paging for this query")
 	}
 	r.drawn, r.scanning, r.finished = r.scope.Drawn, r.reads.shared.Index == "", r.returned >= r.most

@@ -127,9 +127,9 @@ func (w *Clause) ManyRows() bool { return slices.ContainsFunc(w.clustering, isIn
 // OfClustering reports whether it restricts any clustering column.
 func (w *Clause) OfClustering() bool { return len(w.clustering) > 0 }
 
-// OfRegular reports whether it restricts any column that is neither static nor in the key.
-func (w *Clause) OfRegular() bool {
-	return slices.ContainsFunc(w.others, func(r *relation) bool { return r.first().Role == layout.Regular })
+// Of reports whether it restricts any static column, or any regular one.
+func (w *Clause) Of(role layout.Role) bool {
+	return slices.ContainsFunc(w.others, func(r *relation) bool { return r.first().Role == role })
 }
 
 // Fixes reports whether a key column must equal one value.
