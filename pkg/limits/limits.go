@@ -17,7 +17,8 @@ const (
 	AttributeNameBytes = 65_535
 	RequestIDBytes     = 64
 	// TypeBytes bounds a type as it is written, with its user types spelled out, and UserTypeBytes all those of a keyspace.
-	TypeBytes, UserTypeBytes = 64 << 10, 512 << 10
+	TypeBytes     = 64 << 10
+	UserTypeBytes = 512 << 10
 	// ResponseBytes keeps a page or batch under the 4 MiB that gRPC clients accept by default.
 	ResponseBytes = 3 << 20
 )
@@ -51,8 +52,10 @@ const (
 	Columns    = 1024
 	KeyColumns = 32
 	// Tags bounds a table's, and the next two the characters of a key and of a value.
-	Tags, TagKeyLength, TagValueLength = 50, 128, 256
-	KeyspaceRanges                     = 4096
+	Tags           = 50
+	TagKeyLength   = 128
+	TagValueLength = 256
+	KeyspaceRanges = 4096
 	// Replicas bounds a keyspace's replication, over all datacenters.
 	Replicas = 32
 	// Rate bounds a capacity or a quota, in units a second.

@@ -101,7 +101,6 @@ func persevere(ctx context.Context, config Config, message string, attempt func(
 	}
 }
 
-// pause reports false if ctx ended first.
 // Ready reports whether the node serves requests.
 func (n *Node) Ready() bool { return n.current.Load() != nil }
 

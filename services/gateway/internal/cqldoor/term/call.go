@@ -75,7 +75,10 @@ const maxOverloads = 10 * limits.ConditionTerms
 
 type callSite struct {
 	call *syntax.Term
-	to   string
+	// The rest says which type takes its result, if any. A nested one is known by where its elements are, however large it is.
+	kind           value.Kind
+	ascii, counter bool
+	elements       *value.Type
 }
 
 type overload struct {
@@ -87,7 +90,9 @@ type overload struct {
 func (c *Compiler) overload(t *syntax.Term, to *value.Type) (*function, error) {
 	site := callSite{call: t}
 	if to != nil {
-		site.to = to.String()
+		if site.kind, site.ascii, site.counter = to.Kind, to.ASCII, to.Counter; to.Elements != nil {
+			site.elements = &to.Elements[0]
+		}
 	}
 	chosen, known := c.overloads[site]
 	if !known {
