@@ -22,7 +22,11 @@ type job struct {
 func (r *run) newWorker(j *job) *workloads.Worker {
 	r.workers++
 	random := rand.New(rand.NewPCG(r.Seed, workerStream+uint64(r.workers)))
-	return &workloads.Worker{ID: r.workers, Client: r.client, Random: random, History: j.history, Tick: r.Tick}
+	w := &workloads.Worker{ID: r.workers, Client: r.client, Random: random, History: j.history, Tick: r.Tick}
+	for i := range r.Gateways {
+		w.CQLAddresses = append(w.CQLAddresses, r.cluster.CQLAddress(i))
+	}
+	return w
 }
 
 // eachJob runs do for all the workloads at once.

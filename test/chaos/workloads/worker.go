@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/test/chaos/history"
 	"github.com/hengedb/henge/test/cluster"
+	"github.com/hengedb/henge/test/cql/wire"
 )
 
 // deadlines are in ticks. The short ones end during an election, and the long ones retry through it.
@@ -22,6 +23,9 @@ type Worker struct {
 	Random  *rand.Rand
 	History *history.History
 	Tick    time.Duration
+	// CQLAddresses are the gateways', and conn is nil while it has no connection to one.
+	CQLAddresses []string
+	conn         *wire.Conn
 }
 
 // call makes an operation's request, and fills in its results.

@@ -16,6 +16,7 @@ const (
 	Transactions Family = "transactions"
 	Tunable      Family = "tunable"
 	Derived      Family = "derived"
+	CQL          Family = "cql"
 )
 
 // Workload has tables of its own, so it runs beside any other.
@@ -47,5 +48,7 @@ func All(trustedTime bool) []Workload {
 		newGraves(),
 		newLabels(),
 		newStock(),
+		newPairs("pairs", false),
+		newPairs("bridge_pairs", true),
 	}
 }
