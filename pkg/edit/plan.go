@@ -32,10 +32,9 @@ type Plan struct {
 
 // New checks an edit against its table.
 func New(table *schema.Table, e *clusterv1.Edit) (*Plan, error) {
-	p := &Plan{Edit: e, Table: table, row: make(schema.Row, len(e.Row))}
+	p := &Plan{Edit: e, Table: table, row: RowOf(e.Row)}
 	size := 0
-	for i, field := range e.Row {
-		p.row[i] = schema.Field{Name: field.Name, Value: field.Value}
+	for _, field := range e.Row {
 		size += len(field.Name) + len(field.Value) - 1
 	}
 	for _, change := range e.Changes {

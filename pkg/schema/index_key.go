@@ -112,7 +112,7 @@ func (k *IndexKey) Terms(cells []record.Cell) (terms []Term, err error) {
 			if len(v.Bytes()) > limits.IndexKeyBytes {
 				return nil, k.blame(fault.New(fault.LimitExceeded, "it may take at most %d bytes", limits.IndexKeyBytes))
 			}
-			if empty(v) && k.Whole() && k.index.Base.Ordered() && !k.index.Definition.KeepsEmpty {
+			if v.Empty() && k.Whole() && k.index.Base.Ordered() && !k.index.Definition.KeepsEmpty {
 				return nil, k.blame(fault.New(fault.WrongType, "it cannot be empty; leave it out to leave the row out of the index"))
 			}
 		}

@@ -28,7 +28,7 @@ func (t *Table) Locate(row Row) (Place, error) {
 	if len(partition) < len(t.Partition) {
 		return Place{}, t.Partition[len(partition)].missing()
 	}
-	if len(partition) == 1 && empty(partition[0]) && t.IndexOf == nil {
+	if len(partition) == 1 && partition[0].Empty() && t.IndexOf == nil {
 		return Place{}, fault.New(fault.MissingKey, "partition key %q cannot be empty", t.Partition[0].Name)
 	}
 	clustering, err := keyValues(t.Clustering, row)
@@ -37,8 +37,6 @@ func (t *Table) Locate(row Row) (Place, error) {
 	}
 	return t.PlaceOf(partition, clustering), nil
 }
-
-func empty(v value.Value) bool { return len(v) == 1 && !v.Kind().Nested() }
 
 // PlaceOf is Locate for values that are known to be of their columns' types.
 func (t *Table) PlaceOf(partition, clustering []value.Value) Place {

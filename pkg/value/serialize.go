@@ -61,13 +61,14 @@ func appendTwosComplement(out []byte, d *apd.Decimal) []byte {
 	return append(out, encoded...)
 }
 
-// appendVint appends Cassandra's variable-length integer: zig-zag encoded and big-endian, with a
-// leading 1 bit for each byte after the first.
-func appendVint(out []byte, n int64) []byte {
-	zigzag := uint64(n<<1 ^ n>>63)
-	extra := min((bits.Len64(zigzag|1)-1)/7, 8)
+// appendVint appends Cassandra's signed variable-length integer, which is zig-zag encoded.
+func appendVint(out []byte, n int64) []byte { return AppendUnsignedVint(out, uint64(n<<1^n>>63)) }
+
+// AppendUnsignedVint appends Cassandra's variable-length integer: big-endian, with a leading 1 bit for each byte after the first.
+func AppendUnsignedVint(out []byte, n uint64) []byte {
+	extra := min((bits.Len64(n|1)-1)/7, 8)
 	var all [9]byte
-	binary.BigEndian.PutUint64(all[1:], zigzag)
+	binary.BigEndian.PutUint64(all[1:], n)
 	all[8-extra] |= ^(byte(0xff) >> extra)
 	return append(out, all[8-extra:]...)
 }

@@ -147,3 +147,6 @@ func NewUUID(kind Kind, id uuid.UUID) (Value, error) {
 
 // NewInet returns an address, without any zone.
 func NewInet(address netip.Addr) Value { return tagged(Inet, address.AsSlice()) }
+
+// Empty reports whether a value that is not nested has no payload, as text or a blob of no bytes.
+func (v Value) Empty() bool { return len(v) == 1 && !v.Kind().Nested() }

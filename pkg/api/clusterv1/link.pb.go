@@ -918,7 +918,7 @@ type Request_StoredBytes struct {
 }
 
 type Request_EnsureSystemTable struct {
-	// From a metering service to a router: make this table in the system keyspace, unless it is there.
+	// From a metering service or a gateway to a router: make this table in the system keyspace, unless it is there.
 	EnsureSystemTable *hengev1.Table `protobuf:"bytes,35,opt,name=ensure_system_table,json=ensureSystemTable,proto3,oneof"`
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
-	"sync"
 
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/sync/errgroup"
@@ -64,7 +63,6 @@ type applying struct {
 	now   int64
 	id    []byte
 
-	mu sync.Mutex
 	// written has the heads of the partitions that are done, which another try leaves alone.
 	written map[string]bool
 }
@@ -178,15 +176,15 @@ func (a *applying) writeEach(ctx context.Context, partitions []*partition) error
 	for i, p := range partitions {
 		writing.Go(func() error {
 			_, failures[i] = a.writePartition(ctx, p)
-			a.mu.Lock()
-			defer a.mu.Unlock()
-			if failures[i] == nil {
-				a.written[string(p.head())] = true
-			}
 			return nil
 		})
 	}
 	_ = writing.Wait()
+	for i, p := range partitions {
+		if failures[i] == nil {
+			a.written[string(p.head())] = true
+		}
+	}
 	// Another try must not follow a write that may have been made.
 	if i := slices.IndexFunc(failures, func(err error) bool { return fault.Is(err, fault.OutcomeUnknown) }); i >= 0 {
 		return failures[i]

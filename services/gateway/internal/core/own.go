@@ -15,11 +15,7 @@ import (
 func (c *Core) PutOwn(ctx context.Context, definition *hengev1.Table, row schema.Row) error {
 	name, id := TableName{definition.Keyspace, definition.Name}, c.newRequestID()
 	put := func(t *table) error {
-		e := &clusterv1.Edit{Operation: clusterv1.Operation_OPERATION_PUT}
-		for _, field := range row {
-			e.Row = append(e.Row, &clusterv1.Field{Name: field.Name, Value: field.Value})
-		}
-		plan, err := edit.New(t.Table, e)
+		plan, err := edit.New(t.Table, &clusterv1.Edit{Operation: clusterv1.Operation_OPERATION_PUT, Row: edit.Fields(row)})
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package grpcdoor
 import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/value"
@@ -80,7 +81,7 @@ func (t *translation) comparison(comparison *hengev1.Comparison, depth int) *clu
 func (t *translation) operand(operand *hengev1.Operand, depth int) *clusterv1.Expression {
 	switch kind := operand.GetKind().(type) {
 	case *hengev1.Operand_Value:
-		return literal(t.value(kind.Value, ""))
+		return expr.Literal(t.value(kind.Value, ""))
 	case *hengev1.Operand_Path:
 		return t.path(kind.Path)
 	case *hengev1.Operand_Computed:
@@ -108,9 +109,9 @@ func (t *translation) computed(computed *hengev1.Computed, depth int) *clusterv1
 }
 
 func (t *translation) path(path *hengev1.Path) *clusterv1.Expression {
-	e := &clusterv1.Expression{Op: clusterv1.Op_OP_COLUMN, Column: path.Column}
+	e := expr.Column(path.Column)
 	for _, key := range t.steps(path.Steps) {
-		e = &clusterv1.Expression{Op: clusterv1.Op_OP_ELEMENT, Args: []*clusterv1.Expression{e, literal(key)}}
+		e = expr.Apply(clusterv1.Op_OP_ELEMENT, e, expr.Literal(key))
 	}
 	return e
 }
@@ -136,8 +137,4 @@ func (t *translation) steps(steps []*hengev1.Step) (path [][]byte) {
 		path = append(path, key)
 	}
 	return path
-}
-
-func literal(v value.Value) *clusterv1.Expression {
-	return &clusterv1.Expression{Op: clusterv1.Op_OP_VALUE, Value: v}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/edit"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 )
@@ -51,7 +52,7 @@ func (t *translation) update(request *hengev1.UpdateRequest) *core.Write {
 		case change.Value != nil && change.Operand != nil:
 			t.fail(fault.New(fault.InvalidRequest, "the change to column %.80q has both a value and an operand; give one", change.Column))
 		case change.Value != nil:
-			translated.Operand = literal(t.value(change.Value, change.Column))
+			translated.Operand = expr.Literal(t.value(change.Value, change.Column))
 		case change.Operand != nil:
 			translated.Operand = t.operand(change.Operand, 0)
 		}

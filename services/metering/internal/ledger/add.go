@@ -8,6 +8,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/edit"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
@@ -65,22 +66,16 @@ type change struct {
 }
 
 func changeOf(table *schema.Table, operation clusterv1.Operation, row schema.Row) change {
-	c := change{table, &clusterv1.Edit{Operation: operation}}
-	for _, field := range row {
-		c.edit.Row = append(c.edit.Row, &clusterv1.Field{Name: field.Name, Value: field.Value})
-	}
-	return c
+	return change{table, &clusterv1.Edit{Operation: operation, Row: edit.Fields(row)}}
 }
 
-func literal(n int64) *clusterv1.Expression {
-	return &clusterv1.Expression{Op: clusterv1.Op_OP_VALUE, Value: bigint(n)}
-}
+func literal(n int64) *clusterv1.Expression { return expr.Literal(bigint(n)) }
 
 // advance notes a report as its run's last. Its condition fails if that one, or a later, already is.
 func (t tables) advance(report *clusterv1.UsageReport) change {
 	c := changeOf(t.reports, clusterv1.Operation_OPERATION_PUT, schema.Row{{Name: "run", Value: value.NewBlob(report.Run)}, {Name: "sequence", Value: bigint(report.Sequence)}})
-	last := &clusterv1.Expression{Op: clusterv1.Op_OP_IF_ABSENT, Args: []*clusterv1.Expression{{Op: clusterv1.Op_OP_COLUMN, Column: "sequence"}, literal(0)}}
-	c.edit.Condition = &clusterv1.Expression{Op: clusterv1.Op_OP_LESS, Args: []*clusterv1.Expression{last, literal(report.Sequence)}}
+	last := expr.Apply(clusterv1.Op_OP_IF_ABSENT, expr.Column("sequence"), literal(0))
+	c.edit.Condition = expr.Apply(clusterv1.Op_OP_LESS, last, literal(report.Sequence))
 	return c
 }
 

@@ -24,9 +24,6 @@ func AppendSized(out []byte, t value.Type, v value.Value) []byte {
 // IsNull reports whether a value is null, which only an element of a tuple is, or absent. CQL knows no difference.
 func IsNull(v value.Value) bool { return v == nil || v.Kind() == value.Null }
 
-// IsEmpty reports whether a value that is not null is text or a blob of no bytes.
-func IsEmpty(v value.Value) bool { return !v.Kind().Nested() && len(v.Bytes()) == 0 }
-
 // Append appends a value that is not null, without its length.
 func Append(out []byte, t value.Type, v value.Value) []byte {
 	if !t.Kind.Nested() {
@@ -47,7 +44,7 @@ func Append(out []byte, t value.Type, v value.Value) []byte {
 		default:
 			start := len(out)
 			out = Append(out, of, element)
-			out = slices.Insert(out, start, unsignedVint(uint64(len(out)-start))...)
+			out = slices.Insert(out, start, value.AppendUnsignedVint(nil, uint64(len(out)-start))...)
 		}
 		i++
 	}
@@ -72,15 +69,7 @@ func fixedWidth(t value.Type) int {
 	return 0
 }
 
-// unsignedVint is big-endian, with a leading 1 bit for each byte after the first.
-func unsignedVint(n uint64) []byte {
-	extra := min((bits.Len64(n|1)-1)/7, 8)
-	all := binary.BigEndian.AppendUint64([]byte{0}, n)
-	all[8-extra] |= ^(byte(0xff) >> extra)
-	return all[8-extra:]
-}
-
-// cutUnsignedVint returns a nil rest if there is none.
+// cutUnsignedVint undoes value.AppendUnsignedVint. It returns a nil rest if there is none.
 func cutUnsignedVint(data []byte) (n uint64, rest []byte) {
 	if len(data) == 0 {
 		return 0, nil

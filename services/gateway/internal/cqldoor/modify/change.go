@@ -5,13 +5,13 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/term"
-	"github.com/hengedb/henge/services/gateway/internal/cqldoor/where"
 )
 
 // change is one column's, or that of a part of it.
@@ -188,7 +188,7 @@ func newChange(column string, action hengev1.Action, v value.Value) *clusterv1.C
 	if v == nil {
 		return &clusterv1.Change{Column: column, Action: hengev1.Action_ACTION_REMOVE}
 	}
-	return &clusterv1.Change{Column: column, Action: action, Operand: where.Value(v)}
+	return &clusterv1.Change{Column: column, Action: action, Operand: expr.Literal(v)}
 }
 
 // appendAssignment gives a column a whole value. The attributes of an open table are each set on their own.

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/edit"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
@@ -57,13 +59,13 @@ func compileCondition(c *term.Compiler, written *syntax.Relation) (_ *condition,
 }
 
 func (c *condition) test(s *term.Scope) (*clusterv1.Expression, error) {
-	subject := where.Column(c.column.Name)
+	subject := expr.Column(c.column.Name)
 	if !c.whole() {
 		step, err := c.step(s, c.column)
 		if err != nil {
 			return nil, err
 		}
-		subject = where.Op(clusterv1.Op_OP_ELEMENT, subject, where.Value(step))
+		subject = expr.Apply(clusterv1.Op_OP_ELEMENT, subject, expr.Literal(step))
 	}
 	if c.choices == nil {
 		v, err := c.operand.Value(s)
@@ -92,7 +94,7 @@ func (c *condition) compare(subject *clusterv1.Expression, comparison syntax.Com
 			present = where.All(present, where.Compare(subject, syntax.NotEqual, value.NewNull()))
 		}
 		if comparison == syntax.Equal {
-			return where.Op(clusterv1.Op_OP_NOT, present), nil
+			return expr.Apply(clusterv1.Op_OP_NOT, present), nil
 		}
 		return present, nil
 	}
@@ -104,7 +106,7 @@ func (c *condition) compare(subject *clusterv1.Expression, comparison syntax.Com
 }
 
 func exists(operand *clusterv1.Expression) *clusterv1.Expression {
-	return where.Op(clusterv1.Op_OP_EXISTS, operand)
+	return expr.Apply(clusterv1.Op_OP_EXISTS, operand)
 }
 
 // checks returns the edits that test a modification's conditions: on its row, on its partition's statics, or both.
@@ -127,10 +129,10 @@ func (p *plan) checks(s *term.Scope, key schema.Row) (checks []*clusterv1.Edit, 
 		ofRow = append(ofRow, p.existence(p.table.Partition[:1])) // A condition sees no key without a row.
 	}
 	if ofStatics != nil {
-		checks = append(checks, &clusterv1.Edit{Operation: clusterv1.Operation_OPERATION_CHECK, Row: fieldsOf(key[:len(p.table.Partition)]), Condition: where.All(ofStatics...)})
+		checks = append(checks, &clusterv1.Edit{Operation: clusterv1.Operation_OPERATION_CHECK, Row: edit.Fields(key[:len(p.table.Partition)]), Condition: where.All(ofStatics...)})
 	}
 	if ofRow != nil {
-		checks = append(checks, &clusterv1.Edit{Operation: clusterv1.Operation_OPERATION_CHECK, Row: fieldsOf(key), Condition: where.All(ofRow...)})
+		checks = append(checks, &clusterv1.Edit{Operation: clusterv1.Operation_OPERATION_CHECK, Row: edit.Fields(key), Condition: where.All(ofRow...)})
 	}
 	return checks, nil
 }
@@ -139,10 +141,10 @@ func (p *plan) checks(s *term.Scope, key schema.Row) (checks []*clusterv1.Edit, 
 func (p *plan) existence(columns []*layout.Column) *clusterv1.Expression {
 	tests := make([]*clusterv1.Expression, len(columns))
 	for i, column := range columns {
-		tests[i] = exists(where.Column(column.Name))
+		tests[i] = exists(expr.Column(column.Name))
 	}
 	if p.IfNotExists {
-		return where.Op(clusterv1.Op_OP_NOT, where.Any(tests...))
+		return expr.Apply(clusterv1.Op_OP_NOT, where.Any(tests...))
 	}
 	return where.Any(tests...)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/schema"
@@ -45,7 +46,7 @@ func (p *plan) edits(s *term.Scope) (edits []*clusterv1.Edit, _ error) {
 					return nil, err
 				}
 			}
-			row := fieldsOf(key)
+			row := edit.Fields(key)
 			if p.Verb == syntax.Delete && len(p.changes) == 0 {
 				edits = append(edits, &clusterv1.Edit{Operation: p.deletion(slice), Row: row, Range: slice.Range})
 			}
@@ -130,14 +131,6 @@ func (p *plan) deletion(slice where.Slice) clusterv1.Operation {
 	default:
 		return clusterv1.Operation_OPERATION_DELETE_PARTITION
 	}
-}
-
-func fieldsOf(row schema.Row) []*clusterv1.Field {
-	fields := make([]*clusterv1.Field, len(row))
-	for i, field := range row {
-		fields[i] = &clusterv1.Field{Name: field.Name, Value: field.Value}
-	}
-	return fields
 }
 
 // timeToLive is nil for the table's default. Null means none, as 0 does.

@@ -51,7 +51,7 @@ func (s *Statement) Prepare(ctx context.Context, call *statement.Call) (*stateme
 
 // Execute implements statement.Statement.
 func (s *Statement) Execute(ctx context.Context, call *statement.Call) (*statement.Result, error) {
-	return (&write{call: call, statements: []*Statement{s}}).apply(ctx)
+	return (&write{call: call, markers: s.markers, statements: []*Statement{s}}).apply(ctx)
 }
 
 // Part is a statement of a batch that the protocol has put together.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/expr"
-	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
@@ -15,11 +15,7 @@ import (
 
 // rowOf returns what the edits of one row of a table share.
 func rowOf(table *layout.Table, e *clusterv1.Edit) (string, error) {
-	key := make(schema.Row, len(e.Row))
-	for i, field := range e.Row {
-		key[i] = schema.Field{Name: field.Name, Value: field.Value}
-	}
-	place, err := table.Stored.Locate(key)
+	place, err := table.Stored.Locate(edit.RowOf(e.Row))
 	return string(place.Key), err
 }
 

@@ -142,9 +142,6 @@ func (w *write) bind() (statements []core.Statement, err error) {
 	}
 	w.scope.Now = w.call.Now
 	w.scope.Rewind()
-	if w.values == nil && w.batch == nil {
-		w.markers = w.statements[0].markers
-	}
 	if w.values == nil {
 		if w.scope.Values, err = term.Match(w.markers, w.variables, w.call.Values, w.call.Names); err != nil {
 			return nil, err

@@ -66,7 +66,7 @@ func token(c *Compiler, args []*syntax.Term, _ *value.Type) (*function, error) {
 			}
 		}
 		// No partition has an empty key, which stands for the start of the ring.
-		if len(args) == 1 && cqltype.IsEmpty(args[0]) {
+		if len(args) == 1 && args[0].Empty() {
 			return cqltype.Integer(value.Bigint, math.MinInt64), nil
 		}
 		return cqltype.Integer(value.Bigint, keys.Token(args)), nil

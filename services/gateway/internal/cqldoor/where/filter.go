@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
@@ -12,35 +13,20 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/term"
 )
 
-// Op returns an operation of the request model.
-func Op(op clusterv1.Op, args ...*clusterv1.Expression) *clusterv1.Expression {
-	return &clusterv1.Expression{Op: op, Args: args}
-}
-
-// Column returns the operand that is one.
-func Column(name string) *clusterv1.Expression {
-	return &clusterv1.Expression{Op: clusterv1.Op_OP_COLUMN, Column: name}
-}
-
-// Value returns the operand that is a stored one.
-func Value(v value.Value) *clusterv1.Expression {
-	return &clusterv1.Expression{Op: clusterv1.Op_OP_VALUE, Value: v}
-}
-
 // All is nil without tests.
 func All(tests ...*clusterv1.Expression) *clusterv1.Expression {
 	if len(tests) == 0 {
 		return nil
 	}
-	return Op(clusterv1.Op_OP_AND, tests...)
+	return expr.Apply(clusterv1.Op_OP_AND, tests...)
 }
 
 // Any is false without tests.
 func Any(tests ...*clusterv1.Expression) *clusterv1.Expression {
 	if len(tests) == 0 {
-		return Op(clusterv1.Op_OP_NOT, Op(clusterv1.Op_OP_EXISTS, Value(value.NewNull())))
+		return expr.Apply(clusterv1.Op_OP_NOT, expr.Apply(clusterv1.Op_OP_EXISTS, expr.Literal(value.NewNull())))
 	}
-	return Op(clusterv1.Op_OP_OR, tests...)
+	return expr.Apply(clusterv1.Op_OP_OR, tests...)
 }
 
 var operations = map[syntax.Comparison]clusterv1.Op{
@@ -52,9 +38,9 @@ var operations = map[syntax.Comparison]clusterv1.Op{
 // Compare returns the test of an operand against a stored value, by anything but IN.
 func Compare(operand *clusterv1.Expression, comparison syntax.Comparison, v value.Value) *clusterv1.Expression {
 	if comparison == syntax.ContainsKey {
-		return Op(clusterv1.Op_OP_EXISTS, Op(clusterv1.Op_OP_ELEMENT, operand, Value(v)))
+		return expr.Apply(clusterv1.Op_OP_EXISTS, expr.Apply(clusterv1.Op_OP_ELEMENT, operand, expr.Literal(v)))
 	}
-	return Op(operations[comparison], operand, Value(v))
+	return expr.Apply(operations[comparison], operand, expr.Literal(v))
 }
 
 // Filter tests what a read leaves open that goes by the partitions of the clause's Places, by their slices, or by neither. It may be nil.
@@ -85,25 +71,25 @@ func (w *Clause) Filter(s *term.Scope, byPartitions, bySlices bool) (*clusterv1.
 }
 
 func (r *relation) test(s *term.Scope, choices [][]value.Value) (*clusterv1.Expression, error) {
-	column := Column(r.first().Name)
+	column := expr.Column(r.first().Name)
 	switch {
 	case r.key != nil:
 		key, err := r.entryKey(s)
-		return Compare(Op(clusterv1.Op_OP_ELEMENT, column, Value(key)), syntax.Equal, choices[0][0]), err
+		return Compare(expr.Apply(clusterv1.Op_OP_ELEMENT, column, expr.Literal(key)), syntax.Equal, choices[0][0]), err
 	case !r.exact():
 		return r.compareTuple(0, choices[0]), nil
 	case len(r.columns) == 1 && len(choices) > 0:
-		in := Op(clusterv1.Op_OP_IN, column)
+		in := expr.Apply(clusterv1.Op_OP_IN, column)
 		for _, choice := range choices {
-			in.Args = append(in.Args, Value(choice[0]))
+			in.Args = append(in.Args, expr.Literal(choice[0]))
 		}
 		return in, nil
 	}
 	tests := make([]*clusterv1.Expression, len(choices))
 	for i, choice := range choices {
-		tests[i] = Op(clusterv1.Op_OP_AND)
+		tests[i] = expr.Apply(clusterv1.Op_OP_AND)
 		for j, v := range choice {
-			tests[i].Args = append(tests[i].Args, Compare(Column(r.columns[j].Name), syntax.Equal, v))
+			tests[i].Args = append(tests[i].Args, Compare(expr.Column(r.columns[j].Name), syntax.Equal, v))
 		}
 	}
 	return Any(tests...), nil
@@ -111,7 +97,7 @@ func (r *relation) test(s *term.Scope, choices [][]value.Value) (*clusterv1.Expr
 
 // compareTuple tests the columns from one on, of which the first that differs from its value decides.
 func (r *relation) compareTuple(i int, values []value.Value) *clusterv1.Expression {
-	column := Column(r.columns[i].Name)
+	column := expr.Column(r.columns[i].Name)
 	if i == len(values)-1 {
 		return Compare(column, r.comparison, values[i])
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
-	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
@@ -62,7 +61,7 @@ func (w *Clause) Places(s *term.Scope) (_ *Places, err error) {
 
 // CheckKeys refuses a partition key that is one empty value.
 func (p *Places) CheckKeys() error {
-	if slices.ContainsFunc(p.Partitions, func(key schema.Row) bool { return len(key) == 1 && cqltype.IsEmpty(key[0].Value) }) {
+	if slices.ContainsFunc(p.Partitions, func(key schema.Row) bool { return len(key) == 1 && key[0].Value.Empty() }) {
 		return refusal.Invalid("Key may not be empty")
 	}
 	return nil

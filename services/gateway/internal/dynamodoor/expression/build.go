@@ -5,6 +5,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/dynamojson"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/value"
 )
 
@@ -15,14 +16,6 @@ type Tree = *clusterv1.Expression
 var Comparators = map[string]clusterv1.Op{
 	"=": clusterv1.Op_OP_EQUAL, "<>": clusterv1.Op_OP_NOT_EQUAL, "<": clusterv1.Op_OP_LESS, "<=": clusterv1.Op_OP_LESS_OR_EQUAL,
 	">": clusterv1.Op_OP_GREATER, ">=": clusterv1.Op_OP_GREATER_OR_EQUAL,
-}
-
-// Literal returns a value as an operand.
-func Literal(v value.Value) Tree { return &clusterv1.Expression{Op: clusterv1.Op_OP_VALUE, Value: v} }
-
-// Apply returns an operator over its operands, as the evaluator means it.
-func Apply(op clusterv1.Op, operands ...Tree) Tree {
-	return &clusterv1.Expression{Op: op, Args: operands}
 }
 
 // Join returns the AND or the OR of some conditions, or nil of none. It is flat however they were grouped,
@@ -42,7 +35,7 @@ func Join(op clusterv1.Op, conditions ...Tree) Tree {
 	case 1:
 		return flat[0]
 	default:
-		return Apply(op, flat...)
+		return expr.Apply(op, flat...)
 	}
 }
 
@@ -51,11 +44,11 @@ func Not(condition Tree) Tree {
 	if condition.Op == clusterv1.Op_OP_NOT {
 		return condition.Args[0]
 	}
-	return Apply(clusterv1.Op_OP_NOT, condition)
+	return expr.Apply(clusterv1.Op_OP_NOT, condition)
 }
 
 // Exists is true if an operand leads somewhere.
-func Exists(operand Tree) Tree { return Apply(clusterv1.Op_OP_EXISTS, operand) }
+func Exists(operand Tree) Tree { return expr.Apply(clusterv1.Op_OP_EXISTS, operand) }
 
 func ordering(op clusterv1.Op) bool {
 	return op >= clusterv1.Op_OP_LESS && op <= clusterv1.Op_OP_BETWEEN
@@ -69,13 +62,13 @@ func Compare(op clusterv1.Op, operands ...Tree) Tree {
 		return comparison
 	}
 	unordered := ofKinds(operands[0], value.Boolean.String(), value.Null.String(), value.List.String(), value.Map.String())
-	isSet := Apply(clusterv1.Op_OP_BEGINS_WITH, Apply(clusterv1.Op_OP_KIND, operands[0]), Literal(Field(value.Set.String())))
-	return Apply(clusterv1.Op_OP_AND, comparison, Not(unordered), Not(isSet))
+	isSet := expr.Apply(clusterv1.Op_OP_BEGINS_WITH, expr.Apply(clusterv1.Op_OP_KIND, operands[0]), expr.Literal(Field(value.Set.String())))
+	return expr.Apply(clusterv1.Op_OP_AND, comparison, Not(unordered), Not(isSet))
 }
 
 // Contains is false of a map.
 func Contains(container, part Tree) Tree {
-	return Apply(clusterv1.Op_OP_AND, Apply(clusterv1.Op_OP_CONTAINS, container, part), Not(ofKinds(container, value.Map.String())))
+	return expr.Apply(clusterv1.Op_OP_AND, expr.Apply(clusterv1.Op_OP_CONTAINS, container, part), Not(ofKinds(container, value.Map.String())))
 }
 
 // HasType is true if an operand is shown as of that type.
@@ -92,9 +85,9 @@ func HasType(operand Tree, of dynamojson.Type) Tree {
 }
 
 func ofKinds(operand Tree, kinds ...string) Tree {
-	in := Apply(clusterv1.Op_OP_IN, Apply(clusterv1.Op_OP_KIND, operand))
+	in := expr.Apply(clusterv1.Op_OP_IN, expr.Apply(clusterv1.Op_OP_KIND, operand))
 	for _, kind := range kinds {
-		in.Args = append(in.Args, Literal(Field(kind)))
+		in.Args = append(in.Args, expr.Literal(Field(kind)))
 	}
 	return in
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/dynamojson"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/value"
 )
 
@@ -102,7 +103,7 @@ func (p *parser) primary(inner func() term, functions map[string]function) term 
 		t.parenthesized = true
 		return t
 	case next.kind == valueHolder:
-		return term{tree: Literal(p.value())}
+		return term{tree: expr.Literal(p.value())}
 	case next.kind == word && p.tokens[p.at+1].text == "(":
 		return p.call(inner, functions)
 	default:

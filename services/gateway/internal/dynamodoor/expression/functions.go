@@ -3,6 +3,7 @@ package expression
 import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/dynamojson"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/value"
 )
 
@@ -17,7 +18,7 @@ type function struct {
 }
 
 func applying(op clusterv1.Op) func(*parser, []Tree) Tree {
-	return func(_ *parser, operands []Tree) Tree { return Apply(op, operands...) }
+	return func(_ *parser, operands []Tree) Tree { return expr.Apply(op, operands...) }
 }
 
 var conditionFunctions = map[string]function{

@@ -9,6 +9,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/dynamojson"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/shape"
 )
@@ -45,7 +46,7 @@ var legacyOperators = map[string]legacyOperator{
 	"NOT_CONTAINS": {1, 1, containable, func(operands ...Tree) Tree {
 		return Join(clusterv1.Op_OP_AND, Exists(operands[0]), Not(Contains(operands[0], operands[1])))
 	}},
-	"BEGINS_WITH": {1, 1, conditionFunctions["begins_with"].takes, func(operands ...Tree) Tree { return Apply(clusterv1.Op_OP_BEGINS_WITH, operands...) }},
+	"BEGINS_WITH": {1, 1, conditionFunctions["begins_with"].takes, func(operands ...Tree) Tree { return expr.Apply(clusterv1.Op_OP_BEGINS_WITH, operands...) }},
 }
 
 func (s *Scope) refuseParameter(format string, args ...any) {
@@ -81,7 +82,7 @@ func (s *Scope) legacyCondition(name string, c shape.Condition) Tree {
 	}
 	operands := []Tree{Path{Name: name}.Operand()}
 	for _, v := range values {
-		if operands = append(operands, Literal(v)); v.Kind() != values[0].Kind() {
+		if operands = append(operands, expr.Literal(v)); v.Kind() != values[0].Kind() {
 			s.refuseParameter("AttributeValues inside AttributeValueList must be of same type")
 		} else if !operator.takes(dynamojson.TypeOf(v)) {
 			s.refuseParameter("ComparisonOperator %s is not valid for %s AttributeValue type", c.ComparisonOperator, dynamojson.TypeOf(v))
@@ -141,7 +142,7 @@ func (s *Scope) AttributeUpdates(updates map[string]shape.AttributeValueUpdate) 
 		case action == "ADD" && !of.Set() && of != dynamojson.Number && of != dynamojson.List:
 			s.refuseParameter("ADD action is not supported for the type %s", of)
 		default:
-			u.Add(cmp.Or(sections[action], hengev1.Action_ACTION_SET), path, Literal(v))
+			u.Add(cmp.Or(sections[action], hengev1.Action_ACTION_SET), path, expr.Literal(v))
 		}
 	}
 	return u

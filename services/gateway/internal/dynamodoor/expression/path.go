@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/value"
 )
 
@@ -29,9 +30,9 @@ func Position(position uint32) value.Value {
 
 // Operand returns what the path leads to.
 func (p Path) Operand() *clusterv1.Expression {
-	operand := &clusterv1.Expression{Op: clusterv1.Op_OP_COLUMN, Column: p.Name}
+	operand := expr.Column(p.Name)
 	for _, step := range p.Steps {
-		operand = Apply(clusterv1.Op_OP_ELEMENT, operand, Literal(step))
+		operand = expr.Apply(clusterv1.Op_OP_ELEMENT, operand, expr.Literal(step))
 	}
 	return operand
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/dynamojson"
+	"github.com/hengedb/henge/pkg/expr"
 )
 
 // Update is the changes to one item.
@@ -75,7 +76,7 @@ func (p *parser) operandOf(section string) Tree {
 	if of := dynamojson.TypeOf(v); !of.Set() && (section == "DELETE" || of != dynamojson.Number) {
 		p.object("Incorrect operand type for operator or function; operator: %s, operand type: %s, typeSet: ALLOWED_FOR_%[1]s_OPERAND", section, longTypeNames[of])
 	}
-	return Literal(v)
+	return expr.Literal(v)
 }
 
 // Arithmetic has the operators of a sum.
@@ -91,5 +92,5 @@ func (p *parser) sum() term {
 	p.operator(name)
 	operands := []Tree{left.tree, p.primary(p.sum, updateFunctions).tree}
 	p.checkTypes(name, operands, func(of dynamojson.Type) bool { return of == dynamojson.Number })
-	return term{tree: Apply(op, operands...)}
+	return term{tree: expr.Apply(op, operands...)}
 }

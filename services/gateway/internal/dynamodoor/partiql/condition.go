@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/expression"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/refusal"
@@ -25,7 +26,7 @@ func (p *parser) asCondition(t term) tree {
 	if t.isCondition {
 		return t.tree
 	}
-	return expression.Compare(clusterv1.Op_OP_EQUAL, t.tree, expression.Literal(value.NewBoolean(true)))
+	return expression.Compare(clusterv1.Op_OP_EQUAL, t.tree, expr.Literal(value.NewBoolean(true)))
 }
 
 func (p *parser) asOperand(t term) tree {
@@ -100,7 +101,7 @@ func (p *parser) choices() (choices []tree) {
 		choices = until(p, "]", p.operand)
 	} else if v := p.literal(); v.Kind() == value.List || v.Kind() == value.Set {
 		for element := range v.Elements() {
-			if choices = append(choices, expression.Literal(element)); len(choices) > maxChoices {
+			if choices = append(choices, expr.Literal(element)); len(choices) > maxChoices {
 				break
 			}
 		}
@@ -118,7 +119,7 @@ func (p *parser) operand() tree { return p.asOperand(p.sum()) }
 func (p *parser) sum() term {
 	left := p.primary()
 	for p.sees("+") || p.sees("-") {
-		left = term{tree: expression.Apply(expression.Arithmetic[p.take().text], p.asOperand(left), p.asOperand(p.primary()))}
+		left = term{tree: expr.Apply(expression.Arithmetic[p.take().text], p.asOperand(left), p.asOperand(p.primary()))}
 	}
 	return left
 }
@@ -133,7 +134,7 @@ func (p *parser) primary() term {
 	case next.kind == quotedName, next.kind == word && !slices.Contains(keywords, strings.ToUpper(next.text)):
 		return term{tree: p.path().Operand()}
 	default:
-		return term{tree: expression.Literal(p.literal())}
+		return term{tree: expr.Literal(p.literal())}
 	}
 }
 
@@ -146,19 +147,19 @@ func (p *parser) call() term {
 	p.expect("(")
 	switch operands := until(p, ")", p.operand); {
 	case len(operands) == 1 && name == "size":
-		return term{tree: expression.Apply(clusterv1.Op_OP_LENGTH, operands...)}
+		return term{tree: expr.Apply(clusterv1.Op_OP_LENGTH, operands...)}
 	case len(operands) == 1 && name == "attribute_exists":
 		return term{expression.Exists(operands[0]), true}
 	case len(operands) == 1 && (name == "missing" || name == "attribute_not_exists"):
 		return term{expression.Not(expression.Exists(operands[0])), true}
 	case len(operands) == 2 && name == "begins_with":
-		return term{expression.Apply(clusterv1.Op_OP_BEGINS_WITH, operands...), true}
+		return term{expr.Apply(clusterv1.Op_OP_BEGINS_WITH, operands...), true}
 	case len(operands) == 2 && name == "contains":
 		return term{expression.Contains(operands[0], operands[1]), true}
 	case len(operands) == 2 && name == "list_append":
-		return term{tree: expression.Apply(clusterv1.Op_OP_CONCAT, operands...)}
+		return term{tree: expr.Apply(clusterv1.Op_OP_CONCAT, operands...)}
 	case len(operands) == 2 && name == "if_not_exists":
-		return term{tree: expression.Apply(clusterv1.Op_OP_IF_ABSENT, operands...)}
+		return term{tree: expr.Apply(clusterv1.Op_OP_IF_ABSENT, operands...)}
 	case len(operands) == 2 && name == "attribute_type":
 		of, ok := expression.TypeNamed(operands[1].Value)
 		if !ok {
@@ -167,6 +168,6 @@ func (p *parser) call() term {
 		return term{expression.HasType(operands[0], of), true}
 	default:
 		p.fail(refusal.Invalid("Unrecognized function: %.40s with %d operands", name, len(operands)))
-		return term{tree: expression.Literal(value.NewNull())}
+		return term{tree: expr.Literal(value.NewNull())}
 	}
 }

@@ -62,9 +62,9 @@ func FuzzParse(f *testing.F) {
 
 func covers(key []expression.KeyCondition, subject fuzzing.Subject) bool {
 	return !slices.ContainsFunc(key, func(c expression.KeyCondition) bool {
-		condition := expression.Apply(c.Op, expression.Path{Name: c.Name}.Operand())
+		condition := expr.Apply(c.Op, expression.Path{Name: c.Name}.Operand())
 		for _, v := range c.Values {
-			condition.Args = append(condition.Args, expression.Literal(v))
+			condition.Args = append(condition.Args, expr.Literal(v))
 		}
 		holds, _ := new(expr.Budget).Holds(condition, subject.Item)
 		return !holds

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/dynamojson"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/expression"
@@ -168,7 +169,7 @@ func (p *parser) assignment(s *Statement, path expression.Path) {
 	if p.expect(")"); !same || !dynamojson.TypeOf(members).Set() {
 		p.fail(refusal.Invalid("The operands of %s must be the attribute that is assigned, and a set", name))
 	}
-	s.Update.Add(action, path, expression.Literal(members))
+	s.Update.Add(action, path, expr.Literal(members))
 }
 
 func (p *parser) where(s *Statement) {
