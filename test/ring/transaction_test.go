@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -187,6 +188,20 @@ func TestARouterThatDiesMidCommitLeavesAllOrNothingAndNoLock(t *testing.T) {
 	}
 }
 
+func TestASlowTransactionThatHoldsNobodyUpIsNotAbandoned(t *testing.T) {
+	r := startOrdered(t, cluster.Options{})
+	r.settled(6, 5, 5)
+	r.Network.Intercept(func(m cluster.Message) {
+		if evaluate := m.Request.GetLead().GetEvaluate(); m.From == "router-1" && evaluate.GetAttempt() != nil && !evaluate.Prepare {
+			time.AfterFunc(2*time.Second, func() { m.Deliver(m.Done) })
+			return
+		}
+		m.Deliver(m.Done)
+	})
+	require.NoError(t, r.transact("", deposit(0, 1, nil), deposit(1, 1, nil), deposit(2, 1, nil)))
+	require.Equal(t, []string{"1", "1", "1"}, r.balances(3))
+}
+
 func TestBadTransactionsAreRefusedAndChangeNothing(t *testing.T) {
 	r := startOrdered(t, cluster.Options{})
 	r.settled(6, 5, 5)
@@ -297,9 +312,12 @@ func TestATransactionsGetsAreBoundedOverAllItsRanges(t *testing.T) {
 			m.Done(response, err)
 		})
 	})
-	for p := range request.Gets {
-		r.put(quorum, with(account(p), "v", client.Blob(make([]byte, 900<<10))))
-		if _, err := r.TransactGet(t.Context(), request); p < 3 {
+	filled := 0
+	for _, rows := range []int{3, 4, 12} {
+		for ; filled < rows; filled++ {
+			r.put(quorum, with(account(filled), "v", client.Blob(make([]byte, 900<<10))))
+		}
+		if _, err := r.TransactGet(t.Context(), request); rows == 3 {
 			require.NoError(t, err)
 		} else {
 			refused(t, err, fault.LimitExceeded, "gets return at most")

@@ -88,7 +88,7 @@ func (c *Coordinator) prepare(ctx context.Context, attempt *clusterv1.Attempt, p
 			preparing.Go(ask)
 			continue
 		}
-		if ask(); errs[i] != nil {
+		if ask(); errs[i] != nil || overLimit(outcomes[i]) {
 			break
 		}
 		readBytes -= outcomes[i].SizeVT()
@@ -101,13 +101,17 @@ func (c *Coordinator) prepare(ctx context.Context, attempt *clusterv1.Attempt, p
 	}
 	joined := &clusterv1.Outcome{}
 	for _, outcome := range outcomes {
-		joined.Results, joined.Abandoned = append(joined.Results, outcome.Results...), joined.Abandoned || outcome.Abandoned
+		joined.Results, joined.Abandoned = append(joined.Results, outcome.GetResults()...), joined.Abandoned || outcome.GetAbandoned()
 	}
 	// A range whose share was too small may do with what the others left.
-	if atOnce && slices.ContainsFunc(joined.Results, func(r *clusterv1.Result) bool { return r.Error.GetReason() == fault.LimitExceeded }) {
+	if atOnce && overLimit(joined) {
 		joined.Abandoned = true
 	}
 	return joined, nil
+}
+
+func overLimit(outcome *clusterv1.Outcome) bool {
+	return slices.ContainsFunc(outcome.Results, func(r *clusterv1.Result) bool { return r.Error.GetReason() == fault.LimitExceeded })
 }
 
 func failed(outcome *clusterv1.Outcome) bool {

@@ -15,8 +15,9 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 )
 
-// lockTicks is how long a lock is held before its leader asks the anchor to end the attempt.
-const lockTicks = 15
+// A leader asks the anchor to end an attempt whose lock has been held for so long. While nobody waits, an attempt
+// that is only slow is left its request's time: the next would be no faster.
+const wantedLockTicks, unwantedLockTicks = 15, 100
 
 var errLocked = fault.New(fault.Timeout, "a transaction kept the row locked until the request ran out of time, and nothing was changed; retry")
 
@@ -159,6 +160,7 @@ func (l *leader) finish(ctx context.Context, finish *clusterv1.Finish, done func
 // ageLocks fails the waiters that are out of time, and ends the attempts that have lingered.
 func (l *leader) ageLocks() {
 	for held := range l.locks.all() {
+		held.wanted = held.wanted || len(held.waiters) > 0
 		held.waiters = slices.DeleteFunc(held.waiters, func(w waiter) bool {
 			if w.ctx.Err() == nil {
 				return false
@@ -166,7 +168,9 @@ func (l *leader) ageLocks() {
 			w.fail(errLocked)
 			return true
 		})
-		if held.ticks++; held.ticks >= lockTicks && !held.finished && !held.resolving {
+		held.ticks++
+		lingers := held.ticks >= unwantedLockTicks || held.ticks >= wantedLockTicks && held.wanted
+		if lingers && !held.finished && !held.resolving {
 			held.resolving = true
 			l.term.Go(func(ctx context.Context) { l.askAnchor(ctx, held) })
 		}

@@ -19,8 +19,10 @@ type lock struct {
 	// from then on; a read of the database heeds it until the release is applied, and it is removed.
 	finished bool
 
-	waiters   []waiter
-	ticks     int
+	waiters []waiter
+	ticks   int
+	// wanted is set once it has held something up.
+	wanted    bool
 	resolving bool
 }
 
@@ -113,6 +115,7 @@ func (t lockTable) against(c claim) (excluding []*lock) {
 func (t lockTable) blocker(c claim, attempt []byte) *lock {
 	for _, held := range t.against(c) {
 		if !held.finished && !bytes.Equal(held.Attempt.Id, attempt) {
+			held.wanted = true
 			return held
 		}
 	}
