@@ -15,12 +15,15 @@ import (
 
 // The catalog's keys in etcd. Every change also rewrites clusterKey, in one transaction.
 const (
-	catalogPrefix  = "/henge/catalog/"
-	clusterKey     = catalogPrefix + "cluster"
-	nodePrefix     = catalogPrefix + "nodes/"
-	keyspacePrefix = catalogPrefix + "keyspaces/"
-	tablePrefix    = catalogPrefix + "tables/"
-	budgetPrefix   = catalogPrefix + "budgets/"
+	catalogPrefix   = "/henge/catalog/"
+	clusterKey      = catalogPrefix + "cluster"
+	nodePrefix      = catalogPrefix + "nodes/"
+	keyspacePrefix  = catalogPrefix + "keyspaces/"
+	tablePrefix     = catalogPrefix + "tables/"
+	budgetPrefix    = catalogPrefix + "budgets/"
+	accessPrefix    = catalogPrefix + "access/"
+	accessKey       = accessPrefix + "state"
+	principalPrefix = accessPrefix + "principals/"
 	// A keyspace's key has the ranges that it began with. Each that has changed since has a key here.
 	rangePrefix = catalogPrefix + "ranges/"
 )

@@ -26,6 +26,10 @@ func (p parts) put(key string, stored []byte) error {
 		part = &clusterv1.Table{}
 	case strings.HasPrefix(key, budgetPrefix):
 		part = &clusterv1.Budget{}
+	case key == accessKey:
+		part = &clusterv1.Access{}
+	case strings.HasPrefix(key, principalPrefix):
+		part = &clusterv1.Principal{}
 	case strings.HasPrefix(key, rangePrefix):
 		part = &clusterv1.Range{}
 	default:
@@ -38,9 +42,10 @@ func (p parts) put(key string, stored []byte) error {
 	return nil
 }
 
-// assemble lists keyspaces and tables in the order of their names.
+// assemble lists keyspaces, tables and principals in the order of their names.
 func (p parts) assemble() *clusterv1.Catalog {
 	whole, changed := &clusterv1.Catalog{}, map[string][]*clusterv1.Range{}
+	var principals []*clusterv1.Principal
 	for _, key := range slices.Sorted(maps.Keys(p)) {
 		switch part := p[key].(type) {
 		case *clusterv1.Cluster:
@@ -53,10 +58,15 @@ func (p parts) assemble() *clusterv1.Catalog {
 			whole.Tables = append(whole.Tables, part)
 		case *clusterv1.Budget:
 			whole.Budgets = append(whole.Budgets, part)
+		case *clusterv1.Principal:
+			principals = append(principals, part)
 		case *clusterv1.Range:
 			prefix := key[:strings.LastIndexByte(key, '/')+1]
 			changed[prefix] = append(changed[prefix], part)
 		}
+	}
+	if state, ok := p[accessKey].(*clusterv1.Access); ok {
+		whole.Access = &clusterv1.Access{Revision: state.Revision, Founders: state.Founders, Principals: principals}
 	}
 	for i, keyspace := range whole.Keyspaces {
 		if ranges := changed[rangesOf(keyspace)]; ranges != nil {

@@ -149,6 +149,25 @@ func (p *Plan) Positional() bool {
 	return slices.ContainsFunc(p.columns, func(c columnChanges) bool { return c.positional })
 }
 
+// Key returns the edit's key or, for a put, its whole row.
+func (p *Plan) Key() schema.Row { return p.row }
+
+// Reads returns the columns on whose values the edit's result, or its success, depends. Even
+// an addition does: where it overflows tells the number.
+func (p *Plan) Reads() []string {
+	names := schema.ColumnsIn(p.Condition)
+	for _, c := range p.columns {
+		for _, change := range c.changes {
+			names = append(names, schema.ColumnsIn(change.Operand)...)
+			builds := len(change.Path) > 0 || change.Action > remove
+			if c.positional || c.computed && builds {
+				names = append(names, c.column.Name)
+			}
+		}
+	}
+	return names
+}
+
 // OfStatics reports whether the edit is of a partition's static columns, and of no row.
 func (p *Plan) OfStatics() bool { return !p.Wide() && !p.Place.Whole() }
 

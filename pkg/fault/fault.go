@@ -49,6 +49,9 @@ const (
 	IndexBuilding        = hengev1.Reason_REASON_INDEX_BUILDING
 	CursorExpired        = hengev1.Reason_REASON_CURSOR_EXPIRED
 	Protected            = hengev1.Reason_REASON_PROTECTED
+	Unauthenticated      = hengev1.Reason_REASON_UNAUTHENTICATED
+	PermissionDenied     = hengev1.Reason_REASON_PERMISSION_DENIED
+	RoleNotFound         = hengev1.Reason_REASON_ROLE_NOT_FOUND
 )
 
 // Error is a failed request. Its message may quote the caller's values, so it goes to the caller

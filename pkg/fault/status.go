@@ -27,8 +27,12 @@ func (e *Error) Code() codes.Code {
 	switch e.Reason {
 	case InvalidRequest, WrongType, MissingKey, UnknownColumn, LimitExceeded, InvalidPageToken, RequestIDReused:
 		return codes.InvalidArgument
-	case KeyspaceNotFound, TableNotFound, NodeNotFound, IndexNotFound:
+	case KeyspaceNotFound, TableNotFound, NodeNotFound, IndexNotFound, RoleNotFound:
 		return codes.NotFound
+	case Unauthenticated:
+		return codes.Unauthenticated
+	case PermissionDenied:
+		return codes.PermissionDenied
 	case AlreadyExists:
 		return codes.AlreadyExists
 	case KeyspaceNotEmpty, NotEnoughNodes, ClockSkew, ConditionFailed, TransactionCancelled, IndexBuilding, Protected:

@@ -102,6 +102,22 @@ const (
 	PageBytes   = 1 << 20
 )
 
+// Users and roles.
+const (
+	Roles = 10_000
+	// What one role may have.
+	RoleGrants      = 1000
+	RoleRoles       = 100
+	RoleCredentials = 16
+	RoleBytes       = 256 << 10
+	// What one grant may be limited to.
+	GrantColumns    = 1000
+	GrantPartitions = 100
+	// A password's bytes.
+	LeastPassword, Password = 8, 256
+	CertificateBytes        = 16 << 10
+)
+
 // Times.
 const (
 	// RequestTime is the longest that a gateway works on a request or a page.

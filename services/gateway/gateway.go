@@ -41,7 +41,7 @@ const (
 type Config struct {
 	Env     environment.Env
 	Network link.Network
-	// Etcd lists the routers, the metering services, the budgets and the gateways that serve CQL.
+	// Etcd lists the routers, the metering services, the budgets, the users and the gateways that serve CQL.
 	Etcd *clientv3.Client
 	// Listen is the address of the public gRPC API.
 	Listen string
@@ -49,6 +49,8 @@ type Config struct {
 	DynamoDB DynamoDB
 	// CQL sets up the door for Cassandra's protocol.
 	CQL CQL
+	// Security has TLS, the first administrator and the audit log.
+	Security Security
 	// Datacenter is what the LOCAL levels mean. It may be empty if no keyspace is in several.
 	Datacenter string
 	// RequestBytes is the memory that requests in progress may hold before more are refused.
@@ -115,23 +117,38 @@ func (g *Gateway) start(ctx context.Context, config Config) (err error) {
 		}
 	}
 
-	requests, err := core.New(config.Env, g.routers, config.Datacenter, metering, cache.New(config.Env, config.CacheBytes))
+	users, err := g.loadUsers(ctx, config)
 	if err != nil {
 		return err
 	}
+	requests, err := core.New(config.Env, g.routers, users, config.Datacenter, metering, cache.New(config.Env, config.CacheBytes))
+	if err != nil {
+		return err
+	}
+	if founder := config.Security.Founder; founder != nil {
+		if err := found(ctx, requests, founder); err != nil {
+			return fmt.Errorf("add the administrator %s: %w", founder.Name, err)
+		}
+	}
+	g.parts.Go(func(ctx context.Context) { confirmUsers(ctx, requests) })
+	return g.openDoors(config, requests)
+}
+
+func (g *Gateway) openDoors(config Config, requests *core.Core) error {
+	secure := config.Security.TLS
 	socket, err := net.Listen("tcp", config.Listen)
 	if err != nil {
 		return err
 	}
 	g.address = socket.Addr().String()
 	budget := admission.NewBudget(config.Env, config.RequestBytes)
-	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, requests, budget).Drain)
+	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, secure, requests, budget).Drain)
 	if config.DynamoDB.Listen != "" {
 		if socket, err = net.Listen("tcp", config.DynamoDB.Listen); err != nil {
 			return fmt.Errorf("serve DynamoDB's API: %w", err)
 		}
 		g.dynamoAddress = socket.Addr().String()
-		door := dynamodoor.Config{Keyspace: cmp.Or(config.DynamoDB.Keyspace, schema.DefaultKeyspace), Hosts: config.DynamoDB.Hosts}
+		door := dynamodoor.Config{Keyspace: cmp.Or(config.DynamoDB.Keyspace, schema.DefaultKeyspace), Hosts: config.DynamoDB.Hosts, TLS: secure}
 		g.parts.OnStop(dynamodoor.Serve(config.Env, socket, door, requests, budget).Drain)
 	}
 	if config.CQL.Listen != "" {
@@ -139,7 +156,7 @@ func (g *Gateway) start(ctx context.Context, config Config) (err error) {
 			return fmt.Errorf("serve CQL: %w", err)
 		}
 		g.cqlAddress = socket.Addr().String()
-		door := cqldoor.Config{Etcd: config.Etcd, Datacenter: config.Datacenter, Advertise: config.CQL.Advertise}
+		door := cqldoor.Config{Etcd: config.Etcd, Datacenter: config.Datacenter, Advertise: config.CQL.Advertise, TLS: secure}
 		g.parts.OnStop(cqldoor.Serve(config.Env, socket, door, requests, budget).Drain)
 	}
 	return nil

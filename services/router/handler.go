@@ -42,6 +42,10 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		err = h.dispatcher.Batch(ctx, kind.Batch)
 	case *clusterv1.Request_DescribeSchema:
 		response.Schema = h.admin.DescribeSchema(ctx, kind.DescribeSchema)
+	case *clusterv1.Request_DescribeAccess:
+		response.Access = h.admin.DescribeAccess(ctx, kind.DescribeAccess)
+	case *clusterv1.Request_ChangePrincipal:
+		response.Revoked, err = h.admin.ChangePrincipal(ctx, kind.ChangePrincipal)
 	case *clusterv1.Request_TruncateTable:
 		err = h.admin.TruncateTable(ctx, kind.TruncateTable)
 	case *clusterv1.Request_ChangeType:

@@ -126,7 +126,7 @@ func (Role) EnumDescriptor() ([]byte, []int) {
 	return file_henge_cluster_v1_catalog_proto_rawDescGZIP(), []int{1}
 }
 
-// Catalog is the schema, the token maps and the storage nodes at one revision. etcd holds its parts
+// Catalog is the schema, the token maps, the storage nodes and the users at one revision. etcd holds its parts
 // under separate keys, and each storage node keeps a copy on disk, so these are stored formats.
 type Catalog struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -135,6 +135,7 @@ type Catalog struct {
 	Keyspaces     []*Keyspace            `protobuf:"bytes,3,rep,name=keyspaces,proto3" json:"keyspaces,omitempty"`
 	Tables        []*Table               `protobuf:"bytes,4,rep,name=tables,proto3" json:"tables,omitempty"`
 	Budgets       []*Budget              `protobuf:"bytes,5,rep,name=budgets,proto3" json:"budgets,omitempty"`
+	Access        *Access                `protobuf:"bytes,6,opt,name=access,proto3" json:"access,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -200,6 +201,13 @@ func (x *Catalog) GetTables() []*Table {
 func (x *Catalog) GetBudgets() []*Budget {
 	if x != nil {
 		return x.Budgets
+	}
+	return nil
+}
+
+func (x *Catalog) GetAccess() *Access {
+	if x != nil {
+		return x.Access
 	}
 	return nil
 }
@@ -938,13 +946,14 @@ var File_henge_cluster_v1_catalog_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_catalog_proto_rawDesc = "" +
 	"\n" +
-	"\x1ehenge/cluster/v1/catalog.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/index.proto\x1a\x15henge/v1/schema.proto\x1a\x14henge/v1/units.proto\"\x8b\x02\n" +
+	"\x1ehenge/cluster/v1/catalog.proto\x12\x10henge.cluster.v1\x1a\x1dhenge/cluster/v1/access.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/index.proto\x1a\x15henge/v1/schema.proto\x1a\x14henge/v1/units.proto\"\xbd\x02\n" +
 	"\aCatalog\x123\n" +
 	"\acluster\x18\x01 \x01(\v2\x19.henge.cluster.v1.ClusterR\acluster\x12,\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x16.henge.cluster.v1.NodeR\x05nodes\x128\n" +
 	"\tkeyspaces\x18\x03 \x03(\v2\x1a.henge.cluster.v1.KeyspaceR\tkeyspaces\x12/\n" +
 	"\x06tables\x18\x04 \x03(\v2\x17.henge.cluster.v1.TableR\x06tables\x122\n" +
-	"\abudgets\x18\x05 \x03(\v2\x18.henge.cluster.v1.BudgetR\abudgets\"\x82\x01\n" +
+	"\abudgets\x18\x05 \x03(\v2\x18.henge.cluster.v1.BudgetR\abudgets\x120\n" +
+	"\x06access\x18\x06 \x01(\v2\x18.henge.cluster.v1.AccessR\x06access\"\x82\x01\n" +
 	"\aCluster\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06format\x18\x02 \x01(\rR\x06format\x12\x1a\n" +
@@ -1068,12 +1077,13 @@ var file_henge_cluster_v1_catalog_proto_goTypes = []any{
 	nil,                      // 12: henge.cluster.v1.Keyspace.OptionsEntry
 	nil,                      // 13: henge.cluster.v1.Table.ColumnIdsEntry
 	nil,                      // 14: henge.cluster.v1.Table.GenerationsEntry
-	(hengev1.NodeState)(0),   // 15: henge.v1.NodeState
-	(hengev1.Mode)(0),        // 16: henge.v1.Mode
-	(*hengev1.Table)(nil),    // 17: henge.v1.Table
-	(*hengev1.Index)(nil),    // 18: henge.v1.Index
-	(*Expression)(nil),       // 19: henge.cluster.v1.Expression
-	(*hengev1.Capacity)(nil), // 20: henge.v1.Capacity
+	(*Access)(nil),           // 15: henge.cluster.v1.Access
+	(hengev1.NodeState)(0),   // 16: henge.v1.NodeState
+	(hengev1.Mode)(0),        // 17: henge.v1.Mode
+	(*hengev1.Table)(nil),    // 18: henge.v1.Table
+	(*hengev1.Index)(nil),    // 19: henge.v1.Index
+	(*Expression)(nil),       // 20: henge.cluster.v1.Expression
+	(*hengev1.Capacity)(nil), // 21: henge.v1.Capacity
 }
 var file_henge_cluster_v1_catalog_proto_depIdxs = []int32{
 	3,  // 0: henge.cluster.v1.Catalog.cluster:type_name -> henge.cluster.v1.Cluster
@@ -1081,26 +1091,27 @@ var file_henge_cluster_v1_catalog_proto_depIdxs = []int32{
 	5,  // 2: henge.cluster.v1.Catalog.keyspaces:type_name -> henge.cluster.v1.Keyspace
 	8,  // 3: henge.cluster.v1.Catalog.tables:type_name -> henge.cluster.v1.Table
 	10, // 4: henge.cluster.v1.Catalog.budgets:type_name -> henge.cluster.v1.Budget
-	15, // 5: henge.cluster.v1.Node.state:type_name -> henge.v1.NodeState
-	11, // 6: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
-	6,  // 7: henge.cluster.v1.Keyspace.ranges:type_name -> henge.cluster.v1.Range
-	16, // 8: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
-	12, // 9: henge.cluster.v1.Keyspace.options:type_name -> henge.cluster.v1.Keyspace.OptionsEntry
-	7,  // 10: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
-	0,  // 11: henge.cluster.v1.Range.phase:type_name -> henge.cluster.v1.Phase
-	1,  // 12: henge.cluster.v1.Replica.role:type_name -> henge.cluster.v1.Role
-	17, // 13: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
-	13, // 14: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
-	14, // 15: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
-	9,  // 16: henge.cluster.v1.Table.indexes:type_name -> henge.cluster.v1.Index
-	18, // 17: henge.cluster.v1.Index.definition:type_name -> henge.v1.Index
-	19, // 18: henge.cluster.v1.Index.filter:type_name -> henge.cluster.v1.Expression
-	20, // 19: henge.cluster.v1.Budget.capacity:type_name -> henge.v1.Capacity
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	15, // 5: henge.cluster.v1.Catalog.access:type_name -> henge.cluster.v1.Access
+	16, // 6: henge.cluster.v1.Node.state:type_name -> henge.v1.NodeState
+	11, // 7: henge.cluster.v1.Keyspace.replication:type_name -> henge.cluster.v1.Keyspace.ReplicationEntry
+	6,  // 8: henge.cluster.v1.Keyspace.ranges:type_name -> henge.cluster.v1.Range
+	17, // 9: henge.cluster.v1.Keyspace.default_mode:type_name -> henge.v1.Mode
+	12, // 10: henge.cluster.v1.Keyspace.options:type_name -> henge.cluster.v1.Keyspace.OptionsEntry
+	7,  // 11: henge.cluster.v1.Range.replicas:type_name -> henge.cluster.v1.Replica
+	0,  // 12: henge.cluster.v1.Range.phase:type_name -> henge.cluster.v1.Phase
+	1,  // 13: henge.cluster.v1.Replica.role:type_name -> henge.cluster.v1.Role
+	18, // 14: henge.cluster.v1.Table.definition:type_name -> henge.v1.Table
+	13, // 15: henge.cluster.v1.Table.column_ids:type_name -> henge.cluster.v1.Table.ColumnIdsEntry
+	14, // 16: henge.cluster.v1.Table.generations:type_name -> henge.cluster.v1.Table.GenerationsEntry
+	9,  // 17: henge.cluster.v1.Table.indexes:type_name -> henge.cluster.v1.Index
+	19, // 18: henge.cluster.v1.Index.definition:type_name -> henge.v1.Index
+	20, // 19: henge.cluster.v1.Index.filter:type_name -> henge.cluster.v1.Expression
+	21, // 20: henge.cluster.v1.Budget.capacity:type_name -> henge.v1.Capacity
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_catalog_proto_init() }
@@ -1108,6 +1119,7 @@ func file_henge_cluster_v1_catalog_proto_init() {
 	if File_henge_cluster_v1_catalog_proto != nil {
 		return
 	}
+	file_henge_cluster_v1_access_proto_init()
 	file_henge_cluster_v1_data_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -100,6 +100,12 @@ const (
 	Reason_REASON_CURSOR_EXPIRED Reason = 31
 	// FAILED_PRECONDITION. The table has deletion protection.
 	Reason_REASON_PROTECTED Reason = 32
+	// UNAUTHENTICATED. The credentials are missing, wrong or revoked, or too many logins have failed.
+	Reason_REASON_UNAUTHENTICATED Reason = 33
+	// PERMISSION_DENIED. The user lacks a grant, or has none on a table that may not exist.
+	Reason_REASON_PERMISSION_DENIED Reason = 34
+	// NOT_FOUND. There is no such role, or it has no such credential.
+	Reason_REASON_ROLE_NOT_FOUND Reason = 35
 )
 
 // Enum value maps for Reason.
@@ -138,6 +144,9 @@ var (
 		30: "REASON_INDEX_BUILDING",
 		31: "REASON_CURSOR_EXPIRED",
 		32: "REASON_PROTECTED",
+		33: "REASON_UNAUTHENTICATED",
+		34: "REASON_PERMISSION_DENIED",
+		35: "REASON_ROLE_NOT_FOUND",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":           0,
@@ -173,6 +182,9 @@ var (
 		"REASON_INDEX_BUILDING":        30,
 		"REASON_CURSOR_EXPIRED":        31,
 		"REASON_PROTECTED":             32,
+		"REASON_UNAUTHENTICATED":       33,
+		"REASON_PERMISSION_DENIED":     34,
+		"REASON_ROLE_NOT_FOUND":        35,
 	}
 )
 
@@ -296,7 +308,7 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\bconsumed\x18\x05 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xec\x06\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xc1\a\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REASON_INVALID_REQUEST\x10\x01\x12\x15\n" +
@@ -331,7 +343,10 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\x16REASON_INDEX_NOT_FOUND\x10\x1d\x12\x19\n" +
 	"\x15REASON_INDEX_BUILDING\x10\x1e\x12\x19\n" +
 	"\x15REASON_CURSOR_EXPIRED\x10\x1f\x12\x14\n" +
-	"\x10REASON_PROTECTED\x10 B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x10REASON_PROTECTED\x10 \x12\x1a\n" +
+	"\x16REASON_UNAUTHENTICATED\x10!\x12\x1c\n" +
+	"\x18REASON_PERMISSION_DENIED\x10\"\x12\x19\n" +
+	"\x15REASON_ROLE_NOT_FOUND\x10#B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_error_proto_rawDescOnce sync.Once

@@ -76,7 +76,7 @@ func (c *Core) Apply(ctx context.Context, bill *Bill, batch *Batch) (refusing *P
 		return nil, err
 	}
 	err = c.tables.withAll(ctx, batch.Tables, func(tables []*table) error {
-		partitions, err := a.plan(tables)
+		partitions, err := a.partitions(ctx, tables)
 		switch {
 		case err != nil || len(partitions) == 0:
 		case len(partitions) == 1:
@@ -96,8 +96,8 @@ func (c *Core) Apply(ctx context.Context, bill *Bill, batch *Batch) (refusing *P
 	return refusing, err
 }
 
-// plan checks every edit, and returns the partitions that are yet to be written.
-func (a *applying) plan(tables []*table) (partitions []*partition, _ error) {
+// partitions checks every edit, and returns those that are yet to be written.
+func (a *applying) partitions(ctx context.Context, tables []*table) (partitions []*partition, _ error) {
 	definitions := make([]*schema.Table, len(tables))
 	for i, t := range tables {
 		if err := t.checkWritable(); err != nil {
@@ -120,7 +120,7 @@ func (a *applying) plan(tables []*table) (partitions []*partition, _ error) {
 				return nil, fault.New(fault.LimitExceeded, "a batch has at most %d edits; split it", limits.BatchEdits)
 			}
 			e.ListOrder, e.ListSequence, conditional = a.now, uint32(count), conditional || e.Condition != nil
-			plan, err := edit.New(t.Table, e)
+			plan, err := a.planEdit(ctx, a.bill, t, e)
 			if err != nil {
 				return nil, err
 			}

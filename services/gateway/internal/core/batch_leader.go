@@ -39,7 +39,7 @@ func (a *applying) commitPartitions(ctx context.Context, partitions []*partition
 	if err := a.admit(a.bill, claims...); err != nil {
 		return nil, err
 	}
-	results, replayed, err := a.transact(ctx, &clusterv1.Transaction{Steps: steps, RequestId: id, Consistency: a.level, ReadBytes: limits.TransactionReadBytes})
+	results, replayed, err := a.transact(ctx, a.bill, &clusterv1.Transaction{Steps: steps, RequestId: id, Consistency: a.level, ReadBytes: limits.TransactionReadBytes})
 	err = cmp.Or(err, firstError(results))
 	for _, step := range steps {
 		a.wrote(a.bill, step.Span, a.level, err)
@@ -54,7 +54,7 @@ func (a *applying) commitPartitions(ctx context.Context, partitions []*partition
 		a.settleEdit(a.bill, claim, e)
 	}
 	if err != nil {
-		return &Page{table: partitions[0].table, stored: results[0].Page}, err
+		return a.returned(ctx, partitions[0].table, results[0].Page), err
 	}
 	return nil, nil
 }
@@ -74,7 +74,7 @@ func (a *applying) deleteEach(ctx context.Context, p *partition, id []byte) erro
 
 // deleteWide makes a range or partition delete of an ordered table that is on its own, and so may be of any size.
 func (a *applying) deleteWide(ctx context.Context, t *table, plan *edit.Plan, id []byte) error {
-	ready, err := prepare(t, &Write{Consistency: a.level, Edit: plan.Edit}, a.now)
+	ready, err := a.prepare(ctx, a.bill, t, &Write{Consistency: a.level, Edit: plan.Edit}, a.now)
 	if err != nil || ready.step == nil {
 		return err
 	}

@@ -1,35 +1,45 @@
 package core
 
 import (
-	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/capacity"
 )
 
-// Anonymous is the principal of a caller who has not logged in.
-const Anonymous = "anonymous"
-
-// Bill gathers what one call consumes. The zero Bill is an anonymous caller's. It is safe for concurrent use.
+// Bill gathers what one call consumes. It is safe for concurrent use.
 type Bill struct {
-	// Principal is whom the ledger charges.
-	Principal string
-
 	mu       sync.Mutex
 	consumed []*hengev1.Consumed
+	// principal is whom the ledger charges.
+	principal string
+	// veiled is set if the call touches rows that its caller may not wholly read. It then reports no cost.
+	veiled atomic.Bool
 	// explanation is set if the call is only to be explained: nothing is then written, throttled or charged.
 	explanation *hengev1.ExplainResponse
 }
 
-func (b *Bill) principal() string { return cmp.Or(b.Principal, Anonymous) }
+// madeBy comes before anything is charged.
+func (b *Bill) madeBy(principal string, readsWhole bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.principal == "" {
+		b.principal = principal
+	}
+	if !readsWhole {
+		b.veiled.Store(true)
+	}
+}
 
 // Take returns what has been consumed since it was last called, by table and index.
 func (b *Bill) Take() []*hengev1.Consumed {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	consumed := b.consumed
-	b.consumed = nil
+	if b.consumed = nil; b.veiled.Load() {
+		return nil
+	}
 	return consumed
 }
 

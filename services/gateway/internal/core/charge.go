@@ -50,7 +50,7 @@ func writeClaim(t *table, span *clusterv1.Span, bytes int, transactional bool) c
 
 func (c claim) charge(bill *Bill) usage.Charge {
 	partition, _ := keys.PartitionOf(c.key)
-	return usage.Charge{Table: c.table.base.Table, Index: c.table.indexName(), Principal: bill.principal(), Partition: partition}
+	return usage.Charge{Table: c.table.base.Table, Index: c.table.indexName(), Principal: bill.principal, Partition: partition}
 }
 
 // pool returns the id of the budget that a table or index draws on.

@@ -15,11 +15,15 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/cache"
 )
 
 // Core is safe for concurrent use.
 type Core struct {
+	// Users is where doors log callers in. Every method needs a session in its context, and checks its grants.
+	Users *access.Directory
+
 	env     environment.Env
 	routers *balancer.Balancer
 	tables  *tables
@@ -35,26 +39,47 @@ type Core struct {
 	lastID   atomic.Uint64
 }
 
-// ErrUnmetered refuses what needs metering, on a gateway that runs without it.
-var ErrUnmetered = fault.New(fault.InvalidRequest, "this gateway runs with --unmetered, so it knows nothing of costs; ask another, or start it without that")
-
 // New returns a core that sends its requests to the routers.
-func New(env environment.Env, routers *balancer.Balancer, datacenter string, metering *Metering, rows *cache.Cache) (*Core, error) {
-	c := &Core{env: env, routers: routers, rows: rows, metering: metering, explaining: make(chan struct{}, 1), polling: make(chan struct{}, maxPolls)}
-	c.tables = newTables(routers, rows, &clusterv1.Target{Datacenter: datacenter, Unpriced: metering == nil})
+func New(env environment.Env, routers *balancer.Balancer, users *access.Directory, datacenter string, metering *Metering, rows *cache.Cache) (*Core, error) {
+	c := &Core{Users: users, env: env, routers: routers, rows: rows, metering: metering, explaining: make(chan struct{}, 1), polling: make(chan struct{}, maxPolls)}
+	c.tables = newTables(routers, users, rows, &clusterv1.Target{Datacenter: datacenter, Unpriced: metering == nil})
 	_, err := io.ReadFull(env.Random, c.idPrefix[:])
 	return c, err
 }
 
 // Describe passes a router a request that changes neither the schema, the ring nor what a read returns.
 func (c *Core) Describe(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
+	caller, _, err := c.permit(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.ask(ctx, request)
+	if err == nil {
+		err = c.narrow(ctx, caller, request, response)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return response, nil
+}
+
+// ask is Describe for what has been permitted.
+func (c *Core) ask(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
 	return c.routers.Call(ctx, link.Quick, balancer.Reads, request)
 }
 
 // Change passes a change of the schema or the ring to a router.
-func (c *Core) Change(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
+func (c *Core) Change(ctx context.Context, request *clusterv1.Request) (response *clusterv1.Response, _ error) {
+	caller, what, err := c.permit(ctx, request)
+	if err != nil {
+		return nil, err
+	}
 	defer c.tables.forgetCached()
-	return c.routers.Call(ctx, link.Quick, balancer.Once, request)
+	err = caller.Audited(what, func() (err error) {
+		response, err = c.routers.Call(ctx, link.Quick, balancer.Once, request)
+		return err
+	})
+	return response, err
 }
 
 // Bind calls bind as Read.Bind is called, without a read.
@@ -64,19 +89,15 @@ func (c *Core) Bind(ctx context.Context, name TableName, bind func(*schema.Table
 
 // Latest returns a table's definition, or that of a view's entries, as it is now.
 func (c *Core) Latest(ctx context.Context, name TableName) (*schema.Table, error) {
-	t, err := c.tables.refresh(ctx, name, time.Now())
+	caller, err := c.Users.Caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t, err := c.tables.visible(ctx, caller, name, time.Now())
 	if err != nil {
 		return nil, err
 	}
 	return t.Table, nil
-}
-
-// Metering returns what the core was given.
-func (c *Core) Metering() (*Metering, error) {
-	if c.metering == nil {
-		return nil, ErrUnmetered
-	}
-	return c.metering, nil
 }
 
 func levelOf(level hengev1.Consistency) (hengev1.Consistency, error) {

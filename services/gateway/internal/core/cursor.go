@@ -82,7 +82,7 @@ func (c *Core) firstCursor(ctx context.Context, t *table, start TailStart) (*cur
 	if t.StreamId == 0 {
 		return nil, t.NoStream()
 	}
-	response, err := c.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Adopt{Adopt: &clusterv1.Adopt{Target: t.target}}})
+	response, err := c.ask(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Adopt{Adopt: &clusterv1.Adopt{Target: t.target}}})
 	if err != nil {
 		return nil, err
 	}

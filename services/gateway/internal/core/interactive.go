@@ -44,14 +44,14 @@ func (x *Interactive) Read(ctx context.Context, bill *Bill, read *Read, use func
 	var claim claim
 	err := x.core.tables.with(ctx, read.Table, func(t *table) (err error) {
 		var step *clusterv1.Step
-		if step, page, err = readStep(t, read); err != nil {
+		if step, page, err = x.core.readStep(ctx, bill, t, read); err != nil {
 			return err
 		}
 		claim = readClaim(t, read, step.GetRead(), true)
 		if err := x.admit(ctx, bill, claim); err != nil || bytes.Compare(step.Span.Start, step.Span.End) >= 0 {
 			return err
 		}
-		if page.stored, err = x.rehearse(ctx, read.Table, t, step); err != nil {
+		if page.stored, err = x.rehearse(ctx, bill, read.Table, t, step); err != nil {
 			x.core.refund(bill, err, claim)
 		}
 		return err
@@ -75,10 +75,10 @@ func (x *Interactive) admit(ctx context.Context, bill *Bill, claims ...claim) er
 }
 
 // rehearse makes a read after the writes to its partition.
-func (x *Interactive) rehearse(ctx context.Context, name TableName, t *table, read *clusterv1.Step) (*clusterv1.Page, error) {
+func (x *Interactive) rehearse(ctx context.Context, bill *Bill, name TableName, t *table, read *clusterv1.Step) (*clusterv1.Page, error) {
 	partition, _ := keys.PartitionOf(read.Span.Start)
 	steps := slices.DeleteFunc(slices.Clone(x.writes), func(write *clusterv1.Step) bool { return !bytes.HasPrefix(write.Span.Start, partition) })
-	results, _, err := x.core.transact(ctx, &clusterv1.Transaction{Steps: append(steps, read), Rehearsal: true})
+	results, _, err := x.core.transact(ctx, bill, &clusterv1.Transaction{Steps: append(steps, read), Rehearsal: true})
 	if err = cmp.Or(err, firstError(results)); err != nil {
 		return nil, err
 	}
@@ -109,12 +109,12 @@ func (x *Interactive) dependOn(name TableName, t *table, result *clusterv1.Resul
 }
 
 // Write keeps a write, or a check, for the commit.
-func (x *Interactive) Write(ctx context.Context, write *Write) error {
+func (x *Interactive) Write(ctx context.Context, bill *Bill, write *Write) error {
 	if err := checkItemCount(len(x.writes) + 1); err != nil {
 		return err
 	}
 	return x.core.tables.with(ctx, write.Table, func(t *table) error {
-		step, claim, err := itemStep(t, write)
+		step, claim, err := x.core.itemStep(ctx, bill, t, write)
 		if err != nil {
 			return err
 		}
@@ -140,7 +140,10 @@ func (x *Interactive) Commit(ctx context.Context, bill *Bill, readsOnly bool) er
 		transaction.Steps, claims = slices.Concat(x.validations, x.writes), x.claims
 		transaction.RequestId, _ = x.core.requestID("") // Only a caller's id can be refused.
 	}
-	err := x.admit(ctx, bill, claims...)
+	err := x.permitAgain(ctx, bill, len(claims))
+	if err == nil {
+		err = x.admit(ctx, bill, claims...)
+	}
 	if err == nil {
 		err = x.core.commitItems(ctx, bill, transaction, claims)
 	}
@@ -149,6 +152,17 @@ func (x *Interactive) Commit(ctx context.Context, bill *Bill, readsOnly bool) er
 			x.core.tables.forget(name)
 		}
 		return errAltered
+	}
+	return err
+}
+
+// permitAgain checks the first so many writes, since a grant may have been revoked while they were kept.
+func (x *Interactive) permitAgain(ctx context.Context, bill *Bill, writes int) error {
+	_, err := x.core.Users.Caller(ctx)
+	for i := 0; i < writes && err == nil; i++ {
+		if e := x.writes[i].GetEdit(); e != nil {
+			_, err = x.core.planEdit(ctx, bill, x.claims[i].table, e)
+		}
 	}
 	return err
 }

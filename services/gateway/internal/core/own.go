@@ -9,10 +9,12 @@ import (
 	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 )
 
 // PutOwn writes a row to an ordered table of the system keyspace, which it creates if need be. Nobody is charged.
 func (c *Core) PutOwn(ctx context.Context, definition *hengev1.Table, row schema.Row) error {
+	ctx = access.Own(ctx)
 	name, id := TableName{definition.Keyspace, definition.Name}, c.newRequestID()
 	put := func(t *table) error {
 		plan, err := edit.New(t.Table, &clusterv1.Edit{Operation: clusterv1.Operation_OPERATION_PUT, Row: edit.Fields(row)})

@@ -18,8 +18,9 @@ type Page struct {
 	span *clusterv1.Span
 	// firstToken is where this page begins.
 	firstToken int64
-	columns    map[string]bool
-	stored     *clusterv1.Page
+	// shows picks the columns of its rows. Without it, they have all.
+	shows  func(name string) bool
+	stored *clusterv1.Page
 	// fetch is set if the rows of an index's entries come from its table.
 	fetch *fetch
 	// lookup is set if the rows are those that an index of a tunable table has under a term.
@@ -57,8 +58,8 @@ func (p *Page) Row(i int) (schema.Row, error) {
 			return nil, err
 		}
 	}
-	if p.columns != nil {
-		row = slices.DeleteFunc(row, func(field schema.Field) bool { return !p.columns[field.Name] })
+	if p.shows != nil {
+		row = slices.DeleteFunc(row, func(field schema.Field) bool { return !p.shows(field.Name) })
 	}
 	return row, nil
 }
@@ -86,7 +87,7 @@ func (p *Page) Stamps(i int, name string) ([]schema.Stamp, error) {
 		t, entry = t.base, p.fetch.rows[i]
 	}
 	column, err := t.Column(name)
-	if err != nil {
+	if err != nil || p.shows != nil && !p.shows(name) {
 		return nil, err
 	}
 	live, err := record.Decode(entry.Record)

@@ -67,11 +67,11 @@ func (c *Core) Read(ctx context.Context, bill *Bill, read *Read, use func(*Page)
 	var claim claim
 	err := c.tables.with(ctx, read.Table, func(t *table) (err error) {
 		var request *clusterv1.Read
-		if request, page, err = plan(t, read); err != nil {
+		if request, page, err = c.plan(ctx, bill, t, read); err != nil {
 			return err
 		}
 		claim = readClaim(page.table, read, request, false)
-		if cacheable(bill, page.table, read) {
+		if cacheable(bill, page.table, read) && c.Users.Fresh() {
 			page.stored, claim.free, err = c.readCached(ctx, bill, claim, request)
 			return err
 		}
@@ -126,19 +126,22 @@ func (c *Core) deliver(bill *Bill, claim claim, read *Read, page *Page, use func
 // Check reports why a read would be refused, without making it.
 func (c *Core) Check(ctx context.Context, read *Read) error {
 	return c.tables.with(ctx, read.Table, func(t *table) error {
-		_, _, err := plan(t, read)
+		_, _, err := c.plan(ctx, &Bill{}, t, read)
 		return err
 	})
 }
 
 // plan returns the request for a router, and the page that its answer will fill.
-func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
+func (c *Core) plan(ctx context.Context, bill *Bill, t *table, read *Read) (*clusterv1.Read, *Page, error) {
 	if read.Bind != nil {
 		if err := read.Bind(t.Table); err != nil {
 			return nil, nil, err
 		}
 	}
 	t, err := t.through(read.Index)
+	if err == nil {
+		err = c.permitRead(ctx, bill, t, read)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -160,7 +163,7 @@ func plan(t *table, read *Read) (*clusterv1.Read, *Page, error) {
 		return nil, nil, err
 	}
 	page := &Page{table: t, span: request.Span, lookup: request.Lookup}
-	if page.columns, err = project(t, read.Columns, request); err != nil {
+	if page.shows, err = project(t, read.Columns, request); err != nil {
 		return nil, nil, err
 	}
 	if t.IndexOf != nil && !read.IndexAlone {
@@ -209,8 +212,8 @@ func locate(t *table, read *Read, request *clusterv1.Read) error {
 	return err
 }
 
-// project sets the cells that storage returns, and gives the set of names, or nil for all.
-func project(t *table, names []string, request *clusterv1.Read) (map[string]bool, error) {
+// project sets the cells that storage returns, and gives a Page's shows.
+func project(t *table, names []string, request *clusterv1.Read) (func(string) bool, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
@@ -224,5 +227,5 @@ func project(t *table, names []string, request *clusterv1.Read) (map[string]bool
 	}
 	slices.SortFunc(request.Columns, bytes.Compare)
 	request.Projected = true
-	return wanted, nil
+	return func(name string) bool { return wanted[name] }, nil
 }

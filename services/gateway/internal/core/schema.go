@@ -9,6 +9,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 )
 
 // Schema is all keyspaces and tables, as of one revision of the catalog. It is immutable.
@@ -46,10 +47,55 @@ func (k *Keyspace) Table(name string) *schema.Table {
 	return nil
 }
 
-// Schema returns one that has every change made before the call, while etcd is up. It asks a router each time.
+func (k *Keyspace) hasView(name string) bool {
+	return k != nil && slices.ContainsFunc(k.Tables, func(t *schema.Table) bool {
+		return slices.ContainsFunc(t.Indexes, func(ix *schema.Index) bool { return ix.View() && ix.Name() == name })
+	})
+}
+
+// ids returns those of some tables, and of their indexes.
+func (s *Schema) ids(of func(*schema.Table) bool) map[uint64]bool {
+	ids := map[uint64]bool{}
+	for _, k := range s.Keyspaces {
+		for _, t := range k.Tables {
+			ids[t.Id] = of(t)
+			for _, ix := range t.Indexes {
+				ids[ix.Id] = ids[t.Id]
+			}
+		}
+	}
+	return ids
+}
+
+// For returns what a caller may see of it, under the same revision. That is the schema itself, if they see all.
+func (s *Schema) For(caller access.Caller) *Schema {
+	if caller.SeesAll(access.Scope{}) {
+		return s
+	}
+	seen := &Schema{ClusterID: s.ClusterID, Revision: s.Revision}
+	for _, k := range s.Keyspaces {
+		if caller.Sees(access.Scope{Keyspace: k.Name}) {
+			tables := slices.DeleteFunc(slices.Clone(k.Tables), func(t *schema.Table) bool { return !caller.Sees(access.ScopeOf(t)) })
+			seen.Keyspaces = append(seen.Keyspaces, &Keyspace{k.Keyspace, k.UserTypes, tables})
+		}
+	}
+	return seen
+}
+
+// Schema returns what the caller may see of one that has every change made before the call, while etcd is up.
+// It asks a router each time.
 func (c *Core) Schema(ctx context.Context) (*Schema, error) {
+	caller, err := c.Users.Caller(ctx)
+	if err != nil {
+		return &Schema{}, err
+	}
+	latest, err := c.latestSchema(ctx)
+	return cmp.Or(latest, &Schema{}).For(caller), err
+}
+
+func (c *Core) latestSchema(ctx context.Context) (*Schema, error) {
 	known := cmp.Or(c.schema.Load(), &Schema{})
-	response, err := c.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_DescribeSchema{DescribeSchema: &clusterv1.DescribeSchema{KnownRevision: known.Revision}}})
+	response, err := c.ask(ctx, &clusterv1.Request{Kind: &clusterv1.Request_DescribeSchema{DescribeSchema: &clusterv1.DescribeSchema{KnownRevision: known.Revision}}})
 	if err != nil || response.GetSchema() == nil {
 		return known, err
 	}

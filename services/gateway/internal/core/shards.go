@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
@@ -33,7 +34,7 @@ type Stream struct {
 // withStream runs work with a definition of the table that has the stream.
 func (c *Core) withStream(ctx context.Context, stream Stream, work func(*table) error) error {
 	return c.tables.with(ctx, stream.Table, func(t *table) error {
-		if err := stream.Bind(t.Table); err != nil {
+		if err := cmp.Or(c.permitStream(ctx, t), stream.Bind(t.Table)); err != nil {
 			return err
 		}
 		return work(t)
@@ -43,7 +44,7 @@ func (c *Core) withStream(ctx context.Context, stream Stream, work func(*table) 
 // Shards returns those that may still have changes.
 func (c *Core) Shards(ctx context.Context, stream Stream) (shards []Shard, err error) {
 	err = c.withStream(ctx, stream, func(t *table) error {
-		response, err := c.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Adopt{Adopt: &clusterv1.Adopt{Target: t.target}}})
+		response, err := c.ask(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Adopt{Adopt: &clusterv1.Adopt{Target: t.target}}})
 		shards = shardsOf(response.GetShards())
 		return err
 	})

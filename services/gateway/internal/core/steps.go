@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/balancer"
@@ -17,8 +18,8 @@ import (
 	"github.com/hengedb/henge/pkg/schema"
 )
 
-// planOf checks a user's write against its table.
-func planOf(t *table, write *Write) (*edit.Plan, error) {
+// planOf checks a user's write against its table, and their grants.
+func (c *Core) planOf(ctx context.Context, bill *Bill, t *table, write *Write) (*edit.Plan, error) {
 	if write.Bind != nil {
 		if err := write.Bind(t.Table); err != nil {
 			return nil, err
@@ -27,7 +28,15 @@ func planOf(t *table, write *Write) (*edit.Plan, error) {
 	if err := t.checkWritable(); err != nil {
 		return nil, err
 	}
-	return edit.New(t.Table, write.Edit)
+	return c.planEdit(ctx, bill, t, write.Edit)
+}
+
+func (c *Core) planEdit(ctx context.Context, bill *Bill, t *table, e *clusterv1.Edit) (*edit.Plan, error) {
+	plan, err := edit.New(t.Table, e)
+	if err != nil {
+		return nil, err
+	}
+	return plan, c.permitEdit(ctx, bill, t, plan)
 }
 
 func (t *table) checkWritable() error {
@@ -74,7 +83,7 @@ func checkApart(spans []*clusterv1.Span) error {
 
 // transact numbers the steps, has them evaluated, and returns a result, which may be nil, for each. It
 // reports whether those are from an earlier call with the same request id.
-func (c *Core) transact(ctx context.Context, transaction *clusterv1.Transaction) (results []*clusterv1.Result, replayed bool, err error) {
+func (c *Core) transact(ctx context.Context, bill *Bill, transaction *clusterv1.Transaction) (results []*clusterv1.Result, replayed bool, err error) {
 	if results = make([]*clusterv1.Result, len(transaction.Steps)); len(results) == 0 {
 		return nil, false, nil
 	}
@@ -91,18 +100,22 @@ func (c *Core) transact(ctx context.Context, transaction *clusterv1.Transaction)
 
 	response, err := c.routers.Call(ctx, link.Quick, effect, &clusterv1.Request{Kind: &clusterv1.Request_Transaction{Transaction: transaction}})
 	for _, result := range response.GetOutcome().GetResults() {
-		results[result.Position] = result
+		if results[result.Position] = result; result.Error != nil && bill.veiled.Load() {
+			// A leader in this process may still hold the result.
+			results[result.Position] = proto.CloneOf(result)
+			results[result.Position].Error = fault.From(bill.veil(fault.FromProto(result.Error))).Proto()
+		}
 	}
-	return results, response.GetOutcome().GetCall() != transaction.Call, err
+	return results, response.GetOutcome().GetCall() != transaction.Call, bill.veil(err)
 }
 
 // commit is transact for steps that write. To explain them, it only tries each.
 func (c *Core) commit(ctx context.Context, bill *Bill, transaction *clusterv1.Transaction) (results []*clusterv1.Result, replayed bool, err error) {
 	if !bill.explaining() {
-		return c.transact(ctx, transaction)
+		return c.transact(ctx, bill, transaction)
 	}
 	for _, step := range transaction.Steps {
-		tried, _, err := c.transact(ctx, &clusterv1.Transaction{Steps: []*clusterv1.Step{step}, Consistency: transaction.Consistency, Rehearsal: true, Trial: true})
+		tried, _, err := c.transact(ctx, bill, &clusterv1.Transaction{Steps: []*clusterv1.Step{step}, Consistency: transaction.Consistency, Rehearsal: true, Trial: true})
 		if err != nil {
 			return nil, false, err
 		}

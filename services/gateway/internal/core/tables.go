@@ -14,6 +14,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/cache"
 )
 
@@ -26,6 +27,7 @@ type TableName struct {
 // refused, here or by storage, and that is when it asks again.
 type tables struct {
 	routers *balancer.Balancer
+	users   *access.Directory
 	rows    *cache.Cache
 	// target is what every table's begins as.
 	target *clusterv1.Target
@@ -34,8 +36,8 @@ type tables struct {
 	turns [64]chan struct{}
 }
 
-func newTables(routers *balancer.Balancer, rows *cache.Cache, target *clusterv1.Target) *tables {
-	t := &tables{routers: routers, rows: rows, target: target}
+func newTables(routers *balancer.Balancer, users *access.Directory, rows *cache.Cache, target *clusterv1.Target) *tables {
+	t := &tables{routers: routers, users: users, rows: rows, target: target}
 	for i := range t.turns {
 		t.turns[i] = make(chan struct{}, 1)
 	}
@@ -50,25 +52,29 @@ func (t *tables) with(ctx context.Context, name TableName, work func(*table) err
 	return t.withAll(ctx, []TableName{name}, func(known []*table) error { return work(known[0]) })
 }
 
-// withAll runs work with the tables' definitions. If that fails in a way that a newer definition
+// withAll runs work with the tables' definitions, if the caller may see them. If that fails in a way that a newer definition
 // could explain, and there is one, it runs work again. Such failures change nothing.
-func (t *tables) withAll(ctx context.Context, names []TableName, work func([]*table) error) (err error) {
+func (t *tables) withAll(ctx context.Context, names []TableName, work func([]*table) error) error {
+	caller, err := t.users.Caller(ctx)
+	if err != nil {
+		return err
+	}
 	known := make([]*table, len(names))
 	for i, name := range names {
-		if known[i] = t.cached(name); known[i] == nil {
-			if known[i], err = t.refresh(ctx, name, time.Now()); err != nil {
+		if known[i] = t.cached(name); known[i] == nil || !caller.Sees(access.ScopeOf(known[i].Table)) {
+			if known[i], err = t.visible(ctx, caller, name, time.Now()); err != nil {
 				return err
 			}
 		}
 	}
 	for race := 0; ; race++ {
 		err = work(known)
-		if race == maxSchemaRaces || !fault.Is(err, fault.StaleCatalog, fault.UnknownColumn, fault.WrongType, fault.MissingKey, fault.InvalidRequest, fault.InvalidPageToken, fault.IndexNotFound, fault.IndexBuilding, fault.CursorExpired) {
+		if race == maxSchemaRaces || !fault.Is(err, fault.StaleCatalog, fault.UnknownColumn, fault.WrongType, fault.MissingKey, fault.InvalidRequest, fault.InvalidPageToken, fault.IndexNotFound, fault.IndexBuilding, fault.CursorExpired, fault.PermissionDenied) {
 			return err
 		}
 		again, failed := fault.Is(err, fault.StaleCatalog), time.Now()
 		for i, name := range names {
-			latest, err := t.refresh(ctx, name, failed)
+			latest, err := t.visible(ctx, caller, name, failed)
 			if err != nil {
 				return err
 			}

@@ -39,8 +39,9 @@ func (c *Core) OpenTail(ctx context.Context, name TableName, start TailStart) (*
 	defer cancel()
 	x := &Tail{core: c, name: name, polls: make(chan *poll), behind: map[int64]bool{}}
 	err := c.tables.with(opening, name, func(t *table) (err error) {
-		x.table = t
-		x.cursor, err = c.firstCursor(opening, t, start)
+		if x.table, err = t, c.permitStream(ctx, t); err == nil {
+			x.cursor, err = c.firstCursor(opening, t, start)
+		}
 		return err
 	})
 	if err != nil {
@@ -66,16 +67,19 @@ func (x *Tail) Cursor() string { return x.cursor.token(x.table) }
 // CaughtUp reports whether those include all that were acknowledged before the tail was opened.
 func (x *Tail) CaughtUp() bool { return len(x.behind) == 0 }
 
-// Wait returns once there may be something to take.
+// Wait returns once there may be something to take. It fails as soon as the caller may no longer read the stream.
 func (x *Tail) Wait(ctx context.Context) error {
-	if x.current != nil {
-		return nil
-	}
-	select {
-	case x.current = <-x.polls:
-		return nil
-	case <-ctx.Done():
-		return fault.From(ctx.Err())
+	for {
+		_, grantsChanged := x.core.Users.Current()
+		if err := x.core.permitStream(ctx, x.table); err != nil || x.current != nil {
+			return err
+		}
+		select {
+		case x.current = <-x.polls:
+		case <-grantsChanged:
+		case <-ctx.Done():
+			return fault.From(ctx.Err())
+		}
 	}
 }
 

@@ -27,7 +27,7 @@ func (c *Core) TransactWrite(ctx context.Context, bill *Bill, writes []*Write, r
 	return c.tables.withAll(ctx, names, func(tables []*table) error {
 		steps, spans, claims := make([]*clusterv1.Step, len(writes)), make([]*clusterv1.Span, len(writes)), make([]claim, len(writes))
 		for i, write := range writes {
-			if steps[i], claims[i], err = itemStep(tables[i], write); err != nil {
+			if steps[i], claims[i], err = c.itemStep(ctx, bill, tables[i], write); err != nil {
 				return fmt.Errorf("item %d: %w", i, err)
 			}
 			spans[i] = steps[i].Span
@@ -63,7 +63,7 @@ func (c *Core) commitItems(ctx context.Context, bill *Bill, transaction *cluster
 		c.refund(bill, err, claims...)
 		return err
 	}
-	cancelled := cancellation(results[validations:], claims)
+	cancelled := c.cancellation(ctx, results[validations:], claims)
 	for i, claim := range claims {
 		e := edited{operation: transaction.Steps[validations+i].GetEdit().GetOperation(), replayed: replayed}
 		if e.add(results[validations+i]); cancelled != nil {
@@ -87,7 +87,7 @@ func (c *Core) TransactGet(ctx context.Context, bill *Bill, reads []*Read, bytes
 	return c.tables.withAll(ctx, names, func(tables []*table) (err error) {
 		steps := make([]*clusterv1.Step, len(reads))
 		for i, read := range reads {
-			if steps[i], pages[i], err = readStep(tables[i], read); err != nil {
+			if steps[i], pages[i], err = c.readStep(ctx, bill, tables[i], read); err != nil {
 				return fmt.Errorf("item %d: %w", i, err)
 			}
 			claims[i] = readClaim(tables[i], read, steps[i].GetRead(), true)
@@ -95,7 +95,7 @@ func (c *Core) TransactGet(ctx context.Context, bill *Bill, reads []*Read, bytes
 		if err := c.admit(bill, claims...); err != nil {
 			return err
 		}
-		results, _, err := c.transact(ctx, &clusterv1.Transaction{Steps: steps, ReadBytes: bytes})
+		results, _, err := c.transact(ctx, bill, &clusterv1.Transaction{Steps: steps, ReadBytes: bytes})
 		if err = cmp.Or(err, firstError(results)); err == nil {
 			for i, result := range results {
 				pages[i].stored = result.Page
@@ -136,8 +136,8 @@ func requireOrdered(t *table, level hengev1.Consistency) error {
 }
 
 // itemStep returns the step for a transaction's write or check.
-func itemStep(t *table, write *Write) (*clusterv1.Step, claim, error) {
-	plan, err := planOf(t, write)
+func (c *Core) itemStep(ctx context.Context, bill *Bill, t *table, write *Write) (*clusterv1.Step, claim, error) {
+	plan, err := c.planOf(ctx, bill, t, write)
 	if err = cmp.Or(requireOrdered(t, write.Consistency), err); err != nil {
 		return nil, claim{}, err
 	}
@@ -151,14 +151,14 @@ func itemStep(t *table, write *Write) (*clusterv1.Step, claim, error) {
 	return step, writeClaim(t, plan.Span, plan.Size(), true), err
 }
 
-func readStep(t *table, read *Read) (*clusterv1.Step, *Page, error) {
+func (c *Core) readStep(ctx context.Context, bill *Bill, t *table, read *Read) (*clusterv1.Step, *Page, error) {
 	if err := requireOrdered(t, read.Consistency); err != nil {
 		return nil, nil, err
 	}
 	if t.index != nil || read.Index != "" {
 		return nil, nil, fault.New(fault.InvalidRequest, "a transaction reads tables, and no index or view; read that outside it")
 	}
-	request, page, err := plan(t, read)
+	request, page, err := c.plan(ctx, bill, t, read)
 	if err != nil {
 		return nil, nil, err
 	}

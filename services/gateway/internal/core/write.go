@@ -45,12 +45,12 @@ type prepared struct {
 	bytes int
 }
 
-func prepare(t *table, write *Write, now int64) (p prepared, err error) {
+func (c *Core) prepare(ctx context.Context, bill *Bill, t *table, write *Write, now int64) (p prepared, err error) {
 	p.table = t
 	if p.level, err = levelOf(write.Consistency); err != nil {
 		return p, err
 	}
-	if p.plan, err = planOf(t, write); err != nil {
+	if p.plan, err = c.planOf(ctx, bill, t, write); err != nil {
 		return p, err
 	}
 	if t.Ordered() || !p.plan.Blind() || p.level == hengev1.Consistency_CONSISTENCY_SERIAL {
@@ -103,7 +103,7 @@ func (c *Core) WriteAll(ctx context.Context, bill *Bill, writes []*Write) ([]err
 	spans := make([]*clusterv1.Span, len(writes))
 	for i, write := range writes {
 		err := c.tables.with(ctx, write.Table, func(t *table) (err error) {
-			ready[i], err = prepare(t, write, now)
+			ready[i], err = c.prepare(ctx, bill, t, write, now)
 			return err
 		})
 		if err != nil {
@@ -135,7 +135,7 @@ func (c *Core) write(ctx context.Context, bill *Bill, write *Write, now int64, p
 	}
 	err = c.tables.with(ctx, write.Table, func(t *table) (err error) {
 		if p.table != t {
-			if p, err = prepare(t, write, now); err != nil {
+			if p, err = c.prepare(ctx, bill, t, write, now); err != nil {
 				return err
 			}
 		}
@@ -203,6 +203,6 @@ func (c *Core) writeThroughLeader(ctx context.Context, bill *Bill, claim claim, 
 		if len(stored.GetRows()) == 0 {
 			return nil, err
 		}
-		return &Page{table: p.table, stored: stored}, err
+		return c.returned(ctx, p.table, stored), err
 	}
 }

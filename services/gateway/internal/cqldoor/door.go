@@ -4,6 +4,7 @@ package cqldoor
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/netip"
@@ -17,6 +18,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/workers"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/peers"
@@ -39,6 +41,8 @@ type Config struct {
 	Datacenter string
 	// Advertise is where clients reach the door. Without a host or a port, it has the socket's.
 	Advertise netip.AddrPort
+	// TLS, if it is set, is demanded of every client.
+	TLS *tls.Config
 }
 
 // Door is a running server.
@@ -88,7 +92,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 		func(ctx context.Context) { d.peers.Announce(ctx, config.Etcd, env.Log) },
 		func(ctx context.Context) { d.peers.Follow(ctx, config.Etcd, env.Log, d.events.peerChanged) },
 		func(ctx context.Context) { catalog.FollowRevision(ctx, config.Etcd, env.Log, d.events.catalogChanged) },
-		d.events.followSchema,
+		func(ctx context.Context) { d.events.followSchema(access.Own(ctx)) },
 	)
 	d.serving.Go(d.accept)
 	return d

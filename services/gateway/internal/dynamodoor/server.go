@@ -4,6 +4,7 @@ package dynamodoor
 import (
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"hash/crc32"
 	"log/slog"
 	"net"
@@ -19,6 +20,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/refusal"
@@ -39,6 +41,8 @@ type Config struct {
 	Keyspace string
 	// Hosts are the names, beside localhost, by which callers may know the door.
 	Hosts []string
+	// TLS, if it is set, makes it HTTPS.
+	TLS *tls.Config
 }
 
 // Door is a running HTTP server.
@@ -67,6 +71,9 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 	d.server = &http.Server{
 		Handler: d, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(env.Log.Handler(), slog.LevelWarn),
 		ReadTimeout: stallPatience, WriteTimeout: 2*stallPatience + limits.RequestTime, IdleTimeout: idlePatience,
+	}
+	if config.TLS != nil {
+		socket = tls.NewListener(socket, config.TLS)
 	}
 	go func() { _ = d.server.Serve(socket) }()
 	return d
@@ -121,7 +128,11 @@ func (c *call) serve(w http.ResponseWriter) error {
 		if err := c.checkSite(r); err != nil {
 			return err
 		}
-		if op.decode == nil {
+		session, err := c.core.Users.Anonymous(access.Origin{Door: "dynamodb"}, "this cluster needs credentials")
+		if err != nil {
+			return err
+		}
+		if ctx = access.With(ctx, session); op.decode == nil {
 			return unknownOperation(r.Method, target)
 		}
 		handle, err := c.receive(ctx, w, op)

@@ -21,29 +21,17 @@ func (d *Door) SetQuota(ctx context.Context, request *hengev1.SetQuotaRequest) (
 
 // DescribeCapacity implements CapacityService.
 func (d *Door) DescribeCapacity(ctx context.Context, request *hengev1.DescribeCapacityRequest) (*hengev1.DescribeCapacityResponse, error) {
-	metering, err := d.core.Metering()
-	if err != nil {
-		return nil, err
-	}
-	return metering.Leases.Describe(ctx, request)
+	return d.core.DescribeCapacity(ctx, request)
 }
 
 // Usage implements CapacityService.
 func (d *Door) Usage(ctx context.Context, request *hengev1.UsageRequest) (*hengev1.UsageResponse, error) {
-	metering, err := d.core.Metering()
-	if err != nil {
-		return nil, err
-	}
-	return metering.Usage.Usage(ctx, request)
+	return d.core.Usage(ctx, request)
 }
 
 // HotKeys implements CapacityService.
 func (d *Door) HotKeys(ctx context.Context, request *hengev1.HotKeysRequest) (*hengev1.HotKeysResponse, error) {
-	metering, err := d.core.Metering()
-	if err != nil {
-		return nil, err
-	}
-	return metering.Usage.HotKeys(ctx, request)
+	return d.core.HotKeys(ctx, request)
 }
 
 // StoredBytes implements CapacityService.

@@ -61,7 +61,7 @@ func (c *call) within(patience time.Duration, transfer func() error) error {
 	return transfer()
 }
 
-// guard returns the service with each method admitted, bounded in time, traced and measured, and
+// guard returns the service with each method logged in, admitted, bounded in time, traced and measured, and
 // its errors given their codes. An interceptor would not do: it runs after a request is decoded.
 func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 	service.Methods, service.Streams = slices.Clone(service.Methods), slices.Clone(service.Streams)
@@ -96,7 +96,14 @@ func (d *Door) run(ctx context.Context, operation *operation, handle func(contex
 	d.running.Add(1)
 	defer d.running.Add(-1)
 	defer callOf(ctx).ticket.Release()
-	if ctx = callersTrace(ctx); operation != nil {
+	// Nothing of a request is read, and no trace of its own begun, for a caller who has not logged in.
+	ctx, err := d.login(ctx)
+	if err != nil {
+		handle = func(context.Context) error { return err }
+	} else {
+		ctx = callersTrace(ctx)
+	}
+	if operation != nil {
 		return operation.observe(ctx, handle)
 	}
 	return handle(ctx)

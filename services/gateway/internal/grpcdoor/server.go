@@ -3,11 +3,14 @@ package grpcdoor
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
 	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
@@ -40,6 +43,7 @@ type Door struct {
 	hengev1.UnimplementedClusterServiceServer
 	hengev1.UnimplementedCapacityServiceServer
 	hengev1.UnimplementedStreamServiceServer
+	hengev1.UnimplementedAccessServiceServer
 
 	env        environment.Env
 	core       *core.Core
@@ -58,11 +62,19 @@ type Door struct {
 	beginDrain context.CancelFunc
 }
 
-// Serve takes over the socket, and serves on it until Drain.
-func Serve(env environment.Env, socket net.Listener, c *core.Core, budget *admission.Budget) *Door {
+// Serve takes over the socket, and serves on it until Drain. It speaks TLS if it is given a configuration.
+func Serve(env environment.Env, socket net.Listener, secure *tls.Config, c *core.Core, budget *admission.Budget) *Door {
 	d := &Door{env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), operations: map[string]*operation{}, health: health.NewServer()}
 	d.draining, d.beginDrain = context.WithCancel(context.Background())
+	transport := insecure.NewCredentials()
+	if secure != nil {
+		// A client's certificate is looked up, not traced to an authority.
+		secure = secure.Clone()
+		secure.ClientAuth = tls.RequestClientCert
+		transport = credentials.NewTLS(secure)
+	}
 	d.server = grpc.NewServer(
+		grpc.Creds(transport), grpc.ConnectionTimeout(stallPatience),
 		grpc.ForceServerCodecV2(codec.Codec{}),
 		grpc.InTapHandle(makeAbortable),
 		grpc.MaxRecvMsgSize(limits.RequestBytes),
@@ -73,13 +85,13 @@ func Serve(env environment.Env, socket net.Listener, c *core.Core, budget *admis
 	)
 	for _, service := range []grpc.ServiceDesc{
 		hengev1.DataService_ServiceDesc, hengev1.SchemaService_ServiceDesc, hengev1.ClusterService_ServiceDesc,
-		hengev1.CapacityService_ServiceDesc, hengev1.StreamService_ServiceDesc,
+		hengev1.CapacityService_ServiceDesc, hengev1.StreamService_ServiceDesc, hengev1.AccessService_ServiceDesc,
 	} {
 		d.server.RegisterService(d.guard(service), d)
 		d.health.SetServingStatus(service.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
 	}
-	grpc_health_v1.RegisterHealthServer(d.server, d.health)
-	reflection.Register(d.server)
+	grpc_health_v1.RegisterHealthServer(loggedIn{d.server, d}, d.health)
+	reflection.Register(loggedIn{d.server, d})
 	go func() { _ = d.server.Serve(socket) }()
 	return d
 }

@@ -139,7 +139,7 @@ func (d *Door) interact(ctx context.Context, ticket *admission.Ticket, transacti
 		return &hengev1.TransactResponse{Kind: &hengev1.TransactResponse_Query{Query: &hengev1.QueryResponse{Rows: p.rows, NextPageToken: p.next}}}, err
 	case *hengev1.TransactRequest_Write:
 		if write := t.item(kind.Write); t.err == nil {
-			t.fail(transaction.Write(ctx, write))
+			t.fail(transaction.Write(ctx, billOf(ctx), write))
 		}
 		return &hengev1.TransactResponse{}, t.err
 	case *hengev1.TransactRequest_Commit:

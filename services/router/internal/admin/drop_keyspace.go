@@ -13,6 +13,7 @@ import (
 // DropKeyspace removes a keyspace, and its tables if the request says so. The tables go first: its
 // ranges may hold the only record that a transaction in another keyspace has committed.
 func (a *Admin) DropKeyspace(ctx context.Context, request *hengev1.DropKeyspaceRequest) error {
+	defer a.endOrphanGrants(ctx) //nolint:errcheck // The next create does what this leaves.
 	if request.Name == schema.SystemKeyspace {
 		return a.dropSystemKeyspace(ctx, request.DropTables)
 	}

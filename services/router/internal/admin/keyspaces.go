@@ -32,7 +32,7 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 	case request.RangeCount > limits.KeyspaceRanges:
 		return nil, fault.New(fault.LimitExceeded, "a keyspace starts with at most %d ranges", limits.KeyspaceRanges)
 	}
-	if err := cmp.Or(schema.CheckMode(request.DefaultMode), checkOptions(request.Options)); err != nil {
+	if err := cmp.Or(schema.CheckMode(request.DefaultMode), checkOptions(request.Options), a.endOrphanGrants(ctx)); err != nil {
 		return nil, err
 	}
 	err = a.change(ctx, "router.create_keyspace", func(snapshot *catalog.Snapshot, change *catalog.Change) error {

@@ -32,6 +32,9 @@ func (a *Admin) createTable(ctx context.Context, request *hengev1.CreateTableReq
 	if slices.ContainsFunc(d.Indexes, func(ix *hengev1.Index) bool { return ix.Kind == hengev1.IndexKind_INDEX_KIND_VIEW }) {
 		return nil, fault.New(fault.InvalidRequest, "a new table cannot come with a view; add that with CreateIndex")
 	}
+	if err := a.endOrphanGrants(ctx); err != nil {
+		return nil, err
+	}
 	var table *clusterv1.Table
 	err = a.change(ctx, "router.create_table", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		keyspace, err := snapshot.FindKeyspace(d.Keyspace)
@@ -155,6 +158,7 @@ func (a *Admin) DropTable(ctx context.Context, request *hengev1.DropTableRequest
 	if err := refuseSystem(request.Keyspace); err != nil {
 		return err
 	}
+	defer a.endOrphanGrants(ctx) //nolint:errcheck // The next create does what this leaves.
 	return a.change(ctx, "router.drop_table", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		table, err := snapshot.FindTable(request.Keyspace, request.Table)
 		if err != nil {
