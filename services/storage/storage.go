@@ -62,6 +62,8 @@ type Config struct {
 	Name                 string
 	Dir                  string
 	Listen, GossipListen string
+	// MasterKey is the path of the file that pkg/masterkey makes. Without one, the node's files are not encrypted.
+	MasterKey string
 
 	// Advertise is where other services reach Listen. Gossip is advertised on its host.
 	Advertise        string
