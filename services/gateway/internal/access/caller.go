@@ -123,6 +123,9 @@ func (c Caller) SeesAll(s Scope) bool { return c.permissions(s) != 0 }
 // Sees reports whether the caller has any grant on, in or over a scope, and so may know its definition.
 func (c Caller) Sees(s Scope) bool { return c.SeesAll(s) || c.rights.within[s] }
 
+// Measures reports whether the caller may know how much a table holds.
+func (c Caller) Measures(s Scope) bool { return c.Has(Select, s) || c.Has(Monitor, s) }
+
 // Need is Has, with a refusal.
 func (c Caller) Need(p Permission, s Scope) error {
 	if c.Has(p, s) {

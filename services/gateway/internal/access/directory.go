@@ -51,17 +51,19 @@ type holder struct {
 	*clusterv1.Principal
 	verifier *clusterv1.Verifier
 	rights   func() *rights
+	// secret is an access key's, unsealed once, since every signature needs it.
+	secret func() (string, error)
 }
 
 // New returns a directory without users. Offer must give it the cluster's before any door opens.
 func New(env environment.Env, config Config) *Directory {
 	d := &Directory{Config: config, env: env, audit: newAudit(config.Audit), passwords: newPasswords()}
-	d.current.Store(newList(nil))
+	d.current.Store(newList(nil, nil))
 	d.Confirm(time.Now())
 	return d
 }
 
-func newList(access *clusterv1.Access) *list {
+func newList(access *clusterv1.Access, seal credential.SealKey) *list {
 	l := &list{Access: access, byID: catalog.PrincipalsByID(access), holders: map[string]holder{}, replaced: make(chan struct{})}
 	for _, principal := range access.GetPrincipals() {
 		if !principal.Login {
@@ -70,7 +72,7 @@ func newList(access *clusterv1.Access) *list {
 		l.hasUsers = true
 		rights := sync.OnceValue(func() *rights { return rightsOf(l.byID.WithRoles(principal)) })
 		for _, verifier := range principal.Credentials {
-			l.holders[verifier.Id] = holder{principal, verifier, rights}
+			l.holders[verifier.Id] = holder{principal, verifier, rights, sync.OnceValues(func() (string, error) { return seal.Secret(verifier) })}
 		}
 	}
 	return l
@@ -81,7 +83,7 @@ func (d *Directory) Offer(access *clusterv1.Access) {
 	d.offering.Lock()
 	defer d.offering.Unlock()
 	if old := d.current.Load(); access.GetRevision() > old.GetRevision() {
-		next := newList(access)
+		next := newList(access, d.Seal)
 		d.current.Store(next)
 		d.passwords.retain(next)
 		close(old.replaced)

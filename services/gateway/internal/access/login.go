@@ -96,13 +96,26 @@ func (d *Directory) ByCertificate(origin Origin, certificate *x509.Certificate) 
 	}
 }
 
+// Refused logs credentials that a door has found fault with itself. The cause must not quote the request.
+func (d *Directory) Refused(origin Origin, cause string) { _ = d.refuse(origin, "", cause) }
+
+const unknownKey = "the access key is unknown, or has been revoked"
+
+// CheckAccessKey refuses one that no user has, before the request that it has signed is read. It logs nobody in.
+func (d *Directory) CheckAccessKey(origin Origin, keyID string) error {
+	if d.current.Load().holders[keyID].verifier.GetKind() != credential.AccessKey {
+		return d.refuse(origin, "", unknownKey)
+	}
+	return nil
+}
+
 // BySignature logs in a caller whose request was signed with an access key's secret. It calls signed only if it knows the key.
 func (d *Directory) BySignature(origin Origin, keyID string, signed func(secret string) bool) (*Session, error) {
 	h, found := d.current.Load().holders[keyID]
 	if !found || h.verifier.Kind != credential.AccessKey {
-		return d.Anonymous(origin, "the access key is unknown, or has been revoked")
+		return d.Anonymous(origin, unknownKey)
 	}
-	secret, err := d.Seal.Secret(h.verifier)
+	secret, err := h.secret()
 	if err != nil {
 		return nil, d.refuse(origin, h.Name, err.Error())
 	}

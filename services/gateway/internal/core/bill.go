@@ -32,6 +32,9 @@ func (b *Bill) madeBy(principal string, readsWhole bool) {
 	}
 }
 
+// Veiled reports whether the call's cost is kept from its caller.
+func (b *Bill) Veiled() bool { return b.veiled.Load() }
+
 // Take returns what has been consumed since it was last called, by table and index.
 func (b *Bill) Take() []*hengev1.Consumed {
 	b.mu.Lock()

@@ -173,9 +173,7 @@ func (c *Core) narrow(ctx context.Context, caller access.Caller, request *cluste
 		list.Tables = slices.DeleteFunc(list.Tables, func(name string) bool { return keyspace.Table(name) == nil })
 		list.Views = slices.DeleteFunc(list.Views, func(name string) bool { return !keyspace.hasView(name) })
 	}
-	measurable := seen.ids(func(t *schema.Table) bool {
-		return caller.Has(access.Select, access.ScopeOf(t)) || caller.Has(access.Monitor, access.ScopeOf(t))
-	})
+	measurable := seen.ids(func(t *schema.Table) bool { return caller.Measures(access.ScopeOf(t)) })
 	for i, id := range request.GetMeasure().GetTables() {
 		if !measurable[id] && i < len(response.Sizes) {
 			response.Sizes[i] = &clusterv1.Size{}

@@ -30,6 +30,8 @@ type Read struct {
 	IndexAlone bool
 	// Stamped has the rows of an index come from its table, with their Page.Stamps.
 	Stamped bool
+	// Marked has Page.Marked hold even if Columns names some.
+	Marked bool
 	// Bind, if set, is called first with each definition of the table that the read is tried with. A door that
 	// needs the definition checks or fills in the rest there.
 	Bind func(*schema.Table) error
@@ -165,6 +167,9 @@ func (c *Core) plan(ctx context.Context, bill *Bill, t *table, read *Read) (*clu
 	page := &Page{table: t, span: request.Span, lookup: request.Lookup}
 	if page.shows, err = project(t, read.Columns, request); err != nil {
 		return nil, nil, err
+	}
+	if read.Marked && request.Projected {
+		request.Columns = slices.Insert(request.Columns, 0, []byte{})
 	}
 	if t.IndexOf != nil && !read.IndexAlone {
 		if page.fetch, err = planFetch(t, read, request); err != nil {

@@ -27,7 +27,7 @@ func (x *exchange) batch(ctx context.Context) error {
 				if bytes += c.bytes; bytes > maxBatchBytes {
 					return bytes, refusal.Invalid("Batch too large; split it, or prepare its statements")
 				}
-			} else if p := x.door.prepared.get(given.ID); p != nil {
+			} else if p := x.door.prepared.get(x.user, given.ID); p != nil {
 				c, used = p.compiled, append(used, p)
 			} else {
 				return bytes, unprepared(given.ID)

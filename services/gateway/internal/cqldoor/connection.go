@@ -3,6 +3,7 @@ package cqldoor
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
@@ -31,14 +32,18 @@ const (
 	writeBytes = 256 << 10
 	// stallPatience is how long a client may take over sending a frame, or taking a write.
 	stallPatience = 30 * time.Second
+	// loginPatience is how long it may take over TLS, STARTUP and its login together.
+	loginPatience = 30 * time.Second
 	// A connection that has broken the protocol is read for a little longer, or a reset could overtake the error.
 	lingerTime, lingerBytes = time.Second, 8 << 20
 )
 
 // connection has a goroutine that receives, one that sends, and one for each request in progress.
 type connection struct {
-	door          *Door
-	socket        *net.TCPConn
+	door   *Door
+	socket *net.TCPConn
+	// stream is the socket, or TLS over it.
+	stream        net.Conn
 	local, client netip.AddrPort
 	arriving      patientReader
 	in            *wire.Reader
@@ -47,12 +52,16 @@ type connection struct {
 	reads         chan struct{}
 	keyspace      atomic.Pointer[string]
 	// The goroutine that receives has these to itself.
-	lastHeard time.Time
-	silence   silence
+	lastHeard  time.Time
+	silence    silence
+	loginTimer *time.Timer
 
 	// STARTUP sets these, before any other goroutine looks. The version is 0 until then.
 	version int
 	framing wire.Framing
+	// The login sets these likewise. Every request's context is made from loggedIn, which is nil until then.
+	loggedIn context.Context
+	user     string
 }
 
 // reply is a response, with what it holds until it has been sent.
@@ -65,9 +74,13 @@ type reply struct {
 
 func newConnection(d *Door, socket *net.TCPConn) *connection {
 	c := &connection{
-		door: d, socket: socket, local: addressOf(socket.LocalAddr()), client: addressOf(socket.RemoteAddr()), arriving: patientReader{socket: socket},
+		door: d, socket: socket, stream: socket, local: addressOf(socket.LocalAddr()), client: addressOf(socket.RemoteAddr()),
 		out: batching.NewQueue[reply](), room: semaphore.NewWeighted(places), reads: make(chan struct{}, connectionReads),
 	}
+	if d.tls != nil {
+		c.stream = tls.Server(socket, d.tls)
+	}
+	c.arriving.socket = c.stream
 	c.in = wire.NewReader(&c.arriving)
 	c.keyspace.Store(new(""))
 	return c
@@ -76,6 +89,11 @@ func newConnection(d *Door, socket *net.TCPConn) *connection {
 // serve returns once every request that it took has ended.
 func (c *connection) serve() {
 	defer c.socket.Close()
+	c.loginTimer = time.AfterFunc(loginPatience, func() { c.socket.Close() })
+	defer c.loginTimer.Stop()
+	if !c.secure() {
+		return
+	}
 	var sending sync.WaitGroup
 	sending.Go(c.sendAll)
 	last, broken := c.receiveAll()
@@ -87,7 +105,16 @@ func (c *connection) serve() {
 	}
 	c.out.Close()
 	sending.Wait()
-	if broken != nil && c.socket.CloseWrite() == nil && c.socket.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+	if secured, ok := c.stream.(*tls.Conn); ok {
+		_ = secured.CloseWrite() // The client may have gone.
+	}
+	if broken != nil {
+		c.linger()
+	}
+}
+
+func (c *connection) linger() {
+	if c.socket.CloseWrite() == nil && c.socket.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
 		_, _ = io.CopyN(io.Discard, c.socket, lingerBytes)
 	}
 }
@@ -133,7 +160,7 @@ func (c *connection) write(batch []reply) (err error) {
 	for i := range batch {
 		encoder.Add(&batch[i].Response)
 	}
-	if _, err = c.socket.Write(encoder.Take()); encoder.Capacity() <= 4*writeBytes {
+	if _, err = c.stream.Write(encoder.Take()); encoder.Capacity() <= 4*writeBytes {
 		encoders.Put(encoder)
 	}
 	return err

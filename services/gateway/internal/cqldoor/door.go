@@ -62,6 +62,7 @@ type Door struct {
 	framing    *observation.Operation
 
 	socket   net.Listener
+	tls      *tls.Config
 	loops    lifecycle.Stack
 	serving  sync.WaitGroup
 	draining atomic.Bool
@@ -78,7 +79,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 	advertised := netip.AddrPortFrom(cmp.Or(config.Advertise.Addr(), bound.Addr()), cmp.Or(config.Advertise.Port(), bound.Port()))
 	d := &Door{
 		env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), peers: peers.New(advertised, config.Datacenter),
-		tracer: tracing.New(env, c), prepared: newPreparedCache(), socket: socket, connections: map[*connection]struct{}{},
+		tracer: tracing.New(env, c), prepared: newPreparedCache(), socket: socket, tls: inWholeRecords(config.TLS), connections: map[*connection]struct{}{},
 		operations: map[wire.Opcode]*observation.Operation{}, framing: observation.NewOperation(env, "cql.Frame"),
 	}
 	d.events, d.system = newEvents(c, d.peers), system.New(d.peers, tracing.Sessions, tracing.Events)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hengedb/henge/pkg/limits"
-	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
@@ -53,11 +52,7 @@ func (x *exchange) answer() (err error) {
 	if err := x.decode(); err != nil {
 		return err
 	}
-	session, err := x.door.core.Users.Anonymous(access.Origin{Door: "cql", Address: x.client.Addr()}, "this cluster needs credentials")
-	if err != nil {
-		return err
-	}
-	ctx := observation.WithTraceparent(access.With(context.Background(), session), x.request.Traceparent)
+	ctx := observation.WithTraceparent(x.loggedIn, x.request.Traceparent)
 	var untraced error
 	if x.header.Flags&wire.Traced != 0 && x.header.Opcode != wire.Register {
 		ctx, x.trace, untraced = x.door.tracer.Begin(ctx)

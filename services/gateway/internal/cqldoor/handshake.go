@@ -7,32 +7,57 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/wire"
 )
 
-// shakeHands answers a frame that comes before the connection has started. Any error ends the connection.
+// shakeHands answers a frame that comes before the caller has logged in. Any error ends the connection.
 func (c *connection) shakeHands(h wire.Header) error {
+	expected, most := wire.Startup, smallBody
+	if c.version != 0 {
+		expected, most = wire.AuthResponse, loginBytes
+	}
 	switch {
-	case h.Opcode != wire.Options && h.Opcode != wire.Startup:
-		return wire.Violation("Unexpected message %s, expecting STARTUP or OPTIONS", h.Opcode)
-	case h.Length > smallBody:
-		return wire.Violation("Request is too big: %s has %d bytes, and may have %d", h.Opcode, h.Length, smallBody)
+	case h.Opcode != wire.Options && h.Opcode != expected:
+		return wire.Violation("Unexpected message %s, expecting %s or OPTIONS", h.Opcode, expected)
+	case h.Length > most:
+		return tooBig(h.Opcode, h.Length, most)
+	case c.version != 0 && h.Version != c.version:
+		return otherVersion(h.Version, c.version)
 	}
-	body := make([]byte, h.Length)
-	if err := c.in.Fill(body); err != nil {
-		return err
-	}
-	r := c.replyTo(h)
-	if h.Opcode == wire.Options {
+	body, r := make([]byte, h.Length), c.replyTo(h)
+	err := c.in.Fill(body)
+	switch {
+	case err != nil:
+	case h.Opcode == wire.Options:
 		r.SetSupported()
-	} else {
-		framing, err := agree(h, body)
-		if err != nil {
-			return err
-		}
-		r.Opcode, c.version, c.framing = wire.Ready, h.Version, framing
+	case h.Opcode == wire.Startup:
+		err = c.start(&r, h, body)
+	default:
+		err = c.logIn(&r, h, body)
+	}
+	if err == nil {
+		c.hold(&r, 0)
+		c.send(r)
+	}
+	return err
+}
+
+func tooBig(opcode wire.Opcode, bytes, most int) error {
+	return wire.Violation("Request is too big: %s has %d bytes, and may have %d", opcode, bytes, most)
+}
+
+func otherVersion(got, agreed int) error {
+	return wire.Violation("Invalid message version. Got %d/v%[1]d but previous messages on this connection had version %d/v%[2]d", got, agreed)
+}
+
+// start answers STARTUP. What that agrees holds for all that follows its answer, the login too.
+func (c *connection) start(r *reply, h wire.Header, body []byte) error {
+	framing, err := agree(h, body)
+	if err == nil {
+		err = c.greet(r)
+	}
+	if err == nil {
+		c.version, c.framing = h.Version, framing
 		c.in.Agree(framing)
 	}
-	c.hold(&r, 0)
-	c.send(r)
-	return nil
+	return err
 }
 
 // agree checks a STARTUP.

@@ -13,9 +13,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hengedb/henge/pkg/credential"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/localetcd"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
+	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/wire"
@@ -39,7 +42,7 @@ func TestAPanicFailsOnlyItsRequest(t *testing.T) {
 	var log bytes.Buffer
 	env := environment.Silent()
 	env.Log = slog.New(slog.NewTextHandler(&log, nil))
-	door := Serve(env, socket, Config{Etcd: etcd}, nil, admission.NewBudget(env, 1))
+	door := Serve(env, socket, Config{Etcd: etcd}, &core.Core{Users: access.New(env, access.Config{})}, admission.NewBudget(env, 1))
 
 	conn, err := net.Dial("tcp", socket.Addr().String())
 	require.NoError(t, err)
@@ -57,7 +60,7 @@ func TestAPanicFailsOnlyItsRequest(t *testing.T) {
 	}
 	ask(wire.Startup, []byte("\x00\x01\x00\x0bCQL_VERSION\x00\x053.0.0"))
 	for work, code := range map[refusal.Work]refusal.Code{refusal.Reading: refusal.Server, refusal.Writing: refusal.WriteFailure} {
-		p := newPrepared(compiled{Statement: panicking{}, work: work}, &statement.Signature{})
+		p := newPrepared(credential.Anonymous, compiled{Statement: panicking{}, work: work}, &statement.Signature{})
 		require.NoError(t, door.prepared.put(p))
 		// The budget admits one request, so each shows that those before have given their share back.
 		for answered := 0; answered < 2*connectionReads; {

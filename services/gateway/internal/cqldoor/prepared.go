@@ -20,10 +20,16 @@ const preparedBytes, columnBytes = 4 << 10, 512
 // preparedID is the same on every gateway, since drivers prepare on one node and refuse another id from the next.
 type preparedID [wire.IDBytes]byte
 
-// prepared is shared by all connections.
+// preparedKey keeps each user's statements apart. An id is a hash of a text, so whether one is known would tell what others have sent.
+type preparedKey struct {
+	user string
+	id   preparedID
+}
+
+// prepared is shared by all of a user's connections.
 type prepared struct {
 	compiled
-	id     preparedID
+	preparedKey
 	weight int64
 	// declared has the columns that PREPARE gave, and latest those of the last result.
 	declared *shape
@@ -40,10 +46,10 @@ type shape struct {
 	fixed bool
 }
 
-func newPrepared(c compiled, signature *statement.Signature) *prepared {
+func newPrepared(user string, c compiled, signature *statement.Signature) *prepared {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d:%s%s", len(c.keyspace), c.keyspace, c.text))
 	p := &prepared{
-		compiled: c, id: preparedID(sum[:]),
+		compiled: c, preparedKey: preparedKey{user, preparedID(sum[:])},
 		// Its plan takes about as much again as its syntax.
 		weight:   int64(preparedBytes + 2*c.bytes + columnBytes*(len(signature.Variables)+len(signature.Columns))),
 		declared: &shape{columns: signature.Columns, id: wire.MetadataID(signature.Columns)},

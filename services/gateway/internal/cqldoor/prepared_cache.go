@@ -14,21 +14,21 @@ const cacheBytes, maxPreparedBytes = 64 << 20, 16 << 20
 // away, as a cache that goes by frequency would: the driver would prepare it again and again.
 type preparedCache struct {
 	mu    sync.RWMutex
-	byID  map[preparedID]*list.Element
+	byKey map[preparedKey]*list.Element
 	order list.List
 	bytes int64
 }
 
-func newPreparedCache() *preparedCache { return &preparedCache{byID: map[preparedID]*list.Element{}} }
+func newPreparedCache() *preparedCache { return &preparedCache{byKey: map[preparedKey]*list.Element{}} }
 
 // get returns nil for an id that it does not have.
-func (c *preparedCache) get(id []byte) *prepared {
+func (c *preparedCache) get(user string, id []byte) *prepared {
 	if len(id) != len(preparedID{}) {
 		return nil
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	element := c.byID[preparedID(id)]
+	element := c.byKey[preparedKey{user, preparedID(id)}]
 	if element == nil {
 		return nil
 	}
@@ -39,14 +39,14 @@ func (c *preparedCache) get(id []byte) *prepared {
 	return p
 }
 
-// put replaces any of the same id.
+// put replaces any of the same user and id.
 func (c *preparedCache) put(p *prepared) error {
 	if p.weight > maxPreparedBytes {
 		return refusal.Invalid("Prepared statement of size %d bytes is larger than allowed maximum of %d bytes; bind its values to markers", p.weight, maxPreparedBytes)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if old := c.byID[p.id]; old != nil {
+	if old := c.byKey[p.preparedKey]; old != nil {
 		c.remove(old)
 	}
 	for c.bytes+p.weight > cacheBytes {
@@ -56,13 +56,13 @@ func (c *preparedCache) put(p *prepared) error {
 			c.remove(oldest)
 		}
 	}
-	c.byID[p.id], c.bytes = c.order.PushBack(p), c.bytes+p.weight
+	c.byKey[p.preparedKey], c.bytes = c.order.PushBack(p), c.bytes+p.weight
 	return nil
 }
 
 func (c *preparedCache) remove(element *list.Element) {
 	p := c.order.Remove(element).(*prepared)
-	delete(c.byID, p.id)
+	delete(c.byKey, p.preparedKey)
 	c.bytes -= p.weight
 }
 
@@ -74,7 +74,7 @@ func (c *preparedCache) forgetIfStale(err error, statements ...*prepared) error 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, p := range statements {
-		if element := c.byID[p.id]; element != nil && element.Value == p {
+		if element := c.byKey[p.preparedKey]; element != nil && element.Value == p {
 			c.remove(element)
 		}
 	}

@@ -12,19 +12,19 @@ import (
 func TestTheCacheKeepsWhatIsNewOrInUseWithinItsBound(t *testing.T) {
 	cache := newPreparedCache()
 	put := func(number, bytes int) (*prepared, error) {
-		p := newPrepared(compiled{text: strconv.Itoa(number), bytes: bytes}, &statement.Signature{})
+		p := newPrepared("ada", compiled{text: strconv.Itoa(number), bytes: bytes}, &statement.Signature{})
 		return p, cache.put(p)
 	}
 	busy, _ := put(-1, 1<<20)
 	idle, _ := put(-2, 1<<20)
 	for i := range 200 {
-		require.Same(t, busy, cache.get(busy.id[:]))
+		require.Same(t, busy, cache.get("ada", busy.id[:]))
 		latest, err := put(i, 1<<20)
 		require.NoError(t, err)
-		require.Contains(t, cache.byID, latest.id)
+		require.Contains(t, cache.byKey, latest.preparedKey)
 		require.LessOrEqual(t, cache.size(), int64(cacheBytes))
 	}
-	require.Nil(t, cache.get(idle.id[:]))
+	require.Nil(t, cache.get("ada", idle.id[:]))
 
 	before := cache.size()
 	_, err := put(-1, 1<<20)

@@ -47,15 +47,12 @@ func (p *patientReader) Read(into []byte) (int, error) {
 	return p.socket.Read(into)
 }
 
-// receiveAll returns when the client has left, or with an error after which nothing that it sends can be trusted.
-// So a browser's HTTP request ends at its first line, whatever its body holds.
+// receiveAll returns when the client has left, or with an error after which nothing that it sends can be trusted,
+// as when its credential has been revoked. So a browser's HTTP request ends at its first line, whatever its body holds.
 func (c *connection) receiveAll() (h wire.Header, err error) {
 	defer c.door.survive(&err)
 	for err == nil {
-		if c.arriving.allow(0); c.version == 0 {
-			c.arriving.allow(stallPatience)
-		}
-		if c.in.Await() != nil {
+		if c.arriving.allow(0); c.in.Await() != nil {
 			return h, nil
 		}
 		c.heard(c.door.env.Now())
@@ -63,9 +60,9 @@ func (c *connection) receiveAll() (h wire.Header, err error) {
 		if h, err = c.in.Header(); err != nil {
 			break
 		}
-		if c.version == 0 {
+		if c.loggedIn == nil {
 			err = c.shakeHands(h)
-		} else {
+		} else if _, err = c.caller(); err == nil {
 			err = c.receive(h)
 		}
 	}
@@ -77,7 +74,7 @@ func (c *connection) receive(h wire.Header) error {
 	r := c.replyTo(h)
 	operation, refused := c.door.operations[h.Opcode], wire.CheckSize(h.Length)
 	if h.Version != c.version {
-		refused = wire.Violation("Invalid message version. Got %d/v%[1]d but previous messages on this connection had version %d/v%[2]d", h.Version, c.version)
+		refused = otherVersion(h.Version, c.version)
 	} else if operation == nil && h.Opcode != wire.Options {
 		refused = wire.Violation("Unexpected message %s, the connection is already initialized", h.Opcode)
 	}

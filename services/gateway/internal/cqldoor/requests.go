@@ -35,7 +35,7 @@ func (x *exchange) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p := newPrepared(c, signature)
+	p := newPrepared(x.user, c, signature)
 	if err := x.door.prepared.put(p); err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (x *exchange) prepare(ctx context.Context) error {
 }
 
 func (x *exchange) execute(ctx context.Context) error {
-	p := x.door.prepared.get(x.request.ID)
+	p := x.door.prepared.get(x.user, x.request.ID)
 	if p == nil {
 		return unprepared(x.request.ID)
 	}

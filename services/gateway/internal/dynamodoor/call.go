@@ -12,10 +12,12 @@ import (
 
 	"github.com/hengedb/henge/pkg/dynamojson"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/keyschema"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/shape"
+	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/signature"
 )
 
 // call is one request, and its response so far. A handler adds members to the response's object.
@@ -26,6 +28,11 @@ type call struct {
 	out     *jx.Encoder
 	ticket  admission.Ticket
 	bill    core.Bill
+
+	// claim is empty while the cluster is open. The other two are set once the caller has logged in.
+	claim   signature.Claim
+	session *access.Session
+	caller  access.Caller
 
 	// mu guards what the items of a batch share.
 	mu sync.Mutex

@@ -30,9 +30,9 @@ const (
 	ofTransaction
 )
 
-// consumed adds what the request has cost, if it asks for that.
+// consumed adds what the request has cost, if it asks for that and its caller may know.
 func (c *call) consumed(asked shape.Consumption, as layout) error {
-	if asked.ReturnConsumedCapacity == "" || asked.ReturnConsumedCapacity == "NONE" || len(c.tables) == 0 {
+	if asked.ReturnConsumedCapacity == "" || asked.ReturnConsumedCapacity == "NONE" || len(c.tables) == 0 || c.bill.Veiled() {
 		return nil
 	}
 	bill, all := c.bill.Take(), make([]consumedCapacity, len(c.tables))

@@ -3,6 +3,7 @@ package dynamodoor
 import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/expression"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/shape"
@@ -50,16 +51,19 @@ func askedFor(projection expression.Projection) []string {
 
 // getOf takes the attributes that are askedFor too, which the gets of a batch share.
 func (c *call) getOf(table string, key schema.Row, projection expression.Projection, attributes []string) get {
-	return get{finish: projection.Apply, Read: &core.Read{
-		Table: c.table(table), Extent: core.OneRow, Key: key, Columns: attributes,
-		Bind: func(t *schema.Table) error {
-			keys, err := c.bind(t)
-			if err != nil {
-				return err
-			}
-			return keys.CheckKey(key)
-		},
-	}}
+	read := &core.Read{Table: c.table(table), Extent: core.OneRow, Key: key, Columns: attributes}
+	read.Bind = func(t *schema.Table) error {
+		keys, err := c.bind(t)
+		if err != nil {
+			return err
+		}
+		// A caller who is limited to some attributes may not ask for all, and their grants bound the names instead.
+		if attributes == nil && projection != nil && !c.caller.Reach(access.Select, t, key).Whole {
+			read.Columns = projection.Attributes()
+		}
+		return keys.CheckKey(key)
+	}
+	return get{read, projection.Apply}
 }
 
 func (c *call) getItem(r *shape.GetItem) error {

@@ -28,7 +28,7 @@ var (
 	bodies      = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 )
 
-// receive reads a request, and decodes it if the budget has room.
+// receive reads a request, and decodes it if its caller logs in and the budget has room.
 func (c *call) receive(ctx context.Context, w http.ResponseWriter, op operation) (handle func(*call) error, err error) {
 	r := c.request
 	if r.ContentLength > maxBody {
@@ -58,6 +58,9 @@ func (c *call) receive(ctx context.Context, w http.ResponseWriter, op operation)
 		return nil, errTooLarge
 	case !errors.Is(err, io.EOF):
 		return nil, errCutShort
+	}
+	if err := c.finishLogin(ctx, body.Bytes()); err != nil {
+		return nil, err
 	}
 	if c.ticket, err = c.budget.Admit(decodedFactor*body.Len() + decodedValueBytes*bytes.Count(body.Bytes(), []byte{','})); err != nil {
 		return nil, err

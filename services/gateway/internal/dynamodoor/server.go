@@ -6,7 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"hash/crc32"
-	"log/slog"
+	"log"
 	"net"
 	"net/http"
 	"strconv"
@@ -19,11 +19,12 @@ import (
 
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/limits"
-	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/refusal"
+	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/signature"
 	"github.com/hengedb/henge/services/gateway/internal/observation"
 )
 
@@ -55,6 +56,8 @@ type Door struct {
 	operations map[string]operation
 	unknown    *observation.Operation
 	server     *http.Server
+	verifier   signature.Verifier
+	loops      lifecycle.Stack
 	onLoopback bool
 
 	// A request's id is a random prefix and a count.
@@ -69,12 +72,13 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 		unknown: observation.NewOperation(env, "dynamodb.Unknown"), onLoopback: socket.Addr().(*net.TCPAddr).IP.IsLoopback(), idPrefix: rand.Text(),
 	}
 	d.server = &http.Server{
-		Handler: d, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(env.Log.Handler(), slog.LevelWarn),
+		Handler: d, MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(serverLog{d}, "", 0),
 		ReadTimeout: stallPatience, WriteTimeout: 2*stallPatience + limits.RequestTime, IdleTimeout: idlePatience,
 	}
 	if config.TLS != nil {
-		socket = tls.NewListener(socket, config.TLS)
+		socket = secured(socket, config.TLS)
 	}
+	d.loops.Go(d.forgetRevokedKeys)
 	go func() { _ = d.server.Serve(socket) }()
 	return d
 }
@@ -83,6 +87,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 func (d *Door) Drain(ctx context.Context) {
 	_ = d.server.Shutdown(ctx)
 	_ = d.server.Close()
+	_ = d.loops.Stop(ctx) // Loops do not fail.
 }
 
 // responses keeps the buffers of small ones.
@@ -102,7 +107,10 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refused := refusal.From(err)
 		status = refused.Status()
 		c.out.Reset()
-		refused.Encode(c.out, c.arn)
+		if refused.Encode(c.out, c.arn); refused.Type == refusal.InvalidSignature {
+			// SDKs correct their clocks by it.
+			w.Header().Set("Date", d.env.Now().UTC().Format(http.TimeFormat))
+		}
 	}
 	body, header := c.out.Bytes(), w.Header()
 	header["Content-Type"] = contentType
@@ -121,26 +129,19 @@ func (c *call) serve(w http.ResponseWriter) error {
 	target := r.Header.Get("X-Amz-Target")
 	op, known := c.operations[target]
 	if !known || r.Method != http.MethodPost {
-		op = operation{Operation: c.unknown}
+		op = operation{c.unknown, func([]byte) (func(*call) error, error) { return nil, unknownOperation(r.Method, target) }}
 	}
 	ctx := observation.WithTraceparent(r.Context(), r.Header.Get("Traceparent"))
 	err := op.Run(ctx, func(ctx context.Context) error {
-		if err := c.checkSite(r); err != nil {
+		if err := c.beginLogin(); err != nil {
 			return err
-		}
-		session, err := c.core.Users.Anonymous(access.Origin{Door: "dynamodb"}, "this cluster needs credentials")
-		if err != nil {
-			return err
-		}
-		if ctx = access.With(ctx, session); op.decode == nil {
-			return unknownOperation(r.Method, target)
 		}
 		handle, err := c.receive(ctx, w, op)
 		if err != nil {
 			return err
 		}
 		var cancel context.CancelFunc
-		c.ctx, cancel = context.WithTimeout(ctx, limits.RequestTime)
+		c.ctx, cancel = context.WithTimeout(c.ctx, limits.RequestTime)
 		defer cancel()
 		c.out.ObjStart()
 		if err := handle(c); err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/refusal"
 )
 
-// checkSite keeps web pages out, since any credentials do. A browser gives every POST an Origin, and the door
+// checkSite keeps web pages out, while any credentials do. A browser gives every POST an Origin, and the door
 // serves no page of its own. A page whose name has been made to resolve to this machine still has that as its Host.
 func (d *Door) checkSite(r *http.Request) error {
 	if len(r.Header["Origin"]) > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/shape"
 )
 
@@ -21,8 +22,11 @@ const (
 	gigabyte     = 1 << 30
 )
 
-// measure returns the sizes of tables between two tokens, or nil if those are slow to come.
-func (c *call) measure(request *clusterv1.Measure) []*clusterv1.Size {
+// measure returns the sizes of a table and its indexes between two tokens, or nil if those are slow to come, or not for the caller to know.
+func (c *call) measure(t *schema.Table, request *clusterv1.Measure) []*clusterv1.Size {
+	if !c.caller.Measures(access.ScopeOf(t)) {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(c.ctx, measurePatience)
 	defer cancel()
 	response, _ := c.core.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Measure{Measure: request}})
@@ -39,7 +43,7 @@ type collection struct {
 
 // collectionsOf measures the collections that actions have written to, in the tables that have local indexes.
 func (c *call) collectionsOf(asked shape.Collections, actions ...*action) (collections []*collection) {
-	if asked.ReturnItemCollectionMetrics != "SIZE" {
+	if asked.ReturnItemCollectionMetrics != "SIZE" || c.bill.Veiled() {
 		return nil
 	}
 	var measuring sync.WaitGroup
@@ -58,7 +62,7 @@ func (c *call) collectionsOf(asked shape.Collections, actions ...*action) (colle
 		next, token := &collection{table: a.table, key: schema.Field{Name: partition.Name, Value: key}}, keys.Token([]value.Value{key})
 		collections = append(collections, next)
 		measuring.Go(func() {
-			next.sizes = c.measure(&clusterv1.Measure{Tables: tables, FirstToken: token, LastToken: token})
+			next.sizes = c.measure(a.keys.Table, &clusterv1.Measure{Tables: tables, FirstToken: token, LastToken: token})
 		})
 	}
 	measuring.Wait()

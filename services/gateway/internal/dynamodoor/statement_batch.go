@@ -3,6 +3,7 @@ package dynamodoor
 import (
 	"sync"
 
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/keyschema"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/partiql"
@@ -23,6 +24,9 @@ func (c *call) batchExecuteStatement(r *shape.BatchExecuteStatement) error {
 	for i := range statements {
 		s := &statements[i]
 		key, err := c.prepareStatement(s, r.Statements[i])
+		if fault.Is(err, fault.PermissionDenied, fault.Unauthenticated) {
+			return err
+		}
 		if s.failure = err; err != nil {
 			s.action = nil
 			continue
@@ -82,7 +86,7 @@ func (c *call) prepareStatement(s *batchStatement, r shape.BatchStatementRequest
 	if s.action, err = statementAction(parsed, r.OnFailure); err != nil {
 		return nil, err
 	}
-	if err := c.core.Bind(c.ctx, c.table(s.table), func(t *schema.Table) error { return c.bindAction(s.action, t) }); err != nil {
+	if err := c.core.CheckWrite(c.ctx, c.writeOf(s.action, 0)); err != nil {
 		return nil, err
 	}
 	return s.action.keys.KeyOf(s.action.row), nil

@@ -31,7 +31,7 @@ func (c *call) resolve(name string) (*tables.Table, error) {
 }
 
 func (c *call) describe(t *tables.Table, status string) tables.Object {
-	sizes := c.measure(&clusterv1.Measure{Tables: t.IDs(), FirstToken: math.MinInt64, LastToken: math.MaxInt64, SampleBytes: countedBytes})
+	sizes := c.measure(t.Table, &clusterv1.Measure{Tables: t.IDs(), FirstToken: math.MinInt64, LastToken: math.MaxInt64, SampleBytes: countedBytes})
 	return t.Describe(c.region(), status, sizes)
 }
 
@@ -73,6 +73,9 @@ func (c *call) updateTable(r *shape.UpdateTable) error {
 		return err
 	}
 	changes, err := t.Update(r)
+	for i := 0; i < len(changes) && err == nil; i++ {
+		err = c.core.CheckChange(c.ctx, changes[i])
+	}
 	for i := 0; i < len(changes) && err == nil; i++ {
 		if _, err = c.core.Change(c.ctx, changes[i]); err != nil && i > 0 {
 			err = fault.New(fault.OutcomeUnknown, "part of the update was made, and then: %v; describe the table, and send what is missing", err)

@@ -34,13 +34,24 @@ func From(err error, work Work) *Error {
 	return e
 }
 
+// Login is From for a failed login, the one place where drivers expect BadCredentials.
+func Login(err error) *Error {
+	e := From(err, Other)
+	if e.Code == Unauthorized {
+		e.Code = BadCredentials
+	}
+	return e
+}
+
 func codeOf(reason fault.Reason, work Work) Code {
 	by := func(other, reading, writing Code) Code { return [...]Code{other, reading, writing}[work] }
 	switch reason {
 	case fault.InvalidRequest, fault.WrongType, fault.MissingKey, fault.UnknownColumn, fault.LimitExceeded, fault.ClockSkew,
-		fault.KeyspaceNotFound, fault.TableNotFound, fault.IndexNotFound, fault.NodeNotFound, fault.AlreadyExists, fault.KeyspaceNotEmpty,
+		fault.KeyspaceNotFound, fault.TableNotFound, fault.IndexNotFound, fault.NodeNotFound, fault.RoleNotFound, fault.AlreadyExists, fault.KeyspaceNotEmpty,
 		fault.Protected, fault.ConditionFailed, fault.TransactionCancelled, fault.RequestIDReused, fault.CursorExpired, fault.InvalidPageToken:
 		return InvalidRequest
+	case fault.Unauthenticated, fault.PermissionDenied:
+		return Unauthorized
 	case fault.NotEnoughNodes:
 		return by(Configuration, Unavailable, Unavailable)
 	case fault.NotEnoughReplicas, fault.Unavailable, fault.CatalogUnavailable, fault.StaleCatalog:

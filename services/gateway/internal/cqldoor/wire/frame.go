@@ -27,21 +27,24 @@ type Opcode byte
 
 // The opcodes.
 const (
-	Error     Opcode = 0x00
-	Startup   Opcode = 0x01
-	Ready     Opcode = 0x02
-	Options   Opcode = 0x05
-	Supported Opcode = 0x06
-	Query     Opcode = 0x07
-	Result    Opcode = 0x08
-	Prepare   Opcode = 0x09
-	Execute   Opcode = 0x0A
-	Register  Opcode = 0x0B
-	Event     Opcode = 0x0C
-	Batch     Opcode = 0x0D
+	Error        Opcode = 0x00
+	Startup      Opcode = 0x01
+	Ready        Opcode = 0x02
+	Authenticate Opcode = 0x03
+	Options      Opcode = 0x05
+	Supported    Opcode = 0x06
+	Query        Opcode = 0x07
+	Result       Opcode = 0x08
+	Prepare      Opcode = 0x09
+	Execute      Opcode = 0x0A
+	Register     Opcode = 0x0B
+	Event        Opcode = 0x0C
+	Batch        Opcode = 0x0D
+	AuthResponse Opcode = 0x0F
+	AuthSuccess  Opcode = 0x10
 )
 
-var requestNames = map[Opcode]string{Startup: "STARTUP", Options: "OPTIONS", Query: "QUERY", Prepare: "PREPARE", Execute: "EXECUTE", Register: "REGISTER", Batch: "BATCH"}
+var requestNames = map[Opcode]string{Startup: "STARTUP", Options: "OPTIONS", Query: "QUERY", Prepare: "PREPARE", Execute: "EXECUTE", Register: "REGISTER", Batch: "BATCH", AuthResponse: "AUTH_RESPONSE"}
 
 func (o Opcode) String() string {
 	if name, ok := requestNames[o]; ok {

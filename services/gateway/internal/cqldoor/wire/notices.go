@@ -26,6 +26,14 @@ func (r *Response) SetSupported() {
 	r.Opcode, r.Body = Supported, appendList(appendString(out, "CQL_VERSION"), CQLVersion)
 }
 
+// SetAuthenticate answers STARTUP, with the name for which every driver sends a user name and a password.
+func (r *Response) SetAuthenticate() {
+	r.Opcode, r.Body = Authenticate, appendString(nil, "org.apache.cassandra.auth.PasswordAuthenticator")
+}
+
+// SetAuthSuccess answers AUTH_RESPONSE, with no token.
+func (r *Response) SetAuthSuccess() { r.Opcode, r.Body = AuthSuccess, appendInt(nil, -1) }
+
 // Warn comes after the response has its message, and before Trace.
 func (r *Response) Warn(warnings []string) {
 	if len(warnings) > 0 {

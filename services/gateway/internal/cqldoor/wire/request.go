@@ -36,6 +36,8 @@ type Request struct {
 	// Options are those of STARTUP, and Events those of REGISTER.
 	Options map[string]string
 	Events  []string
+	// Token is that of AUTH_RESPONSE.
+	Token []byte
 
 	// Statement is that of QUERY, PREPARE or EXECUTE.
 	Statement
@@ -86,6 +88,8 @@ func (r *Request) Decode(h Header, body []byte) error {
 			key := d.string()
 			r.Options[key] = d.string()
 		}
+	case AuthResponse:
+		r.Token = d.bytes()
 	case Register:
 		for range d.count(2) {
 			r.Events = append(r.Events, d.string())

@@ -17,6 +17,8 @@ func (e *Error) Encode(out *jx.Encoder, arn func(table, index string) string) {
 		namespace = "com.amazon.coral.validate#"
 	case Serialization, UnknownOperation, AccessDenied, TooLarge:
 		namespace, message = "com.amazon.coral.service#", "Message"
+	case MissingToken, IncompleteSignature, InvalidSignature, UnrecognizedClient:
+		namespace = "com.amazon.coral.service#"
 	case TransactionCanceled, TokenReused:
 		message = "Message"
 	}

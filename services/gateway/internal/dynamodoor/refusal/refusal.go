@@ -21,9 +21,12 @@ const (
 	ConditionFailed     Type = "ConditionalCheckFailedException"
 	Duplicate           Type = "DuplicateItemException"
 	ExpiredIterator     Type = "ExpiredIteratorException"
+	IncompleteSignature Type = "IncompleteSignatureException"
 	InUse               Type = "ResourceInUseException"
 	Internal            Type = "InternalServerError"
+	InvalidSignature    Type = "InvalidSignatureException"
 	LimitExceeded       Type = "LimitExceededException"
+	MissingToken        Type = "MissingAuthenticationTokenException"
 	NotFound            Type = "ResourceNotFoundException"
 	OverProvisioned     Type = "ProvisionedThroughputExceededException"
 	OverQuota           Type = "RequestLimitExceeded"
@@ -36,6 +39,7 @@ const (
 	Trimmed             Type = "TrimmedDataAccessException"
 	Unavailable         Type = "ServiceUnavailable"
 	UnknownOperation    Type = "UnknownOperationException"
+	UnrecognizedClient  Type = "UnrecognizedClientException"
 	Validation          Type = "ValidationException"
 )
 
@@ -55,6 +59,11 @@ type Error struct {
 // New returns an Error with a formatted message.
 func New(of Type, format string, args ...any) *Error {
 	return &Error{Type: of, Message: fmt.Sprintf(format, args...)}
+}
+
+// Unauthenticated returns an Error that counts as a failed login.
+func Unauthenticated(of Type, message string) *Error {
+	return &Error{Type: of, Message: message, origin: &fault.Error{Reason: fault.Unauthenticated, Message: message}}
 }
 
 // Invalid returns a ValidationException.

@@ -35,6 +35,10 @@ func From(err error) *Error {
 	switch origin.Reason {
 	case fault.InvalidRequest, fault.WrongType, fault.MissingKey, fault.UnknownColumn, fault.LimitExceeded, fault.InvalidPageToken, fault.IndexNotFound, fault.IndexBuilding:
 		e.Message = dynamojson.BadParameter + e.Message
+	case fault.Unauthenticated:
+		e.Type, e.Message = UnrecognizedClient, "The security token included in the request is invalid: "+e.Message
+	case fault.PermissionDenied:
+		e.Type = AccessDenied
 	case fault.Protected:
 		e.Message = "Resource cannot be deleted as it is currently protected against deletion. Disable deletion protection first."
 	case fault.TableNotFound:
