@@ -31,6 +31,11 @@ func (c *Client) Capacity() hengev1.CapacityServiceClient {
 	return hengev1.NewCapacityServiceClient(anyGateway{c})
 }
 
+// Access manages users, roles and grants. A change whose outcome is unknown is never repeated.
+func (c *Client) Access() hengev1.AccessServiceClient {
+	return hengev1.NewAccessServiceClient(anyGateway{c})
+}
+
 // Status reports on the cluster's nodes and ranges.
 func (c *Client) Status(ctx context.Context) (*hengev1.StatusResponse, error) {
 	return c.Cluster().Status(ctx, &hengev1.StatusRequest{})
@@ -38,6 +43,8 @@ func (c *Client) Status(ctx context.Context) (*hengev1.StatusResponse, error) {
 
 // repeatable has the methods of anyGateway that are safe to repeat.
 var repeatable = map[string]effect{
+	hengev1.AccessService_ListRoles_FullMethodName:          harmless,
+	hengev1.AccessService_WhoAmI_FullMethodName:             harmless,
 	hengev1.CapacityService_DescribeCapacity_FullMethodName: meterRead,
 	hengev1.CapacityService_Explain_FullMethodName:          harmless,
 	hengev1.CapacityService_HotKeys_FullMethodName:          meterRead,

@@ -1,4 +1,4 @@
-// Package commands holds the commands that use a running cluster: its status, nodes, schema, rows and capacity.
+// Package commands holds the commands that use a running cluster: its status, nodes, schema, rows, capacity and users.
 package commands
 
 import (
@@ -23,6 +23,7 @@ func All(flags *connection.Flags) []*cobra.Command {
 		newGet().command(flags), newPut().command(flags), newUpdate().command(flags), newDelete().command(flags), transactCommand(flags),
 		newQuery().command(flags), newScan().command(flags), tailCommand(flags), importCommand(flags), exportCommand(flags),
 		explainCommand(flags), capacityCommand(flags), usageCommand(flags),
+		userCommand(flags), roleCommand(flags), grantCommand(flags), revokeCommand(flags), whoAmICommand(flags),
 	}
 }
 

@@ -75,6 +75,10 @@ func (c *Core) Change(ctx context.Context, request *clusterv1.Request) (response
 		return nil, err
 	}
 	defer c.tables.forgetCached()
+	// Grants end with their table, so a new one of its name must not find them here.
+	if !c.Users.Open() {
+		defer c.RefreshUsers(ctx) //nolint:errcheck // etcd tells of the change too.
+	}
 	err = caller.Audited(what, func() (err error) {
 		response, err = c.routers.Call(ctx, link.Quick, balancer.Once, request)
 		return err
