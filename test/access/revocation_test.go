@@ -1,12 +1,16 @@
 package access_test
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/hengedb/henge/services/gateway"
+	"github.com/hengedb/henge/services/router"
 	"github.com/hengedb/henge/test/cluster"
 )
 
@@ -102,4 +106,25 @@ func TestAGatewayThatHearsNoRevocationsStopsAnsweringFromItsCache(t *testing.T) 
 	s.awaitCode(codes.Unavailable, s.root, "Get", eventual)
 	s.Network.Heal()
 	s.awaitCode(codes.OK, s.root, "Get", eventual)
+}
+
+func TestARevocationReachesAGatewayAndRouterThatAreCutOffFromEtcd(t *testing.T) {
+	var far *clientv3.Client
+	s := start(t, cluster.Options{
+		Ranges:  1,
+		Router:  func(config *router.Config) { config.Etcd = cmp.Or(far, config.Etcd) },
+		Gateway: func(config *gateway.Config) { config.Etcd = cmp.Or(far, config.Etcd) },
+	})
+	s.createTable("t", "")
+	ada := s.AddUser(s.root, "ada", grant("SELECT main t"))
+	far, sever := s.SeverableEtcd()
+	s.Network.Cut("gateway-1", "router-2")
+	s.Network.Cut("gateway-2", "router-1")
+	s.AddRouter()
+	s.AddGateway()
+	cutOff := s.through(1)
+	cutOff.awaitCode(codes.OK, ada, "Get", keyed)
+	sever()
+	s.do("Revoke", revokeSelect)
+	cutOff.awaitCode(codes.PermissionDenied, ada, "Get", keyed)
 }

@@ -40,9 +40,10 @@ type Options struct {
 	Racks []string
 	// Datacenters is how many there are. Nodes, routers and gateways are dealt out to them in turn.
 	Datacenters int
-	// Storage and Router, if they are set, change the settings of each of those before it starts.
+	// Storage, Router and Gateway, if they are set, change the settings of each of those before it starts.
 	Storage func(*storage.Config)
 	Router  func(*router.Config)
+	Gateway func(*gateway.Config)
 	// TCP joins the services by gRPC streams on loopback, in place of direct calls.
 	TCP bool
 	// HintBytes and RequestBytes are passed to the storage nodes and the gateways.
@@ -150,6 +151,16 @@ func (c *Cluster) StartEtcd() {
 
 // StopEtcd stops etcd.
 func (c *Cluster) StopEtcd() { c.etcd.Stop() }
+
+// SeverableEtcd returns another client of etcd, and a function that cuts it off for good.
+func (c *Cluster) SeverableEtcd() (_ *clientv3.Client, sever func()) {
+	r := c.newRelay("127.0.0.1:0")
+	r.forwardTo(c.etcd.Address())
+	relayed, err := localetcd.Client([]string{r.socket.Addr().String()}, nil)
+	require.NoError(c.t, err)
+	c.t.Cleanup(func() { _ = relayed.Close() })
+	return relayed, r.sever
+}
 
 // Kept returns the values that etcd has under a prefix.
 func (c *Cluster) Kept(prefix string) (values [][]byte) {

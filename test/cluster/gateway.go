@@ -49,10 +49,14 @@ func (c *Cluster) StartGateway(i int) (err error) {
 		cql.Advertise = netip.MustParseAddrPort(c.CQLAddress(i))
 	}
 	c.gatewayHosts[i] = c.Network.join(name)
-	c.Gateways[i], err = gateway.Start(c.context(), gateway.Config{
+	config := gateway.Config{
 		Env: c.env(name), Network: c.gatewayHosts[i], Etcd: c.etcdClient, Listen: "127.0.0.1:0", RequestBytes: c.options.RequestBytes,
 		Datacenter: c.Datacenter(i), DynamoDB: gateway.DynamoDB{Listen: "127.0.0.1:0"}, CQL: cql,
-	})
+	}
+	if c.options.Gateway != nil {
+		c.options.Gateway(&config)
+	}
+	c.Gateways[i], err = gateway.Start(c.context(), config)
 	if err == nil && c.options.Relays {
 		c.relays[i].forwardTo(c.Gateways[i].Address())
 		c.cqlRelays[i].forwardTo(c.Gateways[i].CQLAddress())
