@@ -80,6 +80,7 @@ var probesOfBothModes = []probe{
 	denied("Query", "{'table':'staff','index':'by_room','key':{'room':{'text':'r1'},'p':{'text':'ada'}},'wholeRows':true}"),
 	denied("Query", "{'table':'staff','index':'by_room','key':{'room':{'text':'r1'},'p':{'text':'ada'}},NAME,'filter':RICH}"),
 
+	served("DescribeTable", "{'table':'staff'}"),
 	denied("Explain", "{'get':{ADA1,NAME}}"),
 	denied("Explain", "{'update':{ADA1,RELOCATE}}"),
 	denied("Explain", "{'query':{BOB}}"),
@@ -176,4 +177,15 @@ func TestWhatAUserHasNoGrantOnIsNotThereForThem(t *testing.T) {
 			s.refused(codes.PermissionDenied, "user ada lacks a grant on table "+name+", if that exists", ada, method, "{'keyspace':'"+keyspace+"','table':'"+table+"'}")
 		}
 	}
+}
+
+func TestAnIndexTellsHowManyRowsItHasReadOnlyToThoseWhoMayReadThem(t *testing.T) {
+	s := start(t, cluster.Options{Ranges: 1})
+	s.createTable("t", "")
+	s.do("Put", put)
+	s.do("CreateIndex", "{'table':'t','index':{'name':'i','partitionKey':[{'column':'v','type':'text'}]}}")
+	s.eventually(func() bool { return strings.Contains(s.do("DescribeTable", "{'table':'t'}"), "'rowsRead':'1'") })
+	ada := s.AddUser(s.root, "ada", ownRows(grant("SELECT main t")), grant("ALTER main t"))
+	require.NotContains(t, s.as(ada, "DescribeTable", "{'table':'t'}"), "rowsRead")
+	require.NotContains(t, s.as(ada, "AlterTable", "{'table':'t','setTags':{'a':'b'}}"), "rowsRead")
 }

@@ -83,7 +83,10 @@ func (c *Core) Change(ctx context.Context, request *clusterv1.Request) (response
 		response, err = c.routers.Call(ctx, link.Quick, balancer.Once, request)
 		return err
 	})
-	return response, err
+	if err != nil {
+		return nil, err
+	}
+	return response, c.narrow(ctx, caller, request, response)
 }
 
 // Bind calls bind as Read.Bind is called, without a read.
