@@ -16,6 +16,7 @@ import (
 	"github.com/hengedb/henge/cmd/henge/internal/commands"
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/cmd/henge/internal/serve"
+	"github.com/hengedb/henge/cmd/henge/internal/setup"
 	"github.com/hengedb/henge/cmd/henge/internal/supervisor"
 )
 
@@ -41,11 +42,19 @@ func rootCommand() *cobra.Command {
 
 	cobra.EnableCommandSorting = false
 	servers := serve.Commands()
+	setups := setup.Commands()
 	addGroup(root, "Run a cluster:", servers)
+	addGroup(root, "Secure a cluster:", setups)
 	addGroup(root, "Use a cluster:", append(commands.All(&flags), bench.Command(&flags)))
 	for _, server := range servers {
 		if withoutClientFlags(server); server.Name() == "repair" {
 			server.AddCommand(commands.RepairRun(&flags))
+		}
+	}
+	for _, command := range setups {
+		withoutClientFlags(command)
+		for _, subcommand := range command.Commands() {
+			withoutClientFlags(subcommand)
 		}
 	}
 	return root

@@ -19,6 +19,7 @@ import (
 // Client is safe for concurrent use, and is fastest when a program shares one.
 type Client struct {
 	patience patience
+	security security
 	stamper  stamper
 	gateways []*gateway
 	turn     atomic.Uint64
@@ -60,6 +61,9 @@ func Dial(addresses []string, options ...Option) (*Client, error) {
 			return nil, fault.New(fault.InvalidRequest, "%q is not an address; write host:port, such as 127.0.0.1:7400", address)
 		}
 		c.gateways = append(c.gateways, &gateway{address: address, wanted: make(chan struct{}, 1)})
+	}
+	if err := c.security.complete(addresses); err != nil {
+		return nil, err
 	}
 
 	c.life, c.end = context.WithCancel(context.Background())

@@ -31,7 +31,7 @@ type gateway struct {
 // maintain keeps a session with g until the client closes, and calls changed as each begins or ends.
 func (c *Client) maintain(g *gateway, changed func()) {
 	for c.life.Err() == nil {
-		s, err := openSession(c.life, g.address, c.patience)
+		s, err := openSession(c.life, g.address, c.patience, c.security)
 		if err == nil {
 			g.session.Store(s)
 			changed()
@@ -95,11 +95,14 @@ func (c *Client) pick(ctx context.Context, shunned *session) (*session, *fault.E
 // unreachable explains why no gateway is up, and hurries their redialling.
 func (c *Client) unreachable() *fault.Error {
 	var addresses []string
+	var refused *fault.Error
 	silent := false
 	for _, g := range c.gateways {
 		addresses = append(addresses, g.address)
 		if failure := g.failure.Load(); failure == nil || errors.Is(*failure, errSilent) {
 			silent = true
+		} else if refused == nil {
+			refused = refusalIn(*failure)
 		}
 		select {
 		case g.wanted <- struct{}{}:
@@ -109,6 +112,9 @@ func (c *Client) unreachable() *fault.Error {
 	all := strings.Join(addresses, ", ")
 	if silent {
 		return fault.New(fault.Unavailable, "no gateway answers in time at %s; check the network, and that the process is not paused or overloaded", all)
+	}
+	if refused != nil {
+		return refused
 	}
 	err := fault.New(fault.Unavailable, "no Henge gateway is listening at %s; start one with `henge up`, or set the address (--addr or HENGE_ADDR on the command line)", all)
 	err.Metadata = map[string]string{notListening: all}

@@ -124,7 +124,7 @@ func (p *pipeline) drained() bool {
 	select {
 	case <-p.ended:
 		failure, explained := fault.FromStatus(p.cause)
-		return explained && (failure.Reason == fault.Unavailable || failure.Reason == fault.Overloaded)
+		return explained && fault.Is(failure, fault.Unavailable, fault.Overloaded, fault.Unauthenticated)
 	default:
 		return false
 	}

@@ -9,7 +9,6 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
@@ -40,14 +39,14 @@ type session struct {
 }
 
 // openSession returns a session with a gateway that has just answered. It lasts no longer than life.
-func openSession(life context.Context, address string, patience patience) (*session, error) {
-	conn, err := grpc.NewClient("passthrough:///"+address,
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
+func openSession(life context.Context, address string, patience patience, security security) (*session, error) {
+	handshake := security.newHandshake()
+	conn, err := grpc.NewClient("passthrough:///"+address, append(handshake.dialOptions(),
 		grpc.WithNoProxy(),
 		grpc.WithStaticStreamWindowSize(windowBytes),
 		grpc.WithStaticConnWindowSize(4*windowBytes),
 		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wireCodec{}), grpc.MaxCallRecvMsgSize(replyBytes)),
-	)
+	)...)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +60,9 @@ func openSession(life context.Context, address string, patience patience) (*sess
 	}
 	if err != nil {
 		s.hangUp()
-		return nil, err
+		asking, cancel := context.WithTimeout(life, patience.probe)
+		defer cancel()
+		return nil, handshake.explain(asking, address, err)
 	}
 	return s, nil
 }

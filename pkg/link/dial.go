@@ -6,16 +6,16 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/credentials"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/codec"
 )
 
 // Dial implements Network.
-func (TCP) Dial(endpoint Endpoint) Link {
+func (n TCP) Dial(endpoint Endpoint) Link {
 	ctx, cancel := context.WithCancel(context.Background())
-	l := &tcpLink{endpoint: endpoint, cancel: cancel, closed: make(chan struct{})}
+	l := &tcpLink{endpoint: endpoint, credentials: n.credentials(), cancel: cancel, closed: make(chan struct{})}
 	first := newSession()
 	l.current.Store(first)
 	go l.keepConnected(ctx, first)
@@ -23,7 +23,8 @@ func (TCP) Dial(endpoint Endpoint) Link {
 }
 
 type tcpLink struct {
-	endpoint Endpoint
+	endpoint    Endpoint
+	credentials credentials.TransportCredentials
 	// current is nil while the peer is down. The first session takes requests while it is still
 	// connecting; later ones only once the peer has answered.
 	current atomic.Pointer[session]
@@ -69,7 +70,7 @@ func (l *tcpLink) keepConnected(ctx context.Context, s *session) {
 // session has a connection of its own, since the last may be stuck half open.
 func (l *tcpLink) connect(ctx context.Context, s *session) (connected bool) {
 	conn, err := grpc.NewClient("passthrough:///"+l.endpoint.Address,
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithTransportCredentials(l.credentials),
 		grpc.WithNoProxy(),
 		grpc.WithDisableRetry(),
 		grpc.WithStaticStreamWindowSize(windowBytes), grpc.WithStaticConnWindowSize(windowBytes),

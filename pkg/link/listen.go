@@ -29,7 +29,7 @@ const hangUpGrace = time.Second
 var ignore = Done(nil).OrIgnore()
 
 // Listen implements Network.
-func (TCP) Listen(endpoint Endpoint, handler Handler) (Listener, error) {
+func (n TCP) Listen(endpoint Endpoint, handler Handler) (Listener, error) {
 	socket, err := net.Listen("tcp", endpoint.Address)
 	if err != nil {
 		return nil, err
@@ -40,6 +40,7 @@ func (TCP) Listen(endpoint Endpoint, handler Handler) (Listener, error) {
 		gate:     newGate(handler),
 		health:   health.NewServer(),
 		server: grpc.NewServer(
+			grpc.Creds(n.credentials()), grpc.ConnectionTimeout(handshakeTime),
 			grpc.ForceServerCodecV2(codec.Codec{Alias: true}), grpc.MaxRecvMsgSize(maxMessageBytes),
 			grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes),
 			grpc.ReadBufferSize(bufferBytes), grpc.WriteBufferSize(bufferBytes)),

@@ -6,12 +6,24 @@ import (
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 )
 
 // TCP is the Network between processes. A link is one connection with one gRPC stream, which
 // carries many requests at once.
-type TCP struct{}
+type TCP struct {
+	// Credentials are those of both ends. Without them, links are in the clear and open to any caller.
+	Credentials credentials.TransportCredentials
+}
+
+func (n TCP) credentials() credentials.TransportCredentials {
+	if n.Credentials == nil {
+		return insecure.NewCredentials()
+	}
+	return n.Credentials
+}
 
 const (
 	// A link pings a peer that is silent for pingTicks, and gives up after silentTicks. It counts
@@ -20,6 +32,8 @@ const (
 	pingTicks   = 3
 	silentTicks = 8
 	redialPause = 100 * time.Millisecond
+	// handshakeTime is how long a stranger can hold a connection.
+	handshakeTime = 10 * time.Second
 
 	// What one link may have unanswered. This also bounds what a listener holds for each caller.
 	maxPendingCalls = 8192

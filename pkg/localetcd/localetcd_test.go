@@ -41,7 +41,7 @@ func patient(t *testing.T) context.Context {
 
 func TestDataSurvivesARestartOnAnotherAddress(t *testing.T) {
 	dir := t.TempDir()
-	first := start(t, localetcd.Config{Dir: dir, ClientAddress: "127.0.0.1:0", PeerAddress: "127.0.0.1:0"})
+	first := start(t, localetcd.Config{Dir: dir, ClientAddress: "127.0.0.1:0"})
 	_, err := connect(t, first.Address()).Put(patient(t), "key", "value")
 	require.NoError(t, err)
 	first.Stop()
@@ -84,9 +84,10 @@ func TestHTTPIsRefused(t *testing.T) {
 	server := start(t, localetcd.Config{Dir: t.TempDir(), ClientAddress: "127.0.0.1:0"})
 	for _, path := range []string{"/v3/kv/range", "/version", "/debug/vars"} {
 		response, err := http.Post("http://"+server.Address()+path, "text/plain", strings.NewReader(`{"key":"AA=="}`))
-		require.NoError(t, err)
-		response.Body.Close()
-		require.Equal(t, http.StatusMisdirectedRequest, response.StatusCode, path)
+		if err == nil {
+			response.Body.Close()
+		}
+		require.Error(t, err, "%s is answered in HTTP/1", path)
 	}
 }
 

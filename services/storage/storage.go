@@ -62,6 +62,8 @@ type Config struct {
 	Name                 string
 	Dir                  string
 	Listen, GossipListen string
+	// GossipKey is for AES-256, and the same on every node. Without it, gossip is in the clear.
+	GossipKey []byte
 	// MasterKey is the path of the file that pkg/masterkey makes. Without one, the node's files are not encrypted.
 	MasterKey string
 
@@ -181,7 +183,9 @@ func (n *member) start(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	n.gossip, err = gossip.Start(gossip.Config{Log: n.env.Log, Cluster: id.Cluster, Node: id.Node, Listen: config.GossipListen, AdvertiseHost: advertiseHost})
+	n.gossip, err = gossip.Start(gossip.Config{
+		Log: n.env.Log, Cluster: id.Cluster, Node: id.Node, Listen: config.GossipListen, AdvertiseHost: advertiseHost, Key: config.GossipKey,
+	})
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/localetcd"
+	"github.com/hengedb/henge/pkg/secrets"
 	"github.com/hengedb/henge/services/gateway"
 	"github.com/hengedb/henge/services/router"
 	"github.com/hengedb/henge/services/storage"
@@ -46,6 +47,8 @@ type Options struct {
 	Gateway func(*gateway.Config)
 	// TCP joins the services by gRPC streams on loopback, in place of direct calls.
 	TCP bool
+	// Secure runs the cluster as after `henge init`: TCP, with TLS everywhere, encryption and a founder, Cluster.Admin.
+	Secure bool
 	// HintBytes and RequestBytes are passed to the storage nodes and the gateways.
 	HintBytes, RequestBytes int64
 	// Tick and LogBytes are passed to the storage nodes.
@@ -74,9 +77,13 @@ type Cluster struct {
 	// A router or gateway is nil from when it is killed until it is started again.
 	Routers  []*router.Router
 	Gateways []*gateway.Gateway
+	// Secrets and Admin are zero without Options.Secure.
+	Secrets secrets.Dir
+	Admin   User
 
 	t       testing.TB
 	options Options
+	keyring *secrets.Keyring
 	// skew is how far the services' clock is ahead of the real one.
 	skew atomic.Int64
 	// offsets holds an *atomic.Int64 by service name: how far that one's clock is from the others'.
@@ -101,16 +108,21 @@ func Start(t testing.TB, options Options) *Cluster {
 	if options.CQLHosts && runtime.GOOS != "linux" {
 		t.Skip("only Linux is sure to have more loopback addresses than one")
 	}
+	options.TCP = options.TCP || options.Secure
 	c := &Cluster{t: t, options: options, Network: newNetwork(link.NewInProcess())}
-	if options.TCP {
-		c.Network = newNetwork(link.TCP{})
-	}
 	c.etcdConfig = localetcd.Config{Dir: t.TempDir(), ClientAddress: "127.0.0.1:0"}
+	if options.Secure {
+		c.initSecrets()
+		c.etcdConfig.Credentials = c.keyring.Mutual()
+	}
+	if options.TCP {
+		c.Network = newNetwork(link.TCP{Credentials: c.etcdConfig.Credentials})
+	}
 	c.StartEtcd()
 	t.Cleanup(c.StopEtcd)
 	c.etcdConfig.ClientAddress = c.etcd.Address()
 	var err error
-	c.etcdClient, err = localetcd.Client([]string{c.etcd.Address()}, nil)
+	c.etcdClient, err = localetcd.SecureClient([]string{c.etcd.Address()}, c.etcdConfig.Credentials, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = c.etcdClient.Close() })
 	t.Cleanup(c.dying.Wait)
@@ -134,8 +146,11 @@ func Start(t testing.TB, options Options) *Cluster {
 	return c
 }
 
-// Client returns a new client of all the gateways.
+// Client returns a new client of all the gateways. It is any Admin's, unless an option gives another token, or "".
 func (c *Cluster) Client(options ...client.Option) *client.Client {
+	if c.options.Secure {
+		options = append([]client.Option{client.WithTLS(c.TLS()), client.WithToken(c.Admin.Token)}, options...)
+	}
 	dialled, err := client.Dial(c.Addresses(), options...)
 	require.NoError(c.t, err)
 	c.t.Cleanup(func() { _ = dialled.Close() })
@@ -156,7 +171,7 @@ func (c *Cluster) StopEtcd() { c.etcd.Stop() }
 func (c *Cluster) SeverableEtcd() (_ *clientv3.Client, sever func()) {
 	r := c.newRelay("127.0.0.1:0")
 	r.forwardTo(c.etcd.Address())
-	relayed, err := localetcd.Client([]string{r.socket.Addr().String()}, nil)
+	relayed, err := localetcd.SecureClient([]string{r.socket.Addr().String()}, c.etcdConfig.Credentials, nil)
 	require.NoError(c.t, err)
 	c.t.Cleanup(func() { _ = relayed.Close() })
 	return relayed, r.sever

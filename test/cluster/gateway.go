@@ -53,6 +53,9 @@ func (c *Cluster) StartGateway(i int) (err error) {
 		Env: c.env(name), Network: c.gatewayHosts[i], Etcd: c.etcdClient, Listen: "127.0.0.1:0", RequestBytes: c.options.RequestBytes,
 		Datacenter: c.Datacenter(i), DynamoDB: gateway.DynamoDB{Listen: "127.0.0.1:0"}, CQL: cql,
 	}
+	if k := c.keyring; k != nil {
+		config.Security = gateway.Security{TLS: k.DoorTLS(), Founder: k.Founder, Seal: k.Key.Seal()}
+	}
 	if c.options.Gateway != nil {
 		c.options.Gateway(&config)
 	}

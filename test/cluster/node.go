@@ -8,6 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hengedb/henge/pkg/secrets"
 	"github.com/hengedb/henge/services/storage"
 )
 
@@ -49,6 +50,9 @@ func (n *Node) Start() (err error) {
 		Env: c.env(n.Name), Network: n.host, Etcd: c.etcdClient, Name: n.Name, Datacenter: n.Datacenter, Rack: n.Rack,
 		FS: slowFS{n.Disk, &n.syncs}, Dir: Dir, Listen: c.listen(n.Name), GossipListen: "127.0.0.1:0", HintBytes: c.options.HintBytes,
 		Tick: c.options.Tick, LogBytes: c.options.LogBytes, RequestIDTime: c.options.RequestIDTime,
+	}
+	if k := c.keyring; k != nil {
+		config.GossipKey, config.MasterKey = k.Key.Gossip(), k.Dir.Path(secrets.MasterKeyFile)
 	}
 	if c.options.Storage != nil {
 		c.options.Storage(&config)

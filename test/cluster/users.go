@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 
@@ -27,13 +28,17 @@ func (u User) In(ctx context.Context) context.Context {
 
 // Conn returns a new connection to a gateway, without credentials.
 func (c *Cluster) Conn(i int) *grpc.ClientConn {
-	conn, err := grpc.NewClient(c.Addresses()[i], grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
+	transport := insecure.NewCredentials()
+	if c.options.Secure {
+		transport = credentials.NewTLS(c.TLS())
+	}
+	conn, err := grpc.NewClient(c.Addresses()[i], grpc.WithTransportCredentials(transport), grpc.WithNoProxy())
 	require.NoError(c.t, err)
 	c.t.Cleanup(func() { _ = conn.Close() })
 	return conn
 }
 
-// AddUser has a superuser make one through the first gateway. The first user is made by the zero User, and is a superuser.
+// AddUser has a superuser make one through the first gateway. Without an Admin, the zero User makes the first, who is a superuser.
 func (c *Cluster) AddUser(by User, name string, grants ...*hengev1.Grant) User {
 	c.t.Helper()
 	ctx, service := by.In(c.t.Context()), hengev1.NewAccessServiceClient(c.Conn(0))

@@ -2,6 +2,7 @@
 package admin
 
 import (
+	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"net"
@@ -25,7 +26,15 @@ type Config struct {
 	Metrics  prometheus.Gatherer
 	// Profiles adds /debug/pprof/.
 	Profiles bool
-	Log      *slog.Logger
+	// Guard, if it is set, makes it HTTPS, and leaves only the probes open to all.
+	Guard Guard
+	Log   *slog.Logger
+}
+
+// Guard is a process's secrets.
+type Guard interface {
+	DoorTLS() *tls.Config
+	MayScrape(*http.Request) bool
 }
 
 // Server answers /healthz from the start, and /readyz and /metrics between Serving and Stopping.
@@ -52,8 +61,14 @@ func Start(listener net.Listener, config Config) *Server {
 		mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
 	}
 
-	s.http = &http.Server{Handler: mux, ErrorLog: errorLog, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	if listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+	s.http = &http.Server{Handler: mux, ErrorLog: errorLog, ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: 64 << 10, IdleTimeout: 2 * time.Minute}
+	if config.Guard != nil {
+		secure := config.Guard.DoorTLS()
+		secure.ClientAuth = tls.RequestClientCert
+		listener, s.http.Handler = tls.NewListener(listener, secure), refuseStrangers(mux, config.Guard)
+		// Anyone can fail a handshake, and must not flood the log so.
+		s.http.ErrorLog = slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug)
+	} else if listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
 		s.http.Handler = refuseForeignHosts(mux, config.HostName)
 	}
 	go s.http.Serve(listener) //nolint:errcheck // It returns only when Close is called.
@@ -94,6 +109,17 @@ func (s *Server) whileServing(metrics prometheus.Gatherer) prometheus.GathererFu
 		}
 		return metrics.Gather()
 	}
+}
+
+func refuseStrangers(next http.Handler, guard Guard) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/healthz" && r.URL.Path != "/readyz" && !guard.MayScrape(r) {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			http.Error(w, `this needs the header "Authorization: Bearer TOKEN", with the token in metrics.token of the secrets directory`, http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // refuseForeignHosts defeats DNS rebinding, by which a web page points its own name at a loopback

@@ -27,6 +27,7 @@ type Flags struct {
 	JSON     bool
 	level    level
 	cost     bool
+	security security
 }
 
 // Register adds the flags to cmd and to every command under it.
@@ -38,11 +39,16 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	flags.StringVar(&f.Keyspace, "keyspace", "main", "the keyspace that tables belong to")
 	flags.BoolVar(&f.JSON, "json", false, "print JSON")
 	flags.BoolVar(&f.cost, "cost", false, "afterwards, print the read and write units that the command consumed, on standard error")
+	f.security.register(flags)
 }
 
 // Dial returns a client of the gateways.
 func (f *Flags) Dial(options ...client.Option) (*client.Client, error) {
-	return client.Dial(f.addresses(), options...)
+	secured, err := f.security.options()
+	if err != nil {
+		return nil, err
+	}
+	return client.Dial(f.addresses(), append(secured, options...)...)
 }
 
 // Consistency returns the level that was asked for.

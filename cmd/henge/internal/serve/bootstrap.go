@@ -8,12 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/status"
-
+	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/pkg/link"
 )
 
 const (
@@ -24,46 +23,49 @@ const (
 	bootstrapPause   = 10 * time.Millisecond
 )
 
-// bootstrap waits until the gateway reports those storage nodes up, and gives the keyspace main replicas
-// in each new datacenter. It goes through the public API, so the path that clients take is known to work.
-func bootstrap(ctx context.Context, l layout, shape shape, nodes []instance) error {
+// bootstrap waits until a router reports the storage nodes up, and gives the keyspace main replicas in each
+// new datacenter. It calls the router as a service does, since `henge up` has no user's credentials.
+func (c *cluster) bootstrap(ctx context.Context, l layout, shape shape) error {
 	var names []string
 	replication := map[string]uint32{}
-	for _, i := range nodes {
+	for _, i := range c.nodes() {
 		names, replication[i.datacenter] = append(names, i.name), min(replication[i.datacenter]+1, mainReplication)
 	}
-	connection, err := grpc.NewClient(hostPort(reachable(l.host), gatewayService.port),
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
+	first := l.of(&routerService)[0]
+	known, err := c.process.readCatalog(ctx, first)
 	if err != nil {
-		return err
+		return fmt.Errorf("reading the catalog from etcd: %w", err)
 	}
-	defer connection.Close()
+	router := c.process.network().Dial(link.Endpoint{Address: first.address(), Cluster: known.Cluster.GetId()})
+	defer router.Close()
 
 	for deadline := time.Now().Add(bootstrapTimeout); ; time.Sleep(bootstrapPause) {
-		attempt, cancel := context.WithTimeout(ctx, bootstrapTimeout)
-		if err = checkNodesUp(attempt, connection, names); err == nil {
-			err = replicateMain(attempt, connection, shape, replication)
+		attempt, cancel := context.WithTimeout(ctx, limits.RequestTime)
+		if err = checkNodesUp(attempt, router, names); err == nil {
+			err = replicateMain(attempt, router, shape, replication)
 		}
-		cancel()
+		if cancel(); err == nil && !c.ready() {
+			err = errors.New("no gateway reaches a router")
+		}
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("the cluster was not ready after %v: %s", bootstrapTimeout, status.Convert(err).Message())
+			return fmt.Errorf("the cluster was not ready after %v: %w", bootstrapTimeout, err)
 		}
 	}
 }
 
-func checkNodesUp(ctx context.Context, connection *grpc.ClientConn, names []string) error {
-	report, err := hengev1.NewClusterServiceClient(connection).Status(ctx, &hengev1.StatusRequest{NodesOnly: true})
+func checkNodesUp(ctx context.Context, router link.Link, names []string) error {
+	response, err := link.Call(ctx, router, &clusterv1.Request{Kind: &clusterv1.Request_Status{Status: &hengev1.StatusRequest{NodesOnly: true}}})
 	if err != nil {
 		return err
 	}
-	if !report.GetEtcdUp() {
+	if !response.GetStatus().GetEtcdUp() {
 		return errors.New("etcd is down")
 	}
 	// One that is not listed has just finished leaving.
-	for _, node := range report.GetNodes() {
+	for _, node := range response.GetStatus().GetNodes() {
 		// After a restart a node may still be dialling its peers, and would fail a write at ALL.
 		cutOff := slices.ContainsFunc(node.GetCannotReach(), func(peer string) bool { return slices.Contains(names, peer) })
 		if slices.Contains(names, node.GetName()) && node.GetState() != hengev1.NodeState_NODE_STATE_LOST && (!node.GetUp() || cutOff) {
@@ -74,19 +76,21 @@ func checkNodesUp(ctx context.Context, connection *grpc.ClientConn, names []stri
 }
 
 // replicateMain leaves an old datacenter alone, as the user may have altered the keyspace there.
-func replicateMain(ctx context.Context, connection *grpc.ClientConn, shape shape, replication map[string]uint32) error {
-	schema := hengev1.NewSchemaServiceClient(connection)
-	described, err := schema.DescribeKeyspace(ctx, &hengev1.DescribeKeyspaceRequest{Name: mainKeyspace})
-	if status.Code(err) == codes.NotFound {
-		_, err = schema.CreateKeyspace(ctx, &hengev1.CreateKeyspaceRequest{Name: mainKeyspace, Replication: replication})
+func replicateMain(ctx context.Context, router link.Link, shape shape, replication map[string]uint32) error {
+	describe := &hengev1.DescribeKeyspaceRequest{Name: mainKeyspace}
+	described, err := link.Call(ctx, router, &clusterv1.Request{Kind: &clusterv1.Request_DescribeKeyspace{DescribeKeyspace: describe}})
+	if fault.Is(err, fault.KeyspaceNotFound) {
+		create := &hengev1.CreateKeyspaceRequest{Name: mainKeyspace, Replication: replication}
+		_, err = link.Call(ctx, router, &clusterv1.Request{Kind: &clusterv1.Request_CreateKeyspace{CreateKeyspace: create}})
 		return err
 	}
 	added := maps.Clone(replication)
 	maps.DeleteFunc(added, func(datacenter string, _ uint32) bool {
-		return shape.founded(datacenter) || described.GetKeyspace().GetReplication()[datacenter] > 0
+		return shape.founded(datacenter) || described.GetKeyspace().GetKeyspace().GetReplication()[datacenter] > 0
 	})
 	if err == nil && len(added) > 0 {
-		_, err = schema.AlterKeyspace(ctx, &hengev1.AlterKeyspaceRequest{Name: mainKeyspace, Replication: added})
+		alter := &hengev1.AlterKeyspaceRequest{Name: mainKeyspace, Replication: added}
+		_, err = link.Call(ctx, router, &clusterv1.Request{Kind: &clusterv1.Request_AlterKeyspace{AlterKeyspace: alter}})
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -15,9 +14,9 @@ import (
 // cluster is the running instances of `henge up`. The instances of one service start and stop
 // together, and the services one after another.
 type cluster struct {
-	mode  mode
-	log   *slog.Logger
-	tiers [][]member
+	process *process
+	mode    mode
+	tiers   [][]member
 	// missing names the storage nodes that should be running, but whose data is gone or damaged.
 	missing []string
 }
@@ -45,7 +44,7 @@ func (c *cluster) start(ctx context.Context, l layout, shape shape) error {
 }
 
 func (c *cluster) startNodes(ctx context.Context, nodes []instance, shape shape) error {
-	stocked, empty, left, err := sortNodes(ctx, nodes, shape, c.log)
+	stocked, empty, left, err := c.process.sortNodes(ctx, nodes, shape)
 	if err != nil {
 		return err
 	}
@@ -88,9 +87,9 @@ func (c *cluster) startTogether(ctx context.Context, instances []instance) error
 		}
 		switch c.mode.leaveOut(i); statusOf(refusals[n]) {
 		case statusLeft:
-			c.log.Info("a storage node has left the cluster, and is not started; its directory can be deleted", "node", i.name, "dir", i.dir)
+			c.process.log.Info("a storage node has left the cluster, and is not started; its directory can be deleted", "node", i.name, "dir", i.dir)
 		case statusNotRebuilt:
-			c.log.Warn("a storage node's data is gone or damaged, so the cluster starts without it", "node", i.name, "reason", refusals[n])
+			c.process.log.Warn("a storage node's data is gone or damaged, so the cluster starts without it", "node", i.name, "reason", refusals[n])
 			c.missing = append(c.missing, i.name)
 		}
 	}

@@ -11,8 +11,6 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/hengedb/henge/cmd/henge/internal/supervisor"
-	"github.com/hengedb/henge/pkg/link"
-	"github.com/hengedb/henge/pkg/localetcd"
 )
 
 // drainTimeout is how long a stopping service waits for the requests that it has begun.
@@ -53,13 +51,18 @@ func serviceCommand(service *service) *cobra.Command {
 
 func runService(command *cobra.Command, flags processFlags, i instance) error {
 	ctx := command.Context()
-	p, err := newProcess(ctx, flags, command.ErrOrStderr())
+	p, err := newProcess(ctx, flags, i.service.needs, command.ErrOrStderr())
 	if err != nil {
 		return err
 	}
 	defer p.close()
 	if err := i.complete(p.host); err != nil {
 		return err
+	}
+	if i.service.hasDir {
+		if err := p.checkMark(i.dir); err != nil {
+			return err
+		}
 	}
 	http, err := p.serveHTTP(i.httpAddress(), p.telemetry.Metrics())
 	if err != nil {
@@ -71,18 +74,18 @@ func runService(command *cobra.Command, flags processFlags, i instance) error {
 	if i.service != &etcdService {
 		log := p.log.With("instance", i.name)
 		log.Info("starting", "etcd", strings.Join(i.etcd, ","))
-		if etcd, err = localetcd.Client(i.etcd, log); err != nil {
-			return fmt.Errorf("--etcd: %w", err)
+		if etcd, err = p.dialEtcd(i, log); err != nil {
+			return err
 		}
 		defer etcd.Close()
 	}
-	started, err := p.start(ctx, i, link.TCP{}, etcd)
+	started, err := p.start(ctx, i, p.network(), etcd)
 	if err != nil {
 		return unlessInterrupted(ctx, err)
 	}
 
 	http.Serving(started.Ready)
-	fmt.Fprintf(command.OutOrStdout(), "%s is serving on %s, with /readyz and /metrics at http://%s\n", i.name, i.address(), i.httpAddress())
+	fmt.Fprintf(command.OutOrStdout(), "%s is serving on %s, with /readyz and /metrics at %s://%s\n", i.name, i.address(), p.scheme(), i.httpAddress())
 	<-ctx.Done()
 
 	http.Stopping()

@@ -19,6 +19,8 @@ import (
 //
 //	lock        locked by the `henge up` that is running
 //	nodes.json  the cluster's shape
+//	secrets.id  which secrets it has run with, if any
+//	audit.log   the first gateway's
 //	run/        the pid files of --processes
 //	etcd-1/, storage-1/, ...
 type directory string
@@ -71,14 +73,21 @@ func (d directory) claim(shape shape) (io.Closer, error) {
 	return lock, nil
 }
 
-// record writes nothing that is there already, so that a cluster restarts on a full disk.
 func (d directory) record(shape shape) error {
 	text, err := json.Marshal(shape)
-	if old, _ := os.ReadFile(d.of(shapeFile)); err != nil || bytes.Equal(old, text) {
+	if err != nil {
 		return err
 	}
-	// Synced before the rename, so that a crash leaves the old shape or the new one.
-	file, err := os.Create(d.of(shapeFile + ".new"))
+	return writeIfChanged(d.of(shapeFile), text)
+}
+
+// writeIfChanged writes nothing that is there already, so that a cluster restarts on a full disk.
+func writeIfChanged(path string, text []byte) error {
+	if old, _ := os.ReadFile(path); bytes.Equal(old, text) {
+		return nil
+	}
+	// Synced before the rename, so that a crash leaves the old text or the new.
+	file, err := os.Create(path + ".new")
 	if err != nil {
 		return err
 	}
@@ -86,5 +95,5 @@ func (d directory) record(shape shape) error {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), d.of(shapeFile))
+	return os.Rename(file.Name(), path)
 }

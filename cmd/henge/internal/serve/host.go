@@ -19,7 +19,7 @@ type resolver interface {
 
 // resolveHost returns the address to bind for --host. Binding that address, and not the name, means
 // that the address which was checked is the one that is used.
-func resolveHost(ctx context.Context, names resolver, host string, insecure bool) (netip.Addr, error) {
+func resolveHost(ctx context.Context, names resolver, host string, anyAddress bool) (netip.Addr, error) {
 	if _, _, err := net.SplitHostPort(host); err == nil || host == "" {
 		return netip.Addr{}, fmt.Errorf("--host takes an address without a port, such as 127.0.0.1, not %q", host)
 	}
@@ -29,10 +29,10 @@ func resolveHost(ctx context.Context, names resolver, host string, insecure bool
 	}
 	for i, address := range addresses {
 		addresses[i] = address.Unmap()
-		if !addresses[i].IsLoopback() && !insecure {
-			return netip.Addr{}, fmt.Errorf("refusing to listen on %s, which is not a loopback address: Henge has no "+
-				"credentials or TLS yet, so anyone who can reach it could read and change all the data. "+
-				"Pass --insecure if you trust that network", host)
+		if !addresses[i].IsLoopback() && !anyAddress {
+			return netip.Addr{}, fmt.Errorf("refusing to listen on %s, which is not a loopback address, without TLS and users. "+
+				"Set them up with `henge init --hosts NAME`, and start again in that directory or with --secrets; "+
+				"or pass --insecure if all who can reach the address may read and change the data", host)
 		}
 	}
 	return addresses[max(0, slices.IndexFunc(addresses, netip.Addr.Is4))], nil

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/pkg/secrets"
 )
 
 // fixedNames resolves its own names and literals, and asks no server.
@@ -58,6 +60,6 @@ func TestMalformedHostsAreRefused(t *testing.T) {
 
 // Every server begins with newProcess, which binds nothing.
 func TestNoServerGetsPastTheGuard(t *testing.T) {
-	_, err := newProcess(t.Context(), processFlags{hostName: "0.0.0.0", logLevel: "info", logFormat: "text"}, io.Discard)
-	require.ErrorContains(t, err, "no credentials or TLS")
+	_, err := newProcess(t.Context(), processFlags{hostName: "0.0.0.0", logLevel: "info", logFormat: "text", secrets: secrets.None}, secrets.Needs{}, io.Discard)
+	require.ErrorContains(t, err, "henge init")
 }

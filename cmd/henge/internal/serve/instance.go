@@ -23,6 +23,7 @@ type instance struct {
 	// A zero httpPort or gossipPort follows port, so that one flag moves all three.
 	port, httpPort, gossipPort uint16
 	etcd                       []string
+	outsideEtcd                outsideEtcd
 	advertise                  string
 	dir                        string
 	datacenter, rack           string
@@ -36,6 +37,7 @@ func (i *instance) register(flags *pflag.FlagSet) {
 	if i.service != &etcdService {
 		flags.StringSliceVar(&i.etcd, "etcd", nil,
 			fmt.Sprintf("etcd's members, as `host:port,...` (default port %d of --host, where \"henge etcd\" listens)", etcdService.port))
+		i.outsideEtcd.register(flags)
 	}
 	if i.service.advertises {
 		flags.StringVar(&i.advertise, "advertise", "", "the `host` at which other services reach this one (default --host)")

@@ -58,6 +58,7 @@ func newLayout(host netip.Addr, dir directory, shape shape, tuning tuning) layou
 					i.tuning.dynamo.port += i.port - service.port
 				}
 				i.tuning.cql.shift(i.port - service.port)
+				i.tuning.auditLog = auditPath(tuning.auditLog, dir, n+1)
 			}
 			tier[n] = i
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"os"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
-	"github.com/hengedb/henge/pkg/localetcd"
 	"github.com/hengedb/henge/services/storage"
 )
 
@@ -46,7 +44,7 @@ func statusOf(err error) int {
 // sortNodes tells the storage nodes that have data from those that have none, which need the others
 // running if they are to be rebuilt. The rest have left the cluster, and their directories were deleted:
 // started, they would join it again as new nodes.
-func sortNodes(ctx context.Context, nodes []instance, shape shape, log *slog.Logger) (stocked, empty, left []instance, err error) {
+func (p *process) sortNodes(ctx context.Context, nodes []instance, shape shape) (stocked, empty, left []instance, err error) {
 	var known *catalog.Snapshot
 	for n, i := range nodes {
 		if !i.empty() {
@@ -54,7 +52,7 @@ func sortNodes(ctx context.Context, nodes []instance, shape shape, log *slog.Log
 			continue
 		}
 		if shape.Nodes[n].Joined && known == nil {
-			if known, err = readCatalog(ctx, i.etcd, log); err != nil {
+			if known, err = p.readCatalog(ctx, i); err != nil {
 				return nil, nil, nil, fmt.Errorf("reading the list of nodes from etcd: %w", err)
 			}
 		}
@@ -74,8 +72,9 @@ func hasLeft(known *catalog.Snapshot, name string) bool {
 	})
 }
 
-func readCatalog(ctx context.Context, members []string, log *slog.Logger) (*catalog.Snapshot, error) {
-	etcd, err := localetcd.Client(members, log)
+// readCatalog asks an instance's etcd.
+func (p *process) readCatalog(ctx context.Context, i instance) (*catalog.Snapshot, error) {
+	etcd, err := p.dialEtcd(i, p.log)
 	if err != nil {
 		return nil, err
 	}

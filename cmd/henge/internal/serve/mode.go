@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"crypto/tls"
 	"io"
 	"os"
 	"runtime"
@@ -14,7 +15,6 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/supervisor"
 	"github.com/hengedb/henge/cmd/henge/internal/telemetry"
-	"github.com/hengedb/henge/pkg/localetcd"
 )
 
 const (
@@ -49,8 +49,8 @@ func inOneProcess(p *process, l layout) (mode, error) {
 	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < minThreads {
 		runtime.GOMAXPROCS(minThreads)
 	}
-	etcd, err := localetcd.Client([]string{l.etcdAddress()}, p.log)
-	return oneProcess{p, newSharedNetwork(l), etcd}, err
+	etcd, err := p.dialEtcd(l.of(&routerService)[0], p.log)
+	return oneProcess{p, newSharedNetwork(l, p.network()), etcd}, err
 }
 
 func (m oneProcess) start(ctx context.Context, i instance) (running, error) {
@@ -96,7 +96,11 @@ func (m manyProcesses) metrics() prometheus.Gatherer {
 		i.host = reachable(i.host)
 		children = append(children, i.httpAddress())
 	}
-	return prometheus.Gatherers{m.process.telemetry.Metrics(), telemetry.Scrape(children)}
+	var secure func() *tls.Config
+	if m.process.keyring != nil {
+		secure = m.process.keyring.MutualTLS
+	}
+	return prometheus.Gatherers{m.process.telemetry.Metrics(), telemetry.Scrape(children, secure)}
 }
 
 func (m manyProcesses) windDown() time.Duration {

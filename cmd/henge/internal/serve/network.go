@@ -13,12 +13,13 @@ import (
 // a service that is started by hand can join a `henge up` in either mode.
 type sharedNetwork struct {
 	direct *link.InProcess
+	tcp    link.TCP
 	// here has each address of the layout, and whether it is still that of an instance in this process.
 	here map[string]*atomic.Bool
 }
 
-func newSharedNetwork(l layout) sharedNetwork {
-	n := sharedNetwork{link.NewInProcess(), map[string]*atomic.Bool{}}
+func newSharedNetwork(l layout, tcp link.TCP) sharedNetwork {
+	n := sharedNetwork{link.NewInProcess(), tcp, map[string]*atomic.Bool{}}
 	for _, i := range l.instances() {
 		n.here[i.address()] = new(atomic.Bool)
 		n.here[i.address()].Store(true)
@@ -27,7 +28,7 @@ func newSharedNetwork(l layout) sharedNetwork {
 }
 
 func (n sharedNetwork) Listen(endpoint link.Endpoint, handler link.Handler) (link.Listener, error) {
-	remote, err := link.TCP{}.Listen(endpoint, handler)
+	remote, err := n.tcp.Listen(endpoint, handler)
 	if err != nil {
 		return nil, err
 	}
@@ -43,9 +44,9 @@ func (n sharedNetwork) Listen(endpoint link.Endpoint, handler link.Handler) (lin
 func (n sharedNetwork) Dial(endpoint link.Endpoint) link.Link {
 	here := n.here[endpoint.Address]
 	if here == nil {
-		return link.TCP{}.Dial(endpoint)
+		return n.tcp.Dial(endpoint)
 	}
-	return &sharedLink{endpoint: endpoint, here: here, direct: n.direct.Dial(endpoint)}
+	return &sharedLink{endpoint: endpoint, tcp: n.tcp, here: here, direct: n.direct.Dial(endpoint)}
 }
 
 type sharedListener struct {
@@ -65,6 +66,7 @@ func (l sharedListener) Drain(ctx context.Context) {
 // sharedLink dials only once its address is free for another process to take.
 type sharedLink struct {
 	endpoint link.Endpoint
+	tcp      link.TCP
 	here     *atomic.Bool
 	direct   link.Link
 	dialling sync.Once
@@ -76,7 +78,7 @@ func (l *sharedLink) current() link.Link {
 	if l.here.Load() {
 		return l.direct
 	}
-	if l.dialling.Do(func() { l.remote = link.TCP{}.Dial(l.endpoint) }); l.remote == nil {
+	if l.dialling.Do(func() { l.remote = l.tcp.Dial(l.endpoint) }); l.remote == nil {
 		return l.direct
 	}
 	return l.remote

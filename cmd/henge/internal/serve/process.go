@@ -1,7 +1,9 @@
 package serve
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -11,22 +13,26 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/pflag"
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/grpc/credentials"
 
 	"github.com/hengedb/henge/cmd/henge/internal/admin"
 	"github.com/hengedb/henge/cmd/henge/internal/telemetry"
+	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/secrets"
 )
 
 // processFlags are the flags of every command that serves.
 type processFlags struct {
-	hostName            string
+	hostName, secrets   string
 	insecure, profiles  bool
 	logLevel, logFormat string
 }
 
 func (f *processFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.hostName, "host", "127.0.0.1", "the `address` that every listener binds")
-	flags.BoolVar(&f.insecure, "insecure", false, "allow a --host that is not loopback, although there are no credentials or TLS")
+	flags.StringVar(&f.secrets, "secrets", "", "the `directory` from \"henge init\", or none (default HENGE_SECRETS, or "+secrets.DefaultDir+" if it exists)")
+	flags.BoolVar(&f.insecure, "insecure", false, "allow a --host that is not loopback without secrets, and so without TLS")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	flags.BoolVar(&f.profiles, "pprof", false, "serve CPU and heap profiles at /debug/pprof/ on the HTTP port")
@@ -35,7 +41,7 @@ func (f *processFlags) register(flags *pflag.FlagSet) {
 // args passes the flags on to a child, which has a --host of its own.
 func (f processFlags) args() []string {
 	return []string{
-		"--log-level", f.logLevel, "--log-format", f.logFormat,
+		"--log-level", f.logLevel, "--log-format", f.logFormat, "--secrets", f.secrets,
 		fmt.Sprint("--insecure=", f.insecure), fmt.Sprint("--pprof=", f.profiles),
 	}
 }
@@ -44,34 +50,73 @@ func (f processFlags) args() []string {
 type process struct {
 	flags     processFlags
 	host      netip.Addr
+	stderr    io.Writer
 	log       *slog.Logger
 	telemetry *telemetry.Telemetry
+	// keyring and mutual are nil without secrets.
+	keyring *secrets.Keyring
+	mutual  credentials.TransportCredentials
+	loops   lifecycle.Stack
 }
 
-// newProcess checks the flags. It binds and writes nothing.
-func newProcess(ctx context.Context, flags processFlags, logs io.Writer) (*process, error) {
-	log, err := telemetry.NewLogger(logs, flags.logLevel, flags.logFormat)
+// newProcess checks the flags, and reads the secrets. It binds and writes nothing.
+func newProcess(ctx context.Context, flags processFlags, needs secrets.Needs, stderr io.Writer) (*process, error) {
+	log, err := telemetry.NewLogger(stderr, flags.logLevel, flags.logFormat)
 	if err != nil {
 		return nil, err
 	}
-	host, err := resolveHost(ctx, net.DefaultResolver, flags.hostName, flags.insecure)
+	dir, err := secrets.Find(flags.secrets)
 	if err != nil {
 		return nil, err
 	}
-	return &process{flags: flags, host: host, log: log, telemetry: telemetry.New(log)}, nil
+	// A child that is restarted must not decide otherwise, because the default directory has come or gone.
+	flags.secrets = string(cmp.Or(dir, secrets.None))
+	p := &process{flags: flags, stderr: stderr, log: log}
+	if p.host, err = resolveHost(ctx, net.DefaultResolver, flags.hostName, dir != "" || flags.insecure); err != nil {
+		return nil, err
+	}
+	if dir != "" {
+		if p.keyring, err = dir.Open(needs, log); err != nil {
+			return nil, err
+		}
+		p.mutual = p.keyring.Mutual()
+		p.loops.Go(p.keyring.Watch)
+	} else if !p.host.IsLoopback() {
+		log.Warn("--insecure: there is no TLS, so whoever can reach this address can read the traffic, and all data until a user exists", "host", p.host)
+	}
+	p.telemetry = telemetry.New(log)
+	return p, nil
 }
 
-func (p *process) close() { p.telemetry.Close() }
+func (p *process) close() {
+	_ = p.loops.Stop(context.Background()) // Loops do not fail.
+	p.telemetry.Close()
+}
+
+// network reaches other processes.
+func (p *process) network() link.TCP { return link.TCP{Credentials: p.mutual} }
+
+// scheme is that of its HTTP ports, and of DynamoDB's.
+func (p *process) scheme() string {
+	if p.keyring == nil {
+		return "http"
+	}
+	return "https"
+}
 
 func (p *process) serveHTTP(address string, metrics prometheus.Gatherer) (*admin.Server, error) {
 	listener, err := listen(address)
 	if err != nil {
 		return nil, err
 	}
-	return admin.Start(listener, admin.Config{HostName: p.flags.hostName, Metrics: metrics, Profiles: p.flags.profiles, Log: p.log}), nil
+	config := admin.Config{HostName: p.flags.hostName, Metrics: metrics, Profiles: p.flags.profiles, Log: p.log}
+	if p.keyring != nil {
+		config.Guard = p.keyring
+	}
+	return admin.Start(listener, config), nil
 }
 
-// start runs an instance in this process.
+// start runs an instance in this process. Its directory has passed checkMark.
 func (p *process) start(ctx context.Context, i instance, network link.Network, etcd *clientv3.Client) (running, error) {
 	env, err := p.telemetry.Env(i.service.name, i.name)
 	if err != nil {
@@ -80,7 +125,18 @@ func (p *process) start(ctx context.Context, i instance, network link.Network, e
 	if i.service.essential {
 		raiseHeapFloor()
 	}
-	return i.service.start(ctx, i, wiring{env: env, network: network, etcd: etcd})
+	if p.keyring != nil {
+		p.keyring.Measure(env)
+	}
+	started, err := i.service.start(ctx, i, wiring{env: env, network: network, etcd: etcd, keyring: p.keyring, stderr: p.stderr})
+	if err != nil || !i.service.hasDir {
+		return started, err
+	}
+	// Only now, so that a storage node which the cluster refuses leaves its directory empty.
+	if err := p.mark(i.dir); err != nil {
+		return nil, errors.Join(err, started.Stop(ctx))
+	}
+	return started, nil
 }
 
 // unlessInterrupted drops the error of a start that a signal cut short, which is an orderly stop.

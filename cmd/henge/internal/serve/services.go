@@ -3,6 +3,7 @@ package serve
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -11,7 +12,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/localetcd"
-	"github.com/hengedb/henge/services/gateway"
+	"github.com/hengedb/henge/pkg/secrets"
 	"github.com/hengedb/henge/services/metering"
 	"github.com/hengedb/henge/services/repair"
 	"github.com/hengedb/henge/services/router"
@@ -32,6 +33,8 @@ type service struct {
 	hasDir, advertises bool
 	// essential is set if reads and writes need an instance of it.
 	essential bool
+	// needs is what it takes from a secrets directory.
+	needs secrets.Needs
 	// flags adds those that only this service has.
 	flags func(*pflag.FlagSet, *instance)
 	// tune adds those that `henge up` has as well.
@@ -45,6 +48,9 @@ type wiring struct {
 	env     environment.Env
 	network link.Network
 	etcd    *clientv3.Client
+	// keyring is nil without secrets.
+	keyring *secrets.Keyring
+	stderr  io.Writer
 }
 
 // running is a started instance, in this process or another.
@@ -59,14 +65,10 @@ var gatewayService = service{
 	summary:   "Run a gateway, which serves the public APIs",
 	port:      7400,
 	essential: true,
+	needs:     secrets.Needs{Gateway: true},
 	flags:     datacenterFlag("the gateway's datacenter, which the LOCAL consistency levels mean; needed once a keyspace is in several"),
 	tune:      (*tuning).registerGateway,
-	start: func(ctx context.Context, i instance, w wiring) (running, error) {
-		return gateway.Start(ctx, gateway.Config{
-			Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Datacenter: i.datacenter, Unmetered: i.tuning.unmetered,
-			CacheBytes: i.tuning.readCacheMB.bytes(), DynamoDB: i.dynamoConfig(), CQL: i.cqlConfig(),
-		})
-	},
+	start:     startGateway,
 }
 
 // meteringService stops after the gateways, so that it takes their last usage.
@@ -128,6 +130,7 @@ var storageService = service{
 	hasDir:     true,
 	advertises: true,
 	essential:  true,
+	needs:      secrets.Needs{Storage: true},
 	flags: func(flags *pflag.FlagSet, i *instance) {
 		flags.Uint16Var(&i.gossipPort, "gossip-port", 0, "the `port` for gossip, UDP and TCP (default --port plus 2)")
 		flags.StringVar(&i.datacenter, "datacenter", storage.DefaultDatacenter, "the node's datacenter")
@@ -135,13 +138,17 @@ var storageService = service{
 	},
 	tune: (*tuning).registerStorage,
 	start: func(ctx context.Context, i instance, w wiring) (running, error) {
-		return storage.Start(ctx, storage.Config{
+		config := storage.Config{
 			Env: w.env, Network: w.network, Etcd: w.etcd, Name: i.name, Dir: i.dir,
 			Listen: i.address(), Advertise: i.advertisedAddress(), GossipListen: i.gossipAddress(),
 			Datacenter: i.datacenter, Rack: i.rack,
 			CacheBytes: i.tuning.cacheMB.bytes(), HintBytes: i.tuning.hintBytes(), MoveBytes: i.tuning.moveMB.bytes(),
 			BuildBytes: i.tuning.buildMB.bytes(), PurgeDelay: time.Duration(i.tuning.purgeDelay),
-		})
+		}
+		if k := w.keyring; k != nil {
+			config.GossipKey, config.MasterKey = k.Key.Gossip(), k.Dir.Path(secrets.MasterKeyFile)
+		}
+		return storage.Start(ctx, config)
 	},
 }
 
@@ -151,7 +158,11 @@ var etcdService = service{
 	port:    7420,
 	hasDir:  true,
 	start: func(_ context.Context, i instance, w wiring) (running, error) {
-		server, err := localetcd.Start(localetcd.Config{Dir: i.dir, ClientAddress: i.address(), Log: w.env.Log})
+		config := localetcd.Config{Dir: i.dir, ClientAddress: i.address(), Log: w.env.Log}
+		if w.keyring != nil {
+			config.Credentials = w.keyring.Mutual()
+		}
+		server, err := localetcd.Start(config)
 		return runningEtcd{server}, err
 	},
 }

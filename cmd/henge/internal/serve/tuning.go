@@ -20,6 +20,7 @@ const megabyte = 1 << 20
 type tuning struct {
 	unmetered   bool
 	readCacheMB count
+	auditLog    string
 	dynamo      dynamoFlags
 	cql         cqlFlags
 
@@ -40,6 +41,7 @@ func (t *tuning) registerGateway(flags *pflag.FlagSet) {
 	t.readCacheMB = gateway.DefaultCacheBytes / megabyte
 	flags.Var(&t.readCacheMB, "read-cache-mb", "`MiB` of memory in which a gateway keeps the rows of tables that have a cache")
 	flags.BoolVar(&t.unmetered, "unmetered", false, "neither price, count nor throttle requests, whatever a table's capacity")
+	flags.StringVar(&t.auditLog, "audit-log", "", "the `file` for the audit log, or - for standard error (default that, or DIR/audit.log under \"henge up\")")
 	t.dynamo.register(flags)
 	t.cql.register(flags)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/hengedb/henge/pkg/secrets"
 )
 
 type upFlags struct {
@@ -56,7 +58,7 @@ func upCommand() *cobra.Command {
 
 func up(command *cobra.Command, f upFlags) (err error) {
 	ctx := command.Context()
-	p, err := newProcess(ctx, f.process, command.ErrOrStderr())
+	p, err := newProcess(ctx, f.process, secrets.Needs{Gateway: true, Storage: true}, command.ErrOrStderr())
 	if err != nil {
 		return err
 	}
@@ -69,6 +71,9 @@ func up(command *cobra.Command, f upFlags) (err error) {
 		return err
 	}
 	layout := newLayout(p.host, dir, shape, f.tuning)
+	if err := p.checkMarks(dir, layout); err != nil {
+		return err
+	}
 	if err := checkFree(layout.listeners(f.processes)); err != nil {
 		return err
 	}
@@ -77,6 +82,9 @@ func up(command *cobra.Command, f upFlags) (err error) {
 		return err
 	}
 	defer lock.Close()
+	if err := p.mark(f.dir); err != nil {
+		return err
+	}
 
 	var mode mode
 	if f.processes {
@@ -94,7 +102,7 @@ func up(command *cobra.Command, f upFlags) (err error) {
 	}
 	defer http.Close()
 
-	cluster := &cluster{mode: mode, log: p.log}
+	cluster := &cluster{process: p, mode: mode}
 	defer func() {
 		http.Stopping()
 		err = errors.Join(err, cluster.stop())
@@ -102,7 +110,7 @@ func up(command *cobra.Command, f upFlags) (err error) {
 	if err := cluster.start(ctx, layout, shape); err != nil {
 		return unlessInterrupted(ctx, err)
 	}
-	if err := bootstrap(ctx, layout, shape, cluster.nodes()); err != nil {
+	if err := cluster.bootstrap(ctx, layout, shape); err != nil {
 		return unlessInterrupted(ctx, err)
 	}
 	if err := dir.record(shape.joined()); err != nil {
@@ -130,7 +138,7 @@ func greeting(l layout, shape shape, c *cluster, dir string) string {
 	}
 	for _, i := range gateways {
 		if address := i.dynamoAddress(); address != "" {
-			fmt.Fprintf(&text, "  DynamoDB  http://%s\n", address)
+			fmt.Fprintf(&text, "  DynamoDB  %s://%s\n", c.process.scheme(), address)
 		}
 	}
 	for _, i := range gateways {
@@ -138,7 +146,11 @@ func greeting(l layout, shape shape, c *cluster, dir string) string {
 			fmt.Fprintf(&text, "  CQL       %s\n", address)
 		}
 	}
-	fmt.Fprintf(&text, "  HTTP      http://%s (/readyz, /metrics)\n  Data      %s (keyspace main; storage nodes: %d", l.httpAddress(), dir, len(c.nodes()))
+	fmt.Fprintf(&text, "  HTTP      %s://%s (/readyz, /metrics)\n", c.process.scheme(), l.httpAddress())
+	if k := c.process.keyring; k != nil {
+		fmt.Fprintf(&text, "  Secrets   %s (TLS for %s)\n", k.Dir, strings.Join(secrets.Hosts(k.Certificates()[secrets.DoorFile]), ", "))
+	}
+	fmt.Fprintf(&text, "  Data      %s (keyspace main; storage nodes: %d", dir, len(c.nodes()))
 	if len(c.missing) > 0 {
 		fmt.Fprintf(&text, ", without %s, whose data is gone or damaged", strings.Join(c.missing, " and "))
 	}

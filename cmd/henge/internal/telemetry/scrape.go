@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"crypto/tls"
 	"net/http"
 	"strings"
 	"sync"
@@ -14,16 +15,21 @@ import (
 const scrapeTimeout = 2 * time.Second
 
 // Scrape gathers the henge_* metrics of the processes whose HTTP ports are at these addresses. One
-// that does not answer is left out. So are runtime metrics, which no label tells apart.
-func Scrape(addresses []string) prometheus.Gatherer {
-	// A transport of its own takes no proxy from the environment.
-	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: scrapeTimeout}
+// that does not answer is left out. So are runtime metrics, which no label tells apart. If the ports have
+// TLS, secure gives the configuration for each round.
+func Scrape(addresses []string, secure func() *tls.Config) prometheus.Gatherer {
 	return prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) {
+		// A transport of its own takes no proxy from the environment.
+		scheme, transport := "http://", &http.Transport{DisableKeepAlives: true}
+		if secure != nil {
+			scheme, transport.TLSClientConfig = "https://", secure()
+		}
+		client := &http.Client{Transport: transport, Timeout: scrapeTimeout}
 		results := make(prometheus.Gatherers, len(addresses))
 		var scrapes sync.WaitGroup
 		for i, address := range addresses {
 			scrapes.Go(func() {
-				families := scrape(client, address)
+				families := scrape(client, scheme+address)
 				results[i] = prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) { return families, nil })
 			})
 		}
@@ -32,8 +38,8 @@ func Scrape(addresses []string) prometheus.Gatherer {
 	})
 }
 
-func scrape(client *http.Client, address string) (families []*dto.MetricFamily) {
-	response, err := client.Get("http://" + address + "/metrics")
+func scrape(client *http.Client, url string) (families []*dto.MetricFamily) {
+	response, err := client.Get(url + "/metrics")
 	if err != nil {
 		return nil
 	}

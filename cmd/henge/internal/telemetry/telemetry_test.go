@@ -68,7 +68,7 @@ func TestInstancesShareOneEndpointThatCanBeScraped(t *testing.T) {
 	server := httptest.NewServer(promhttp.HandlerFor(process.Metrics(), promhttp.HandlerOpts{}))
 	defer server.Close()
 
-	require.NoError(t, testutil.GatherAndCompare(Scrape([]string{server.Listener.Addr().String()}), strings.NewReader(`
+	require.NoError(t, testutil.GatherAndCompare(Scrape([]string{server.Listener.Addr().String()}, nil), strings.NewReader(`
 # HELP henge_storage_hints Hints.
 # TYPE henge_storage_hints gauge
 henge_storage_hints{service_instance_id="storage-1",service_name="henge-storage"} 0

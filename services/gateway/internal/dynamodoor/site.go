@@ -1,6 +1,7 @@
 package dynamodoor
 
 import (
+	"crypto/tls"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -26,5 +27,15 @@ func (d *Door) knownAs(host string) bool {
 	if address, err := netip.ParseAddr(host); err == nil && (!d.onLoopback || address.IsLoopback() || address.IsUnspecified()) {
 		return true
 	}
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || slices.ContainsFunc(d.Hosts, func(name string) bool { return strings.EqualFold(name, host) })
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") ||
+		slices.ContainsFunc(d.Hosts, func(name string) bool { return strings.EqualFold(name, host) }) || d.certifiedAs(host)
+}
+
+// certifiedAs asks each time, since the certificate may be replaced while the door serves.
+func (d *Door) certifiedAs(host string) bool {
+	if d.TLS == nil || d.TLS.GetCertificate == nil {
+		return false
+	}
+	certificate, err := d.TLS.GetCertificate(&tls.ClientHelloInfo{})
+	return err == nil && certificate != nil && certificate.Leaf != nil && certificate.Leaf.VerifyHostname(host) == nil
 }

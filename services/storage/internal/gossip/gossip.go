@@ -29,6 +29,8 @@ type Config struct {
 	Node    uint64
 	// Listen is bound for both UDP and TCP. AdvertiseHost is where others reach that port.
 	Listen, AdvertiseHost string
+	// Key, if it is set, encrypts all that is sent, and whatever comes without it is dropped.
+	Key []byte
 }
 
 // Member is this node's part in the gossip.
@@ -56,6 +58,7 @@ func Start(config Config) (*Member, error) {
 	if !advertise.IP.IsUnspecified() {
 		c.AdvertiseAddr = advertise.IP.String()
 	}
+	c.SecretKey, c.GossipVerifyIncoming, c.GossipVerifyOutgoing = config.Key, true, true
 	c.TCPTimeout = dialTimeout
 	// Ids are never shared, so a dead node's name at a new address is that node.
 	c.DeadNodeReclaimTime = time.Nanosecond

@@ -1,0 +1,35 @@
+package serve
+
+import (
+	"context"
+
+	"github.com/hengedb/henge/services/gateway"
+)
+
+func startGateway(ctx context.Context, i instance, w wiring) (running, error) {
+	audit, err := openAuditLog(i.tuning.auditLog, w.stderr, w.env.Log)
+	if err != nil {
+		return nil, err
+	}
+	security := gateway.Security{Audit: audit.logger(i.name)}
+	if k := w.keyring; k != nil {
+		security.TLS, security.Founder, security.Seal = k.DoorTLS(), k.Founder, k.Key.Seal()
+	}
+	started, err := gateway.Start(ctx, gateway.Config{
+		Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Datacenter: i.datacenter, Unmetered: i.tuning.unmetered,
+		CacheBytes: i.tuning.readCacheMB.bytes(), DynamoDB: i.dynamoConfig(), CQL: i.cqlConfig(), Security: security,
+	})
+	if err != nil {
+		return nil, audit.closeAfter(err)
+	}
+	return runningGateway{started, audit}, nil
+}
+
+type runningGateway struct {
+	*gateway.Gateway
+	audit *auditLog
+}
+
+func (g runningGateway) Stop(ctx context.Context) error {
+	return g.audit.closeAfter(g.Gateway.Stop(ctx))
+}

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package secrets
+
+func inherit(_, _ string) {}
