@@ -2,6 +2,7 @@
 
 BUF                   := github.com/bufbuild/buf/cmd/buf@v1.75.0
 GOLANGCI_LINT         := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GRPCURL               := github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.4
 PROTOC_GEN_GO         := google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
 PROTOC_GEN_GO_GRPC    := google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
 PROTOC_GEN_GO_VTPROTO := github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto@v0.6.0
@@ -113,6 +114,7 @@ generators:
 
 # Each environment keeps a copy of the pins that it was installed from, and is replaced when they differ.
 clients:
+	$(call install,$(GRPCURL))
 	@cmp -s test/clients/requirements.txt "$(VENV)/pins" || { echo "installing test/clients/requirements.txt" && \
 		python3 -m venv --clear "$(VENV)" && "$(VENV)/bin/pip" install --quiet -r test/clients/requirements.txt && \
 		cp test/clients/requirements.txt "$(VENV)/pins"; }

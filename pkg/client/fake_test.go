@@ -37,6 +37,7 @@ type fake struct {
 	onTransact   func(*hengev1.TransactRequest) error
 	onSchema     func(context.Context) error
 
+	options []grpc.ServerOption
 	address string
 	server  *grpc.Server
 	streams atomic.Int64
@@ -54,7 +55,7 @@ func (f *fake) start(t testing.TB) *fake {
 	}
 	listener, err := net.Listen("tcp", f.address)
 	require.NoError(t, err)
-	f.address, f.server = listener.Addr().String(), grpc.NewServer()
+	f.address, f.server = listener.Addr().String(), grpc.NewServer(f.options...)
 	hengev1.RegisterDataServiceServer(f.server, f)
 	hengev1.RegisterSchemaServiceServer(f.server, f)
 	hengev1.RegisterStreamServiceServer(f.server, f)

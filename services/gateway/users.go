@@ -13,6 +13,7 @@ import (
 	"github.com/hengedb/henge/pkg/credential"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/lifecycle"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 )
@@ -74,12 +75,15 @@ func confirmUsers(ctx context.Context, c *core.Core) {
 
 // found adds the first administrator, unless some gateway has before.
 func found(ctx context.Context, c *core.Core, founder *clusterv1.Principal) error {
-	for {
+	// Each attempt is in the audit log.
+	for pause := foundingPause; ; pause = min(2*pause, usersPatience) {
 		if known, _ := c.Users.Current(); slices.Contains(known.GetFounders(), founder.Credentials[0].Id) {
 			return nil
 		}
-		_, _, err := c.ChangeRole(access.Own(ctx), &clusterv1.ChangePrincipal{Name: founder.Name, Found: true, AddCredentials: founder.Credentials}, nil)
-		if !fault.Transient(err) || !lifecycle.Sleep(ctx, foundingPause) {
+		// A link between processes needs a deadline.
+		asking, cancel := context.WithTimeout(ctx, limits.RequestTime)
+		_, _, err := c.ChangeRole(access.Own(asking), &clusterv1.ChangePrincipal{Name: founder.Name, Found: true, AddCredentials: founder.Credentials}, nil)
+		if cancel(); !fault.Transient(err) || !lifecycle.Sleep(ctx, pause) {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@
 
 import argparse
 import http.client
+import json
 import os
 import signal
 import socket
@@ -23,6 +24,7 @@ SUITES = {
     "dynamodb/cli": ["bash", "test.sh"],
     "dynamodb/javascript": ["node", "--test", "--test-reporter=spec"],
     "dynamodb/python": [sys.executable, "-m", "pytest"],
+    "security/docs": [sys.executable, "follow.py"],
 }
 
 # Far more seconds than anything should take, so that no test measures speed.
@@ -45,8 +47,12 @@ def claim_host() -> Iterator[str]:
 
 
 def environment(henge: Path, host: str, home: Path) -> dict[str, str]:
-    """Inherits only PATH, so that no profile, credential, proxy or collector of the user's applies."""
+    """Inherits only PATH and Go's places, so that no profile, credential, proxy or collector of the user's applies."""
+    go = json.loads(subprocess.check_output(["go", "env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE"], cwd=HERE))
     return {
+        **go,
+        "CGO_ENABLED": "0",
+        "PYTHONPATH": str(HERE),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
         "HOME": str(home),
         "PYTHONDONTWRITEBYTECODE": "1",
@@ -80,7 +86,7 @@ def cluster(henge: Path, host: str, scratch: Path, env: dict[str, str]) -> Itera
     log = scratch / "henge.log"
     command = [str(henge), "up", "--host", host, "--dir", str(scratch / "data"), "--log-level", "warn"]
     with log.open("w") as output:
-        process = subprocess.Popen(command, env=env, stdout=output, stderr=output)
+        process = subprocess.Popen(command, cwd=scratch, env=env, stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + PATIENCE
         while not is_ready(host):

@@ -76,6 +76,11 @@ type program struct {
 // start runs henge, with no OTEL_* or HENGE_* variables but those in env, until the test ends.
 func start(t *testing.T, env []string, args ...string) *program {
 	t.Helper()
+	return startIn(t, t.TempDir(), env, args...)
+}
+
+func startIn(t *testing.T, dir string, env []string, args ...string) *program {
+	t.Helper()
 	path, err := build()
 	require.NoError(t, err)
 	p := &program{t: t, cmd: exec.Command(path, args...), exited: make(chan struct{})}
@@ -83,7 +88,7 @@ func start(t *testing.T, env []string, args ...string) *program {
 		return strings.HasPrefix(pair, "OTEL_") || strings.HasPrefix(pair, "HENGE_")
 	})
 	p.cmd.Env = slices.Concat(inherited, env, []string{"GORACE=atexit_sleep_ms=0"})
-	p.cmd.Dir = t.TempDir()
+	p.cmd.Dir = dir
 	p.cmd.Stdout, p.cmd.Stderr = &p.output, &p.output
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	require.NoError(t, p.cmd.Start())

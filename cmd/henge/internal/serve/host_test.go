@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -62,4 +63,29 @@ func TestMalformedHostsAreRefused(t *testing.T) {
 func TestNoServerGetsPastTheGuard(t *testing.T) {
 	_, err := newProcess(t.Context(), processFlags{hostName: "0.0.0.0", logLevel: "info", logFormat: "text", secrets: secrets.None}, secrets.Needs{}, io.Discard)
 	require.ErrorContains(t, err, "henge init")
+}
+
+func TestSecretsAllowAnyAddressButNoEtcdInTheClear(t *testing.T) {
+	dir := secrets.Dir(t.TempDir())
+	flags := processFlags{hostName: "0.0.0.0", logLevel: "info", logFormat: "text", secrets: string(dir), insecure: true}
+	_, err := newProcess(t.Context(), flags, secrets.Needs{}, io.Discard)
+	require.ErrorContains(t, err, "lacks ca.crt", "--insecure does not fall back to the clear")
+
+	require.NoError(t, dir.Init(nil, secrets.DefaultAdmin, time.Now()))
+	flags.insecure = false
+	p, err := newProcess(t.Context(), flags, secrets.Needs{}, io.Discard)
+	require.NoError(t, err)
+	defer p.close()
+	require.True(t, p.host.IsUnspecified())
+
+	plain := instance{etcd: []string{"127.0.0.1:1", "http://127.0.0.1:2"}}
+	_, err = p.etcdCredentials(plain, p.log)
+	require.ErrorContains(t, err, "refusing an etcd without TLS")
+	p.flags.insecure = true
+	secure, err := p.etcdCredentials(plain, p.log)
+	require.NoError(t, err)
+	require.Nil(t, secure)
+	plain.outsideEtcd.ca = dir.Path(secrets.CAFile)
+	_, err = p.etcdCredentials(plain, p.log)
+	require.ErrorContains(t, err, "cannot go with")
 }
