@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/keys"
@@ -36,7 +37,12 @@ func (s *Store) Backfills(ctx context.Context) (map[uint64]*clusterv1.Backfill, 
 	return all, nil
 }
 
-// StoreBackfill replaces the progress under an id, or removes it if that is nil.
+// StoreBackfill replaces the progress under an id, or removes it if that is nil. etcd is not encrypted, so its
+// cursor goes back to the start of the partition.
 func (s *Store) StoreBackfill(ctx context.Context, id uint64, progress *clusterv1.Backfill) error {
+	if progress != nil {
+		progress = proto.CloneOf(progress)
+		progress.Cursor = keys.UpToToken(progress.Cursor)
+	}
 	return putOrDelete(ctx, s.etcd, fmt.Sprintf("%s%016x", backfillPrefix, id), progress)
 }

@@ -37,6 +37,10 @@ func Locate(key []byte) (table uint64, token int64, ok bool) {
 	return binary.BigEndian.Uint64(key[1:]), int64(binary.BigEndian.Uint64(key[tokenAt:]) ^ 1<<63), true
 }
 
+// UpToToken returns the nearest bound, at or before a key, that holds nothing of a row but its token. It is
+// what may be kept of a position where nothing is encrypted.
+func UpToToken(key []byte) []byte { return slices.Clip(key[:min(len(key), lengthAt)]) }
+
 // PartitionKey returns the tuple of partition key values in a head's or row's key.
 func PartitionKey(key []byte) value.Value {
 	return key[partitionAt:Split(key)]

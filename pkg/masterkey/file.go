@@ -2,6 +2,7 @@ package masterkey
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,7 +35,7 @@ func (keys Keys) Find(id string) (Key, bool) {
 
 // A file is one JSON array, so that no part of one passes for the whole.
 type storedKey struct {
-	ID      string    `json:"id"`
+	Label
 	Created time.Time `json:"created"`
 	Secret  []byte    `json:"secret"`
 }
@@ -57,17 +58,16 @@ func Read(path string) (Keys, error) {
 	}
 	keys := make(Keys, len(stored))
 	for i, k := range stored {
-		if len(k.Secret) != secretBytes || k.ID != idOf(k.Secret) {
+		if keys[i] = (Key{k.Label, k.Created, k.Secret}); len(k.Secret) != secretBytes || k.ID != keys[i].hash() {
 			return nil, fmt.Errorf("master key %d in %s does not match its id, so the file has been altered; copy it again", i+1, path)
 		}
-		keys[i] = Key{k.ID, k.Created, k.Secret}
 	}
 	return keys, nil
 }
 
 // Create makes a file with one new key. It never replaces one.
 func Create(path string) error {
-	if err := write(path, Keys{newKey()}, nil); err != nil {
+	if err := write(path, Keys{newKey(rand.Text(), 1)}, nil); err != nil {
 		return err
 	}
 	return flush(filepath.Dir(path))
@@ -77,7 +77,7 @@ func Create(path string) error {
 func write(path string, keys Keys, like os.FileInfo) error {
 	stored := make([]storedKey, len(keys))
 	for i, k := range keys {
-		stored[i] = storedKey{k.ID, k.Created, k.secret}
+		stored[i] = storedKey{k.Label, k.Created, k.secret}
 	}
 	text, err := json.MarshalIndent(stored, "", "  ")
 	if err != nil {

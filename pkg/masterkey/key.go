@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"time"
 )
 
@@ -15,23 +16,32 @@ const (
 	idBytes     = 8
 )
 
+// Label is all of a key but its secret.
+type Label struct {
+	// ID is a hash of the key and the rest of its label, so it shows when any of those has been mistyped.
+	ID string `json:"id"`
+	// Series is the same for all the keys that a file has ever had, and Number counts them from 1.
+	Series string `json:"series"`
+	Number int    `json:"number"`
+}
+
 // Key is an AES-256 key. It prints as its id.
 type Key struct {
-	// ID is a hash of the key. It is no secret, and shows when the key has been mistyped.
-	ID      string
+	Label
 	Created time.Time
 
 	secret []byte
 }
 
-func newKey() Key {
-	secret := make([]byte, secretBytes)
-	rand.Read(secret)
-	return Key{ID: idOf(secret), Created: time.Now().UTC().Truncate(time.Second), secret: secret}
+func newKey(series string, number int) Key {
+	k := Key{Label{Series: series, Number: number}, time.Now().UTC().Truncate(time.Second), make([]byte, secretBytes)}
+	rand.Read(k.secret)
+	k.ID = k.hash()
+	return k
 }
 
-func idOf(secret []byte) string {
-	sum := sha256.Sum256(append([]byte("henge master key id"), secret...))
+func (k Key) hash() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "henge master key %q %d %x", k.Series, k.Number, k.secret))
 	return hex.EncodeToString(sum[:idBytes])
 }
 

@@ -7,8 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.etcd.io/etcd/client/pkg/v3/fileutil"
+
+	"github.com/hengedb/henge/pkg/api/hengev1"
 )
 
 // MaxKeys is how many a file may hold.
@@ -20,19 +23,37 @@ func Rotate(path string) (Keys, error) {
 		if len(keys) >= MaxKeys {
 			return nil, fmt.Errorf("%s holds %d keys already; run `henge key retire` first", path, len(keys))
 		}
-		return slices.Insert(keys, 0, newKey()), nil
+		return slices.Insert(keys, 0, newKey(keys.Current().Series, keys.Current().Number+1)), nil
 	})
 }
 
-// Retire deletes every key but the current one, which the caller has seen every node use.
-func Retire(path, current string) error {
-	_, err := change(path, func(keys Keys) (Keys, error) {
-		if keys.Current().ID != current {
-			return nil, fmt.Errorf("%s has just been rotated again, so no key was retired", path)
+// ErrInUse refuses to retire keys.
+var ErrInUse = errors.New("no key was retired")
+
+// Retire deletes every key but the current one, if all of a cluster's nodes report that. It returns those that it deleted.
+func Retire(path string, nodes []*hengev1.NodeStatus) (retired Keys, err error) {
+	_, err = change(path, func(keys Keys) (Keys, error) {
+		if len(nodes) == 0 {
+			return nil, fmt.Errorf("%w, since the cluster has no storage node to vouch for that", ErrInUse)
 		}
+		if behind := keys.NotYetAt(nodes); len(behind) > 0 {
+			return nil, fmt.Errorf("%w, since these nodes do not report master key %s: %s; `henge key status` says why",
+				ErrInUse, keys.Current(), strings.Join(behind, ", "))
+		}
+		retired = keys[1:]
 		return keys[:1], nil
 	})
-	return err
+	return retired, err
+}
+
+// NotYetAt names the nodes that do not report the current key. One that is down reports none.
+func (keys Keys) NotYetAt(nodes []*hengev1.NodeStatus) (names []string) {
+	for _, node := range nodes {
+		if node.GetMasterKey() != keys.Current().ID {
+			names = append(names, node.GetName())
+		}
+	}
+	return names
 }
 
 // change replaces a file whole or not at all. Without the lock, one of two rotations could drop the other's key after a node had taken it.

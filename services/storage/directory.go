@@ -33,6 +33,9 @@ func (n *member) openDirectory(ctx context.Context, config Config) (*identity.Id
 	if err != nil {
 		return nil, err
 	}
+	if err := checkMasterKey(ctx, config, id); err != nil {
+		return nil, err
+	}
 	database := config.FS.PathJoin(config.Dir, databaseDir)
 	known := id != nil && !exists(config.FS, setAsidePath(config, id.Node))
 	var cluster string
@@ -45,12 +48,17 @@ func (n *member) openDirectory(ctx context.Context, config Config) (*identity.Id
 	}
 
 	n.disk.Look()
-	n.engine, err = engine.Open(engine.Config{Env: n.env, FS: config.FS, Dir: database, CacheBytes: config.CacheBytes, MustExist: known, Full: n.disk.Full})
+	files, err := n.unlock(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	n.engine, err = engine.Open(engine.Config{Env: n.env, FS: files, Dir: database, CacheBytes: config.CacheBytes, MustExist: known, Full: n.disk.Full})
 	if err != nil {
 		return nil, err
 	}
 	n.parts.OnClose(n.engine.Close)
 	n.watchHealth()
+	n.followMasterKey(config)
 	if known {
 		return id, nil
 	}
@@ -105,6 +113,7 @@ func (n *member) watchHealth() {
 	}
 	gauge("henge.storage.disk_full", "1 while the node refuses writes for lack of space.", n.engine.Full)
 	gauge("henge.storage.damaged", "1 from when the node finds a corrupt file until it begins again empty.", n.engine.Damaged)
+	gauge("henge.storage.encrypted", "1 if the node's files are encrypted.", func() bool { return n.encrypted != nil })
 }
 
 // recoverCatalog returns a cache that starts from what the node last knew, and keeps that current.

@@ -95,9 +95,13 @@ func (n *member) checkWanted(config Config, snapshot *catalog.Snapshot, self uin
 	case n.engine.Damaged():
 		return fault.New(fault.Corrupt, "%s is damaged", config.Dir)
 	default:
-		return fmt.Errorf("%w: it was decommissioned, removed or replaced, and what %s holds is out of date. "+
-			"Delete that directory; started with an empty one, it joins as a new node", ErrLeft, config.Dir)
+		return hasLeft(config)
 	}
+}
+
+func hasLeft(config Config) error {
+	return fmt.Errorf("%w: it was decommissioned, removed or replaced, and what %s holds is out of date. "+
+		"Delete that directory; started with an empty one, it joins as a new node", ErrLeft, config.Dir)
 }
 
 // awaitDeparture returns once the node has left or ctx has ended, and whether it was being decommissioned.

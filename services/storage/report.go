@@ -23,6 +23,7 @@ func (h handler) report(request *clusterv1.Report) (*clusterv1.NodeReport, error
 	hints, hintBytes := h.hints.Waiting()
 	status := &hengev1.NodeStatus{DiskBytes: h.engine.DiskBytes(), Hints: uint64(hints), HintBytes: uint64(hintBytes)}
 	status.SoleHints, status.DiskFull, status.Damaged = uint64(h.hints.Sole()), h.engine.Full(), h.engine.Damaged()
+	status.MasterKey = h.masterKey()
 	leaders, active := h.groups.Count()
 	status.Leaders, status.ActiveReplicas = uint32(leaders), uint32(active)
 	for _, id := range h.gossip.Alive() {

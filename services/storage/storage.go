@@ -24,6 +24,7 @@ import (
 	"github.com/hengedb/henge/services/storage/internal/batchlog"
 	"github.com/hengedb/henge/services/storage/internal/consensus"
 	"github.com/hengedb/henge/services/storage/internal/disk"
+	"github.com/hengedb/henge/services/storage/internal/encryption"
 	"github.com/hengedb/henge/services/storage/internal/engine"
 	"github.com/hengedb/henge/services/storage/internal/gossip"
 	"github.com/hengedb/henge/services/storage/internal/hints"
@@ -92,6 +93,8 @@ type Config struct {
 type member struct {
 	env     environment.Env
 	disk    *disk.Disk
+	// encrypted is the database's view of disk, or nil if there is no master key.
+	encrypted *encryption.FS
 	roster  roster
 	engine  *engine.Engine
 	ring    *peers.Ring

@@ -45,10 +45,10 @@ func (o *Operation) Run(ctx context.Context, handle func(context.Context) error)
 	return err
 }
 
-// Failed counts a request's failure, and logs it if it is Henge's own.
+// Failed counts a request's failure, and logs it if it is Henge's own. Only the caller gets the message, which may quote a value.
 func (o *Operation) Failed(ctx context.Context, failure *fault.Error) {
 	if o.Refused(ctx, failure.Name()); failure.Reason == fault.Internal {
-		o.env.Log.Error("a request failed", "operation", o.name, "error", failure)
+		o.env.Log.Error("a request failed", "operation", o.name, "reason", failure.Name())
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 )
@@ -56,11 +57,21 @@ func (b *bookmark) save(ctx context.Context, state *clusterv1.Pass) {
 		}
 		b.lease = granted.ID
 	}
-	encoded, _ := state.MarshalVT() // Generated marshalling fails only in foreign types.
+	encoded, _ := withoutRowKeys(state).MarshalVT() // Generated marshalling fails only in foreign types.
 	if _, err := b.etcd.Put(ctx, b.key, string(encoded), clientv3.WithLease(b.lease)); err != nil {
 		b.lease = clientv3.NoLease
 	}
 	b.stored = true
+}
+
+// withoutRowKeys moves each cursor back to the start of its partition, or of its term's entries: etcd is not encrypted.
+func withoutRowKeys(state *clusterv1.Pass) *clusterv1.Pass {
+	state = proto.CloneOf(state)
+	state.Cursor, state.IndexCursor = keys.UpToToken(state.Cursor), keys.UpToToken(state.IndexCursor)
+	for node, cursor := range state.Tending.GetCursors() {
+		state.Tending.Cursors[node] = keys.UpToToken(cursor)
+	}
+	return state
 }
 
 func (b *bookmark) remove(ctx context.Context) {

@@ -165,6 +165,9 @@ func (g *Group) guard(task func()) {
 			return
 		}
 		if failure := recover(); failure != nil {
+			if err, ok := failure.(error); ok {
+				failure = engine.WithoutKeys(err)
+			}
 			g.host.Env.Log.Error("a replica has stopped, since its files are damaged", "keyspace", g.id.keyspace, "range", g.id.id, "error", failure)
 			g.halt()
 		}

@@ -30,7 +30,7 @@ func (g *Group) sendSnapshot(m *raftpb.Message) {
 		status := raft.SnapshotFinish
 		if err := g.streamSnapshot(toWire(m)); err != nil {
 			status = raft.SnapshotFailure
-			g.host.Env.Log.Debug("sending a snapshot failed", "keyspace", g.id.keyspace, "range", g.id.id, "error", err)
+			g.host.Env.Log.Debug("sending a snapshot failed", "keyspace", g.id.keyspace, "range", g.id.id, "reason", fault.From(err).Name())
 		}
 		g.Do(func() {
 			if !g.stopped {

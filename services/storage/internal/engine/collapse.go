@@ -51,7 +51,7 @@ func (c *collapser) run(db *pebble.DB, locks *stripes) {
 		}
 		for _, key := range nominees {
 			if err := collapse(db, locks, []byte(key)); err != nil {
-				c.log.Error("rewriting a row failed", "error", err)
+				c.log.Error("rewriting a row failed", "error", WithoutKeys(err))
 			}
 			c.collapsed.Add(context.Background(), 1)
 			c.mu.Lock()

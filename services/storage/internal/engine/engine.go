@@ -81,7 +81,7 @@ type Engine struct {
 func Open(config Config) (*Engine, error) {
 	e := &Engine{env: config.Env, commits: newCommitter(config.Env), collapser: newCollapser(config.Env), health: newHealth(config)}
 	merger := newMerger(e.collapser.nominate, func(err error) { e.health.noteDamage(config.Dir, err) })
-	e.options, e.staging = options(config, merger, e.health), config.FS.PathJoin(config.FS.PathDir(config.Dir), stagingDir)
+	e.options, e.staging = options(config, merger, e.health), config.FS.PathJoin(config.FS.PathDir(config.Dir), StagingDir)
 	e.disk = &leanFS{FS: config.FS}
 	e.options.FS = e.disk
 	e.options.AddEventListener(pebble.EventListener{
@@ -97,9 +97,9 @@ func Open(config Config) (*Engine, error) {
 	case errors.Is(err, syscall.EAGAIN):
 		return nil, fmt.Errorf("another storage node is using %s; give this one a --name and a --dir of its own", config.FS.PathDir(config.Dir))
 	case err != nil && unopenable(err):
-		return nil, fault.New(fault.Corrupt, "%s is too damaged to open: %v", config.Dir, err)
+		return nil, fault.New(fault.Corrupt, "%s is too damaged to open: %v", config.Dir, WithoutKeys(err))
 	case err != nil:
-		return nil, fmt.Errorf("open %s: %w", config.Dir, err)
+		return nil, fmt.Errorf("open %s: %w", config.Dir, WithoutKeys(err))
 	}
 	e.db = db
 	if err := e.clearStaging(); err != nil {

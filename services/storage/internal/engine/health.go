@@ -58,7 +58,7 @@ func (e *Engine) DamageFound() <-chan struct{} { return e.health.found }
 func (h *health) noteDamage(path string, cause error) {
 	log, disk := h.config.Env.Log, h.config.FS
 	if _, known := h.reported.LoadOrStore(path, true); !known && (path != h.config.Dir || !h.damaged.Load()) {
-		log.Error("stored data is damaged", "path", path, "error", cause.Error())
+		log.Error("stored data is damaged", "path", path, "error", WithoutKeys(cause))
 	}
 	if h.damaged.Swap(true) {
 		return
@@ -84,7 +84,7 @@ func syncDir(disk vfs.FS, path string) error {
 // classify takes note of a failure that the stored data is to blame for.
 func (e *Engine) classify(err error) error {
 	if err == nil || !pebble.IsCorruptionError(err) && !fault.Is(err, fault.Corrupt) {
-		return err
+		return WithoutKeys(err)
 	}
 	e.health.noteDamage(e.health.config.Dir, err)
 	return errDamaged

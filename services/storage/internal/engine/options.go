@@ -3,7 +3,6 @@ package engine
 import (
 	"bytes"
 	"fmt"
-	"log/slog"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -69,7 +68,7 @@ func options(config Config, merger *pebble.Merger, h *health) *pebble.Options {
 				if pebble.IsCorruptionError(err) {
 					h.noteDamage(config.Dir, err)
 				} else if !disk.NoSpace(err) { // That has been logged once, and is repeated every second.
-					log.Error("pebble failed in the background", "error", err)
+					log.Error("pebble failed in the background", "error", WithoutKeys(err))
 				}
 			},
 			// The default ends the process. Failing the read lets the other replicas serve it.
@@ -84,15 +83,4 @@ func options(config Config, merger *pebble.Merger, h *health) *pebble.Options {
 	o.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionFastest })
 	o.EnsureDefaults()
 	return o
-}
-
-type logger struct{ log *slog.Logger }
-
-func (l logger) Infof(format string, args ...any)  { l.log.Debug(fmt.Sprintf(format, args...)) }
-func (l logger) Errorf(format string, args ...any) { l.log.Error(fmt.Sprintf(format, args...)) }
-
-// Fatalf must not return: Pebble calls it when it can no longer tell what is on disk.
-func (l logger) Fatalf(format string, args ...any) {
-	l.Errorf(format, args...)
-	panic(fmt.Sprintf(format, args...))
 }

@@ -45,6 +45,14 @@ func (e *Engine) FlushSoon() {
 	})
 }
 
+// TurnLog has what is written from now on go to a new log file.
+func (e *Engine) TurnLog() error {
+	return e.use(func(db *pebble.DB) error {
+		_, err := db.AsyncFlush()
+		return err
+	})
+}
+
 // Reclaim has the space of what was deleted in some spans returned, in the background. Left alone, an
 // idle Pebble could keep it for ever.
 func (e *Engine) Reclaim(spans ...*clusterv1.Span) {
@@ -67,7 +75,7 @@ func (e *Engine) reclaim(ctx context.Context) {
 			case disk.NoSpace(err):
 				e.Reclaim(span) // Another may make room for it.
 			case err != nil && ctx.Err() == nil:
-				e.env.Log.Error("compacting failed", "error", err)
+				e.env.Log.Error("compacting failed", "error", WithoutKeys(err))
 			}
 		}
 	}

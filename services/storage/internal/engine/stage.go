@@ -11,8 +11,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// stagingDir, beside the database, holds the files of Stages. Nothing in it outlives the process.
-const stagingDir = "incoming"
+// StagingDir is beside the database, and holds the files of Stages. Nothing in it outlives the process.
+const StagingDir = "incoming"
 
 // Stage gathers any number of changes in a file, to be made atomically. One goroutine uses it at a
 // time, and must Discard it in the end.

@@ -43,7 +43,7 @@ func (s *Store) Deliver(ctx context.Context, redeliver Redeliver) {
 				continue
 			}
 			if err := s.pass(ctx, node, newest, carry); err != nil && ctx.Err() == nil {
-				s.env.Log.Warn("delivering hints failed; retrying", "error", err)
+				s.env.Log.Warn("delivering hints failed; retrying", "reason", fault.From(err).Name())
 			}
 		}
 	}
