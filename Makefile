@@ -16,6 +16,8 @@ FIRST    ?= 1
 SEEDS    ?= 20
 DURATION ?= 0
 PARALLEL ?= 3
+# The odd seeds are encrypted in any case.
+ENCRYPTED ?= false
 
 # `make cassandra` starts NODES nodes, from CASSANDRA_BLOCK.1 on.
 NODES           ?= 1
@@ -62,7 +64,7 @@ race:
 
 chaos:
 	go test ./test/chaos -v -count=1 -timeout=0 \
-		-chaos.first=$(FIRST) -chaos.seeds=$(SEEDS) -chaos.duration=$(DURATION) -chaos.parallel=$(PARALLEL)
+		-chaos.first=$(FIRST) -chaos.seeds=$(SEEDS) -chaos.duration=$(DURATION) -chaos.parallel=$(PARALLEL) -chaos.encrypted=$(ENCRYPTED)
 
 cassandra:
 	go run ./test/cassandra -block $(CASSANDRA_BLOCK) -nodes $(NODES) start

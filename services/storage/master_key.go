@@ -60,15 +60,11 @@ func (n *member) followMasterKey(config Config) {
 	if n.encrypted == nil {
 		return
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	ended := make(chan struct{})
-	n.parts.OnStop(func(context.Context) { cancel(); <-ended })
-	go func() {
-		defer close(ended)
+	n.parts.Go(func(ctx context.Context) {
 		for lifecycle.Sleep(ctx, keyTicks*config.Tick) {
 			persevere(ctx, config, "this node keeps to the master key that it has, and would not start without that", n.rewrap)
 		}
-	}()
+	})
 }
 
 func (n *member) rewrap() error {

@@ -91,23 +91,23 @@ type Config struct {
 
 // member is a node under one identity, from a start to a stop.
 type member struct {
-	env     environment.Env
-	disk    *disk.Disk
+	env  environment.Env
+	disk *disk.Disk
 	// encrypted is the database's view of disk, or nil if there is no master key.
 	encrypted *encryption.FS
-	roster  roster
-	engine  *engine.Engine
-	ring    *peers.Ring
-	hints   *hints.Store
-	batches *batchlog.Store
-	lookups *lookups.Store
-	gossip  *gossip.Member
-	tunable *tunable.Service
-	ordered *ordered.Service
-	groups  *consensus.Host
-	upkeep  *upkeep.Service
-	sizes   *measure.Sizes
-	workers workers.Pool
+	roster    roster
+	engine    *engine.Engine
+	ring      *peers.Ring
+	hints     *hints.Store
+	batches   *batchlog.Store
+	lookups   *lookups.Store
+	gossip    *gossip.Member
+	tunable   *tunable.Service
+	ordered   *ordered.Service
+	groups    *consensus.Host
+	upkeep    *upkeep.Service
+	sizes     *measure.Sizes
+	workers   workers.Pool
 
 	parts lifecycle.Stack
 }

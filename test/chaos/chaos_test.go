@@ -16,12 +16,13 @@ import (
 )
 
 var (
-	// Of the two seeds that run by default, one has long logs and hints, and the other neither.
-	first    = flag.Uint64("chaos.first", 2, "the first seed")
-	seeds    = flag.Uint64("chaos.seeds", 2, "how many seeds to run")
-	duration = flag.Duration("chaos.duration", 0, "begin seeds for this long, in place of -chaos.seeds")
-	parallel = flag.Int("chaos.parallel", 2, "how many seeds run at once")
-	out      = flag.String("chaos.out", "../../build/chaos", "where a seed that fails is saved")
+	// Of the two seeds that run by default, one has long logs and hints, and the other neither. One is encrypted.
+	first     = flag.Uint64("chaos.first", 2, "the first seed")
+	seeds     = flag.Uint64("chaos.seeds", 2, "how many seeds to run")
+	duration  = flag.Duration("chaos.duration", 0, "begin seeds for this long, in place of -chaos.seeds")
+	parallel  = flag.Int("chaos.parallel", 2, "how many seeds run at once")
+	encrypted = flag.Bool("chaos.encrypted", false, "encrypt the even seeds too")
+	out       = flag.String("chaos.out", "../../build/chaos", "where a seed that fails is saved")
 )
 
 func TestChaos(t *testing.T) {
@@ -51,7 +52,7 @@ func TestChaos(t *testing.T) {
 		running.Go(func() {
 			for seed, more := next(); more; seed, more = next() {
 				var counts chaos.Counts
-				passed := t.Run(fmt.Sprintf("seed-%d", seed), func(t *testing.T) { counts = chaos.Run(t, seed, dir(seed)) })
+				passed := t.Run(fmt.Sprintf("seed-%d", seed), func(t *testing.T) { counts = chaos.Run(t, seed, *encrypted, dir(seed)) })
 				mu.Lock()
 				if passed {
 					total.Add(counts)
@@ -66,6 +67,6 @@ func TestChaos(t *testing.T) {
 
 	t.Logf("%d seeds passed and %d failed in %v\n\n%v", total.Seeds, len(failed), time.Since(began).Round(time.Second), total)
 	for _, seed := range slices.Sorted(slices.Values(failed)) {
-		t.Errorf("seed %d failed. Its history is in %s. To run it again: make chaos FIRST=%d SEEDS=1", seed, dir(seed), seed)
+		t.Errorf("seed %d failed. Its history is in %s. To run it again: make chaos FIRST=%d SEEDS=1 ENCRYPTED=%t", seed, dir(seed), seed, *encrypted)
 	}
 }

@@ -40,12 +40,13 @@ const (
 	workerStream = 2000
 )
 
-func planFor(seed uint64) plan {
+// planFor encrypts every other seed in any case.
+func planFor(seed uint64, encrypted bool) plan {
 	random := rand.New(rand.NewPCG(seed, planStream))
 	oneOf := func(choices ...int) int { return choices[random.IntN(len(choices))] }
 	p := plan{
 		Options: cluster.Options{
-			Seed: seed, Routers: 2, Gateways: 2, Relays: true,
+			Seed: seed, Routers: 2, Gateways: 2, Relays: true, Encrypted: encrypted || seed%2 == 1,
 			Nodes:     3,
 			Ranges:    oneOf(1, 2, 3),
 			Tick:      time.Duration(oneOf(10, 12, 15)) * time.Millisecond * slowdown,
@@ -77,6 +78,6 @@ func (p plan) configureRouter(config *router.Config, resting bool) {
 }
 
 func (p plan) String() string {
-	return fmt.Sprintf("%d nodes and %d more, %d datacenters, %d ranges, tick %v, syncs up to %v, short logs %t, hints %t, dead after %d ticks, trusted time %t",
-		p.Nodes, p.newcomers, max(p.Datacenters, 1), p.Ranges, p.Tick, p.SyncTime, p.LogBytes > 0, p.HintBytes == 0, p.deadTicks, p.trustedTime)
+	return fmt.Sprintf("%d nodes and %d more, %d datacenters, %d ranges, tick %v, syncs up to %v, short logs %t, hints %t, dead after %d ticks, trusted time %t, encrypted %t",
+		p.Nodes, p.newcomers, max(p.Datacenters, 1), p.Ranges, p.Tick, p.SyncTime, p.LogBytes > 0, p.HintBytes == 0, p.deadTicks, p.trustedTime, p.Encrypted)
 }

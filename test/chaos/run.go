@@ -40,8 +40,8 @@ type run struct {
 }
 
 // Run tests one seed, and returns its counts. If it fails, it saves what happened under dir.
-func Run(t *testing.T, seed uint64, dir string) Counts {
-	r, log := &run{plan: planFor(seed)}, &serviceLog{}
+func Run(t *testing.T, seed uint64, encrypted bool, dir string) Counts {
+	r, log := &run{plan: planFor(seed, encrypted)}, &serviceLog{}
 	t.Log(r.plan)
 	t.Cleanup(func() {
 		if t.Failed() {

@@ -66,6 +66,10 @@ type Options struct {
 	Relays bool
 	// CQLHosts gives each gateway's CQL door a loopback IP address of its own. The test is skipped except on Linux.
 	CQLHosts bool
+	// Encrypted gives the storage nodes a master key, as Secure does too.
+	Encrypted bool
+	// Env, if it is set, changes what each service logs and traces to.
+	Env func(*environment.Env)
 	// Log takes the services' warnings, in place of the test's output.
 	Log io.Writer
 }
@@ -80,6 +84,8 @@ type Cluster struct {
 	// Secrets and Admin are zero without Options.Secure.
 	Secrets secrets.Dir
 	Admin   User
+	// MasterKey is the path that storage nodes are given as they start, or "".
+	MasterKey string
 
 	t       testing.TB
 	options Options
@@ -114,6 +120,9 @@ func Start(t testing.TB, options Options) *Cluster {
 	if options.Secure {
 		c.initSecrets()
 		c.etcdConfig.Credentials = c.keyring.Mutual()
+		c.MasterKey = c.Secrets.Path(secrets.MasterKeyFile)
+	} else if options.Encrypted {
+		c.Encrypt()
 	}
 	if options.TCP {
 		c.Network = newNetwork(link.TCP{Credentials: c.etcdConfig.Credentials})
@@ -192,6 +201,9 @@ func (c *Cluster) env(name string) environment.Env {
 	env.Now = func() time.Time { return c.Now().Add(time.Duration(offset.Load())) }
 	env.Meter = c.meter(name)
 	env.Log = slog.New(slog.NewTextHandler(cmp.Or(c.options.Log, c.t.Output()), &slog.HandlerOptions{Level: slog.LevelWarn})).With("service", name)
+	if c.options.Env != nil {
+		c.options.Env(&env)
+	}
 	return env
 }
 

@@ -54,7 +54,8 @@ func (c *Cluster) Highest(prefix, gauge string) (highest float64) {
 	return highest
 }
 
-func (c *Cluster) collect(prefix, name string) (all []metricdata.Aggregation) {
+// Metrics returns all that the services have whose names begin with a prefix.
+func (c *Cluster) Metrics(prefix string) (all []metricdata.Metrics) {
 	for service, m := range c.meters.Range {
 		if !strings.HasPrefix(service.(string), prefix) {
 			continue
@@ -62,11 +63,16 @@ func (c *Cluster) collect(prefix, name string) (all []metricdata.Aggregation) {
 		var collected metricdata.ResourceMetrics
 		assert.NoError(c.t, m.(meter).reader.Collect(context.Background(), &collected))
 		for _, scope := range collected.ScopeMetrics {
-			for _, found := range scope.Metrics {
-				if found.Name == name {
-					all = append(all, found.Data)
-				}
-			}
+			all = append(all, scope.Metrics...)
+		}
+	}
+	return all
+}
+
+func (c *Cluster) collect(prefix, name string) (all []metricdata.Aggregation) {
+	for _, found := range c.Metrics(prefix) {
+		if found.Name == name {
+			all = append(all, found.Data)
 		}
 	}
 	return all

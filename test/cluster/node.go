@@ -8,7 +8,6 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hengedb/henge/pkg/secrets"
 	"github.com/hengedb/henge/services/storage"
 )
 
@@ -49,10 +48,10 @@ func (n *Node) Start() (err error) {
 	config := storage.Config{
 		Env: c.env(n.Name), Network: n.host, Etcd: c.etcdClient, Name: n.Name, Datacenter: n.Datacenter, Rack: n.Rack,
 		FS: slowFS{n.Disk, &n.syncs}, Dir: Dir, Listen: c.listen(n.Name), GossipListen: "127.0.0.1:0", HintBytes: c.options.HintBytes,
-		Tick: c.options.Tick, LogBytes: c.options.LogBytes, RequestIDTime: c.options.RequestIDTime,
+		Tick: c.options.Tick, LogBytes: c.options.LogBytes, RequestIDTime: c.options.RequestIDTime, MasterKey: c.MasterKey,
 	}
 	if k := c.keyring; k != nil {
-		config.GossipKey, config.MasterKey = k.Key.Gossip(), k.Dir.Path(secrets.MasterKeyFile)
+		config.GossipKey = k.Key.Gossip()
 	}
 	if c.options.Storage != nil {
 		c.options.Storage(&config)

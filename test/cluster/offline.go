@@ -11,7 +11,7 @@ import (
 	"github.com/hengedb/henge/pkg/record"
 )
 
-// Offline stops the node, lets a test look into its database or damage it, and starts the node again.
+// Offline stops the node, lets a test look into its database or damage it, and starts the node again. It must not be encrypted.
 func (n *Node) Offline(use func(*pebble.DB)) {
 	n.Stop()
 	comparer := *pebble.DefaultComparer

@@ -141,6 +141,18 @@ func (s stocked) flipRow(content []byte) []byte {
 	return content
 }
 
+func overwrite(_ stocked, content []byte) []byte { return slices.Repeat([]byte{7}, len(content)) }
+
+// flipAt changes one byte of each large file, or of each file if that is in its header.
+func flipAt(offset int) func(stocked, []byte) []byte {
+	return func(_ stocked, content []byte) []byte {
+		if len(content) > 10*offset {
+			content[offset] ^= 0xff
+		}
+		return content
+	}
+}
+
 // meetDamage reads until the first node has found its damage, and perhaps begun again.
 func (s stocked) meetDamage(found func() bool) {
 	for deadline := time.Now().Add(cluster.Patience); !found(); {
@@ -231,17 +243,22 @@ func TestARunningNodeThatIsGivenUpStopsServing(t *testing.T) {
 func TestADamagedNodeIsRebuilt(t *testing.T) {
 	t.Parallel()
 	for name, damage := range map[string]struct {
-		files  string
-		change func(stocked, []byte) []byte
+		files     string
+		change    func(stocked, []byte) []byte
+		encrypted bool
 	}{
-		"changed bytes":  {".sst", stocked.flipRow},
-		"a short file":   {".sst", func(_ stocked, content []byte) []byte { return content[:len(content)/2] }},
-		"a missing file": {".sst", func(stocked, []byte) []byte { return nil }},
-		"the manifest":   {"MANIFEST-", func(_ stocked, content []byte) []byte { return slices.Repeat([]byte{7}, len(content)) }},
+		"changed bytes":  {".sst", stocked.flipRow, false},
+		"a short file":   {".sst", func(_ stocked, content []byte) []byte { return content[:len(content)/2] }, false},
+		"a missing file": {".sst", func(stocked, []byte) []byte { return nil }, false},
+		"the manifest":   {"MANIFEST-", overwrite, false},
+
+		"changed bytes, encrypted": {".sst", flipAt(1000), true},
+		"a header, encrypted":      {".sst", flipAt(10), true},
+		"the manifest, encrypted":  {"MANIFEST-", overwrite, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var log logged
-			s := startStocked(t, cluster.Options{Log: &log})
+			s := startStocked(t, cluster.Options{Log: &log, Encrypted: damage.encrypted})
 			node := s.Nodes[0]
 			s.spoil(node, damage.files, func(content []byte) []byte { return damage.change(s, content) })
 			require.NoError(t, node.Start())

@@ -242,7 +242,9 @@ type NodeStatus struct {
 	// It is refusing writes for lack of space.
 	DiskFull bool `protobuf:"varint,17,opt,name=disk_full,json=diskFull,proto3" json:"disk_full,omitempty"`
 	// It has found a corrupt file, and is waiting until it can be rebuilt.
-	Damaged       bool `protobuf:"varint,18,opt,name=damaged,proto3" json:"damaged,omitempty"`
+	Damaged bool `protobuf:"varint,18,opt,name=damaged,proto3" json:"damaged,omitempty"`
+	// The id of the master key that it needs to start. Empty if its files are not encrypted.
+	MasterKey     string `protobuf:"bytes,19,opt,name=master_key,json=masterKey,proto3" json:"master_key,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -401,6 +403,13 @@ func (x *NodeStatus) GetDamaged() bool {
 		return x.Damaged
 	}
 	return false
+}
+
+func (x *NodeStatus) GetMasterKey() string {
+	if x != nil {
+		return x.MasterKey
+	}
+	return ""
 }
 
 type RangeStatus struct {
@@ -849,7 +858,7 @@ const file_henge_v1_cluster_proto_rawDesc = "" +
 	"\x05nodes\x18\x03 \x03(\v2\x14.henge.v1.NodeStatusR\x05nodes\x12-\n" +
 	"\x06ranges\x18\x04 \x03(\v2\x15.henge.v1.RangeStatusR\x06ranges\x12\x1c\n" +
 	"\trepairers\x18\x05 \x01(\rR\trepairers\x12\x16\n" +
-	"\x06meters\x18\x06 \x01(\rR\x06meters\"\x93\x04\n" +
+	"\x06meters\x18\x06 \x01(\rR\x06meters\"\xb2\x04\n" +
 	"\n" +
 	"NodeStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
@@ -877,7 +886,9 @@ const file_henge_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"sole_hints\x18\x10 \x01(\x04R\tsoleHints\x12\x1b\n" +
 	"\tdisk_full\x18\x11 \x01(\bR\bdiskFull\x12\x18\n" +
-	"\adamaged\x18\x12 \x01(\bR\adamaged\"\x87\x02\n" +
+	"\adamaged\x18\x12 \x01(\bR\adamaged\x12\x1d\n" +
+	"\n" +
+	"master_key\x18\x13 \x01(\tR\tmasterKey\"\x87\x02\n" +
 	"\vRangeStatus\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12%\n" +
 	"\x05range\x18\x02 \x01(\v2\x0f.henge.v1.RangeR\x05range\x12\x16\n" +

@@ -15,6 +15,8 @@ const (
 	Clocks
 	// Ring asks for changes that placement then makes, while other faults strike.
 	Ring
+	// Keys rotates the master key, so that nodes fail as they move to the new one.
+	Keys
 	lanes
 )
 
@@ -36,6 +38,7 @@ var All = []Fault{
 	{"power-loss-torn", Machines, tearWrites},
 	{"lose-disk", Machines, loseDisk},
 	{"rejoin-node", Machines, rejoinNode},
+	{"retire-keys", Machines, retireKeys},
 
 	{"kill-router", Front, killRouter},
 	{"kill-router-before-decision", Front, killRouterInCommit(false)},
@@ -61,4 +64,6 @@ var All = []Fault{
 
 	{"decommission", Ring, decommission},
 	{"change-replication", Ring, changeReplication},
+
+	{"rotate-key", Keys, rotateKey},
 }

@@ -21,7 +21,7 @@ import (
 func TestEveryFaultIsUndone(t *testing.T) {
 	const tick = 5 * time.Millisecond
 	c := cluster.Start(t, cluster.Options{
-		Routers: 2, Gateways: 2, Relays: true, Ranges: 2, Tick: 4 * tick, SyncTime: time.Millisecond, Log: io.Discard,
+		Routers: 2, Gateways: 2, Relays: true, Ranges: 2, Tick: 4 * tick, SyncTime: time.Millisecond, Log: io.Discard, Encrypted: true,
 		Router: func(config *router.Config) { config.PlanInterval = 10 * tick },
 	})
 	c.AddRepairer(nil)

@@ -33,6 +33,9 @@ type Schedule struct {
 	// TrustedTime keeps the clocks of all storage nodes but one right.
 	TrustedTime bool
 
+	// operator makes one change of the master key's file at a time.
+	operator sync.Mutex
+
 	mu     sync.Mutex
 	events []Event
 }

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"errors"
 	"os"
 	"time"
 
@@ -20,6 +21,10 @@ const (
 // flushes write tables, as compactions do.
 const flushes = "pebble-memtable-flush"
 
+// Pebble syncs the name of a new manifest only along with the marker that points to it, and a crash could
+// keep the marker alone.
+const manifests = "pebble-manifest"
+
 // Create implements vfs.FS.
 func (d *Disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	run := d.insist
@@ -32,7 +37,20 @@ func (d *Disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 	if err == nil && (category == compactions || category == flushes) {
 		created = newTableFile(created)
 	}
+	if err == nil && category == manifests {
+		if err := d.syncDir(d.PathDir(name)); err != nil {
+			return nil, errors.Join(err, created.Close())
+		}
+	}
 	return created, err
+}
+
+func (d *Disk) syncDir(path string) error {
+	dir, err := d.OpenDir(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
 }
 
 func (d *Disk) giveWay(write func() error) error {

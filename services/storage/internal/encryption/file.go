@@ -91,12 +91,14 @@ func (f *file) Preallocate(offset, length int64) error {
 	return f.raw.Preallocate(headerBytes+offset, length)
 }
 
-func (f *file) Prefetch(offset, length int64) error { return f.raw.Prefetch(headerBytes+offset, length) }
-func (f *file) SyncTo(length int64) (bool, error)   { return f.raw.SyncTo(headerBytes + length) }
-func (f *file) Stat() (vfs.FileInfo, error)         { return withoutHeader(f.raw.Stat()) }
-func (f *file) Sync() error                         { return f.raw.Sync() }
-func (f *file) SyncData() error                     { return f.raw.SyncData() }
-func (f *file) Close() error                        { return f.raw.Close() }
+func (f *file) Prefetch(offset, length int64) error {
+	return f.raw.Prefetch(headerBytes+offset, length)
+}
+func (f *file) SyncTo(length int64) (bool, error) { return f.raw.SyncTo(headerBytes + length) }
+func (f *file) Stat() (vfs.FileInfo, error)       { return withoutHeader(f.raw.Stat()) }
+func (f *file) Sync() error                       { return f.raw.Sync() }
+func (f *file) SyncData() error                   { return f.raw.SyncData() }
+func (f *file) Close() error                      { return f.raw.Close() }
 
 // Fd is the real one. Pebble only gives advice through it, and without one would not preallocate.
 func (f *file) Fd() uintptr { return f.raw.Fd() }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"strings"
 	"syscall"
@@ -52,12 +51,11 @@ func (c Config) checkFiles(r *ring) error {
 		return err
 	}
 	for _, path := range paths {
-		h, err := headerAt(c.FS, path)
-		if h != nil {
-			_, err = r.streamOf(h)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%s cannot be read: %w", path, err)
+		// One that cannot be read is left to Pebble, which may not need it.
+		if h, _ := headerAt(c.FS, path); h != nil {
+			if _, err := r.streamOf(h); err != nil {
+				return fmt.Errorf("%s cannot be read: %w", path, err)
+			}
 		}
 	}
 	return nil

@@ -107,7 +107,7 @@ func (c Config) lacks(needed masterkey.Label, masters masterkey.Keys) error {
 	case masters.Current().Number > needed.Number:
 		return fmt.Errorf("%s, which %w from %s; start the node on a copy that still has it", what, ErrRetired, c.MasterKey)
 	default:
-		return fmt.Errorf("%s, and %s is from before that; copy the current one here", what, c.MasterKey)
+		return fmt.Errorf("%s, and %s is too old to have that; copy the current one here", what, c.MasterKey)
 	}
 }
 
