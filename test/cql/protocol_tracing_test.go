@@ -38,7 +38,7 @@ func TestProtocolTracesCanBeReadFromAnyGateway(t *testing.T) {
 	var parameters map[string]string
 	var duration int
 	require.NoError(t, session.Query("SELECT parameters, duration FROM system_traces.sessions WHERE session_id = ?", id).Scan(&parameters, &duration))
-	require.Equal(t, map[string]string{"query": text, "consistency_level": "ONE"}, parameters)
+	require.Equal(t, map[string]string{"query": "INSERT INTO main.t (k, v) VALUES (?, ?)", "consistency_level": "ONE"}, parameters)
 	require.Positive(t, duration)
 	var shown strings.Builder
 	gocql.NewTraceWriter(session, &shown).Trace(id)
@@ -46,7 +46,7 @@ func TestProtocolTracesCanBeReadFromAnyGateway(t *testing.T) {
 
 	shown.Reset()
 	require.Error(t, session.Query("SELECT v FROM t WHERE k = 1").Consistency(gocql.Three).Trace(gocql.NewTraceWriter(session, &shown)).Exec())
-	require.Contains(t, shown.String(), "Failed: THREE needs 3 replicas")
+	require.Contains(t, shown.String(), "Failed: error 0x1000, NOT_ENOUGH_NODES")
 	require.Equal(t, 3, session.Query("SELECT session_id FROM system_traces.sessions").Iter().NumRows(), "the driver traces PREPARE too")
 
 	c.Advance(25 * time.Hour)

@@ -126,7 +126,6 @@ func TestWhatHengeWouldNotDoIsRefusedByName(t *testing.T) {
 		"CREATE OR REPLACE FUNCTION f (a int) CALLED ON NULL INPUT RETURNS int LANGUAGE java AS $$ a; $$": "no user-defined functions",
 		"CREATE AGGREGATE a (int) SFUNC f STYPE int":                                                      "aggregates",
 		"CREATE TRIGGER g ON t USING 'Audit'":                                                             "triggers",
-		"REVOKE ALL ON t FROM someone":                                                                    "no roles",
 		"TRUNCATE system_henge.usage":                                                                     "not user-modifiable",
 	} {
 		d.refuses(statement, because)

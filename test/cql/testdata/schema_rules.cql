@@ -202,18 +202,6 @@ ALTER TABLE n WITH default_time_to_live = 4
 > error 0x2200 invalid
 TRUNCATE TABLE nowhere.t
 > error 0x2200 invalid
-CREATE ROLE r
-> error 0x2100 unauthorized
-DROP USER r
-> error 0x2100 unauthorized
-LIST ROLES
-> error 0x2100 unauthorized
-LIST USERS
-> error 0x2100 unauthorized
-GRANT SELECT ON ALL KEYSPACES TO r
-> error 0x2100 unauthorized
-LIST ALL PERMISSIONS
-> error 0x2100 unauthorized
 DROP INDEX IF EXISTS nowhere.x
 > void
 CREATE TYPE grows (a int)

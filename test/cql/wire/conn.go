@@ -12,14 +12,17 @@ import (
 )
 
 const (
-	opError   = 0x00
-	opStartup = 0x01
-	opReady   = 0x02
-	opQuery   = 0x07
-	opResult  = 0x08
-	opPrepare = 0x09
-	opExecute = 0x0A
-	opBatch   = 0x0D
+	opError        = 0x00
+	opStartup      = 0x01
+	opReady        = 0x02
+	opAuthenticate = 0x03
+	opQuery        = 0x07
+	opResult       = 0x08
+	opPrepare      = 0x09
+	opExecute      = 0x0A
+	opBatch        = 0x0D
+	opAuthResponse = 0x0F
+	opAuthSuccess  = 0x10
 
 	version      = 4
 	fromServer   = 0x80
@@ -37,14 +40,20 @@ type Conn struct {
 }
 
 // Dial connects to a server that asks for no password.
-func Dial(address string) (*Conn, error) {
+func Dial(address string) (*Conn, error) { return DialAs(address, "", "") }
+
+// DialAs logs in, if the server asks for that.
+func DialAs(address, user, password string) (*Conn, error) {
 	conn, err := net.DialTimeout("tcp", address, patience)
 	if err != nil {
 		return nil, err
 	}
 	c := &Conn{conn: conn, in: bufio.NewReader(conn)}
 	op, body, err := c.exchange(opStartup, buffer{}.short(1).string("CQL_VERSION").string("3.0.0"))
-	if err == nil && op != opReady {
+	if err == nil && op == opAuthenticate {
+		op, body, err = c.exchange(opAuthResponse, buffer{}.longString("\x00"+user+"\x00"+password))
+	}
+	if err == nil && op != opReady && op != opAuthSuccess {
 		err = fmt.Errorf("STARTUP was answered with opcode %#x: %q", op, body.rest)
 	}
 	if err != nil {

@@ -33,6 +33,9 @@ func NameOf(p Permission) string { return strings.TrimPrefix(p.String(), "PERMIS
 // Scope is a table, a keyspace or, if it is the zero Scope, the cluster.
 type Scope struct{ Keyspace, Table string }
 
+// Traces is the table of CQL's. No grant lets anyone read it: the door shows users their own.
+var Traces = Scope{schema.SystemKeyspace, "cql_traces"}
+
 // ScopeOf takes a table, or the entries of an index or view, which go by their table's grants.
 func ScopeOf(t *schema.Table) Scope {
 	if t.IndexOf != nil {
@@ -74,10 +77,10 @@ func rightsOf(principals []*clusterv1.Principal) *rights {
 		for _, g := range principal.Grants {
 			scope := Scope{g.Keyspace, g.Table}
 			r.within[scope], r.within[Scope{Keyspace: g.Keyspace}], r.within[Scope{}] = true, true, true
-			if schema.Limited(g) {
-				r.limited[scope] = append(r.limited[scope], limitOf(g, principals[0].Name))
-			} else {
+			if !schema.Limited(g) {
 				r.whole[scope] |= 1 << g.Permission
+			} else if scope != Traces {
+				r.limited[scope] = append(r.limited[scope], limitOf(g, principals[0].Name))
 			}
 		}
 	}
@@ -111,7 +114,10 @@ func (c Caller) permissions(s Scope) uint32 {
 	if s.Keyspace == schema.SystemKeyspace {
 		held &^= 1 << Select // Its rows are about other users, and are granted by name.
 	}
-	return held | c.rights.whole[Scope{Keyspace: s.Keyspace}] | c.rights.whole[s]
+	if held |= c.rights.whole[Scope{Keyspace: s.Keyspace}] | c.rights.whole[s]; s == Traces {
+		held &^= 1 << Select
+	}
+	return held
 }
 
 // Has reports whether the caller has a permission, without limits.

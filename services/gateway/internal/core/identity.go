@@ -6,6 +6,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/fault"
@@ -66,12 +68,17 @@ const (
 )
 
 // requestID returns the caller's id or, so that the cluster's own retries are harmless too, a new one.
-func (c *Core) requestID(callers string) ([]byte, error) {
+// Each user has ids of their own, so none can take another's, or learn that it is in use.
+func (c *Core) requestID(ctx context.Context, callers string) ([]byte, error) {
 	switch {
 	case len(callers) > limits.RequestIDBytes:
 		return nil, fault.New(fault.LimitExceeded, "a request id is at most %d bytes", limits.RequestIDBytes)
 	case callers != "":
-		return append([]byte{idOfCaller}, callers...), nil
+		caller, err := c.Users.Caller(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return append(binary.BigEndian.AppendUint64([]byte{idOfCaller}, xxhash.Sum64String(caller.Name())), callers...), nil
 	default:
 		return c.newRequestID(), nil
 	}

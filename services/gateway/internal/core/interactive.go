@@ -138,7 +138,7 @@ func (x *Interactive) Commit(ctx context.Context, bill *Bill, readsOnly bool) er
 	transaction, claims := &clusterv1.Transaction{Steps: x.validations}, []claim(nil)
 	if !readsOnly && len(x.writes) > 0 {
 		transaction.Steps, claims = slices.Concat(x.validations, x.writes), x.claims
-		transaction.RequestId, _ = x.core.requestID("") // Only a caller's id can be refused.
+		transaction.RequestId = x.core.newRequestID()
 	}
 	err := x.permitAgain(ctx, bill, len(claims))
 	if err == nil {

@@ -16,7 +16,7 @@ func (c *Core) TransactWrite(ctx context.Context, bill *Bill, writes []*Write, r
 	if err := checkItemCount(len(writes)); err != nil {
 		return err
 	}
-	id, err := c.requestID(requestID.Text)
+	id, err := c.requestID(ctx, requestID.Text)
 	if err != nil {
 		return err
 	}

@@ -129,7 +129,7 @@ func (c *Core) WriteAll(ctx context.Context, bill *Bill, writes []*Write) ([]err
 
 // write sends p, or prepares the write anew if that is not for the table's definition.
 func (c *Core) write(ctx context.Context, bill *Bill, write *Write, now int64, p prepared) (returned *Page, err error) {
-	id, err := c.requestID(write.RequestID)
+	id, err := c.requestID(ctx, write.RequestID)
 	if err != nil {
 		return nil, err
 	}

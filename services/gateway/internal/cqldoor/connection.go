@@ -19,6 +19,7 @@ import (
 	"github.com/hengedb/henge/pkg/batching"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
+	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/wire"
 )
 
@@ -51,6 +52,9 @@ type connection struct {
 	room          *semaphore.Weighted
 	reads         chan struct{}
 	keyspace      atomic.Pointer[string]
+	// told is what it has been told of the schema, if it listens. The lock of the events guards it.
+	told *core.Schema
+
 	// The goroutine that receives has these to itself.
 	lastHeard  time.Time
 	silence    silence

@@ -1,13 +1,14 @@
 package cqldoor
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/hengedb/henge/pkg/lifecycle"
-	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/peers"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/wire"
@@ -30,7 +31,7 @@ type events struct {
 
 	mu        sync.Mutex
 	listeners map[string]map[*connection]struct{}
-	// told is the schema that its listeners know of. It is nil while there are none.
+	// told is the schema that its listeners know their parts of. It is nil while there are none.
 	told *core.Schema
 }
 
@@ -52,22 +53,24 @@ func (e *events) join(ctx context.Context, c *connection, types []string) error 
 	for _, event := range types {
 		e.listeners[event][c] = struct{}{}
 	}
-	first := e.told == nil && slices.Contains(types, wire.SchemaChange)
+	told := e.told
 	e.mu.Unlock()
-	if !first {
+	if !slices.Contains(types, wire.SchemaChange) {
 		return nil
 	}
-
-	ctx, cancel := context.WithTimeout(ctx, registerPatience)
-	defer cancel()
-	// An older schema, which is what a failure gives, only means more events.
-	known, _ := e.core.Schema(ctx)
+	if told == nil {
+		ctx, cancel := context.WithTimeout(access.Own(ctx), registerPatience)
+		defer cancel()
+		// An older schema, which is what a failure gives, only means more events.
+		told, _ = e.core.Schema(ctx)
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.told == nil {
-		e.told = known
+	caller, err := c.caller()
+	if e.told = cmp.Or(e.told, told); err == nil && c.told == nil {
+		c.told = e.told.For(caller)
 	}
-	return nil
+	return err
 }
 
 func (e *events) leave(c *connection) {
@@ -81,23 +84,38 @@ func (e *events) leave(c *connection) {
 	}
 }
 
-// tell needs the lock.
-func (e *events) tell(event string, body []byte) {
-	for c := range e.listeners[event] {
-		if c.out.Size() > maxUnsent {
-			c.socket.Close()
-			continue
+// listening yields the connections that have registered for an event, and ends those whose credentials have been revoked.
+// It needs the lock.
+func (e *events) listening(event string) iter.Seq2[*connection, access.Caller] {
+	return func(yield func(*connection, access.Caller) bool) {
+		for c := range e.listeners[event] {
+			if caller, err := c.caller(); err != nil {
+				_ = c.socket.CloseRead() // It fails only if the connection has ended anyway.
+			} else if !yield(c, caller) {
+				return
+			}
 		}
-		r := c.replyTo(wire.Header{Stream: wire.EventStream})
-		r.Opcode, r.Body = wire.Event, body
-		c.send(r)
 	}
+}
+
+func (c *connection) tell(body []byte) {
+	if c.out.Size() > maxUnsent {
+		c.socket.Close()
+		return
+	}
+	r := c.replyTo(wire.Header{Stream: wire.EventStream})
+	r.Opcode, r.Body = wire.Event, body
+	c.send(r)
 }
 
 func (e *events) peerChanged(peer peers.Peer, came bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	tell := func(event, change string) { e.tell(event, wire.NodeEvent(event, change, peer.Address)) }
+	tell := func(event, change string) {
+		for c := range e.listening(event) {
+			c.tell(wire.NodeEvent(event, change, peer.Address))
+		}
+	}
 	if came {
 		tell(wire.TopologyChange, "NEW_NODE")
 		tell(wire.StatusChange, "UP")
@@ -108,48 +126,4 @@ func (e *events) peerChanged(peer peers.Peer, came bool) {
 		tell(wire.StatusChange, "DOWN")
 	}
 	tell(wire.TopologyChange, "REMOVED_NODE")
-}
-
-func (e *events) catalogChanged() {
-	select {
-	case e.stale <- struct{}{}:
-	default:
-	}
-}
-
-func (e *events) followSchema(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-e.stale:
-		}
-		if e.tellSchema(ctx) != nil && lifecycle.Sleep(ctx, schemaPause) {
-			e.catalogChanged()
-		}
-	}
-}
-
-func (e *events) tellSchema(ctx context.Context) error {
-	e.mu.Lock()
-	wanted := e.told != nil
-	e.mu.Unlock()
-	if !wanted {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
-	defer cancel()
-	latest, err := e.core.Schema(ctx)
-	if err != nil {
-		return err
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.told != nil && e.told.Revision < latest.Revision {
-		for _, change := range schemaChanges(e.told, latest) {
-			e.tell(wire.SchemaChange, wire.SchemaEvent(change))
-		}
-		e.told = latest
-	}
-	return nil
 }

@@ -88,7 +88,7 @@ func (x *exchange) decode() error {
 	}
 	x.using = cmp.Or(r.Keyspace, x.using)
 	x.call = statement.Call{
-		Core: x.door.core, Bill: &x.bill, Now: x.door.env.Now(), Local: x.local, Version: x.version, Consistency: r.Level.Consistency(),
+		Core: x.door.core, Bill: &x.bill, Caller: x.call.Caller, Now: x.door.env.Now(), Local: x.local, Version: x.version, Consistency: r.Level.Consistency(),
 		Values: r.Values, Names: r.Names, PageSize: r.PageSize, PagingState: r.PagingState,
 	}
 	if r.Stamped {
@@ -119,7 +119,8 @@ func (x *exchange) fail(ctx context.Context, err error) error {
 	refused := refusal.From(err, x.work)
 	x.reply.SetError(refused, wire.Attempt{Level: x.request.Level, Write: x.call.Write, Gateway: x.door.peers.Local(x.local).Address.Addr()})
 	failure := refused.Fault()
-	if x.trace.Step("Failed: %s", failure.Message); refused.Code == refusal.Unprepared {
+	// Its message may quote a value.
+	if x.trace.Step("Failed: error 0x%04x, %s", refused.Code, failure.Name()); refused.Code == refusal.Unprepared {
 		x.operation.Refused(ctx, "UNPREPARED")
 	} else {
 		x.operation.Failed(ctx, failure)
@@ -144,5 +145,5 @@ func (x *exchange) keepTrace() error {
 	if x.request.PageSize > 0 {
 		x.trace.Parameter("page_size", strconv.Itoa(x.request.PageSize))
 	}
-	return x.trace.Keep(traceTitles[x.header.Opcode], x.client.Addr(), x.door.peers.Local(x.local).Address)
+	return x.trace.Keep(x.user, traceTitles[x.header.Opcode], x.client.Addr(), x.door.peers.Local(x.local).Address)
 }

@@ -62,7 +62,7 @@ func (c *connection) receiveAll() (h wire.Header, err error) {
 		}
 		if c.loggedIn == nil {
 			err = c.shakeHands(h)
-		} else if _, err = c.caller(); err == nil {
+		} else {
 			err = c.receive(h)
 		}
 	}
@@ -71,6 +71,10 @@ func (c *connection) receiveAll() (h wire.Header, err error) {
 
 // receive reads a frame's body, and has it answered.
 func (c *connection) receive(h wire.Header) error {
+	caller, err := c.caller()
+	if err != nil {
+		return err
+	}
 	r := c.replyTo(h)
 	operation, refused := c.door.operations[h.Opcode], wire.CheckSize(h.Length)
 	if h.Version != c.version {
@@ -115,6 +119,7 @@ func (c *connection) receive(h wire.Header) error {
 		return nil
 	}
 	x := &exchange{connection: c, reply: r, operation: operation, header: h, body: body, using: *c.keyspace.Load(), after: c.silence}
+	x.call.Caller = caller
 	c.door.running.Add(1)
 	c.door.workers.Go(x.run)
 	return nil

@@ -49,7 +49,7 @@ func (x *exchange) execute(ctx context.Context) error {
 	if p == nil {
 		return unprepared(x.request.ID)
 	}
-	x.trace.Parameter("query", p.text)
+	x.trace.Statement(p.text)
 	x.trace.Step("Found the prepared statement")
 	result, err := x.runStatement(ctx, p.compiled)
 	if err != nil {
@@ -60,12 +60,12 @@ func (x *exchange) execute(ctx context.Context) error {
 }
 
 func (x *exchange) parse(ctx context.Context) (c compiled, err error) {
-	x.trace.Parameter("query", x.request.Text)
 	err = x.reply.ticket.Render(ctx, parseFactor*len(x.request.Text), func() (_ int, err error) {
 		c, err = x.door.compile(x.request.Text, x.using)
 		return c.bytes, err
 	})
 	if err == nil {
+		x.trace.Statement(c.text)
 		x.trace.Step("Parsed the statement")
 	}
 	return c, err

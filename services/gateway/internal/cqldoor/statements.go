@@ -8,6 +8,7 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/modify"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/query"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/roles"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
 )
@@ -53,6 +54,10 @@ func (d *Door) compile(text, keyspace string) (c compiled, err error) {
 		c.work, c.Statement = refusal.Reading, describe.New(s, scope, d.system)
 	case *syntax.SchemaChange:
 		c.Statement = ddl.New(s, scope)
+	case *syntax.CreateRole, *syntax.AlterRole, *syntax.DropRole, *syntax.GrantRole, *syntax.RevokeRole, *syntax.GrantPermissions, *syntax.RevokePermissions:
+		c.Statement = roles.New(s, scope, d.system)
+	case *syntax.ListRoles, *syntax.ListUsers, *syntax.ListPermissions:
+		c.work, c.Statement = refusal.Reading, roles.New(s, scope, d.system)
 	default:
 		err = refusal.Invalid("This kind of statement is not supported")
 	}

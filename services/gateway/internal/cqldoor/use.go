@@ -22,13 +22,9 @@ func (u use) Execute(ctx context.Context, call *statement.Call) (*statement.Resu
 	if len(call.Values) > 0 {
 		return nil, refusal.Invalid("Invalid amount of bind variables")
 	}
-	all, err := u.system.Schema(ctx, call.Core)
+	found, err := u.system.Keyspace(ctx, call, u.keyspace)
 	if err != nil {
 		return nil, err
-	}
-	found := all.Keyspace(u.keyspace)
-	if found == nil {
-		return nil, refusal.Invalid("Keyspace '%.80s' does not exist", u.keyspace)
 	}
 	// Unlike the statement's, this name keeps no request alive.
 	return &statement.Result{Keyspace: found.Name}, nil

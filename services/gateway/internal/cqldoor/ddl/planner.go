@@ -27,7 +27,7 @@ type planner struct {
 	call    *statement.Call
 	name    core.TableName
 	lenient bool
-	// keyspace is nil if there is none of that name.
+	// keyspace is nil if the caller sees none of that name.
 	keyspace *core.Keyspace
 	types    cqltype.UserTypes
 
@@ -37,7 +37,10 @@ type planner struct {
 }
 
 // plan returns no request if there is nothing to do. Beside an error, a request means nothing.
-func (p *planner) plan(ctx context.Context, action any) (*clusterv1.Request, error) {
+func (p *planner) plan(ctx context.Context, action syntax.SchemaAction) (*clusterv1.Request, error) {
+	if err := p.permit(action); err != nil {
+		return nil, err
+	}
 	switch a := action.(type) {
 	case *syntax.CreateKeyspace:
 		return p.createKeyspace(ctx, a)

@@ -11,6 +11,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/properties"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 )
@@ -62,7 +63,8 @@ func (p *planner) replication(ctx context.Context, options map[string]string, ol
 
 // nodes counts those that take replicas. A keyspace may keep the replicas that it has, however few nodes are left.
 func (p *planner) nodes(ctx context.Context, kept byDatacenter) (byDatacenter, error) {
-	response, err := p.call.Core.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Status{Status: &hengev1.StatusRequest{NodesOnly: true}}})
+	// Whoever may set a keyspace's replication may know how many nodes there are for it.
+	response, err := p.call.Core.Describe(access.Own(ctx), &clusterv1.Request{Kind: &clusterv1.Request_Status{Status: &hengev1.StatusRequest{NodesOnly: true}}})
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package describe
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
@@ -50,7 +52,7 @@ func (d *describe) Execute(ctx context.Context, call *statement.Call) (*statemen
 	}
 	elements, err := d.find(all)
 	if err != nil {
-		return nil, err
+		return nil, d.notFound(call.Caller, err)
 	}
 	digest := digestOf(elements)
 	sent, err := sentBefore(call.PagingState, digest)
@@ -75,6 +77,18 @@ func (d *describe) Execute(ctx context.Context, call *statement.Call) (*statemen
 		result.AddRow(row...)
 	}
 	return result, nil
+}
+
+// notFound tells a caller from whom things are hidden that a grant may be what is missing.
+func (d *describe) notFound(caller access.Caller, err error) error {
+	named := access.Scope{Keyspace: cmp.Or(d.Name.Keyspace, d.current), Table: d.Name.Name}
+	if named.Keyspace == "" && d.Subject == syntax.OfName {
+		named = access.Scope{Keyspace: d.Name.Name}
+	}
+	if named.Keyspace == "" || d.tables.Has(named.Keyspace) || caller.SeesAll(named) {
+		return err
+	}
+	return caller.DenySight(named)
 }
 
 // digestOf covers only names, so that a change to anything else does not end a paged answer.

@@ -7,6 +7,7 @@ import (
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
@@ -39,7 +40,9 @@ func (w *write) outcome(ctx context.Context, refusing *core.Page) (*statement.Re
 		return result, nil
 	}
 
-	shown := w.shown()
+	// A column that the caller may not read is left out, rather than shown as null.
+	readable := w.call.Caller.Reach(access.Select, table.Stored, rows[0])
+	shown := slices.DeleteFunc(slices.Clone(w.shown()), func(c *layout.Column) bool { return c != table.Attributes && !readable.Includes(c.Name) })
 	for _, c := range shown {
 		result.Columns = append(result.Columns, column(c.Name, c.Type))
 	}
@@ -70,7 +73,10 @@ func (w *write) withMarkedRow(ctx context.Context, first schema.Row) (schema.Row
 	if len(row) == len(first) {
 		return row, nil
 	}
-	read := &core.Read{Table: w.statements[0].table, Extent: core.OnePartition, Key: keep(first, layout.PartitionKey), Limit: markedSearch}
+	read := &core.Read{Table: w.statements[0].table, Extent: core.OnePartition, Key: keep(first, layout.PartitionKey), Limit: markedSearch, Marked: true}
+	for _, column := range table.Key() {
+		read.Columns = append(read.Columns, column.Name)
+	}
 	err := w.call.Core.Read(ctx, w.call.Bill, read, func(page *core.Page) error {
 		for i := range page.Len() {
 			if page.Marked(i) {

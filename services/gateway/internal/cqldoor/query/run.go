@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hengedb/henge/pkg/limits"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/term"
@@ -101,7 +102,7 @@ func (r *run) begin() (err error) {
 		r.mostInPartition = 1
 	}
 	r.scope.Drawn = r.drawn
-	if r.reads, err = r.plan.reads(r.scope, r.call.Consistency, r.scanning); err != nil {
+	if r.reads, err = r.plan.reads(r.scope, r.call.Consistency, r.scanning || r.limitedToPartitions()); err != nil {
 		return err
 	}
 	if r.orderBy != nil && r.paged() && (!r.reads.idle || r.grouped) {
@@ -109,6 +110,13 @@ func (r *run) begin() (err error) {
 	}
 	r.drawn, r.scanning, r.finished = r.scope.Drawn, r.reads.shared.Index == "", r.returned >= r.most
 	return nil
+}
+
+// limitedToPartitions reports whether the caller may have a grant for just the partitions that the query names. A global
+// index is read by their tokens, which do not show that.
+func (r *run) limitedToPartitions() bool {
+	stored := r.table.Stored
+	return len(r.table.Indexes) > 0 && stored.Ordered() && r.where.Keyed() && !r.call.Caller.Has(access.Select, access.ScopeOf(stored))
 }
 
 func (r *run) count(limit *term.Term, name string) (int, error) {

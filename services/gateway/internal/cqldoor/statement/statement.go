@@ -9,6 +9,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/layout"
@@ -49,7 +50,9 @@ type Value struct {
 type Call struct {
 	Core *core.Core
 	Bill *core.Bill
-	Now  time.Time
+	// Caller is for what the door shows or refuses by itself. The core checks all that it is asked.
+	Caller access.Caller
+	Now    time.Time
 	// Local is the address that the caller has connected to.
 	Local netip.AddrPort
 	// Version is the protocol's.

@@ -20,6 +20,11 @@ func FuzzParse(f *testing.F) {
 		"BEGIN UNLOGGED BATCH DELETE m['a'] FROM t WHERE a IN ? IF EXISTS; APPLY BATCH",
 		"CREATE TABLE IF NOT EXISTS t (a int, b frozen<map<text, vector<float, 3>>> STATIC, PRIMARY KEY ((a), c)) WITH CLUSTERING ORDER BY (c DESC) AND caching = {'keys': 'ALL'}",
 		"ALTER TYPE u RENAME a TO b", "CREATE INDEX ON t (KEYS(m))", "DESCRIBE FULL SCHEMA",
+		"CREATE ROLE IF NOT EXISTS 'a b' WITH PASSWORD = $$p$$ AND LOGIN = true AND ACCESS TO ALL DATACENTERS", "CREATE ROLE r WITH ACCESS FROM CIDRS {'a'}",
+		"ALTER USER IF EXISTS Ada WITH PASSWORD 'p' NOSUPERUSER", "CREATE USER u WITH HASHED PASSWORD 'h'", "DROP ROLE", "CREATE USER", "ADD IDENTITY 'i' TO ROLE r",
+		"GRANT monitor TO r", "REVOKE 'a' FROM \"B\"", "GRANT ALL PERMISSIONS ON ALL TABLES IN KEYSPACE k TO r", "GRANT EXECUTE ON FUNCTION k.f(int) TO r", "REVOKE ALL ON MBEAN 'm' FROM r",
+		"GRANT SELECT (a, b), MODIFY PERMISSION (a) ON k.t TO r WHERE a = CURRENT_USER OR (a, b) IN (('x', 1)) OR a = 'y' AND b IN (1, ?)",
+		"LIST ROLES OF r NORECURSIVE", "LIST USERS", "LIST SELECT, DROP ON role OF r NORECURSIVE", "LIST",
 		"SELECT " + strings.Repeat("(", 300), "SELECT " + strings.Repeat("(f<", 200), "UPDATE t SET a = " + strings.Repeat("{[", 200),
 	} {
 		f.Add(seed)
@@ -28,6 +33,9 @@ func FuzzParse(f *testing.F) {
 		parsed, err := syntax.Parse(source)
 		if err == nil {
 			require.NotNil(t, parsed.Statement)
+			if !strings.Contains(source, `"`) {
+				require.NotRegexp(t, `'|\$\$|\b\d`, syntax.Redact(source, len(source)), "no literal is left")
+			}
 			require.LessOrEqual(t, len(parsed.Markers), strings.Count(source, "?")+strings.Count(source, ":"))
 			return
 		}

@@ -20,9 +20,6 @@ const (
 	maxMarkers = 1<<16 - 1
 )
 
-// Statement is a pointer to one of this package's statements.
-type Statement any
-
 // Parsed is a statement with what it needs bound.
 type Parsed struct {
 	Statement Statement
@@ -63,6 +60,8 @@ type parser struct {
 	selecting bool
 	// trying is set while nobody will read an error, whose position would take a pass over the source.
 	trying bool
+	// discreet keeps errors from quoting a statement that may have a password.
+	discreet bool
 }
 
 var errTried = errors.New("the rule does not fit")
@@ -79,6 +78,14 @@ func (p *parser) statement() Statement {
 		return p.describe()
 	case p.at("insert"), p.at("update"), p.at("delete"):
 		return p.modification()
+	case p.accept("grant"):
+		return p.grant()
+	case p.accept("revoke"):
+		return p.revoke()
+	case p.accept("list"):
+		return p.listing()
+	case p.atRoleChange():
+		return p.roleChange()
 	default:
 		return p.schemaStatement()
 	}
@@ -167,6 +174,8 @@ func (p *parser) descend() {
 func (p *parser) expected(what string) {
 	if p.token.kind == end {
 		p.fail("expected %s, but the statement ends", what)
+	} else if p.discreet {
+		p.fail("expected %s", what)
 	} else {
 		p.fail("expected %s, but found '%.40s'", what, p.source[p.token.start:p.token.stop])
 	}

@@ -12,8 +12,7 @@ type SchemaChange struct {
 	Name Name
 	// Lenient is set by the IF EXISTS or IF NOT EXISTS before the name.
 	Lenient bool
-	// Action is a pointer to one of the structs in this package's schema files.
-	Action any
+	Action  SchemaAction
 }
 
 // DropKeyspace removes one with its tables.
@@ -52,8 +51,8 @@ func (p *parser) schemaStatement() Statement {
 	case p.accept("truncate"):
 		p.acceptTable()
 		s.Name, s.Action = p.qualifiedName(), &Truncate{}
-	case p.at("grant"), p.at("revoke"), p.at("list"), p.accept("add") && p.at("identity"):
-		p.abort(errNoRoles)
+	case p.accept("add") && p.at("identity"):
+		p.absent()
 	default:
 		p.expected("a statement")
 	}
@@ -124,16 +123,14 @@ func (p *parser) drop(s *SchemaChange) {
 	s.Lenient, s.Name = p.ifExists(), p.qualifiedName()
 }
 
-var errNoRoles = refusal.New(refusal.Unauthorized, "Henge has no roles, users or permissions")
-
 // absent refuses a statement on a kind of thing that Henge lacks, without reading the rest.
 func (p *parser) absent() {
 	switch {
 	case slices.ContainsFunc([]string{"function", "aggregate", "trigger"}, p.at):
 		p.abort(refusal.Invalid("Henge has no user-defined functions, aggregates or triggers"))
-	case slices.ContainsFunc([]string{"role", "user", "identity"}, p.at):
-		p.abort(errNoRoles)
+	case p.at("identity"):
+		p.abort(refusal.Invalid("Henge has no identities: CQL logs in by password"))
 	default:
-		p.expected("KEYSPACE, TABLE, TYPE, INDEX or MATERIALIZED VIEW")
+		p.expected("KEYSPACE, TABLE, TYPE, INDEX, MATERIALIZED VIEW, ROLE or USER")
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
 )
 
-// define takes columns such as "peer inet", between semicolons. So many of the first are the key, which has one partition column.
-func define(keyspace, name string, keyColumns int, columns string, rows source) *statement.Virtual {
+// Define takes columns such as "peer inet", between semicolons. So many of the first are the key, which has one partition column.
+func Define(keyspace, name string, keyColumns int, columns string, rows source) *statement.Virtual {
 	d := &hengev1.Table{Keyspace: keyspace, Name: name, Mode: hengev1.Mode_MODE_TUNABLE}
 	for i, declared := range strings.Split(columns, ";") {
 		column, columnType, _ := strings.Cut(strings.TrimSpace(declared), " ")

@@ -3,11 +3,13 @@ package system
 import (
 	"context"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
@@ -18,8 +20,8 @@ const estimateColumns = "range_start text; range_end text; mean_partition_size b
 // estimateTables have one range for each table: the whole ring. Readers scale by the share of the ring that they are told of.
 func estimateTables() []*statement.Virtual {
 	return []*statement.Virtual{
-		define(nodeKeyspace, "size_estimates", 4, "keyspace_name text; table_name text;"+estimateColumns, estimates(nil)),
-		define(nodeKeyspace, "table_estimates", 5, "keyspace_name text; table_name text; range_type text;"+estimateColumns,
+		Define(nodeKeyspace, "size_estimates", 4, "keyspace_name text; table_name text;"+estimateColumns, estimates(nil)),
+		Define(nodeKeyspace, "table_estimates", 5, "keyspace_name text; table_name text; range_type text;"+estimateColumns,
 			estimates(text("primary"), text("local_primary"))),
 	}
 }
@@ -36,7 +38,7 @@ func estimates(rangeTypes ...value.Value) source {
 			if !admits(key, "keyspace_name", keyspace.Name) {
 				continue
 			}
-			tables := readable(keyspace, key)
+			tables := slices.DeleteFunc(readable(keyspace, key), func(t *schema.Table) bool { return !call.Caller.Measures(access.ScopeOf(t)) })
 			sizes, err := measure(ctx, call.Core, tables)
 			if err != nil {
 				return nil, err

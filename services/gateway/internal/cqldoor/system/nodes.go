@@ -15,11 +15,11 @@ const nodeColumns = "data_center text; host_id uuid; rack text; release_version 
 // nodeTables show the gateways as Cassandra's nodes.
 func (t *Tables) nodeTables() []*statement.Virtual {
 	return []*statement.Virtual{
-		define(nodeKeyspace, "local", 1, `key text; bootstrapped text; broadcast_address inet; broadcast_port int; cluster_name text;
+		Define(nodeKeyspace, "local", 1, `key text; bootstrapped text; broadcast_address inet; broadcast_port int; cluster_name text;
 			cql_version text; gossip_generation int; listen_address inet; listen_port int; native_protocol_version text; partitioner text;
 			rpc_address inet; rpc_port int; truncated_at map<uuid, blob>;`+nodeColumns, t.local),
-		define(nodeKeyspace, "peers", 1, "peer inet; preferred_ip inet; rpc_address inet;"+nodeColumns, t.others(false)),
-		define(nodeKeyspace, "peers_v2", 2, `peer inet; peer_port int; native_address inet; native_port int; preferred_ip inet;
+		Define(nodeKeyspace, "peers", 1, "peer inet; preferred_ip inet; rpc_address inet;"+nodeColumns, t.others(false)),
+		Define(nodeKeyspace, "peers_v2", 2, `peer inet; peer_port int; native_address inet; native_port int; preferred_ip inet;
 			preferred_port int;`+nodeColumns, t.others(true)),
 	}
 }
@@ -30,13 +30,13 @@ func (t *Tables) Gateways(call *statement.Call) []peers.Peer {
 }
 
 func (t *Tables) local(ctx context.Context, call *statement.Call, _ schema.Row) ([]schema.Row, error) {
-	latest, err := call.Core.Schema(ctx)
+	version, err := t.latestVersion(ctx, call.Core)
 	if err != nil {
 		return nil, err
 	}
 	self := t.peers.Local(call.Local)
 	address, port := value.NewInet(self.Address.Addr()), integer(int(self.Address.Port()))
-	return []schema.Row{append(nodeRow(self, idOf(t.version(latest))), cells{
+	return []schema.Row{append(nodeRow(self, version), cells{
 		"key": text("local"), "bootstrapped": text("COMPLETED"), "cluster_name": text(ClusterName), "cql_version": text(cqlVersion),
 		"native_protocol_version": text("5"), "partitioner": text("org.apache.cassandra.dht." + Partitioner),
 		"broadcast_address": address, "listen_address": address, "rpc_address": address,
@@ -51,11 +51,11 @@ func (t *Tables) others(withPorts bool) source {
 		if len(others) == 0 {
 			return nil, nil
 		}
-		latest, err := call.Core.Schema(ctx)
+		version, err := t.latestVersion(ctx, call.Core)
 		if err != nil {
 			return nil, err
 		}
-		version, ownPort := idOf(t.version(latest)), t.peers.Local(call.Local).Address.Port()
+		ownPort := t.peers.Local(call.Local).Address.Port()
 		for _, peer := range others {
 			address, port := value.NewInet(peer.Address.Addr()), integer(int(peer.Address.Port()))
 			if withPorts {

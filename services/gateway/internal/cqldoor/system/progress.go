@@ -11,9 +11,9 @@ import (
 // progressTables list the views and indexes that have been built. Tools wait on them.
 func (t *Tables) progressTables() []*statement.Virtual {
 	return []*statement.Virtual{
-		define(nodeKeyspace, "built_views", 2, "keyspace_name text; view_name text; status_replicated boolean", t.byKeyspace(builtViews)),
+		Define(nodeKeyspace, "built_views", 2, "keyspace_name text; view_name text; status_replicated boolean", t.byKeyspace(builtViews)),
 		// Its table_name is a keyspace's, as in Cassandra.
-		define(nodeKeyspace, "IndexInfo", 2, "table_name text; index_name text; value blob", t.byKeyspace(builtIndexes)),
+		Define(nodeKeyspace, "IndexInfo", 2, "table_name text; index_name text; value blob", t.byKeyspace(builtIndexes)),
 	}
 }
 

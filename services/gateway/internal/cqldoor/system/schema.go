@@ -25,23 +25,23 @@ const (
 
 func (t *Tables) schemaTables() []*statement.Virtual {
 	return []*statement.Virtual{
-		define(schemaKeyspace, "keyspaces", 1, "keyspace_name text; durable_writes boolean; replication frozen<map<text, text>>", t.byKeyspace(keyspaceRow)),
-		define(schemaKeyspace, "tables", 2, "keyspace_name text; table_name text; flags frozen<set<text>>;"+sharedColumns, t.byKeyspace(tableRows)),
-		define(schemaKeyspace, "views", 2, `keyspace_name text; view_name text; base_table_id uuid; base_table_name text;
+		Define(schemaKeyspace, "keyspaces", 1, "keyspace_name text; durable_writes boolean; replication frozen<map<text, text>>", t.byKeyspace(keyspaceRow)),
+		Define(schemaKeyspace, "tables", 2, "keyspace_name text; table_name text; flags frozen<set<text>>;"+sharedColumns, t.byKeyspace(tableRows)),
+		Define(schemaKeyspace, "views", 2, `keyspace_name text; view_name text; base_table_id uuid; base_table_name text;
 			include_all_columns boolean; where_clause text;`+sharedColumns, t.byKeyspace(viewRows)),
-		define(schemaKeyspace, "columns", 3, columnColumns, t.byKeyspace(columnRows)),
-		define(schemaKeyspace, "dropped_columns", 3, `keyspace_name text; table_name text; column_name text; dropped_time timestamp;
+		Define(schemaKeyspace, "columns", 3, columnColumns, t.byKeyspace(columnRows)),
+		Define(schemaKeyspace, "dropped_columns", 3, `keyspace_name text; table_name text; column_name text; dropped_time timestamp;
 			kind text; type text`, t.byKeyspace(droppedColumnRows)),
-		define(schemaKeyspace, "indexes", 3, `keyspace_name text; table_name text; index_name text; kind text;
+		Define(schemaKeyspace, "indexes", 3, `keyspace_name text; table_name text; index_name text; kind text;
 			options frozen<map<text, text>>`, t.byKeyspace(indexRows)),
-		define(schemaKeyspace, "types", 2, `keyspace_name text; type_name text; field_names frozen<list<text>>;
+		Define(schemaKeyspace, "types", 2, `keyspace_name text; type_name text; field_names frozen<list<text>>;
 			field_types frozen<list<text>>`, t.byKeyspace(typeRows)),
-		define(schemaKeyspace, "functions", 3, `keyspace_name text; function_name text; argument_types frozen<list<text>>;
+		Define(schemaKeyspace, "functions", 3, `keyspace_name text; function_name text; argument_types frozen<list<text>>;
 			argument_names frozen<list<text>>; body text; called_on_null_input boolean; language text; return_type text`, noRows),
-		define(schemaKeyspace, "aggregates", 3, `keyspace_name text; aggregate_name text; argument_types frozen<list<text>>;
+		Define(schemaKeyspace, "aggregates", 3, `keyspace_name text; aggregate_name text; argument_types frozen<list<text>>;
 			final_func text; initcond text; return_type text; state_func text; state_type text`, noRows),
-		define(schemaKeyspace, "triggers", 3, "keyspace_name text; table_name text; trigger_name text; options frozen<map<text, text>>", noRows),
-		define(schemaKeyspace, "column_masks", 3, `keyspace_name text; table_name text; column_name text; function_keyspace text;
+		Define(schemaKeyspace, "triggers", 3, "keyspace_name text; table_name text; trigger_name text; options frozen<map<text, text>>", noRows),
+		Define(schemaKeyspace, "column_masks", 3, `keyspace_name text; table_name text; column_name text; function_keyspace text;
 			function_name text; function_argument_types frozen<list<text>>; function_argument_values frozen<list<text>>;
 			function_argument_nulls frozen<list<boolean>>`, noRows),
 	}

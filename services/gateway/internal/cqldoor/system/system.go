@@ -9,8 +9,10 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/peers"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
 )
 
@@ -56,7 +58,7 @@ func (t *Tables) Find(name core.TableName) *statement.Virtual { return t.byName[
 // Has reports whether a keyspace is one of these tables'.
 func (t *Tables) Has(keyspace string) bool { return t.own.Keyspace(keyspace) != nil }
 
-// Schema is the latest, with these tables in it.
+// Schema is what the caller may see of the latest, with these tables in it.
 func (t *Tables) Schema(ctx context.Context, c *core.Core) (*core.Schema, error) {
 	stored, err := c.Schema(ctx)
 	if err != nil {
@@ -70,6 +72,23 @@ func (t *Tables) Schema(ctx context.Context, c *core.Core) (*core.Schema, error)
 	}
 	slices.SortFunc(all.Keyspaces, func(a, b *core.Keyspace) int { return cmp.Compare(a.Name, b.Name) })
 	return all, nil
+}
+
+// Keyspace returns one that the caller may see. One who may not does not learn whether it exists.
+func (t *Tables) Keyspace(ctx context.Context, call *statement.Call, name string) (*core.Keyspace, error) {
+	if !t.Has(name) {
+		if err := call.Caller.NeedToSee(access.Scope{Keyspace: name}); err != nil {
+			return nil, err
+		}
+	}
+	all, err := t.Schema(ctx, call.Core)
+	if err != nil {
+		return nil, err
+	}
+	if found := all.Keyspace(name); found != nil {
+		return found, nil
+	}
+	return nil, refusal.Invalid("Keyspace '%.80s' does not exist", name)
 }
 
 // source is statement.Virtual.Rows.

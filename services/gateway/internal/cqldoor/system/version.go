@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 
@@ -9,6 +10,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/pkg/value"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 )
 
@@ -17,6 +20,15 @@ type versioned struct {
 	revision uint64
 	version  uuid.UUID
 	digests  map[*schema.Table]uint64
+}
+
+// latestVersion is of the whole schema, whatever the caller may see of it, so that it is the same for all.
+func (t *Tables) latestVersion(ctx context.Context, c *core.Core) (value.Value, error) {
+	whole, err := c.Schema(access.Own(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return idOf(t.version(whole)), nil
 }
 
 // version names a schema. Unlike its revision, it stays the same when ranges move or an index has been built,

@@ -16,15 +16,15 @@ func (t *Tables) virtualSchemaTables() []*statement.Virtual {
 		}
 	}
 	return []*statement.Virtual{
-		define(VirtualKeyspace, "keyspaces", 1, "keyspace_name text", of(func(keyspace *core.Keyspace, _ schema.Row) []schema.Row {
+		Define(VirtualKeyspace, "keyspaces", 1, "keyspace_name text", of(func(keyspace *core.Keyspace, _ schema.Row) []schema.Row {
 			return []schema.Row{cells{"keyspace_name": text(keyspace.Name)}.row()}
 		})),
-		define(VirtualKeyspace, "tables", 2, "keyspace_name text; table_name text; comment text", of(func(keyspace *core.Keyspace, _ schema.Row) (rows []schema.Row) {
+		Define(VirtualKeyspace, "tables", 2, "keyspace_name text; table_name text; comment text", of(func(keyspace *core.Keyspace, _ schema.Row) (rows []schema.Row) {
 			for _, table := range keyspace.Tables {
 				rows = append(rows, cells{"keyspace_name": text(keyspace.Name), "table_name": text(table.Definition.Name), "comment": text("")}.row())
 			}
 			return rows
 		})),
-		define(VirtualKeyspace, "columns", 3, columnColumns, of(columnRows)),
+		Define(VirtualKeyspace, "columns", 3, columnColumns, of(columnRows)),
 	}
 }

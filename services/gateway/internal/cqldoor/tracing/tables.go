@@ -7,8 +7,10 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/expr"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/services/gateway/internal/access"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
@@ -21,12 +23,14 @@ const (
 	keptSeconds = 24 * 60 * 60
 	// maxListed bounds a query that names no trace.
 	maxListed = 2000
+	// userColumn is stored, but Cassandra's tables lack it.
+	userColumn = "user"
 )
 
 // stored has a row for each trace, so that it is written whole. An event is its id, activity and microseconds elapsed.
-var stored = define(&hengev1.Table{Keyspace: schema.SystemKeyspace, Name: "cql_traces", Mode: hengev1.Mode_MODE_ORDERED, DefaultTtlSeconds: keptSeconds},
+var stored = define(&hengev1.Table{Keyspace: access.Traces.Keyspace, Name: access.Traces.Table, Mode: hengev1.Mode_MODE_ORDERED, DefaultTtlSeconds: keptSeconds},
 	"client inet", "coordinator inet", "coordinator_port int", "duration int", "events frozen<list<tuple<timeuuid, text, int>>>",
-	"parameters frozen<map<text, text>>", "request text", "started_at timestamp")
+	"parameters frozen<map<text, text>>", "request text", "started_at timestamp", userColumn+" text")
 
 // Sessions and Events are the tables of Keyspace.
 var (
@@ -60,13 +64,17 @@ func virtual(rowsOf func(trace schema.Row) []schema.Row, definition *hengev1.Tab
 	}}
 }
 
+// read returns the caller's own, or anyone's to a superuser. That takes no grant.
 func read(ctx context.Context, call *statement.Call, key schema.Row) (traces []schema.Row, _ error) {
 	request := &core.Read{Table: core.TableName{Keyspace: stored.Keyspace, Table: stored.Name}, Extent: core.Tokens, FirstToken: -1 << 63, LastToken: 1<<63 - 1}
+	if !call.Caller.Superuser() {
+		request.Filter = expr.Apply(clusterv1.Op_OP_EQUAL, expr.Column(userColumn), expr.Literal(text(call.Caller.Name())))
+	}
 	if id := key.Get("session_id"); id != nil {
 		request.Extent, request.Key = core.OneRow, schema.Row{{Name: "session_id", Value: id}}
 	}
 	for {
-		err := call.Core.Read(ctx, call.Bill, request, func(page *core.Page) error {
+		err := call.Core.Read(access.Own(ctx), &core.Bill{}, request, func(page *core.Page) error {
 			for i := range page.Len() {
 				row, err := page.Row(i)
 				if err != nil {
@@ -81,7 +89,7 @@ func read(ctx context.Context, call *statement.Call, key schema.Row) (traces []s
 		case fault.Is(err, fault.KeyspaceNotFound, fault.TableNotFound):
 			return nil, nil // Nothing has been traced yet.
 		case len(traces) > maxListed:
-			return nil, refusal.Invalid("There are more than %d traces; name a session_id, or page through %s.%s", maxListed, stored.Keyspace, stored.Name)
+			return nil, refusal.Invalid("There are more than %d traces; name a session_id, or have a superuser page through %s.%s", maxListed, stored.Keyspace, stored.Name)
 		case err != nil || request.PageToken == "" || request.Extent == core.OneRow:
 			return traces, err
 		}
@@ -89,7 +97,7 @@ func read(ctx context.Context, call *statement.Call, key schema.Row) (traces []s
 }
 
 func sessionsOf(trace schema.Row) []schema.Row {
-	session := slices.DeleteFunc(trace, func(field schema.Field) bool { return field.Name == "events" })
+	session := slices.DeleteFunc(trace, func(field schema.Field) bool { return field.Name == "events" || field.Name == userColumn })
 	return []schema.Row{append(session, schema.Field{Name: "command", Value: text("QUERY")})}
 }
 

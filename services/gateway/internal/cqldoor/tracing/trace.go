@@ -20,6 +20,7 @@ import (
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/cqltype"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
 )
 
 const (
@@ -79,7 +80,7 @@ func (t *Trace) idAt(elapsed time.Duration) uuid.UUID {
 	return id
 }
 
-// Step records an event.
+// Step records an event, which must quote no value.
 func (t *Trace) Step(format string, args ...any) {
 	if t == nil || len(t.events) == maxEvents {
 		return
@@ -97,8 +98,15 @@ func (t *Trace) Parameter(name, content string) {
 	}
 }
 
-// Keep returns once any gateway can read the trace.
-func (t *Trace) Keep(request string, client netip.Addr, coordinator netip.AddrPort) error {
+// Statement records one that has parsed, without its values.
+func (t *Trace) Statement(source string) {
+	if t != nil {
+		t.Parameter("query", syntax.Redact(source, maxText))
+	}
+}
+
+// Keep returns once the user can read the trace through any gateway.
+func (t *Trace) Keep(user, request string, client netip.Addr, coordinator netip.AddrPort) error {
 	id, err := value.NewUUID(value.UUID, t.ID)
 	parameters, unsorted := cqltype.Collect(value.Map, t.parameters)
 	if err = errors.Join(err, unsorted); err != nil {
@@ -116,6 +124,7 @@ func (t *Trace) Keep(request string, client netip.Addr, coordinator netip.AddrPo
 		{Name: "parameters", Value: parameters},
 		{Name: "request", Value: text(request)},
 		{Name: "started_at", Value: cqltype.Integer(value.Timestamp, t.at.UnixMilli())},
+		{Name: userColumn, Value: text(user)},
 	})
 }
 
