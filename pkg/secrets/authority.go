@@ -67,7 +67,7 @@ func (ca signed) issue(certificateFile, keyFile string, now time.Time, template 
 	if err != nil {
 		return nil, err
 	}
-	return issued.files(certificateFile, keyFile)
+	return filesOf(issued, certificateFile, keyFile)
 }
 
 // sign completes a template with a new key. Without an authority, it signs itself.
@@ -94,8 +94,8 @@ func sign(ca *signed, template *x509.Certificate) (signed, error) {
 	return signed{certificate, key}, err
 }
 
-// files puts any other certificates after its own.
-func (s signed) files(certificateFile, keyFile string, others ...*x509.Certificate) ([]file, error) {
+// filesOf puts any other certificates after the first.
+func filesOf(s signed, certificateFile, keyFile string, others ...*x509.Certificate) ([]file, error) {
 	key, err := x509.MarshalPKCS8PrivateKey(s.key)
 	return []file{
 		{certificateFile, append(encodeCertificates(s.certificate), encodeCertificates(others...)...)},

@@ -39,7 +39,7 @@ const (
 	DefaultDir = "henge-secrets"
 	// Variable names the directory in the environment.
 	Variable = "HENGE_SECRETS"
-	// None, in place of a directory's name, ignores the default one.
+	// None takes the place of a directory's name, to ignore the default one.
 	None = "none"
 )
 

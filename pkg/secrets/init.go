@@ -56,7 +56,7 @@ func newFiles(hosts []string, admin string, now time.Time) ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	authority, authorityErr := ca.files(CAFile, CAKeyFile)
+	authority, authorityErr := filesOf(ca, CAFile, CAKeyFile)
 	service, serviceErr := ca.issueService(now)
 	door, doorErr := ca.issueDoor(hosts, now)
 	rest := []file{{ClusterKeyFile, key.encode()}, {ScrapeTokenFile, []byte(rand.Text() + "\n")}, {".gitignore", []byte("*\n")}}

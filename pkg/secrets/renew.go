@@ -58,7 +58,7 @@ func (d Dir) NewAuthority(now time.Time) error {
 	if err != nil {
 		return err
 	}
-	files, err := ca.files(CAFile, CAKeyFile, trusted...)
+	files, err := filesOf(ca, CAFile, CAKeyFile, trusted...)
 	if err != nil {
 		return err
 	}

@@ -56,9 +56,10 @@ func (c *Cluster) AddUser(by User, name string, grants ...*hengev1.Grant) User {
 func userOf(name string, issued []*hengev1.Credential) User {
 	u := User{Name: name}
 	for _, c := range issued {
-		if c.Kind == credential.Token {
+		switch c.Kind {
+		case credential.Token:
 			u.Token = c.Secret
-		} else if c.Kind == credential.AccessKey {
+		case credential.AccessKey:
 			u.KeyID, u.SecretKey = c.Id, c.Secret
 		}
 	}

@@ -183,7 +183,7 @@ func TestUsageSurvivesAStopAndUnmeteredAddsNone(t *testing.T) {
 		c.terminate()
 
 		c.up(mode, "--unmetered").fill("free", quorum)
-		require.Equal(t, "cost: nothing\n", c.henge(0, "put", table, "id=a", "--cost"))
+		require.Equal(t, "cost: none reported\n", c.henge(0, "put", table, "id=a", "--cost"))
 		require.Contains(t, c.henge(1, "usage"), "unmetered")
 		_, err := net.Dial("tcp", c.host+":7440")
 		require.Error(t, err, "a metering service runs")

@@ -82,7 +82,7 @@ func TestExplainGivesTheCostAndChangesNothing(t *testing.T) {
 	} {
 		before := s.run("scan t --json")
 		require.Contains(t, s.pipe(script, "explain "+command.line, command.more...), "total: "+command.cost+" in main.t\n", command.line)
-		require.Equal(t, "cost: nothing\n", s.notes(script, "--cost explain "+command.line, command.more...))
+		require.Equal(t, "cost: none reported\n", s.notes(script, "--cost explain "+command.line, command.more...))
 		require.Equal(t, before, s.run("scan t --json"), command.line)
 		require.Contains(t, s.notes(script, "--cost "+command.line, command.more...), "cost: "+command.cost+" in main.t\n", command.line)
 	}

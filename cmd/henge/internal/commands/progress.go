@@ -50,6 +50,9 @@ func (p *progress) clear() {
 func (c *call) await(request *hengev1.StatusRequest, left func(*hengev1.StatusResponse) string) error {
 	return c.follow("The cluster goes on with the change; `henge status` shows it.", func() (string, error) {
 		status, err := c.client.Cluster().Status(c.ctx, request)
+		if fault.Is(err, fault.PermissionDenied) {
+			return "", fmt.Errorf("the change has begun and goes on, but cannot be followed (--no-wait does not try): %w", err)
+		}
 		if err != nil {
 			return "", err
 		}

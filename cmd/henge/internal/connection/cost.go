@@ -37,8 +37,9 @@ func (f *Flags) Tally(ctx context.Context, out io.Writer) (_ context.Context, re
 			_ = json.NewEncoder(out).Encode(map[string]any{"consumed": lines})
 			return
 		}
+		// A gateway reports none to a user whose grants are limited.
 		if len(consumed) == 0 {
-			fmt.Fprintln(out, "cost: nothing")
+			fmt.Fprintln(out, "cost: none reported")
 		}
 		for _, c := range consumed {
 			fmt.Fprintln(out, "cost:", terminal.Escape(rates.Cost(c)))

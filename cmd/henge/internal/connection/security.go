@@ -65,13 +65,9 @@ func (s security) options() ([]client.Option, error) {
 	return options, nil
 }
 
-// trust returns nil for no TLS. As with a login, a flag counts before the environment.
+// trust returns nil for no TLS.
 func (s security) trust(dir secrets.Dir) (*tls.Config, error) {
-	ca := s.ca
-	if s.secrets == "" || dir == "" {
-		ca = cmp.Or(ca, os.Getenv("HENGE_CA"))
-	}
-	switch {
+	switch ca := cmp.Or(s.ca, os.Getenv("HENGE_CA")); {
 	case ca == systemAuthorities:
 		return &tls.Config{}, nil
 	case ca != "":
