@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"reflect"
 	"slices"
 
 	"github.com/cockroachdb/redact"
@@ -50,6 +51,8 @@ func safeParts(format string, args []any) string {
 	for i, arg := range args {
 		if err, ok := arg.(error); ok {
 			args[i] = redact.Safe(WithoutKeys(err).Error())
+		} else if v := reflect.ValueOf(arg); v.CanInt() || v.CanUint() {
+			args[i] = redact.Safe(arg)
 		}
 	}
 	return redact.Sprintf(format, args...).Redact().StripMarkers()
