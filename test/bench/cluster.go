@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/pkg/secrets"
 	"github.com/hengedb/henge/pkg/workload"
 )
 
@@ -27,6 +29,10 @@ type cluster struct {
 	dir string
 	// round counts from 0.
 	round int
+	// These are set if it is secured.
+	secrets   secrets.Dir
+	tls       *tls.Config
+	accessKey *hengev1.Credential
 	// newTarget returns a place for rows. Only Henge's has a mode, and is new each time.
 	newTarget func(context.Context, hengev1.Mode) (workload.Target, error)
 	client    io.Closer

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -43,7 +44,10 @@ func startDynalite(ctx context.Context, s settings, c *cluster) error {
 
 func (c *cluster) useDynamoDB(s settings, consistent bool) {
 	c.newTarget = func(ctx context.Context, _ hengev1.Mode) (workload.Target, error) {
-		items := &itemTarget{address: s.address(dynamoPort), consistent: consistent, idle: make(chan *connection, s.concurrency)}
+		items := &itemTarget{
+			address: s.address(dynamoPort), consistent: consistent, idle: make(chan *connection, s.concurrency),
+			signer: newSigner(cmp.Or(c.accessKey.GetId(), "bench"), c.accessKey.GetSecret()), tls: c.tls,
+		}
 		const table = `{"TableName":"items","BillingMode":"PAY_PER_REQUEST",` +
 			`"AttributeDefinitions":[{"AttributeName":"k","AttributeType":"S"}],"KeySchema":[{"AttributeName":"k","KeyType":"HASH"}]}`
 		if err := items.call(ctx, "CreateTable", func(body []byte) []byte { return append(body, table...) }, func([]byte) error { return nil }); err != nil {

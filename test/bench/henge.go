@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/pkg/secrets"
 	"github.com/hengedb/henge/pkg/workload"
 	"github.com/hengedb/henge/pkg/workload/scratch"
 )
@@ -36,10 +38,10 @@ func startHenge(flags ...string) func(context.Context, settings, *cluster) error
 		}
 		data := filepath.Join(c.dir, "data")
 		began := time.Now()
-		if err := c.launch("henge", s.henge, append([]string{"up", "--dir", data, "--host", s.host.String()}, flags...)...); err != nil {
+		if err := c.launch("henge", s.henge, append([]string{"up", "--dir", data, "--host", s.host.String(), "--secrets", cmp.Or(string(c.secrets), secrets.None)}, flags...)...); err != nil {
 			return err
 		}
-		if err := c.await(ctx, func() error { return getOK(ctx, "http://"+s.address(httpPort)+"/readyz") }); err != nil {
+		if err := c.await(ctx, func() error { return c.checkReady(ctx, s) }); err != nil {
 			return err
 		}
 		c.readyAfter = time.Since(began)
@@ -47,8 +49,7 @@ func startHenge(flags ...string) func(context.Context, settings, *cluster) error
 			return err
 		}
 
-		// A retry would hide an error as latency.
-		henge, err := client.Dial([]string{s.address(grpcPort)}, client.WithRetryBudget(0))
+		henge, err := c.dial(ctx, s)
 		if err != nil {
 			return err
 		}
@@ -99,17 +100,27 @@ func (c *cluster) addServices(runDir string) error {
 // direct uses no proxy, and leaves no connection for a stopping server to wait on.
 var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
+func (c *cluster) checkReady(ctx context.Context, s settings) error {
+	if c.tls == nil {
+		return getOK(ctx, "http://"+s.address(httpPort)+"/readyz")
+	}
+	_, err := getWith(ctx, &http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: c.tls}}, "https://"+s.address(httpPort)+"/readyz")
+	return err
+}
+
 func getOK(ctx context.Context, url string) error {
 	_, err := get(ctx, url)
 	return err
 }
 
-func get(ctx context.Context, url string) (string, error) {
+func get(ctx context.Context, url string) (string, error) { return getWith(ctx, direct, url) }
+
+func getWith(ctx context.Context, through *http.Client, url string) (string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return "", err
 	}
-	response, err := direct.Do(request)
+	response, err := through.Do(request)
 	if err != nil {
 		return "", err
 	}

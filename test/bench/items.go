@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"fmt"
 	"net"
@@ -19,7 +20,10 @@ import (
 type itemTarget struct {
 	address    string
 	consistent bool
-	idle       chan *connection
+	signer     signer
+	// tls is nil for a server in the clear.
+	tls  *tls.Config
+	idle chan *connection
 }
 
 type connection struct {
@@ -29,11 +33,7 @@ type connection struct {
 	response      bytes.Buffer
 }
 
-// Neither server checks the signature.
-const sdkHeaders = "Content-Type: application/x-amz-json-1.0\r\nUser-Agent: henge-bench\r\nAccept-Encoding: identity\r\n" +
-	"X-Amz-Date: 20260101T000000Z\r\nAmz-Sdk-Request: attempt=1; max=3\r\n" +
-	"Authorization: AWS4-HMAC-SHA256 Credential=bench/20260101/us-east-1/dynamodb/aws4_request, SignedHeaders=content-type;host;x-amz-date;x-amz-target, " +
-	"Signature=0000000000000000000000000000000000000000000000000000000000000000\r\n"
+const sdkHeaders = "User-Agent: henge-bench\r\nAccept-Encoding: identity\r\nAmz-Sdk-Request: attempt=1; max=3\r\n"
 
 const callTime = 30 * time.Second
 
@@ -47,11 +47,14 @@ func (t *itemTarget) call(ctx context.Context, operation string, fill func([]byt
 		if c.Conn, err = new(net.Dialer).DialContext(ctx, "tcp", t.address); err != nil {
 			return err
 		}
+		if t.tls != nil {
+			c.Conn = tls.Client(c.Conn, t.tls)
+		}
 		c.responses = bufio.NewReader(c)
 	}
 	c.body = fill(c.body[:0])
-	c.request = fmt.Appendf(c.request[:0], "POST / HTTP/1.1\r\nHost: %s\r\nX-Amz-Target: DynamoDB_20120810.%s\r\nAmz-Sdk-Invocation-Id: %s\r\n%sContent-Length: %d\r\n\r\n%s",
-		t.address, operation, uuid.New(), sdkHeaders, len(c.body), c.body)
+	c.request = t.signer.appendHeaders(append(c.request[:0], "POST / HTTP/1.1\r\n"...), t.address, operation, c.body)
+	c.request = fmt.Appendf(c.request, "Amz-Sdk-Invocation-Id: %s\r\n%sContent-Length: %d\r\n\r\n%s", uuid.New(), sdkHeaders, len(c.body), c.body)
 	if err = c.exchange(); err == nil {
 		err = use(c.response.Bytes())
 	}

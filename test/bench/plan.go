@@ -12,7 +12,7 @@ const (
 
 var allParts = []string{
 	"tunable", "puts", "gets", "increments", "transactions", "idle", "failover", "growth", "repair", "capacity", "metering", "flood",
-	"index", "stream", "cache", "backfill", "dynamodb",
+	"index", "stream", "cache", "backfill", "dynamodb", "security",
 }
 
 // plan returns the trials, with those that are compared side by side, and what is asked of them.
@@ -66,13 +66,21 @@ func plan() (trials []*trial, targets func() []target) {
 		dynaliteGets   = add("GetItem", dynalite, load(ordered, workload.ReadOnly, fewKeys), "dynamodb")
 		doorStrongGets = add("Consistent GetItem", door, load(ordered, workload.ReadOnly, fewKeys), "dynamodb")
 	)
+	// Each secured trial runs next to the same in the clear.
+	var secureds [][2]*trial
+	for _, like := range []*trial{tunableInOne, tunablePuts, orderedPuts, gets, doorPuts, doorGets} {
+		secureds = append(secureds, [2]*trial{
+			add(like.what+", secured", system{like.system.name, secured(like.system.start)}, like.measure, "security"),
+			add(like.what+", in the clear", like.system, like.measure, "security"),
+		})
+	}
 	for _, t := range append([]*trial{growing, repairing, spreadKeys, hotKey, scaling, flooding, indexed, strong, strongLatency, streaming, caching, building}, overheads...) {
 		t.once = true
 	}
 	return trials, func() []target {
 		rate := func(t *trial) series { return t.series(perSecond) }
 		put, alone := latencies.series(putLatency), flooding.series(victimP99[noFlood])
-		return []target{
+		targets := []target{
 			atLeast(3, one.name, "writes / etcd's", rate(tunableInOne).over(rate(etcdPuts))),
 			atLeast(1.5, several.name, "writes / etcd's", rate(tunablePuts).over(rate(etcdPuts))),
 			atMost(2, "s", one.name, "time to ready", tunableInOne.series(readySeconds)),
@@ -117,5 +125,9 @@ func plan() (trials []*trial, targets func() []target) {
 			atLeast(2, "dynamodb", "eventual GetItem / dynalite's", rate(doorGets).over(rate(dynaliteGets))),
 			atLeast(2, "dynamodb", "consistent GetItem / dynalite's", rate(doorStrongGets).over(rate(dynaliteGets))),
 		}
+		for _, pair := range secureds {
+			targets = append(targets, atMost(20, "%", "security", "throughput lost: "+pair[0].String(), lostTo(pair[0], pair[1])))
+		}
+		return targets
 	}
 }
