@@ -89,6 +89,8 @@ func TestAGrantOnPartitionsGoesByValueAndByLeadingColumns(t *testing.T) {
 	s.as(ada, "Get", get("7.0", "1"))
 	s.refused(codes.PermissionDenied, "these rows", ada, "Get", get("7", "2"))
 	s.refused(codes.PermissionDenied, "these rows", ada, "Get", get("20", "5"))
+	require.Equal(t, "{'revoked':1}", s.do("Revoke", "{'role':'ada','grants':[{'permission':'PERMISSION_SELECT','table':'t',"+
+		"'partitions':[{'key':[{'number':'7'},{'int':1}]},{'key':[{'int':200}]}]}]}"))
 }
 
 func TestGrantsOutliveATruncationAndEndWithTheirTable(t *testing.T) {

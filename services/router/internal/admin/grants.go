@@ -3,6 +3,7 @@ package admin
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -68,10 +69,11 @@ func checkedGrant(snapshot *catalog.Snapshot, asked *hengev1.Grant) (*hengev1.Gr
 		return nil, err
 	}
 	g.Keyspace = table.Definition.Keyspace
-	return g, checkGrantLimits(table, g)
+	return g, conformLimits(table, g)
 }
 
-func checkGrantLimits(table *schema.Table, g *hengev1.Grant) error {
+// conformLimits gives equal limits one form, so that a revocation finds them however it spells them.
+func conformLimits(table *schema.Table, g *hengev1.Grant) error {
 	if len(g.Columns) > limits.GrantColumns || len(g.Partitions) > limits.GrantPartitions {
 		return fault.New(fault.LimitExceeded, "a grant names at most %d columns and %d partitions; make several", limits.GrantColumns, limits.GrantPartitions)
 	}
@@ -85,7 +87,9 @@ func checkGrantLimits(table *schema.Table, g *hengev1.Grant) error {
 			return fault.New(fault.InvalidRequest, "a user's own rows are those whose column %q is their name, so it must be text", table.Partition[0].Name)
 		}
 	}
+	byKey := map[string]*hengev1.Partition{}
 	for _, partition := range g.Partitions {
+		var key []byte
 		if len(partition.Key) == 0 || len(partition.Key) > len(table.Partition) {
 			return fault.New(fault.InvalidRequest, "a partition of a grant on %s has from 1 to %d values", table.FullName(), len(table.Partition))
 		}
@@ -95,12 +99,18 @@ func checkGrantLimits(table *schema.Table, g *hengev1.Grant) error {
 				err = fault.New(fault.MissingKey, "key column %q needs a value", table.Partition[i].Name)
 			}
 			if err == nil {
-				_, err = table.Partition[i].Conform(v)
+				v, err = table.Partition[i].Conform(v)
 			}
 			if err != nil {
 				return err
 			}
+			partition.Key[i], key = v.Proto(), value.AppendSortKey(key, v)
 		}
+		byKey[string(key)] = partition
+	}
+	g.Partitions = nil
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		g.Partitions = append(g.Partitions, byKey[key])
 	}
 	return nil
 }
