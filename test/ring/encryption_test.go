@@ -28,7 +28,7 @@ func TestAKeyThatDoesNotFitChangesNothing(t *testing.T) {
 		return func() {
 			file, err := node.Disk.Create(cluster.Dir+"/data-keys.json", vfs.WriteCategoryUnspecified)
 			require.NoError(t, err)
-			_, err = file.Write(content)
+			_, err = file.Write(bytes.Clone(content))
 			require.NoError(t, err)
 			require.NoError(t, file.Close())
 		}
