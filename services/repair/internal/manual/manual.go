@@ -51,7 +51,7 @@ func (r *Runner) Repair(ctx context.Context, request *hengev1.RepairRequest) (_ 
 	if call.scope, err = r.resolve(ctx, request); err != nil {
 		return nil, err
 	}
-	tokens := signer{r.Ring.Catalog.Current().Cluster.PageKey, request}
+	tokens := sealer{r.Ring.Catalog.Current().Cluster.PageKey, request}
 	if call.RepairProgress, err = tokens.open(); err != nil {
 		return nil, err
 	}

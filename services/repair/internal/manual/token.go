@@ -1,7 +1,9 @@
 package manual
 
 import (
-	"crypto/hmac"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
@@ -13,32 +15,37 @@ import (
 
 var errForeignToken = fault.New(fault.InvalidPageToken, "the resume token is not from a repair of this keyspace and table; pass it back unchanged, or begin again without one")
 
-// signer makes and checks the tokens of one request. A token says what to attest, so it has to be genuine.
-type signer struct {
+// sealer makes and opens the tokens of one request. A token says what to attest, so it has to be genuine. It has
+// rows' keys, which whoever may repair need not be allowed to read, so it is encrypted.
+type sealer struct {
 	key     []byte
 	request *hengev1.RepairRequest
 }
 
-func (s signer) sign(progress []byte) []byte {
-	mac := hmac.New(sha256.New, s.key)
-	fmt.Fprintf(mac, "repair %q %q ", s.request.Keyspace, s.request.Table)
-	mac.Write(progress)
-	return mac.Sum(nil)
+// box has a key for this request's tokens alone. It cannot fail with one of this size.
+func (s sealer) box() cipher.AEAD {
+	key, _ := hkdf.Key(sha256.New, s.key, nil, fmt.Sprintf("repair %q %q", s.request.Keyspace, s.request.Table), 32)
+	block, _ := aes.NewCipher(key)
+	box, _ := cipher.NewGCMWithRandomNonce(block)
+	return box
 }
 
-func (s signer) seal(progress *clusterv1.RepairProgress) string {
+func (s sealer) seal(progress *clusterv1.RepairProgress) string {
 	encoded, _ := progress.MarshalVT() // Generated marshalling fails only in foreign types.
-	return base64.RawURLEncoding.EncodeToString(append(s.sign(encoded), encoded...))
+	return base64.RawURLEncoding.EncodeToString(s.box().Seal(nil, nil, encoded, nil))
 }
 
 // open returns the progress in the request's token, or none if it has no token.
-func (s signer) open() (*clusterv1.RepairProgress, error) {
+func (s sealer) open() (*clusterv1.RepairProgress, error) {
 	progress := &clusterv1.RepairProgress{Counts: &hengev1.RepairResponse{}}
 	if s.request.ResumeToken == "" {
 		return progress, nil
 	}
 	token, err := base64.RawURLEncoding.DecodeString(s.request.ResumeToken)
-	if err != nil || len(token) < sha256.Size || !hmac.Equal(token[:sha256.Size], s.sign(token[sha256.Size:])) || progress.UnmarshalVT(token[sha256.Size:]) != nil {
+	if err == nil {
+		token, err = s.box().Open(nil, nil, token, nil)
+	}
+	if err != nil || progress.UnmarshalVT(token) != nil {
 		return nil, errForeignToken
 	}
 	return progress, nil
