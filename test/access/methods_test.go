@@ -166,3 +166,13 @@ func TestEveryMethodIsRefusedWithoutCredentialsAndWithoutItsGrant(t *testing.T) 
 		})
 	}
 }
+
+func TestMetadataIsBoundedBeforeAnyLogin(t *testing.T) {
+	s := start(t, cluster.Options{Ranges: 1})
+	ask := func(tokenBytes int) error {
+		_, err := hengev1.NewAccessServiceClient(s.conn).WhoAmI(cluster.User{Token: strings.Repeat("x", tokenBytes)}.In(t.Context()), &hengev1.WhoAmIRequest{})
+		return err
+	}
+	require.ErrorContains(t, ask(16<<10), "token is wrong")
+	require.ErrorContains(t, ask(64<<10), "header list size")
+}

@@ -2,10 +2,13 @@ package access_test
 
 import (
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
@@ -59,7 +62,9 @@ func TestBadGrantsAreRefusedWithTheCause(t *testing.T) {
 	s := start(t, cluster.Options{Ranges: 1})
 	s.do("CreateTable", "{'table':{'name':'t','columns':[{'name':'p','type':'int'}],'partitionKey':['p']}}")
 	for g, cause := range map[string]string{
-		"'table':'t'": "needs a permission",
+		"'table':'t'":     "needs a permission",
+		"'permission':-1": "permission -1 is unknown",
+		"'permission':40": "permission 40 is unknown",
 		"'permission':'PERMISSION_ALTER','table':'t','columns':['p']":                        "only SELECT and MODIFY",
 		"'permission':'PERMISSION_SELECT','keyspace':'main','ownRows':true":                  "on a table",
 		"'permission':'PERMISSION_CREATE','table':'t'":                                       "for a keyspace",
@@ -103,6 +108,33 @@ func TestGrantsOutliveATruncationAndEndWithTheirTable(t *testing.T) {
 	s.createTable("t", "")
 	s.refused(codes.PermissionDenied, "lacks", ada, "Get", keyed)
 	require.NotContains(t, s.as(ada, "WhoAmI", "{}"), "grants")
+}
+
+func TestATableThatIsMadeAsItsNamesakeIsDroppedGetsNoneOfItsGrants(t *testing.T) {
+	s := start(t, cluster.Options{Ranges: 1})
+	s.createTable("t", "")
+	s.do("CreateRole", "{'name':'team'}")
+	tables, ctx := hengev1.NewSchemaServiceClient(s.conn), s.root.In(t.Context())
+	create := &hengev1.CreateTableRequest{Table: &hengev1.Table{Name: "t", Columns: []*hengev1.Column{{Name: "p", Type: "text"}}, PartitionKey: []string{"p"}}}
+	for range 10 {
+		s.do("Grant", "{'role':'team','grants':[{'permission':'PERMISSION_SELECT','table':'t'}]}")
+		var racing errgroup.Group
+		var made atomic.Bool
+		for range 4 {
+			racing.Go(func() error {
+				for !made.Load() {
+					if _, err := tables.CreateTable(ctx, create); status.Code(err) != codes.AlreadyExists {
+						made.Store(true)
+						return err
+					}
+				}
+				return nil
+			})
+		}
+		s.do("DropTable", "{'table':'t'}")
+		require.NoError(t, racing.Wait())
+		require.NotContains(t, s.do("ListRoles", "{'name':'team'}"), "grants")
+	}
 }
 
 func TestTheLedgerChargesTheUser(t *testing.T) {

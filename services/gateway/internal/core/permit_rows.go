@@ -8,6 +8,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/edit"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/record"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway/internal/access"
@@ -100,12 +101,18 @@ func (c *Core) returned(ctx context.Context, t *table, stored *clusterv1.Page) *
 	page := &Page{table: t, stored: stored}
 	caller, err := c.Users.Caller(ctx)
 	switch {
-	case err != nil:
+	// A repeated request id is answered with the first write's rows if the fingerprints match, as a caller can make them.
+	case err != nil, page.Len() > 0 && !t.holds(stored.Rows[0].Key):
 		page.stored = nil
 	case page.Len() > 0 && !caller.Has(access.Select, access.ScopeOf(t.Table)):
 		page.shows = caller.Reach(access.Select, t.Table, t.Row(stored.Rows[0].Key, record.Record{})).Includes
 	}
 	return page
+}
+
+func (t *table) holds(key []byte) bool {
+	id, _, _ := keys.Locate(key)
+	return id == t.Id
 }
 
 // veil takes the details out of a leader's refusal of a row that the caller may not wholly read.

@@ -49,6 +49,9 @@ func (c *Core) ChangeRole(ctx context.Context, change *clusterv1.ChangePrincipal
 func permitRoleChange(caller access.Caller, change *clusterv1.ChangePrincipal, issues bool) error {
 	grants := slices.Concat(change.Grant, change.Revoke)
 	for _, g := range grants {
+		if hengev1.Permission_name[int32(g.Permission)] == "" {
+			return fault.New(fault.InvalidRequest, "permission %d is unknown", g.Permission)
+		}
 		for _, permission := range []access.Permission{access.Authorize, g.Permission} {
 			if err := caller.Need(permission, asWideAs(g)); err != nil {
 				return err

@@ -28,6 +28,8 @@ import (
 
 const (
 	maxStreamsPerConnection = 256
+	// maxMetadataBytes is read before a caller has logged in. gRPC's own limit is 16 MiB.
+	maxMetadataBytes = 32 << 10
 	// streamWindow bounds what a caller can send on a stream before the door reads it.
 	streamWindow     = 256 << 10
 	connectionWindow = 16 << 20
@@ -77,7 +79,7 @@ func Serve(env environment.Env, socket net.Listener, secure *tls.Config, c *core
 		grpc.Creds(transport), grpc.ConnectionTimeout(stallPatience),
 		grpc.ForceServerCodecV2(codec.Codec{}),
 		grpc.InTapHandle(makeAbortable),
-		grpc.MaxRecvMsgSize(limits.RequestBytes),
+		grpc.MaxRecvMsgSize(limits.RequestBytes), grpc.MaxHeaderListSize(maxMetadataBytes),
 		grpc.MaxConcurrentStreams(maxStreamsPerConnection),
 		grpc.StaticStreamWindowSize(streamWindow), grpc.StaticConnWindowSize(connectionWindow),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),

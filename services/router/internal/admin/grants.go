@@ -115,8 +115,27 @@ func conformLimits(table *schema.Table, g *hengev1.Grant) error {
 	return nil
 }
 
-// endOrphanGrants removes those on keyspaces and tables that are gone. It follows a drop, and in case that was
-// cut short it precedes a create, so that nothing inherits the grants of its namesake.
+// create is change for a new keyspace or table. It commits only on a catalog without orphan grants, which a drop
+// leaves for a moment, or for good if it is cut short. So nothing inherits the grants of its namesake.
+func (a *Admin) create(ctx context.Context, name string, edit func(*catalog.Snapshot, *catalog.Change) error) error {
+	for {
+		orphans := false
+		err := a.change(ctx, name, func(snapshot *catalog.Snapshot, change *catalog.Change) error {
+			if orphans = len(withoutOrphans(snapshot)) > 0; orphans {
+				return nil
+			}
+			return edit(snapshot, change)
+		})
+		if err != nil || !orphans {
+			return err
+		}
+		if err := a.endOrphanGrants(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// endOrphanGrants removes those on keyspaces and tables that are gone.
 func (a *Admin) endOrphanGrants(ctx context.Context) error {
 	for len(withoutOrphans(a.Cache.Current())) > 0 {
 		err := a.change(ctx, "router.end_grants", func(snapshot *catalog.Snapshot, change *catalog.Change) error {

@@ -32,10 +32,10 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 	case request.RangeCount > limits.KeyspaceRanges:
 		return nil, fault.New(fault.LimitExceeded, "a keyspace starts with at most %d ranges", limits.KeyspaceRanges)
 	}
-	if err := cmp.Or(schema.CheckMode(request.DefaultMode), checkOptions(request.Options), a.endOrphanGrants(ctx)); err != nil {
+	if err := cmp.Or(schema.CheckMode(request.DefaultMode), checkOptions(request.Options)); err != nil {
 		return nil, err
 	}
-	err = a.change(ctx, "router.create_keyspace", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
+	err = a.create(ctx, "router.create_keyspace", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		if _, err := snapshot.FindKeyspace(request.Name); err == nil {
 			return fault.New(fault.AlreadyExists, "keyspace %s already exists", request.Name)
 		}

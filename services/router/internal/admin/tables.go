@@ -32,11 +32,8 @@ func (a *Admin) createTable(ctx context.Context, request *hengev1.CreateTableReq
 	if slices.ContainsFunc(d.Indexes, func(ix *hengev1.Index) bool { return ix.Kind == hengev1.IndexKind_INDEX_KIND_VIEW }) {
 		return nil, fault.New(fault.InvalidRequest, "a new table cannot come with a view; add that with CreateIndex")
 	}
-	if err := a.endOrphanGrants(ctx); err != nil {
-		return nil, err
-	}
 	var table *clusterv1.Table
-	err = a.change(ctx, "router.create_table", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
+	err = a.create(ctx, "router.create_table", func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		keyspace, err := snapshot.FindKeyspace(d.Keyspace)
 		if err != nil {
 			return err
