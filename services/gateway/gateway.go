@@ -130,7 +130,7 @@ func (g *Gateway) start(ctx context.Context, config Config) (err error) {
 			return fmt.Errorf("add the administrator %s: %w", founder.Name, err)
 		}
 	}
-	g.parts.Go(func(ctx context.Context) { confirmUsers(ctx, requests) })
+	g.parts.Go(func(ctx context.Context) { confirmUsers(ctx, requests, config.Etcd) })
 	return g.openDoors(config, requests)
 }
 

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"time"
 
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/grpc/connectivity"
+
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/credential"
@@ -55,20 +58,15 @@ func (g *Gateway) loadUsers(ctx context.Context, config Config) (*access.Directo
 	return users, nil
 }
 
-// confirmUsers runs until ctx ends. It asks nothing while there are no users.
-func confirmUsers(ctx context.Context, c *core.Core) {
+// confirmUsers runs until ctx ends. While there are no users, it relies on etcd for as long as that is connected.
+func confirmUsers(ctx context.Context, c *core.Core, etcd *clientv3.Client) {
 	for ctx.Err() == nil {
-		if _, changed := c.Users.Current(); c.Users.Open() {
-			select {
-			case <-changed:
-			case <-ctx.Done():
-			}
-			continue
-		}
 		next := time.Now().Add(usersInterval)
-		asking, cancel := context.WithTimeout(ctx, usersPatience)
-		_ = c.RefreshUsers(asking) // Without a router, no request is served either.
-		cancel()
+		if !c.Users.Open() || etcd.ActiveConnection().GetState() != connectivity.Ready {
+			asking, cancel := context.WithTimeout(ctx, usersPatience)
+			_ = c.RefreshUsers(asking) // Without a router, no request is served either.
+			cancel()
+		}
 		lifecycle.Sleep(ctx, time.Until(next))
 	}
 }

@@ -108,23 +108,29 @@ func TestAGatewayThatHearsNoRevocationsStopsAnsweringFromItsCache(t *testing.T) 
 	s.awaitCode(codes.OK, s.root, "Get", eventual)
 }
 
-func TestARevocationReachesAGatewayAndRouterThatAreCutOffFromEtcd(t *testing.T) {
+func TestTheFirstUserAndARevocationReachAGatewayAndRouterThatAreCutOffFromEtcd(t *testing.T) {
+	t.Parallel()
 	var far *clientv3.Client
-	s := start(t, cluster.Options{
+	s := &site{t: t, Cluster: cluster.Start(t, cluster.Options{
 		Ranges:  1,
 		Router:  func(config *router.Config) { config.Etcd = cmp.Or(far, config.Etcd) },
 		Gateway: func(config *gateway.Config) { config.Etcd = cmp.Or(far, config.Etcd) },
-	})
+	})}
+	s.conn = s.Conn(0)
 	s.createTable("t", "")
-	ada := s.AddUser(s.root, "ada", grant("SELECT main t"))
 	far, sever := s.SeverableEtcd()
 	s.Network.Cut("gateway-1", "router-2")
 	s.Network.Cut("gateway-2", "router-1")
 	s.AddRouter()
 	s.AddGateway()
 	cutOff := s.through(1)
-	cutOff.awaitCode(codes.OK, ada, "Get", keyed)
+	cutOff.awaitCode(codes.OK, cluster.User{}, "Get", keyed)
 	sever()
+
+	s.root = s.AddUser(cluster.User{}, "root")
+	cutOff.awaitCode(codes.Unauthenticated, cluster.User{}, "Get", keyed)
+	ada := s.AddUser(s.root, "ada", grant("SELECT main t"))
+	cutOff.awaitCode(codes.OK, ada, "Get", keyed)
 	s.do("Revoke", revokeSelect)
 	cutOff.awaitCode(codes.PermissionDenied, ada, "Get", keyed)
 }

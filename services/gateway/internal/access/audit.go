@@ -12,14 +12,19 @@ import (
 const (
 	// An event that repeats is logged at once, and then with its count after repeatTime.
 	repeatTime = time.Minute
-	// Beyond so many different events in that time, a user's are counted together.
-	maxRepeating = 10_000
+	// Beyond so many different events of one kind in that time, a user's are counted together.
+	maxRepeating = 200
 )
 
 // event has names alone: no secret, and nothing from a row.
 type event struct {
 	Origin
 	kind, user, detail string
+}
+
+// rest stands for all of a user's events of its kind that are not listed.
+func (e event) rest() event {
+	return event{kind: e.kind, user: e.user, detail: "too many different events to list"}
 }
 
 type repeats struct {
@@ -34,9 +39,13 @@ type audit struct {
 	mu sync.Mutex
 	// repeating is nil once the log is closed.
 	repeating map[event]*repeats
+	// different counts those by their rest.
+	different map[event]int
 }
 
-func newAudit(log *slog.Logger) *audit { return &audit{log: log, repeating: map[event]*repeats{}} }
+func newAudit(log *slog.Logger) *audit {
+	return &audit{log: log, repeating: map[event]*repeats{}, different: map[event]int{}}
+}
 
 func (a *audit) write(e event, more ...slog.Attr) {
 	attributes := []slog.Attr{slog.String("event", e.kind), slog.String("user", e.user)}
@@ -54,13 +63,15 @@ func (a *audit) repeatable(e event) {
 		return
 	}
 	a.mu.Lock()
-	if len(a.repeating) >= maxRepeating && a.repeating[e] == nil {
-		e = event{kind: e.kind, user: e.user, detail: "too many different events to list"}
-	}
 	r, closed := a.repeating[e], a.repeating == nil
+	if r == nil && a.different[e.rest()] >= maxRepeating {
+		e = e.rest()
+		r = a.repeating[e]
+	}
 	if r != nil {
 		r.count++
 	} else if first := e; !closed {
+		a.different[e.rest()]++
 		a.repeating[e] = &repeats{timer: time.AfterFunc(repeatTime, func() { a.conclude(first) })}
 	}
 	a.mu.Unlock()
@@ -73,6 +84,9 @@ func (a *audit) conclude(e event) {
 	a.mu.Lock()
 	r := a.repeating[e]
 	delete(a.repeating, e)
+	if a.different[e.rest()]--; a.different[e.rest()] == 0 {
+		delete(a.different, e.rest())
+	}
 	a.mu.Unlock()
 	if r != nil && r.count > 0 {
 		a.write(e, slog.Int("repeats", r.count))

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/catalog"
@@ -34,6 +35,8 @@ type Session struct {
 	// An anonymous session has no credential.
 	user, credential string
 	userID           uint64
+	// expires is set for a certificate.
+	expires time.Time
 	// own is set if Henge itself is the caller.
 	own bool
 }
@@ -92,7 +95,9 @@ func (d *Directory) ByCertificate(origin Origin, certificate *x509.Certificate) 
 	case now.Before(certificate.NotBefore) || now.After(certificate.NotAfter):
 		return nil, d.refuse(origin, h.Name, "the client certificate has expired, or is not valid yet")
 	default:
-		return d.admit(origin, h), nil
+		session := d.admit(origin, h)
+		session.expires = certificate.NotAfter
+		return session, nil
 	}
 }
 
@@ -157,8 +162,8 @@ func (d *Directory) Caller(ctx context.Context) (Caller, error) {
 		return Caller{}, d.refuse(s.origin, "", "the cluster now has users; connect again with credentials")
 	}
 	h, found := d.current.Load().holders[s.credential]
-	if !found || h.Id != s.userID {
-		return Caller{}, d.refuse(s.origin, s.user, "the credential has been revoked; connect again with another")
+	if !found || h.Id != s.userID || !s.expires.IsZero() && d.env.Now().After(s.expires) {
+		return Caller{}, d.refuse(s.origin, s.user, "the credential has been revoked, or has expired; connect again with another")
 	}
 	return Caller{d, s, h.rights()}, nil
 }

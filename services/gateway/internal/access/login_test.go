@@ -117,10 +117,12 @@ func TestOneKindOfCredentialDoesNotPassForAnother(t *testing.T) {
 
 	certificate, err := x509.ParseCertificate(der)
 	require.NoError(t, err)
-	_, err = d.ByCertificate(origin, certificate)
+	session, err := d.ByCertificate(origin, certificate)
 	require.NoError(t, err)
 	d.env.Now = func() time.Time { return time.Now().Add(2 * time.Hour) }
 	_, err = d.ByCertificate(origin, certificate)
+	require.ErrorContains(t, err, "expired")
+	_, err = d.Caller(With(t.Context(), session))
 	require.ErrorContains(t, err, "expired")
 }
 
@@ -150,6 +152,10 @@ func TestTheAuditLogCountsRepeatsAndStaysBounded(t *testing.T) {
 		for i := range 2 * maxRepeating {
 			_ = caller.Need(Drop, Scope{"main", fmt.Sprint(i)})
 		}
+		for range 20 {
+			require.NoError(t, caller.PaceOwnChange())
+		}
+		require.ErrorContains(t, caller.PaceOwnChange(), "too often")
 		d.Close()
 		require.Less(t, strings.Count(log.String(), "\n"), maxRepeating+10)
 		require.Contains(t, log.String(), fmt.Sprint("repeats=", maxRepeating-1))

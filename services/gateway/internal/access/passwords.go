@@ -38,12 +38,15 @@ type passwords struct {
 	right map[string][]byte
 	// A name's allowance refuses nobody, or anyone could lock a user out. Without it, each try takes a slow hash.
 	ofPair, ofAddress, ofName *allowances
+	// ownChanges is for users who change their credentials.
+	ownChanges *allowances
 }
 
 func newPasswords() *passwords {
 	return &passwords{
 		key: []byte(rand.Text()), hashing: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)), right: map[string][]byte{},
 		ofPair: newAllowances(10, 5*time.Second), ofAddress: newAllowances(50, time.Second), ofName: newAllowances(100, time.Second),
+		ownChanges: newAllowances(20, 10*time.Second),
 	}
 }
 
@@ -108,6 +111,20 @@ func (p *passwords) inTurn(ctx context.Context, hash func()) error {
 	case <-ctx.Done():
 		return errBusy
 	}
+}
+
+// PaceOwnChange refuses a user who changes their credentials too often. That needs no grant, and each time
+// takes a write to etcd and lines of the audit log.
+func (c Caller) PaceOwnChange() error {
+	p := c.directory.passwords
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	own := p.ownChanges.of(attempt{name: c.Name()})
+	if own.spent() {
+		return fault.New(fault.Overloaded, "user %s has changed their credentials too often; wait 10 seconds", c.Name())
+	}
+	count(1, own)
+	return nil
 }
 
 // Issue is credential.Issue, in turn with the other slow hashes.

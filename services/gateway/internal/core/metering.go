@@ -13,6 +13,12 @@ import (
 var ErrUnmetered = fault.New(fault.InvalidRequest, "this gateway runs with --unmetered, so it knows nothing of costs; ask another, or start it without that")
 
 func (c *Core) permitMetering(ctx context.Context, r rule) (access.Caller, error) {
+	// These are answered without a router, and so would be by a gateway that hears of no revocation.
+	if !c.Users.Fresh() {
+		if err := c.RefreshUsers(ctx); err != nil {
+			return access.Caller{}, err
+		}
+	}
 	caller, err := c.follow(ctx, r)
 	if err == nil && c.metering == nil {
 		err = ErrUnmetered

@@ -65,6 +65,10 @@ func permitRoleChange(caller access.Caller, change *clusterv1.ChangePrincipal, i
 		return caller.NeedSuperuser("manage users and roles")
 	case !credentials && len(grants) == 0:
 		return fault.New(fault.InvalidRequest, "name something to change")
+	case len(change.DropCredentials) > limits.RoleCredentials:
+		return fault.New(fault.LimitExceeded, "a user has at most %d credentials", limits.RoleCredentials)
+	case credentials && !caller.Superuser():
+		return caller.PaceOwnChange()
 	default:
 		return nil
 	}

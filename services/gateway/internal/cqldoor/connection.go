@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"fmt"
 	"io"
 	"net"
 	"net/netip"
-	"runtime"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +18,7 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/wire"
+	"github.com/hengedb/henge/services/gateway/internal/observation"
 )
 
 const (
@@ -156,7 +154,7 @@ func (c *connection) sendAll() {
 var encoders = sync.Pool{New: func() any { return new(wire.Encoder) }}
 
 func (c *connection) write(batch []reply) (err error) {
-	defer c.door.survive(&err)
+	defer observation.Survive(c.door.env.Log, fault.Internal, &err)
 	if err := c.socket.SetWriteDeadline(time.Now().Add(stallPatience)); err != nil {
 		return err
 	}
@@ -168,18 +166,4 @@ func (c *connection) write(batch []reply) (err error) {
 		encoders.Put(encoder)
 	}
 	return err
-}
-
-// survive is deferred, and turns a panic into an error.
-func (d *Door) survive(err *error) {
-	cause := recover()
-	if cause == nil {
-		return
-	}
-	// Any other cause might quote a value.
-	if _, ok := cause.(runtime.Error); !ok {
-		cause = fmt.Sprintf("%T", cause)
-	}
-	d.env.Log.Error("the CQL door panicked", "cause", cause, "stack", string(debug.Stack()))
-	*err = fault.New(fault.Internal, "the gateway met a bug, and its log has the details; a write may have taken effect")
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
@@ -48,7 +49,7 @@ func (x *exchange) run() {
 
 // answer fails only if it could not begin, or by a bug.
 func (x *exchange) answer() (err error) {
-	defer x.door.survive(&err)
+	defer observation.Survive(x.door.env.Log, fault.Internal, &err)
 	if err := x.decode(); err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func (x *exchange) decode() error {
 }
 
 func (x *exchange) handle(ctx context.Context) (err error) {
-	defer x.door.survive(&err)
+	defer observation.Survive(x.door.env.Log, fault.Internal, &err)
 	switch x.header.Opcode {
 	case wire.Execute:
 		return x.execute(ctx)

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/wire"
+	"github.com/hengedb/henge/services/gateway/internal/observation"
 )
 
 const (
@@ -50,7 +52,7 @@ func (p *patientReader) Read(into []byte) (int, error) {
 // receiveAll returns when the client has left, or with an error after which nothing that it sends can be trusted,
 // as when its credential has been revoked. So a browser's HTTP request ends at its first line, whatever its body holds.
 func (c *connection) receiveAll() (h wire.Header, err error) {
-	defer c.door.survive(&err)
+	defer observation.Survive(c.door.env.Log, fault.Internal, &err)
 	for err == nil {
 		if c.arriving.allow(0); c.in.Await() != nil {
 			return h, nil

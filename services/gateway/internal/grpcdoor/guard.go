@@ -15,6 +15,7 @@ import (
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
+	"github.com/hengedb/henge/services/gateway/internal/observation"
 )
 
 const (
@@ -92,7 +93,8 @@ func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 	return &service
 }
 
-func (d *Door) run(ctx context.Context, operation *operation, handle func(context.Context) error) error {
+func (d *Door) run(ctx context.Context, operation *operation, handle func(context.Context) error) (failure error) {
+	defer observation.Survive(d.env.Log, fault.OutcomeUnknown, &failure)
 	d.running.Add(1)
 	defer d.running.Add(-1)
 	defer callOf(ctx).ticket.Release()

@@ -164,7 +164,8 @@ func (p *pipeline) answer(c *hengev1.Call, ticket admission.Ticket, refusal erro
 	defer cancel()
 
 	reply := &hengev1.Reply{Id: c.Id}
-	err := p.door.operations[methodOf(c)].observe(ctx, func(ctx context.Context) error {
+	err := p.door.operations[methodOf(c)].observe(ctx, func(ctx context.Context) (err error) {
+		defer observation.Survive(p.door.env.Log, fault.OutcomeUnknown, &err)
 		if refusal != nil {
 			return refusal
 		}
