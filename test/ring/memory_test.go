@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
@@ -56,14 +57,13 @@ func TestAnswersAreChargedByTheirValues(t *testing.T) {
 	}
 
 	for _, call := range []*hengev1.Call{get, update} {
-		// Nobody takes this pipeline's replies, so after the first few they stay with the gateway.
+		// Nobody takes this pipeline's replies, so once its window is full they stay with the gateway. A call that
+		// comes while an answer is being made is refused, so there is no telling how many that takes.
 		ctx, hangUp := context.WithCancel(t.Context())
-		stream, err := r.through(0).Pipeline(ctx)
+		stream, err := r.through(0, grpc.WithStaticStreamWindowSize(64<<10)).Pipeline(ctx)
 		require.NoError(t, err)
-		for range 6 {
-			require.NoError(t, stream.Send(&hengev1.PipelineRequest{Calls: []*hengev1.Call{call}}))
-		}
 		r.eventually(func() bool {
+			assert.NoError(t, stream.Send(&hengev1.PipelineRequest{Calls: []*hengev1.Call{call}}))
 			failure, ok := fault.FromStatus(tryGet())
 			return ok && failure.Reason == fault.Overloaded
 		})

@@ -191,14 +191,21 @@ func TestARouterThatDiesMidCommitLeavesAllOrNothingAndNoLock(t *testing.T) {
 func TestASlowTransactionThatHoldsNobodyUpIsNotAbandoned(t *testing.T) {
 	r := startOrdered(t, cluster.Options{})
 	r.settled(6, 5, 5)
+	// The decision, and any copy of it, is held until the locks are older than one that is wanted may get.
+	heldUntil := sync.OnceValue(func() time.Time { return time.Now().Add(40 * quickTick) })
+	var abandoned atomic.Bool
 	r.Network.Intercept(func(m cluster.Message) {
+		if m.Request.GetLead().GetResolve() != nil {
+			abandoned.Store(true)
+		}
 		if evaluate := m.Request.GetLead().GetEvaluate(); m.From == "router-1" && evaluate.GetAttempt() != nil && !evaluate.Prepare {
-			time.AfterFunc(2*time.Second, func() { m.Deliver(m.Done) })
+			time.AfterFunc(time.Until(heldUntil()), func() { m.Deliver(m.Done) })
 			return
 		}
 		m.Deliver(m.Done)
 	})
 	require.NoError(t, r.transact("", deposit(0, 1, nil), deposit(1, 1, nil), deposit(2, 1, nil)))
+	require.False(t, abandoned.Load())
 	require.Equal(t, []string{"1", "1", "1"}, r.balances(3))
 }
 

@@ -15,9 +15,9 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 )
 
-// A leader asks the anchor to end an attempt whose lock has been held for so long. While nobody waits, an attempt
-// that is only slow is left its request's time: the next would be no faster.
-const wantedLockTicks, unwantedLockTicks = 15, 100
+// lockTicks is how long a lock that holds something up is kept before its leader asks the anchor to end the attempt.
+// Otherwise an attempt that is only slow is left its request's time: the next would be no faster.
+const lockTicks = 15
 
 var errLocked = fault.New(fault.Timeout, "a transaction kept the row locked until the request ran out of time, and nothing was changed; retry")
 
@@ -169,7 +169,7 @@ func (l *leader) ageLocks() {
 			return true
 		})
 		held.ticks++
-		lingers := held.ticks >= unwantedLockTicks || held.ticks >= wantedLockTicks && held.wanted
+		lingers := held.wanted && held.ticks >= lockTicks || time.Duration(held.ticks)*l.TickTime >= limits.RequestTime
 		if lingers && !held.finished && !held.resolving {
 			held.resolving = true
 			l.term.Go(func(ctx context.Context) { l.askAnchor(ctx, held) })
