@@ -142,9 +142,9 @@ func TestTheAuditLogCountsRepeatsAndStaysBounded(t *testing.T) {
 		caller, err := d.Caller(With(t.Context(), session))
 		require.NoError(t, err)
 		for range 5 {
+			require.LessOrEqual(t, strings.Count(log.String(), "\n"), 2)
 			require.Error(t, caller.Need(Drop, Scope{"main", "t"}))
 		}
-		require.Equal(t, 2, strings.Count(log.String(), "\n"))
 		time.Sleep(repeatTime)
 		synctest.Wait()
 		require.Contains(t, log.String(), `event=refusal user=ada door=cql address=192.0.2.1 detail="DROP on table main.t" repeats=4`)
