@@ -114,8 +114,9 @@ const (
 	GrantColumns    = 1000
 	GrantPartitions = 100
 	// A password's bytes.
-	LeastPassword, Password = 8, 256
-	CertificateBytes        = 16 << 10
+	LeastPassword    = 8
+	Password         = 256
+	CertificateBytes = 16 << 10
 )
 
 // Times.
