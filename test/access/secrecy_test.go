@@ -189,3 +189,24 @@ func TestAnIndexTellsHowManyRowsItHasReadOnlyToThoseWhoMayReadThem(t *testing.T)
 	require.NotContains(t, s.as(ada, "DescribeTable", "{'table':'t'}"), "rowsRead")
 	require.NotContains(t, s.as(ada, "AlterTable", "{'table':'t','setTags':{'a':'b'}}"), "rowsRead")
 }
+
+func TestAnAttributeIsNotReadUnderTheNameOfAnIndexsPart(t *testing.T) {
+	s := start(t, cluster.Options{Ranges: 1})
+	const index = "'indexes':[{'name':'i','partitionKey':[{'column':'tags','type':'set<text>','part':'PART_VALUES'}]}]"
+	const row = "'row':{'p':{'text':'a'},'tags':{'set':{'values':[{'text':'x'}]}}"
+	query := func(table, column string) string {
+		return "{'table':'" + table + "','index':'i','key':{'values(tags)':{'text':'x'}},'columns':['" + column + "']}"
+	}
+	for _, mode := range []string{"ORDERED", "TUNABLE"} {
+		s.createTable(mode, ",'mode':'MODE_"+mode+"',"+index)
+		s.do("Put", "{'table':'"+mode+"',"+row+",'values(tags)':{'text':'MARKER'}}}")
+		user := s.AddUser(s.root, mode, grant("SELECT main "+mode+" tags"))
+		require.Equal(t, "{'rows':[{'columns':{'p':{'text':'a'}}}]}", s.as(user, "Query", query(mode, "p")))
+		s.refused(codes.PermissionDenied, "a column", user, "Query", query(mode, "values(tags)"))
+	}
+
+	s.do("CreateTable", "{'table':{'name':'closed','columns':[{'name':'p','type':'text'},{'name':'tags','type':'set<text>'}],'partitionKey':['p'],"+index+"}}")
+	s.do("Put", "{'table':'closed',"+row+"}}")
+	ada := s.AddUser(s.root, "ada", grant("SELECT main closed tags"))
+	require.Equal(t, "{'rows':[{'columns':{'values(tags)':{'text':'x'}}}]}", s.as(ada, "Query", query("closed", "values(tags)")))
+}

@@ -48,8 +48,10 @@ func (c *Core) permitRead(ctx context.Context, bill *Bill, t *table, read *Read)
 	needed := slices.Concat(read.Columns, schema.ColumnsIn(read.Filter))
 	if t.index != nil {
 		// An index calls a collection's keys and values by names of its own, and its source is needed instead.
+		// Where the table can have a column of such a name, that may be what is read.
 		needed = slices.DeleteFunc(needed, func(name string) bool {
-			return slices.ContainsFunc(partsIn(t.index), func(part *schema.Column) bool { return part.Name == name })
+			_, unknown := t.base.Column(name)
+			return unknown != nil && slices.ContainsFunc(partsIn(t.index), func(part *schema.Column) bool { return part.Name == name })
 		})
 		// Which rows it has, and their order, tell of these.
 		needed = append(needed, schema.ColumnsIn(t.index.Filter)...)
