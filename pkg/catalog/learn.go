@@ -74,3 +74,8 @@ func (s *Snapshot) Unpublished(keyspace *clusterv1.Keyspace) (runs []descriptor.
 	}
 	return runs
 }
+
+// Ending reports whether a descriptor ends a move that the published token map still has as switched.
+func Ending(keyspace *clusterv1.Keyspace, r *clusterv1.Range) bool {
+	return r.Phase != descriptor.Switched && descriptor.TokenMap(keyspace.Ranges).At(r.FirstToken).GetPhase() == descriptor.Switched
+}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"go.etcd.io/raft/v3/raftpb"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
@@ -31,6 +33,40 @@ func (r *ring) holdMoves(phase clusterv1.Phase) *atomic.Int64 {
 		}
 	})
 	return &held
+}
+
+func TestARangeOutlivesALeaderThatAloneSawItsMoveEnd(t *testing.T) {
+	r := startPlanned(t, cluster.Options{Ranges: 1})
+	r.addNodes(1)
+	// From the move's last step on, the followers hear of no commit, and hold no election.
+	var leader atomic.Pointer[string]
+	var reports atomic.Int64
+	r.Network.Intercept(func(m cluster.Message) {
+		if next := m.Request.GetLead().GetReshape().GetRange(); next.GetPhase() == descriptor.Steady && next.GetLastReplica() == 4 {
+			leader.Store(&m.To)
+		}
+		switch {
+		case leader.Load() == nil:
+		case m.Request.GetReport() != nil:
+			reports.Add(1)
+		case m.Request.GetRaft() != nil:
+			m.Request = proto.CloneOf(m.Request)
+			for _, message := range m.Request.GetRaft().Messages {
+				if message.Commit = 0; raftpb.MessageType(message.Type) == raftpb.MsgPreVote {
+					return
+				}
+			}
+		}
+		m.Deliver(m.Done)
+	})
+	require.NoError(t, r.decommission("storage-3"))
+	r.eventually(func() bool { return reports.Load() > 20 && r.status().Ranges[0].Range.Leaving == "" })
+	require.True(t, r.status().Ranges[0].Unsettled)
+
+	cluster.LosePower(r.Nodes[slices.IndexFunc(r.Nodes, func(node *cluster.Node) bool { return node.Name == *leader.Load() })])
+	r.Network.Heal()
+	r.eventually(func() bool { return r.tryPut(quorum, key(1)) == nil })
+	r.eventually(func() bool { return !r.status().Ranges[0].Unsettled })
 }
 
 func TestAMoveSurvivesTheDeathOfAnyParty(t *testing.T) {

@@ -39,7 +39,7 @@ func (a *Admin) Status(ctx context.Context, request *hengev1.StatusRequest) *hen
 			status := &hengev1.RangeStatus{
 				Keyspace: keyspace.Name, Range: describeRange(snapshot, r), Leader: snapshot.Node(summary.Leader).GetName(),
 				Bytes: summary.Bytes, MovedBytes: summary.JoinedBytes,
-				Unsettled: placement.Unsettled(r, keyspace.Replication, summary.Condemned, snapshot.Node),
+				Unsettled: placement.Unsettled(r, keyspace.Replication, summary.Condemned, snapshot.Node) || catalog.Ending(keyspace, r),
 			}
 			if summary.Repaired != 0 {
 				status.RepairAgeSeconds = new(uint64(max(a.Env.Now().Sub(time.UnixMicro(summary.Repaired)), 0) / time.Second))

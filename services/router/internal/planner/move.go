@@ -62,7 +62,7 @@ func (t *term) move(ctx context.Context, k *task) (err error) {
 		case known.Epoch > p.r.Epoch:
 			k.progress = newProgress(known)
 			continue
-		case p.r.Phase == descriptor.Steady:
+		case p.r.Phase == descriptor.Steady && t.published(k.Keyspace, p.r):
 			return t.conclude(ctx, k, r)
 		}
 
@@ -103,7 +103,7 @@ func (t *term) advance(ctx context.Context, k *task) error {
 	if t.hopeless(k.progress) && r.Phase == descriptor.Filling {
 		return enter(descriptor.Abandon(r), nil)
 	}
-	if err := t.publish(ctx, k.Keyspace, r); err != nil {
+	if err := t.publish(ctx, k.Keyspace, r); err != nil || r.Phase == descriptor.Steady {
 		return err
 	}
 	if r.Phase == descriptor.Filling {
@@ -145,7 +145,7 @@ func (t *term) confirmSwitch(ctx context.Context, k *task) (*clusterv1.Range, er
 	}
 }
 
-// conclude publishes the end of a move that was last seen as during.
+// conclude reports the end of a move that was last seen as during.
 func (t *term) conclude(ctx context.Context, k *task, during *clusterv1.Range) error {
 	r, joiner, leaver := k.progress.r, descriptor.InRole(during, descriptor.Joining), descriptor.InRole(during, descriptor.Leaving)
 	var err error
@@ -158,8 +158,6 @@ func (t *term) conclude(ctx context.Context, k *task, during *clusterv1.Range) e
 		t.moved.Add(ctx, 1)
 		k.log.Info("a move has finished")
 	}
-	if t.publish(ctx, k.Keyspace, r) == nil {
-		t.push(ctx, dropped.GetNodeId())
-	}
+	t.push(ctx, dropped.GetNodeId())
 	return err
 }

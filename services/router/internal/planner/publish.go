@@ -8,23 +8,30 @@ import (
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/link"
+	"github.com/hengedb/henge/pkg/quorum"
 	"github.com/hengedb/henge/services/router/internal/survey"
 )
 
 const errUnpublished = wait("the token map to be published")
 
-// publishLearned writes to etcd all the descriptors that the cache has learned. Those that come while
+// publishLearned writes to etcd the descriptors that the cache has learned. Those that come while
 // one write is in flight share the next.
 func (t *term) publishLearned(ctx context.Context) error {
+	ended := t.endedMoves(ctx)
+	due := func(snapshot *catalog.Snapshot, keyspace *clusterv1.Keyspace) []descriptor.TokenMap {
+		return slices.DeleteFunc(snapshot.Unpublished(keyspace), func(run descriptor.TokenMap) bool {
+			return catalog.Ending(keyspace, run[0]) && !ended[rangeID{keyspace.Id, run[0].Id}]
+		})
+	}
 	t.publishing.Lock()
 	defer t.publishing.Unlock()
 	known := t.Cache.Current()
-	more := slices.ContainsFunc(known.Keyspaces, func(keyspace *clusterv1.Keyspace) bool { return len(known.Unpublished(keyspace)) > 0 })
+	more := slices.ContainsFunc(known.Keyspaces, func(keyspace *clusterv1.Keyspace) bool { return len(due(known, keyspace)) > 0 })
 	for more {
 		err := t.update(ctx, func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 			more = false
 			for _, keyspace := range snapshot.Keyspaces {
-				for _, run := range snapshot.Unpublished(keyspace) {
+				for _, run := range due(snapshot, keyspace) {
 					if !change.PutRanges(keyspace, run) {
 						more = true
 						return nil
@@ -38,6 +45,20 @@ func (t *term) publishLearned(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// endedMoves returns the ranges whose move's end is unpublished, and known to a majority of the new replicas. Until
+// then they may need the leaving replica's vote, and publishing would end that replica.
+func (t *term) endedMoves(ctx context.Context) map[rangeID]bool {
+	ended, known := map[rangeID]bool{}, t.Cache.Current()
+	for _, keyspace := range known.Keyspaces {
+		for _, run := range known.Unpublished(keyspace) {
+			if r := run[0]; catalog.Ending(keyspace, r) {
+				ended[rangeID{keyspace.Id, r.Id}] = quorum.Majority(r).Met(t.inspect(ctx, keyspace.Id, r).current())
+			}
+		}
+	}
+	return ended
 }
 
 // update returns once the cache has the change.
@@ -54,17 +75,18 @@ func (t *term) update(ctx context.Context, edit func(*catalog.Snapshot, *catalog
 // publish succeeds once etcd has a descriptor, or a later one. Nodes make and end replicas by what is
 // published, so each step of a range is before the next is taken.
 func (t *term) publish(ctx context.Context, keyspace uint64, r *clusterv1.Range) error {
-	published := func() bool {
-		return descriptor.TokenMap(t.Cache.Current().Keyspace(keyspace).GetRanges()).At(r.FirstToken).GetEpoch() >= r.Epoch
-	}
-	if published() {
+	if t.published(keyspace, r) {
 		return nil
 	}
 	t.Cache.Learn(keyspace, r)
-	if err := t.publishLearned(ctx); err != nil || published() {
+	if err := t.publishLearned(ctx); err != nil || t.published(keyspace, r) {
 		return err
 	}
 	return errUnpublished
+}
+
+func (t *term) published(keyspace uint64, r *clusterv1.Range) bool {
+	return descriptor.TokenMap(t.Cache.Current().Keyspace(keyspace).GetRanges()).At(r.FirstToken).GetEpoch() >= r.Epoch
 }
 
 // push hands the catalog to a node that has a replica to make or end, in case it is cut off from etcd.
