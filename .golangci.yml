@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [programs]
+
 linters:
   default: standard
   enable:

@@ -33,6 +33,10 @@ SCHEMA     ?= 0
 SUITE   ?=
 WEATHER ?=
 
+# What `make test-programs` runs against, from conda-forge. ONLY picks packages.
+PROGRAMS := docker-compose=5.5.1 kubernetes-helm=4.2.0 minio-server=2025.01.20.14.49.07 prometheus=2.34.0
+ONLY     ?= ./test/programs/...
+
 DYNALITE := 4.0.0
 TOOLS    := $(CURDIR)/build/tools
 VENV     := $(CURDIR)/build/clients/venv
@@ -42,7 +46,7 @@ GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
 export CGO_ENABLED := 0
 
 .PHONY: cassandra cassandra-stop cql-record cql-differential
-.PHONY: build run test test-clients race chaos bench generate lint lint-clients verify tools linters generators clients dynalite
+.PHONY: build run test test-clients test-programs race chaos bench generate lint lint-clients verify tools linters generators clients programs dynalite
 
 build:
 	go build -o build/henge ./cmd/henge
@@ -55,6 +59,9 @@ test:
 
 test-clients: build clients
 	"$(VENV)/bin/python" test/clients/run.py build/henge $(SUITE) $(if $(WEATHER),--weather "$(WEATHER)")
+
+test-programs: programs
+	PATH="$(CURDIR)/build/programs/bin:$$PATH" go test -tags programs -p 1 $(ONLY)
 
 # The race detector needs cgo, and so a C compiler. It makes whole clusters so slow that two packages' worth
 # at once would run requests out of time.
@@ -87,7 +94,7 @@ generate: generators
 
 lint: linters
 	"$(TOOLS)/golangci-lint" run
-	go vet ./...
+	go vet -tags programs ./...
 	"$(TOOLS)/buf" lint
 
 lint-clients: clients
@@ -124,6 +131,10 @@ clients:
 		{ npm ci --include=dev && cat package.json package-lock.json > node_modules/.pins; }; }
 	@cd test/clients && { cmp -s pom.xml "$(JARS)/pins" || { echo "installing test/clients/pom.xml" && rm -rf "$(JARS)" && \
 		mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory="$(JARS)" && cp pom.xml "$(JARS)/pins"; }; }
+
+programs:
+	@grep -qsx "$(PROGRAMS)" build/programs/pins || { rm -rf build/programs && \
+		micromamba create --yes --quiet --prefix "$(CURDIR)/build/programs" --channel conda-forge $(PROGRAMS) && echo "$(PROGRAMS)" > build/programs/pins; }
 
 # What the benchmark compares the DynamoDB door with.
 dynalite:

@@ -1,0 +1,2 @@
+// Package programs holds the tests that need other programs than Go: see `make test-programs`.
+package programs
