@@ -89,6 +89,7 @@ func (c *Client) pick(ctx context.Context, shunned *session) (*session, *fault.E
 	if best == nil {
 		return nil, c.unreachable()
 	}
+	best.noteTrace(ctx)
 	return best, nil
 }
 

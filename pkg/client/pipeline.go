@@ -74,7 +74,8 @@ func openPipeline(life context.Context, conn *grpc.ClientConn, address string) (
 // do fills in the call's id, timeout and trace context, sends it, and waits for the reply.
 func (p *pipeline) do(ctx context.Context, call *hengev1.Call, effect effect) (*hengev1.Reply, *fault.Error) {
 	id := p.lastID.Add(1)
-	call.Id, call.TimeoutMillis, call.Traceparent = id, timeoutMillis(ctx), traceparent(ctx)
+	headers := traceHeaders(ctx)
+	call.Id, call.TimeoutMillis, call.Traceparent, call.Tracestate = id, timeoutMillis(ctx), headers["traceparent"], headers["tracestate"]
 	encoded, failure := encodeCall(call)
 	if failure != nil {
 		return nil, failure

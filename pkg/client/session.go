@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,8 +11,10 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/hengedb/henge/pkg/forced"
 	"github.com/hengedb/henge/pkg/limits"
 )
 
@@ -30,6 +33,8 @@ type session struct {
 	conn     *grpc.ClientConn
 	pipeline *pipeline
 	patience patience
+	// viewer is the URL to which a trace's id is added, or empty if the gateway exports none.
+	viewer string
 	// hangUp closes the connection, which fails whatever is in flight.
 	hangUp func()
 	// calls counts what is in flight, for balancing.
@@ -55,7 +60,9 @@ func openSession(life context.Context, address string, patience patience, securi
 	detach := context.AfterFunc(life, closeConn)
 	s := &session{address: address, conn: conn, patience: patience, hangUp: func() { detach(); closeConn() }}
 
-	if err = s.probe(life); err == nil {
+	var header metadata.MD
+	if err = s.probe(life, grpc.Header(&header)); err == nil {
+		s.viewer = strings.Join(header.Get(forced.ViewerHeader), "")
 		s.pipeline, err = openPipeline(life, conn, address)
 	}
 	if err != nil {
@@ -90,10 +97,10 @@ func (s *session) watch(life context.Context) error {
 }
 
 // probe asks for a sign of life. A gateway that is unwell still gives better errors than none.
-func (s *session) probe(life context.Context) error {
+func (s *session) probe(life context.Context, options ...grpc.CallOption) error {
 	ctx, cancel := context.WithTimeout(life, s.patience.probe)
 	defer cancel()
-	_, err := grpc_health_v1.NewHealthClient(s.conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
+	_, err := grpc_health_v1.NewHealthClient(s.conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{}, options...)
 	if status.Code(err) == codes.DeadlineExceeded {
 		return errSilent
 	}

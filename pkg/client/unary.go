@@ -36,6 +36,11 @@ func (c *Client) Access() hengev1.AccessServiceClient {
 	return hengev1.NewAccessServiceClient(anyGateway{c})
 }
 
+// Statements runs CQL and PartiQL. A statement whose outcome is unknown is never repeated.
+func (c *Client) Statements() hengev1.StatementServiceClient {
+	return hengev1.NewStatementServiceClient(anyGateway{c})
+}
+
 // Status reports on the cluster's nodes and ranges.
 func (c *Client) Status(ctx context.Context) (*hengev1.StatusResponse, error) {
 	return c.Cluster().Status(ctx, &hengev1.StatusRequest{})

@@ -4,10 +4,7 @@ import (
 	"context"
 	"time"
 
-	"go.opentelemetry.io/otel/propagation"
-	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc/mem"
-	"google.golang.org/grpc/metadata"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/codec"
@@ -49,24 +46,4 @@ func timeoutMillis(ctx context.Context) uint32 {
 		timeout = min(timeout, time.Until(deadline))
 	}
 	return uint32(max(1, timeout.Milliseconds()))
-}
-
-func traceparent(ctx context.Context) string {
-	return traceHeaders(ctx)["traceparent"]
-}
-
-func withTraceMetadata(ctx context.Context) context.Context {
-	for name, header := range traceHeaders(ctx) {
-		ctx = metadata.AppendToOutgoingContext(ctx, name, header)
-	}
-	return ctx
-}
-
-func traceHeaders(ctx context.Context) map[string]string {
-	if !trace.SpanContextFromContext(ctx).IsValid() {
-		return nil
-	}
-	headers := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, headers)
-	return headers
 }

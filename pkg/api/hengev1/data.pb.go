@@ -82,7 +82,9 @@ type Call struct {
 	//	*Call_Query
 	//	*Call_TransactWrite
 	//	*Call_TransactGet
-	Request       isCall_Request `protobuf_oneof:"request"`
+	Request isCall_Request `protobuf_oneof:"request"`
+	// The W3C trace state that goes with traceparent.
+	Tracestate    string `protobuf:"bytes,20,opt,name=tracestate,proto3" json:"tracestate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -206,6 +208,13 @@ func (x *Call) GetTransactGet() *TransactGetRequest {
 		}
 	}
 	return nil
+}
+
+func (x *Call) GetTracestate() string {
+	if x != nil {
+		return x.Tracestate
+	}
+	return ""
 }
 
 type isCall_Request interface {
@@ -490,7 +499,7 @@ const file_henge_v1_data_proto_rawDesc = "" +
 	"\n" +
 	"\x13henge/v1/data.proto\x12\bhenge.v1\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\x1a\x1ahenge/v1/transaction.proto\"7\n" +
 	"\x0fPipelineRequest\x12$\n" +
-	"\x05calls\x18\x01 \x03(\v2\x0e.henge.v1.CallR\x05calls\"\xe0\x03\n" +
+	"\x05calls\x18\x01 \x03(\v2\x0e.henge.v1.CallR\x05calls\"\x80\x04\n" +
 	"\x04Call\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12%\n" +
 	"\x0etimeout_millis\x18\x02 \x01(\rR\rtimeoutMillis\x12 \n" +
@@ -502,7 +511,10 @@ const file_henge_v1_data_proto_rawDesc = "" +
 	"\x05query\x18\b \x01(\v2\x16.henge.v1.QueryRequestH\x00R\x05query\x12G\n" +
 	"\x0etransact_write\x18\t \x01(\v2\x1e.henge.v1.TransactWriteRequestH\x00R\rtransactWrite\x12A\n" +
 	"\ftransact_get\x18\n" +
-	" \x01(\v2\x1c.henge.v1.TransactGetRequestH\x00R\vtransactGetB\t\n" +
+	" \x01(\v2\x1c.henge.v1.TransactGetRequestH\x00R\vtransactGet\x12\x1e\n" +
+	"\n" +
+	"tracestate\x18\x14 \x01(\tR\n" +
+	"tracestateB\t\n" +
 	"\arequest\"=\n" +
 	"\x10PipelineResponse\x12)\n" +
 	"\areplies\x18\x01 \x03(\v2\x0f.henge.v1.ReplyR\areplies\"\xc9\x03\n" +
