@@ -16,6 +16,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/test/program"
 )
 
 const (
@@ -39,7 +40,7 @@ type api struct {
 func connect(t *testing.T, address string) api {
 	connection, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
 	require.NoError(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*program.Patience)
 	t.Cleanup(func() {
 		cancel()
 		connection.Close()
@@ -107,7 +108,7 @@ func (a api) scan(level hengev1.Consistency) (ids []string) {
 
 func (a api) awaitStatus(what string, check func(*hengev1.StatusResponse) bool) {
 	a.t.Helper()
-	eventually(a.t, what, func() bool {
+	program.Eventually(a.t, what, func() bool {
 		status, err := a.cluster.Status(a.ctx, &hengev1.StatusRequest{})
 		return err == nil && check(status)
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/test/program"
 )
 
 const (
@@ -98,7 +99,7 @@ func (b *bank) serve(id string) error {
 }
 
 func insist(ctx context.Context, call func() error) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(program.Patience); ; time.Sleep(20 * time.Millisecond) {
 		err := call()
 		if !fault.Transient(err) && !fault.Is(err, fault.Conflict) || time.Now().After(deadline) || ctx.Err() != nil {
 			return err
@@ -139,7 +140,7 @@ func (b *bank) awaitBusiness() {
 		goals[teller] = b.rounds[teller].Load() + 10
 	}
 	for teller, goal := range goals {
-		eventually(b.t, "the writes go on", func() bool {
+		program.Eventually(b.t, "the writes go on", func() bool {
 			require.NoError(b.t, context.Cause(b.broken))
 			return b.rounds[teller].Load() >= goal
 		})

@@ -3,8 +3,6 @@
 package processes
 
 import (
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,13 +11,15 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/test/program"
 )
 
 var children = []string{"etcd-1", "gateway-1", "metering-1", "repair-1", "router-1", "storage-1", "storage-2", "storage-3"}
 
 // cluster is an address and a directory, and the `henge up` that last ran on them.
 type cluster struct {
-	*program
+	*program.Process
 	api
 	t         *testing.T
 	host, dir string
@@ -27,7 +27,7 @@ type cluster struct {
 }
 
 func newCluster(t *testing.T) *cluster {
-	return &cluster{t: t, host: claimHost(t), dir: filepath.Join(t.TempDir(), "data")}
+	return &cluster{t: t, host: program.ClaimHost(t), dir: filepath.Join(t.TempDir(), "data")}
 }
 
 // inBothModes runs the test with each value of --processes.
@@ -48,21 +48,21 @@ func (c *cluster) upArgs(flags ...string) []string {
 // up returns once the cluster is ready.
 func (c *cluster) up(flags ...string) *cluster {
 	c.t.Helper()
-	c.program = start(c.t, c.env, c.upArgs(flags...)...)
+	c.Process = program.Start(c.t, c.env, c.upArgs(flags...)...)
 	// Children that outlive the test by a moment could still be writing to its directory.
-	program := c.program
+	up := c.Process
 	c.t.Cleanup(func() {
 		pids := c.pids()
-		program.kill()
+		up.Kill()
 		awaitGone(c.t, pids)
 	})
-	awaitReady(c.program, c.host+":7401")
+	c.AwaitReady(c.host + ":7401")
 	c.api = connect(c.t, c.host+":7400")
 	return c
 }
 
 // service starts one service by hand, in the place that it has in `henge up`.
-func (c *cluster) service(name string, flags ...string) *program {
+func (c *cluster) service(name string, flags ...string) *program.Process {
 	c.t.Helper()
 	kind, number, _ := strings.Cut(name, "-")
 	args := []string{kind, "--name", name, "--host", c.host}
@@ -72,7 +72,7 @@ func (c *cluster) service(name string, flags ...string) *program {
 	if kind == "storage" {
 		args = append(args, "--port", strconv.Itoa(7500+10*int(number[0]-'1')))
 	}
-	return start(c.t, c.env, append(args, flags...)...)
+	return program.Start(c.t, c.env, append(args, flags...)...)
 }
 
 // pids returns the contents of the pid files, by name.
@@ -99,14 +99,14 @@ func (c *cluster) killChild(name string) {
 	c.t.Helper()
 	pid := c.pids()[name]
 	c.signal(name, syscall.SIGKILL)
-	eventually(c.t, name+"'s pid file is gone", func() bool { return c.pids()[name] != pid })
+	program.Eventually(c.t, name+"'s pid file is gone", func() bool { return c.pids()[name] != pid })
 }
 
 // pause returns once the child has stopped running.
 func (c *cluster) pause(name string) {
 	c.t.Helper()
 	c.signal(name, syscall.SIGSTOP)
-	eventually(c.t, name+" is paused", func() bool { return state(c.pids()[name]) == 'T' })
+	program.Eventually(c.t, name+" is paused", func() bool { return state(c.pids()[name]) == 'T' })
 }
 
 // state is the letter that ps shows for a process, or 0 if there is no such process.
@@ -121,31 +121,6 @@ func state(pid int) byte {
 func awaitGone(t *testing.T, pids map[string]int) {
 	t.Helper()
 	for name, pid := range pids {
-		eventually(t, name+" is gone", func() bool { return state(pid) == 0 || state(pid) == 'Z' })
+		program.Eventually(t, name+" is gone", func() bool { return state(pid) == 0 || state(pid) == 'Z' })
 	}
-}
-
-func awaitReady(p *program, address string) {
-	p.t.Helper()
-	eventually(p.t, address+" is ready", func() bool {
-		select {
-		case <-p.exited:
-			p.t.Fatal("the process exited before it was ready")
-		default:
-		}
-		status, _ := get(address, "/readyz")
-		return status == http.StatusOK
-	})
-}
-
-// get returns the status and body of a page, or 0 if nothing answers.
-func get(address, path string) (int, string) {
-	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
-	response, err := client.Get("http://" + address + path)
-	if err != nil {
-		return 0, err.Error()
-	}
-	defer response.Body.Close()
-	body, _ := io.ReadAll(response.Body)
-	return response.StatusCode, string(body)
 }

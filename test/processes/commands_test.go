@@ -8,14 +8,16 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/test/program"
 )
 
 // henge runs a command against the cluster, and returns what it printed.
 func (c *cluster) henge(status int, args ...string) string {
 	c.t.Helper()
-	p := start(c.t, []string{"HENGE_ADDR=" + c.host}, args...)
-	require.Equal(c.t, status, p.wait(), "henge %q printed:\n%s", args, &p.output)
-	return p.output.String()
+	p := program.Start(c.t, []string{"HENGE_ADDR=" + c.host}, args...)
+	require.Equal(c.t, status, p.Wait(), "henge %q printed:\n%s", args, p.Output())
+	return p.Output()
 }
 
 func TestTheCommandLineFromEndToEnd(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/test/cql/wire"
+	"github.com/hengedb/henge/test/program"
 )
 
 func TestFlagsMoveTheCQLDoorOrCloseIt(t *testing.T) {
@@ -28,12 +29,12 @@ func TestFlagsMoveTheCQLDoorOrCloseIt(t *testing.T) {
 		}
 		c := newCluster(t).up(mode, "--cql-port", "9123", "--cql-advertise", "127.0.0.2")
 		moved, usual := c.host+":9123", c.host+":9042"
-		eventually(t, "the greeting names the door", func() bool { return strings.Contains(c.output.String(), "CQL       "+moved) })
+		program.Eventually(t, "the greeting names the door", func() bool { return strings.Contains(c.Output(), "CQL       "+moved) })
 		require.Equal(t, []string{"127.0.0.2", ""}, []string{shownAt(moved), shownAt(usual)})
 
-		c.terminate()
+		c.Terminate()
 		require.Equal(t, c.up(mode).host, shownAt(usual))
-		c.terminate()
+		c.Terminate()
 		c.up(mode, "--no-cql")
 		require.Empty(t, shownAt(usual))
 	})

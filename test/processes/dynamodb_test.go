@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/test/program"
 )
 
 // listTables returns the body of the answer to a request for that host name, which is only a header.
@@ -16,7 +18,7 @@ func listTables(t *testing.T, address, name string) string {
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+address, strings.NewReader("{}"))
 	require.NoError(t, err)
 	request.Host, request.Header["X-Amz-Target"] = name, []string{"DynamoDB_20120810.ListTables"}
-	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}).Do(request)
+	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: program.Patience}).Do(request)
 	require.NoError(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
@@ -28,20 +30,20 @@ func TestFlagsMoveTheDynamoDBDoorOrCloseIt(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string) {
 		c := newCluster(t).up(mode, "--dynamodb-port", "8123", "--dynamodb-keyspace", "shop", "--dynamodb-hosts", "db.test, other.test")
 		moved, usual := c.host+":8123", c.host+":8000"
-		eventually(t, "the greeting names the door", func() bool { return strings.Contains(c.output.String(), "http://"+moved) })
+		program.Eventually(t, "the greeting names the door", func() bool { return strings.Contains(c.Output(), "http://"+moved) })
 		require.Regexp(t, `ResourceNotFoundException.*shop`, listTables(t, moved, moved))
 		c.henge(0, "keyspace", "create", "shop")
 		c.henge(0, "table", "create", "orders", "id:text", "--key", "id", "--keyspace", "shop")
 		c.henge(0, "table", "create", "stock", "id:text", "--key", "id")
 		require.JSONEq(t, `{"TableNames": ["orders"]}`, listTables(t, moved, "other.test:8123"))
 		require.Contains(t, listTables(t, moved, "stranger.test"), "--dynamodb-hosts")
-		status, _ := get(usual, "/")
+		status, _ := program.Get(usual, "/")
 		require.Zero(t, status)
 
-		c.terminate()
+		c.Terminate()
 		require.JSONEq(t, `{"TableNames": ["stock"]}`, listTables(t, c.up(mode).host+":8000", usual))
-		c.terminate()
-		status, _ = get(c.up(mode, "--no-dynamodb").host+":8000", "/")
+		c.Terminate()
+		status, _ = program.Get(c.up(mode, "--no-dynamodb").host+":8000", "/")
 		require.Zero(t, status)
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/pkg/masterkey"
+	"github.com/hengedb/henge/test/program"
 )
 
 // files returns the contents of those whose paths, within the cluster's directory, begin with a prefix.
@@ -29,8 +30,8 @@ func (c *cluster) files(prefix string) map[string][]byte {
 }
 
 func (c *cluster) upWith(secrets string, flags ...string) {
-	c.program = start(c.t, nil, c.upArgs(append(flags, "--secrets", secrets)...)...)
-	c.await("Ctrl-C")
+	c.Process = program.Start(c.t, nil, c.upArgs(append(flags, "--secrets", secrets)...)...)
+	c.AwaitOutput("Ctrl-C", 1)
 }
 
 func holding(files map[string][]byte, marker string) (paths []string) {
@@ -48,23 +49,23 @@ func TestAfterInitNoFileHoldsARow(t *testing.T) {
 	c := newCluster(t).up()
 	c.henge(0, "table", "create", "canaries", "id:text", "v:text", "n:int", "--key", "id")
 	c.henge(0, "put", "canaries", "id="+before, "v="+before)
-	c.terminate()
+	c.Terminate()
 	require.NotEmpty(t, holding(c.files("storage-1"), before))
 
-	require.Zero(t, start(t, nil, "init", "--secrets", secrets).wait())
+	require.Zero(t, program.Start(t, nil, "init", "--secrets", secrets).Wait())
 	secured := func(status int, args ...string) string { return c.henge(status, append(args, "--secrets", secrets)...) }
 	c.upWith(secrets, "--processes", "--log-level", "debug")
 	secured(0, "put", "canaries", "id="+after, "v="+after)
 	require.Contains(t, secured(1, "put", "canaries", "id="+after, "--if", "v = '"+before+"'"), "the condition is false")
 	secured(0, "key", "rotate")
-	eventually(t, "every node has the new key", func() bool { return strings.Contains(secured(0, "key", "status"), "can be retired") })
+	program.Eventually(t, "every node has the new key", func() bool { return strings.Contains(secured(0, "key", "status"), "can be retired") })
 	secured(0, "key", "retire")
 	pids := c.pids()
-	c.kill()
+	c.Kill()
 	awaitGone(t, pids)
 
 	files := c.files("")
-	files["the log"] = []byte(c.output.String())
+	files["the log"] = []byte(c.Output())
 	require.Empty(t, holding(files, before))
 	require.Empty(t, holding(files, after))
 	require.Contains(t, strings.Join(holding(files, "canaries"), " "), "etcd-1")

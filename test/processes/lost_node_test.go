@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/test/program"
 )
 
 func TestUpRebuildsAnEmptiedNodeOnlyWhenThatIsSafe(t *testing.T) {
@@ -16,21 +18,21 @@ func TestUpRebuildsAnEmptiedNodeOnlyWhenThatIsSafe(t *testing.T) {
 		c := newCluster(t).up(mode)
 		require.NoError(t, c.createTable(table))
 		ids := c.fill("before", all)
-		c.terminate()
+		c.Terminate()
 		away := t.TempDir()
 		for _, name := range []string{"storage-2", "storage-3"} {
 			require.NoError(t, os.Rename(filepath.Join(c.dir, name), filepath.Join(away, name)))
 		}
 
 		require.ElementsMatch(t, ids, c.up(mode).scan(one))
-		c.terminate()
-		require.Contains(t, c.output.String(), "storage nodes: 1, without storage-2 and storage-3")
+		c.Terminate()
+		require.Contains(t, c.Output(), "storage nodes: 1, without storage-2 and storage-3")
 		require.NoDirExists(t, filepath.Join(c.dir, "storage-2"))
 
 		require.NoError(t, os.Rename(filepath.Join(away, "storage-2"), filepath.Join(c.dir, "storage-2")))
 		c.up(mode, quickPlans).awaitReplicas(16, 16, 16)
 		require.ElementsMatch(t, ids, c.scan(all))
-		require.Contains(t, c.output.String(), "its replicas are being rebuilt")
+		require.Contains(t, c.Output(), "its replicas are being rebuilt")
 	})
 }
 
@@ -42,8 +44,8 @@ func TestANodeWithACorruptFileIsRebuiltWithinItsProcess(t *testing.T) {
 	for round := range 10 {
 		ids = append(ids, c.fill(fmt.Sprint(round), all)...)
 	}
-	c.terminate()
-	c.up().terminate() // A start moves the log's rows into a table file.
+	c.Terminate()
+	c.up().Terminate() // A start moves the log's rows into a table file.
 	files, err := filepath.Glob(filepath.Join(c.dir, "storage-2", "pebble", "*.sst"))
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
@@ -55,9 +57,9 @@ func TestANodeWithACorruptFileIsRebuiltWithinItsProcess(t *testing.T) {
 	}
 
 	c.up(quickPlans)
-	eventually(t, "the damaged database is deleted", func() bool {
+	program.Eventually(t, "the damaged database is deleted", func() bool {
 		require.ElementsMatch(t, ids, c.scan(quorum))
-		return c.said("its damaged database is deleted")
+		return c.Said("its damaged database is deleted")
 	})
 	c.awaitReplicas(16, 16, 16)
 	require.ElementsMatch(t, ids, c.scan(all))

@@ -18,6 +18,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/test/program"
 )
 
 // dialWithoutRetries returns a client that hides no failure.
@@ -123,27 +124,27 @@ func TestKillingMeteringFailsNoRequestAndLosesNoUnit(t *testing.T) {
 	kill := func() { c.killChild("metering-1") }
 	for range 3 {
 		_, before := tally.Total()
-		eventually(t, "the ledger has caught up with the last outage", func() bool {
+		program.Eventually(t, "the ledger has caught up with the last outage", func() bool {
 			written := ledger(c.ctx, db)
 			return t.Failed() || written["ordered"][1]+written["tunable"][1] > before
 		})
 		kill()
 		killedAt := rounds.Load()
-		eventually(t, "requests go on without metering", func() bool { return t.Failed() || rounds.Load() > killedAt+60 })
-		kill = c.service("metering-1").kill
+		program.Eventually(t, "requests go on without metering", func() bool { return t.Failed() || rounds.Load() > killedAt+60 })
+		kill = c.service("metering-1").Kill
 	}
 	stop()
 
 	reported := unitsByTable(tally.Consumed())
 	require.Len(t, reported, 2)
-	eventually(t, "the ledger has every unit", func() bool {
+	program.Eventually(t, "the ledger has every unit", func() bool {
 		written := ledger(c.ctx, db)
 		return !slices.ContainsFunc([]string{"ordered", "tunable"}, func(table string) bool {
 			return written[table][0] < reported[table][0] || written[table][1] < reported[table][1]
 		})
 	})
 	// Were anything still on its way, it could be counted twice later.
-	eventually(t, "the gateway has nothing left to deliver", func() bool { return c.metric("henge_gateway_usage_backlog", "gateway") == 0 })
+	program.Eventually(t, "the gateway has nothing left to deliver", func() bool { return c.metric("henge_gateway_usage_backlog", "gateway") == 0 })
 	require.Equal(t, reported, ledger(c.ctx, db))
 }
 
@@ -153,18 +154,18 @@ func TestLeasesAndScalingsAreTracedAndCounted(t *testing.T) {
 	c := newCluster(t)
 	c.env = append(env, "OTEL_TRACES_SAMPLER=always_on")
 	c.up("--processes").henge(0, strings.Fields("table create notes id:text body:text --key id --auto-scaled --reads 1:100000 --writes 1:100000")...)
-	eventually(t, "the table is scaled up", func() bool {
+	program.Eventually(t, "the table is scaled up", func() bool {
 		if err := c.put(secret, quorum); err != nil {
 			require.Equal(t, fault.Throttled, failure(t, err).Reason)
 		}
-		return c.said("a table was scaled")
+		return c.Said("a table was scaled")
 	})
 	require.Regexp(t, `(?s)table notes +write +\d.*SCALED AT.*Z +table notes +write +1 +\d`, c.henge(0, "capacity", "show", table))
 	require.Positive(t, c.metric("henge_gateway_lease_renewals_total", "gateway"))
 	require.Positive(t, c.metric("henge_metering_scalings_total", "metering"))
 	require.Greater(t, c.metric("henge_metering_pool_rate", "metering"), 1.0)
 
-	c.terminate()
+	c.Terminate()
 	require.Equal(t, "henge-metering", spans.named("capacity.scale").resource["service.name"])
 	grant := spans.named("lease.grant")
 	require.Equal(t, "henge-metering", grant.resource["service.name"])
@@ -180,14 +181,14 @@ func TestUsageSurvivesAStopAndUnmeteredAddsNone(t *testing.T) {
 		require.Contains(t, c.henge(0, "explain", "put", table, "id=a"), "total: 0 read units and 1 write unit in main.notes")
 		require.Equal(t, "cost: 0 read units and 1 write unit in main.notes\n", c.henge(0, "put", table, "id=a", "--cost"))
 		c.henge(0, "capacity", "set", table, "--writes", "1")
-		c.terminate()
+		c.Terminate()
 
 		c.up(mode, "--unmetered").fill("free", quorum)
 		require.Equal(t, "cost: none reported\n", c.henge(0, "put", table, "id=a", "--cost"))
 		require.Contains(t, c.henge(1, "usage"), "unmetered")
 		_, err := net.Dial("tcp", c.host+":7440")
 		require.Error(t, err, "a metering service runs")
-		c.terminate()
+		c.Terminate()
 
 		c.up(mode).awaitStatus("metering runs", func(status *hengev1.StatusResponse) bool { return status.GetMeters() == 1 })
 		require.Regexp(t, `metering +1 running`, c.henge(0, "status"))

@@ -18,6 +18,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/test/program"
 )
 
 const movieCount = 3000
@@ -98,7 +99,7 @@ func TestAnIndexAndAViewAddedUnderWritesEqualAnExport(t *testing.T) {
 	}
 	goOn := func() {
 		before := written.Load()
-		eventually(t, "more is written", func() bool { return written.Load() > before+100 })
+		program.Eventually(t, "more is written", func() bool { return written.Load() > before+100 })
 	}
 	goOn()
 	built := c.henge(0, "index", "create", "movies", "by_director", "--key", "director:text", "--sort", "year")

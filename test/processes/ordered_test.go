@@ -48,7 +48,7 @@ func TestOrderedRowsOutliveAKillOfEverything(t *testing.T) {
 		c := newCluster(t).up(mode)
 		b := openBank(c)
 		pids := c.pids()
-		c.kill()
+		c.Kill()
 		awaitGone(t, pids)
 
 		c.up(mode)

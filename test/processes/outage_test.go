@@ -70,7 +70,7 @@ func TestOnlySchemaChangesNeedEtcd(t *testing.T) {
 
 	c.killChild("storage-1")
 	c.awaitNodes(2)
-	awaitReady(c.service("storage-1"), c.host+":7501")
+	c.service("storage-1").AwaitReady(c.host + ":7501")
 	c.awaitNodes(3)
 	ids = append(ids, c.fill("restarted", all)...)
 	require.ElementsMatch(t, ids, c.scan(all))

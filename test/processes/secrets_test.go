@@ -20,6 +20,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/localetcd"
 	"github.com/hengedb/henge/pkg/secrets"
+	"github.com/hengedb/henge/test/program"
 )
 
 const service = "henge-secrets/service"
@@ -30,7 +31,7 @@ func TestInitAndUp(t *testing.T) {
 		s.run(0, "init --hosts "+s.host)
 		s.run(0, "init --secrets other --hosts "+s.host)
 		up := s.up(mode + " --datacenters 2 --nodes 1 --pprof")
-		require.Contains(t, up.output.String(), "https://"+s.host+":8000")
+		require.Contains(t, up.Output(), "https://"+s.host+":8000")
 		s.run(0, "table create stones id:text --key id")
 		s.run(0, "put stones id=heel")
 		require.Contains(t, s.run(0, "scan stones --addr "+s.host+":7450"), "heel")
@@ -40,8 +41,8 @@ func TestInitAndUp(t *testing.T) {
 		s.checkOnlyServicesGetIn()
 		s.checkHTTPPort()
 		s.checkReload(up)
-		up.terminate()
-		require.NotContains(t, up.output.String(), "level=ERROR")
+		up.Terminate()
+		require.NotContains(t, up.Output(), "level=ERROR")
 
 		for _, file := range []string{"henge-data/audit.log", "henge-data/audit-2.log"} {
 			require.Contains(t, s.read(file), `"event":"login","user":"admin"`)
@@ -116,22 +117,22 @@ func (s *site) checkHTTPPort() {
 			require.Equal(s.t, http.StatusUnauthorized, status(stranger, path, ""), "%s at %s", stranger, path)
 		}
 	}
-	plain, _ := get(s.host+":7401", "/metrics")
+	plain, _ := program.Get(s.host+":7401", "/metrics")
 	require.NotEqual(s.t, http.StatusOK, plain)
 
 	wanted := regexp.MustCompile(`(?s)henge_certificate_expiry_time_seconds\{file="door.crt".*henge_storage_nodes_alive\{[^}]*\} 2`)
-	eventually(s.t, "the metrics have the expiry, and show that gossip works", func() bool {
+	program.Eventually(s.t, "the metrics have the expiry, and show that gossip works", func() bool {
 		_, metrics := s.https(s.showing("", ""), http.MethodGet, ":7401/metrics", token)
 		return wanted.MatchString(metrics)
 	})
 }
 
 // checkReload replaces the authority and every certificate under a running cluster.
-func (s *site) checkReload(up *program) {
+func (s *site) checkReload(up *program.Process) {
 	old := s.showing(service, secrets.ClusterName)
 	door := s.read("henge-secrets/door.crt")
 	s.write("henge-secrets/door.crt", door[:len(door)/2])
-	up.await("changed secrets cannot be used")
+	up.AwaitOutput("changed secrets cannot be used", 1)
 	s.run(0, "whoami --ca henge-secrets/ca.crt")
 	s.write("henge-secrets/door.crt", door)
 
@@ -141,9 +142,9 @@ func (s *site) checkReload(up *program) {
 	old.RootCAs = s.showing("", "").RootCAs
 	renewed := credentials.NewTLS(s.showing(service, secrets.ClusterName))
 	for _, port := range []string{":7410", ":7420", ":7500"} {
-		eventually(s.t, port+" takes only the new certificate", func() bool { return s.answers(port, renewed) && !s.answers(port, credentials.NewTLS(old)) })
+		program.Eventually(s.t, port+" takes only the new certificate", func() bool { return s.answers(port, renewed) && !s.answers(port, credentials.NewTLS(old)) })
 	}
-	eventually(s.t, "DynamoDB's door is known by the new name", func() bool {
+	program.Eventually(s.t, "DynamoDB's door is known by the new name", func() bool {
 		_, body := s.https(s.showing("", "db.new.test"), http.MethodPost, ":8000/", "")
 		return strings.Contains(body, "MissingAuthenticationToken")
 	})
@@ -168,7 +169,7 @@ func TestADirectoryGainsSecretsAndThenNeedsThem(t *testing.T) {
 	s.run(0, "table create stones id:text --key id")
 	s.run(0, "put stones id=heel")
 	asRoot := "HENGE_TOKEN=" + regexp.MustCompile(`HT\w+\.\w+`).FindString(s.run(0, "user create root --superuser --token")) + " "
-	up.terminate()
+	up.Terminate()
 
 	up = s.up("")
 	require.Contains(t, s.run(1, "get stones id=heel"), "needs credentials")
@@ -176,13 +177,13 @@ func TestADirectoryGainsSecretsAndThenNeedsThem(t *testing.T) {
 	s.run(0, "init")
 	require.Contains(t, s.run(1, "init"), "is not empty")
 	require.Contains(t, s.run(1, "get stones id=heel"), "does not speak TLS")
-	up.terminate()
+	up.Terminate()
 
 	// The door certificate is not for this address, which a command with the directory does not mind.
 	up = s.up("")
 	s.run(0, "get stones id=heel")
 	s.run(0, asRoot+"get stones id=heel")
-	up.terminate()
+	up.Terminate()
 
 	s.run(0, "init --secrets other")
 	require.NoError(t, os.Mkdir(filepath.Join(s.dir, "empty"), 0o700))
@@ -220,13 +221,13 @@ func TestSeparateServicesUseAnOutsideEtcd(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(etcd.Stop)
 
-	s.serve("router", "give --etcd-ca").terminate()
+	s.serve("router", "give --etcd-ca").Terminate()
 	const flags = " --log-level error --etcd-ca outside/ca.crt --etcd-cert outside/service.crt --etcd-key outside/service.key"
 	s.serve("router"+flags, "is serving")
 	s.serve("storage"+flags, "is serving")
 	gateway := s.serve("gateway"+flags, "is serving")
 	require.Contains(t, s.run(0, "node list"), "storage-1")
-	gateway.await(`"event":"login","user":"admin"`)
+	gateway.AwaitOutput(`"event":"login","user":"admin"`, 1)
 
 	status, _ := s.https(s.showing("", secrets.ClusterName), http.MethodGet, ":7501/metrics", s.read("henge-secrets/metrics.token"))
 	require.Equal(t, http.StatusOK, status)

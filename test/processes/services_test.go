@@ -11,28 +11,29 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/test/program"
 )
 
 func TestOneOfEachServiceRunsWithDefaultPorts(t *testing.T) {
 	t.Parallel()
-	host := claimHost(t)
+	host := program.ClaimHost(t)
 	services := []struct{ name, httpPort string }{{"gateway", ":7401"}, {"metering", ":7441"}, {"repair", ":7431"}, {"storage", ":7501"}, {"router", ":7411"}, {"etcd", ":7421"}}
 
 	// Each starts before those that it needs, and waits for them.
-	var programs []*program
+	var programs []*program.Process
 	for _, service := range services {
-		programs = append(programs, start(t, nil, service.name, "--host", host))
-		eventually(t, service.name+" is alive", func() bool {
-			status, _ := get(host+service.httpPort, "/healthz")
+		programs = append(programs, program.Start(t, nil, service.name, "--host", host))
+		program.Eventually(t, service.name+" is alive", func() bool {
+			status, _ := program.Get(host+service.httpPort, "/healthz")
 			return status == http.StatusOK
 		})
 		if service.name != "etcd" {
-			status, _ := get(host+service.httpPort, "/readyz")
+			status, _ := program.Get(host+service.httpPort, "/readyz")
 			require.Equal(t, http.StatusServiceUnavailable, status, service.name)
 		}
 	}
 	for n, service := range services {
-		awaitReady(programs[n], host+service.httpPort)
+		programs[n].AwaitReady(host + service.httpPort)
 	}
 
 	gateway := connect(t, host+":7400")
@@ -43,21 +44,21 @@ func TestOneOfEachServiceRunsWithDefaultPorts(t *testing.T) {
 	require.ElementsMatch(t, gateway.fill("row", quorum), gateway.scan(quorum))
 
 	for n, service := range services {
-		_, metrics := get(host+service.httpPort, "/metrics")
+		_, metrics := program.Get(host+service.httpPort, "/metrics")
 		require.Contains(t, metrics, "process_resident_memory_bytes")
 		if service.name != "etcd" {
 			require.Contains(t, metrics, `service_name="henge-`+service.name+`"`)
 		}
-		programs[n].terminate()
+		programs[n].Terminate()
 	}
 }
 
 func TestAServiceThatWaitsForEtcdStopsCleanly(t *testing.T) {
 	t.Parallel()
-	host := claimHost(t)
-	router := start(t, nil, "router", "--host", host)
-	eventually(t, "it says what it waits for", func() bool { return strings.Contains(router.output.String(), "waits for etcd") })
-	router.terminate()
+	host := program.ClaimHost(t)
+	router := program.Start(t, nil, "router", "--host", host)
+	program.Eventually(t, "it says what it waits for", func() bool { return strings.Contains(router.Output(), "waits for etcd") })
+	router.Terminate()
 }
 
 func TestUpShowsEveryInstanceOnOnePort(t *testing.T) {
@@ -66,17 +67,17 @@ func TestUpShowsEveryInstanceOnOnePort(t *testing.T) {
 		require.NoError(t, c.createTable(table))
 		c.fill("row", all)
 
-		_, metrics := get(c.host+":7401", "/metrics")
+		_, metrics := program.Get(c.host+":7401", "/metrics")
 		require.Contains(t, metrics, "go_goroutines")
 		for _, name := range children[1:] {
 			require.Contains(t, metrics, `service_instance_id="`+name+`"`)
 		}
 		profiled := map[string]string{"--processes": ":7511", "--processes=false": ":7401"}[mode]
-		status, _ := get(c.host+profiled, "/debug/pprof/heap")
+		status, _ := program.Get(c.host+profiled, "/debug/pprof/heap")
 		require.Equal(t, http.StatusOK, status)
 
-		c.terminate()
-		before, rest, _ := strings.Cut(c.output.String(), "Henge is ready.\n")
+		c.Terminate()
+		before, rest, _ := strings.Cut(c.Output(), "Henge is ready.\n")
 		greeting, after, _ := strings.Cut(rest, "Ctrl-C.\n")
 		require.Contains(t, greeting, c.host+":7400")
 		for line := range strings.Lines(before + after) {

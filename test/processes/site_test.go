@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/pkg/secrets"
+	"github.com/hengedb/henge/test/program"
 )
 
 // site is a working directory, in which commands find henge-secrets and henge-data by themselves.
@@ -25,7 +26,7 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	dir := t.TempDir()
-	return &site{t: t, host: claimHost(t), dir: dir, secrets: secrets.Dir(filepath.Join(dir, secrets.DefaultDir))}
+	return &site{t: t, host: program.ClaimHost(t), dir: dir, secrets: secrets.Dir(filepath.Join(dir, secrets.DefaultDir))}
 }
 
 // run returns what a command prints. Words such as NAME=value before it are its environment.
@@ -35,32 +36,20 @@ func (s *site) run(status int, line string) string {
 	for strings.Contains(args[0], "=") {
 		env, args = append(env, args[0]), args[1:]
 	}
-	p := startIn(s.t, s.dir, env, args...)
-	require.Equal(s.t, status, p.wait(), "henge %q printed:\n%s", args, &p.output)
-	return p.output.String()
+	p := program.StartIn(s.t, s.dir, env, args...)
+	require.Equal(s.t, status, p.Wait(), "henge %q printed:\n%s", args, p.Output())
+	return p.Output()
 }
 
 // serve returns once the server has printed the words.
-func (s *site) serve(line, words string) *program {
+func (s *site) serve(line, words string) *program.Process {
 	s.t.Helper()
-	p := startIn(s.t, s.dir, nil, append(strings.Fields(line), "--host", s.host)...)
-	p.await(words)
+	p := program.StartIn(s.t, s.dir, nil, append(strings.Fields(line), "--host", s.host)...)
+	p.AwaitOutput(words, 1)
 	return p
 }
 
-func (s *site) up(flags string) *program { return s.serve("up "+flags, "Ctrl-C") }
-
-func (p *program) await(words string) {
-	p.t.Helper()
-	eventually(p.t, "it prints "+words, func() bool {
-		select {
-		case <-p.exited:
-			p.t.Fatal("the process exited")
-		default:
-		}
-		return strings.Contains(p.output.String(), words)
-	})
-}
+func (s *site) up(flags string) *program.Process { return s.serve("up "+flags, "Ctrl-C") }
 
 func (s *site) read(path string) string {
 	text, err := os.ReadFile(filepath.Join(s.dir, path))
@@ -95,7 +84,7 @@ func (s *site) https(config *tls.Config, method, portAndPath, token string) (int
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	request.Header.Set("X-Amz-Target", "DynamoDB_20120810.ListTables")
-	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: config}, Timeout: patience}).Do(request)
+	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: config}, Timeout: program.Patience}).Do(request)
 	if err != nil {
 		return 0, err.Error()
 	}

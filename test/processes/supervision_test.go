@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hengedb/henge/test/program"
 )
 
 func TestEveryChildIsRestarted(t *testing.T) {
@@ -21,31 +23,31 @@ func TestEveryChildIsRestarted(t *testing.T) {
 	for _, name := range children {
 		c.killChild(name)
 	}
-	eventually(t, "a child is back", func() bool { return len(c.pids()) > 0 })
+	program.Eventually(t, "a child is back", func() bool { return len(c.pids()) > 0 })
 	require.GreaterOrEqual(t, time.Since(killed), 2*time.Second)
 
-	awaitReady(c.program, c.host+":7401")
+	c.AwaitReady(c.host + ":7401")
 	c.awaitNodes(3)
 	require.Len(t, c.pids(), len(children))
 	require.ElementsMatch(t, ids, c.scan(all))
-	c.terminate()
+	c.Terminate()
 }
 
 func TestNoRestartLeavesAChildDead(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t).up("--processes", "--no-restart")
 	readiness := func() int {
-		status, _ := get(c.host+":7401", "/readyz")
+		status, _ := program.Get(c.host+":7401", "/readyz")
 		return status
 	}
 	c.killChild("storage-1")
 	c.killChild("etcd-1")
 	require.Equal(t, http.StatusOK, readiness())
 	c.killChild("gateway-1")
-	eventually(t, "the cluster is not ready", func() bool { return readiness() == http.StatusServiceUnavailable })
+	program.Eventually(t, "the cluster is not ready", func() bool { return readiness() == http.StatusServiceUnavailable })
 
 	require.Never(t, func() bool { return len(c.pids()) != len(children)-3 }, 2500*time.Millisecond, 100*time.Millisecond)
-	c.terminate()
+	c.Terminate()
 }
 
 func TestTerminateStopsPausedChildren(t *testing.T) {
@@ -55,7 +57,7 @@ func TestTerminateStopsPausedChildren(t *testing.T) {
 	for _, name := range []string{"gateway-1", "storage-2", "etcd-1"} {
 		c.pause(name)
 	}
-	c.terminate()
+	c.Terminate()
 	awaitGone(t, pids)
 	require.Empty(t, c.pids())
 }
@@ -65,7 +67,7 @@ func TestChildrenDoNotOutliveTheSupervisor(t *testing.T) {
 	c := newCluster(t).up("--processes")
 	pids := c.pids()
 	c.pause("storage-2")
-	c.kill()
+	c.Kill()
 	awaitGone(t, pids)
 
 	require.Empty(t, c.up().pids(), "the next start removes stale pid files")

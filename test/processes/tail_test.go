@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -17,13 +16,14 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/test/program"
 )
 
 // tail starts `henge tail` on the table counts, and returns once that has its place in the stream.
-func (c *cluster) tail(cursorFile string) *program {
+func (c *cluster) tail(cursorFile string) *program.Process {
 	c.t.Helper()
-	p := start(c.t, []string{"HENGE_ADDR=" + c.host}, "tail", "counts", "--cursor-file", cursorFile)
-	eventually(c.t, "the cursor is kept", func() bool {
+	p := program.Start(c.t, []string{"HENGE_ADDR=" + c.host}, "tail", "counts", "--cursor-file", cursorFile)
+	program.Eventually(c.t, "the cursor is kept", func() bool {
 		_, err := os.Stat(cursorFile)
 		return err == nil
 	})
@@ -31,15 +31,10 @@ func (c *cluster) tail(cursorFile string) *program {
 }
 
 func (c *cluster) client() *client.Client {
-	db, err := client.Dial([]string{c.host + ":7400"}, client.WithRetryBudget(patience), client.WithOutageBudget(patience))
+	db, err := client.Dial([]string{c.host + ":7400"}, client.WithRetryBudget(program.Patience), client.WithOutageBudget(program.Patience))
 	require.NoError(c.t, err)
 	c.t.Cleanup(func() { db.Close() })
 	return db
-}
-
-func (p *program) awaitOutput(text string, count int) {
-	p.t.Helper()
-	eventually(p.t, fmt.Sprintf("%q is printed %d times", text, count), func() bool { return strings.Count(p.output.String(), text) >= count })
 }
 
 var countChange = regexp.MustCompile(`(?m)^\S+Z  \w+  id=(\d+)  .*\+n=(\d+)$`)
@@ -66,15 +61,15 @@ func TestATailGoesOnThroughTheDeathOfALeader(t *testing.T) {
 	increment(func() {})
 	increment(func() { c.killChild("storage-2") })
 	increment(func() {})
-	first.awaitOutput("+n=", rounds*ids)
-	first.terminate()
+	first.AwaitOutput("+n=", rounds*ids)
+	first.Terminate()
 	saved, err := os.ReadFile(cursorFile)
 	require.NoError(t, err)
-	require.Contains(t, first.output.String(), "\ncursor: "+string(saved))
+	require.Contains(t, first.Output(), "\ncursor: "+string(saved))
 
 	increment(func() {})
 	seen := map[string]int{}
-	for _, change := range countChange.FindAllStringSubmatch(first.output.String()+c.henge(0, "tail", "counts", "--cursor-file", cursorFile, "--no-follow"), -1) {
+	for _, change := range countChange.FindAllStringSubmatch(first.Output()+c.henge(0, "tail", "counts", "--cursor-file", cursorFile, "--no-follow"), -1) {
 		seen[change[1]]++
 		require.Equal(t, strconv.Itoa(seen[change[1]]), change[2], "a gap or a repeat in row %s", change[1])
 	}
@@ -89,19 +84,19 @@ func TestATailDoesNotHoldUpAStopAndOutlastsIt(t *testing.T) {
 		c.henge(0, "table", "create", "counts", "id:int", "ends:bigint", "--key", "id", "--stream", "--expire-by", "ends")
 		tail := c.tail(filepath.Join(t.TempDir(), "cursor"))
 		c.henge(0, "put", "counts", "id=1", fmt.Sprint("ends=", time.Now().Unix()))
-		tail.awaitOutput("delete (expired)  id=1", 1)
+		tail.AwaitOutput("delete (expired)  id=1", 1)
 
 		// A service that waited for the tail would use up all its time to drain.
 		const drainTime = 10 * time.Second
 		began := time.Now()
-		c.terminate()
+		c.Terminate()
 		require.Less(t, time.Since(began), drainTime)
-		tail.awaitOutput("waiting to go on", 1)
+		tail.AwaitOutput("waiting to go on", 1)
 
 		c.up(mode).henge(0, "put", "counts", "id=2")
-		tail.awaitOutput("insert  id=2", 1)
-		require.NoError(t, tail.cmd.Process.Signal(syscall.SIGINT))
-		require.Zero(t, tail.wait())
-		require.Regexp(t, `^\S+  insert  id=1 .*\n\S+  delete .*\nnote: .*\n\S+  insert  id=2\ncursor: \S+\n$`, tail.output.String())
+		tail.AwaitOutput("insert  id=2", 1)
+		tail.Signal(syscall.SIGINT)
+		require.Zero(t, tail.Wait())
+		require.Regexp(t, `^\S+  insert  id=1 .*\n\S+  delete .*\nnote: .*\n\S+  insert  id=2\ncursor: \S+\n$`, tail.Output())
 	})
 }

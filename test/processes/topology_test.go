@@ -16,6 +16,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/schema"
+	"github.com/hengedb/henge/test/program"
 )
 
 const quickPlans = "--plan-interval=200ms"
@@ -38,12 +39,10 @@ func (a api) awaitReplicas(counts ...uint32) {
 	})
 }
 
-func (p *program) said(part string) bool { return strings.Contains(p.output.String(), part) }
-
 // metric sums the series of a name, among the instances whose own name has a prefix.
 func (c *cluster) metric(name, instance string) (total float64) {
 	c.t.Helper()
-	_, metrics := get(c.host+":7401", "/metrics")
+	_, metrics := program.Get(c.host+":7401", "/metrics")
 	series := regexp.MustCompile(`(?m)^`+name+`\{.*service_instance_id="`+instance+`.*\} (.*)$`).FindAllStringSubmatch(metrics, -1)
 	require.NotEmpty(c.t, series, name)
 	for _, match := range series {
@@ -72,11 +71,11 @@ func TestANodeStartedByHandTakesItsShareAndGivesItBack(t *testing.T) {
 		require.Contains(t, c.henge(0, "node", "decommission", "storage-4"), "storage-4 has left the cluster")
 		c.awaitReplicas(16, 16, 16)
 		require.ElementsMatch(t, ids, c.scan(all))
-		eventually(t, "the node says so", func() bool { return added.said("it can be stopped") })
-		added.terminate()
+		program.Eventually(t, "the node says so", func() bool { return added.Said("it can be stopped") })
+		added.Terminate()
 		again := c.service("storage-4")
-		require.Equal(t, 3, again.wait())
-		require.Contains(t, again.output.String(), "has left the cluster")
+		require.Equal(t, 3, again.Wait())
+		require.Contains(t, again.Output(), "has left the cluster")
 	})
 }
 
@@ -88,20 +87,20 @@ func TestUpDoesNotBringBackANodeThatHasLeft(t *testing.T) {
 	require.Contains(t, c.henge(1, "node", "remove", "storage-2"), "decommission")
 
 	c.pause("storage-2")
-	eventually(t, "it is seen to be down", func() bool { return regexp.MustCompile(`storage-2 +down`).MatchString(c.henge(0, "status")) })
-	eventually(t, "no node vouches for it", func() bool {
-		remove := start(t, nil, "node", "remove", "storage-2", "--addr", c.host)
-		if remove.wait() != 0 {
-			require.Contains(t, remove.output.String(), "other nodes still see it")
+	program.Eventually(t, "it is seen to be down", func() bool { return regexp.MustCompile(`storage-2 +down`).MatchString(c.henge(0, "status")) })
+	program.Eventually(t, "no node vouches for it", func() bool {
+		remove := program.Start(t, nil, "node", "remove", "storage-2", "--addr", c.host)
+		if remove.Wait() != 0 {
+			require.Contains(t, remove.Output(), "other nodes still see it")
 		}
-		return remove.said("storage-2 has left the cluster")
+		return remove.Said("storage-2 has left the cluster")
 	})
 	c.signal("storage-2", syscall.SIGKILL)
-	eventually(t, "it is left dead", func() bool { return c.said("will not be restarted") })
-	c.terminate()
+	program.Eventually(t, "it is left dead", func() bool { return c.Said("will not be restarted") })
+	c.Terminate()
 
-	c.up("--nodes", "4").terminate()
-	require.Contains(t, c.output.String(), "storage nodes: 3)")
+	c.up("--nodes", "4").Terminate()
+	require.Contains(t, c.Output(), "storage nodes: 3)")
 	require.NoError(t, os.RemoveAll(filepath.Join(c.dir, "storage-2")))
 	c.up().awaitReplicas(16, 16, 16)
 	require.ElementsMatch(t, ids, c.scan(all))
@@ -139,11 +138,11 @@ func TestADatacenterIsAddedToADirectory(t *testing.T) {
 	c := newCluster(t).up("--nodes", "2")
 	require.NoError(t, c.createTable(table))
 	ids := c.fill("before", all)
-	c.terminate()
+	c.Terminate()
 
 	c.up("--datacenters", "2", quickPlans).awaitReplicas(16, 16, 16, 16)
-	require.Contains(t, c.output.String(), c.host+":7450 (datacenter2")
-	c.terminate()
+	require.Contains(t, c.Output(), c.host+":7450 (datacenter2")
+	c.Terminate()
 	require.Contains(t, refusal(t, c.upArgs("--datacenters", "1")...), "has 2 datacenters")
 
 	c.up("--processes")

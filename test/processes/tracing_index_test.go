@@ -11,6 +11,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/test/program"
 )
 
 func TestAWritesTraceShowsItsIndexAndTheLagIsExported(t *testing.T) {
@@ -31,12 +32,12 @@ func TestAWritesTraceShowsItsIndexAndTheLagIsExported(t *testing.T) {
 		require.NoError(t, err)
 		require.Contains(t, c.henge(0, "query", table, "--index", "by_body", "body="+bodyOf(secret)), "(1 row)")
 		lag := regexp.MustCompile(`(?m)^henge_storage_index_lag_seconds\{.*table="main.notes".*\} 0$`)
-		eventually(t, "the lag is none", func() bool {
-			_, metrics := get(c.host+":7401", "/metrics")
+		program.Eventually(t, "the lag is none", func() bool {
+			_, metrics := program.Get(c.host+":7401", "/metrics")
 			return lag.MatchString(metrics)
 		})
 
-		c.terminate()
+		c.Terminate()
 		traced, parents := spans.trace(write), map[string][]string{}
 		storageSpans(t, traced)
 		for _, s := range traced {

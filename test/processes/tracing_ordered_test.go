@@ -48,7 +48,7 @@ func TestAnOrderedWriteAndATransactionAreEachOneTrace(t *testing.T) {
 		require.Equal(t, fault.TransactionCancelled, failure(t, err).Reason)
 
 		// Stopping sends every span that is still queued.
-		c.terminate()
+		c.Terminate()
 		nodes := storageSpans(t, spans.trace(write))
 		require.NotEmpty(t, nodes["raft.replicate"])
 		// After an election, a node that refused the write has a span too.
@@ -56,7 +56,7 @@ func TestAnOrderedWriteAndATransactionAreEachOneTrace(t *testing.T) {
 		require.GreaterOrEqual(t, len(storageSpans(t, spans.trace(committed))["raft.replicate"]), 2)
 		require.NotEmpty(t, storageSpans(t, spans.trace(cancelled)))
 		require.NotContains(t, spans.everything(), secret)
-		require.NotContains(t, c.output.String(), secret)
+		require.NotContains(t, c.Output(), secret)
 	})
 }
 

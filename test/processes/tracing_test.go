@@ -60,12 +60,12 @@ func TestAWriteIsOneTrace(t *testing.T) {
 		require.Error(t, err)
 
 		// Stopping sends every span that is still queued.
-		c.terminate()
+		c.Terminate()
 		requireWholeWrite(t, spans.trace(unary))
 		requireWholeWrite(t, spans.trace(pipelined))
 		require.Empty(t, spans.trace(unsampled))
 		require.NotContains(t, spans.everything(), secret)
-		require.NotContains(t, c.output.String(), secret)
+		require.NotContains(t, c.Output(), secret)
 	})
 }
 
@@ -104,5 +104,5 @@ func TestASilentCollectorStopsNothing(t *testing.T) {
 	c.env = []string{"OTEL_EXPORTER_OTLP_ENDPOINT=http://" + listener.Addr().String(), "OTEL_BSP_MAX_QUEUE_SIZE=8", "OTEL_BSP_MAX_EXPORT_BATCH_SIZE=8"}
 	require.NoError(t, c.up().createTable(table))
 	require.ElementsMatch(t, c.fill("row", all), c.scan(all))
-	c.terminate()
+	c.Terminate()
 }

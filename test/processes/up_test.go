@@ -18,6 +18,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/test/program"
 )
 
 // load writes from many goroutines until the cluster stops answering. It returns once writes are
@@ -40,7 +41,7 @@ func load(a api) (acknowledged func() []string) {
 			}
 		})
 	}
-	eventually(a.t, "writes flow", func() bool { return count.Load() >= 300 })
+	program.Eventually(a.t, "writes flow", func() bool { return count.Load() >= 300 })
 	return func() []string {
 		writers.Wait()
 		return slices.Concat(ids...)
@@ -52,7 +53,7 @@ func TestKillUnderLoadLosesNoAcknowledgedWrite(t *testing.T) {
 		c := newCluster(t).up(mode)
 		require.NoError(t, c.createTable(table))
 		acknowledged := load(c.api)
-		c.kill()
+		c.Kill()
 		ids := acknowledged()
 
 		require.Subset(t, c.up(mode).scan(quorum), ids)
@@ -65,12 +66,12 @@ func TestTerminateUnderLoadLosesNoAcknowledgedWrite(t *testing.T) {
 		require.NoError(t, c.createTable(table))
 		pids := c.pids()
 		acknowledged := load(c.api)
-		c.terminate()
+		c.Terminate()
 		for name, pid := range pids {
 			require.Zero(t, state(pid), "%s is still there", name)
 		}
 		require.Empty(t, c.pids())
-		require.NotContains(t, c.output.String(), "level=ERROR")
+		require.NotContains(t, c.Output(), "level=ERROR")
 		ids := acknowledged()
 
 		// Draining answers every write that was begun, so none is left without its acknowledgement.
@@ -85,8 +86,8 @@ func TestADirectoryWorksInEitherModeAndOnAnyHost(t *testing.T) {
 	require.NoError(t, c.createTable(table))
 	ids := c.fill("first", all)
 	for n, mode := range []string{"--processes", "--processes=false"} {
-		c.terminate()
-		c.host = claimHost(t)
+		c.Terminate()
+		c.host = program.ClaimHost(t)
 		ids = append(ids, c.up(mode).fill(fmt.Sprint(n), all)...)
 		require.ElementsMatch(t, ids, c.scan(all))
 	}
@@ -99,7 +100,7 @@ func TestClustersCoexist(t *testing.T) {
 	first.fill("first", all)
 	require.Equal(t, fault.TableNotFound, failure(t, second.get("first-0", one)).Reason)
 
-	first.terminate()
+	first.Terminate()
 	require.NoError(t, second.createTable(table))
 	require.ElementsMatch(t, second.fill("second", quorum), second.scan(quorum))
 	described, err := second.schema.DescribeKeyspace(second.ctx, &hengev1.DescribeKeyspaceRequest{Name: "main"})
@@ -120,10 +121,10 @@ func TestRefusalsHarmNothing(t *testing.T) {
 	require.NoDirExists(t, other.dir)
 	require.Equal(t, pids, c.pids())
 
-	c.terminate()
+	c.Terminate()
 	require.Contains(t, refusal(t, c.upArgs("--nodes", "2")...), "has 3 storage nodes")
 	require.ElementsMatch(t, ids, c.up("--nodes", "4").scan(all))
-	c.terminate()
+	c.Terminate()
 	c.up().awaitNodes(4)
 }
 
