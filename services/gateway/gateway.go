@@ -15,6 +15,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
@@ -27,6 +28,7 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor"
 	"github.com/hengedb/henge/services/gateway/internal/grpcdoor"
+	"github.com/hengedb/henge/services/gateway/internal/language"
 	"github.com/hengedb/henge/services/gateway/internal/leases"
 	"github.com/hengedb/henge/services/gateway/internal/usage"
 )
@@ -57,6 +59,8 @@ type Config struct {
 	RequestBytes int64
 	// CacheBytes is the memory of the read cache, for all tables together. It is at least 1 MiB.
 	CacheBytes int64
+	// TraceViewer is the URL to which a trace's id is added to see it. It is empty if Env exports no traces.
+	TraceViewer string
 	// Unmetered has requests neither priced, counted nor throttled.
 	Unmetered bool
 }
@@ -142,7 +146,11 @@ func (g *Gateway) openDoors(config Config, requests *core.Core) error {
 	}
 	g.address = socket.Addr().String()
 	budget := admission.NewBudget(config.Env, config.RequestBytes)
-	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, secure, requests, budget).Drain)
+	native := grpcdoor.Config{TLS: secure, TraceViewer: config.TraceViewer, Languages: map[hengev1.Language]language.Language{
+		hengev1.Language_LANGUAGE_CQL:     cqldoor.NewLanguage(config.Env, requests, config.Datacenter),
+		hengev1.Language_LANGUAGE_PARTIQL: dynamodoor.NewLanguage(requests, budget),
+	}}
+	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, native, requests, budget).Drain)
 	if config.DynamoDB.Listen != "" {
 		if socket, err = net.Listen("tcp", config.DynamoDB.Listen); err != nil {
 			return fmt.Errorf("serve DynamoDB's API: %w", err)

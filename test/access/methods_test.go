@@ -47,6 +47,7 @@ var rules = map[string]rule{
 	"TransactGet":   {needs: "SELECT main t", request: "{'gets':[" + keyed + "]}"},
 	"Transact":      {needs: "SELECT main t", request: "{'get':" + keyed + "}"},
 	"Pipeline":      {needs: "MODIFY main t", request: "{'calls':[{'id':1,'put':" + put + "}]}"},
+	"Execute":       {needs: "SELECT main t", request: "{'statement':'SELECT p FROM t'}"},
 	"Tail":          {needs: "SELECT main t", request: "{'table':'t'}"},
 
 	"CreateKeyspace":   {needs: "CREATE", request: "{'name':'made','replicationFactor':1,'rangeCount':1}"},

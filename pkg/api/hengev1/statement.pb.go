@@ -170,8 +170,8 @@ func (x *ExecuteRequest) GetParameters() []*Value {
 
 type ExecuteResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// In order. In CQL it is empty unless the statement answers with rows. In PartiQL it has the
-	// attributes that the page's rows have, keys first.
+	// In order. In CQL it is empty unless the statement answers with rows. In PartiQL it has what
+	// is selected or, for *, the table's key and then the other attributes of the page's rows.
 	Columns []*ResultColumn `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
 	// A row lacks the columns that are null in it.
 	Rows []*Row `protobuf:"bytes,2,rep,name=rows,proto3" json:"rows,omitempty"`

@@ -46,6 +46,14 @@ func (b *Bill) Take() []*hengev1.Consumed {
 	return consumed
 }
 
+// Join adds what is on another bill of the same call.
+func (b *Bill) Join(other *Bill) {
+	consumed := other.Take()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.consumed = append(b.consumed, consumed...)
+}
+
 func (b *Bill) add(t *table, cost capacity.Cost) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

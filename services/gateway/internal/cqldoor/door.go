@@ -22,8 +22,6 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/peers"
-	"github.com/hengedb/henge/services/gateway/internal/cqldoor/roles"
-	"github.com/hengedb/henge/services/gateway/internal/cqldoor/system"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/tracing"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/wire"
 	"github.com/hengedb/henge/services/gateway/internal/observation"
@@ -48,13 +46,13 @@ type Config struct {
 
 // Door is a running server.
 type Door struct {
+	compiler
 	env      environment.Env
 	core     *core.Core
 	budget   *admission.Budget
 	arrivals *admission.Arrivals
 	peers    *peers.Peers
 	tracer   *tracing.Tracer
-	system   *system.Tables
 	prepared *preparedCache
 	events   *events
 	workers  workers.Pool
@@ -83,7 +81,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 		tracer: tracing.New(env, c), prepared: newPreparedCache(), socket: socket, tls: inWholeRecords(config.TLS), connections: map[*connection]struct{}{},
 		operations: map[wire.Opcode]*observation.Operation{}, framing: observation.NewOperation(env, "cql.Frame"),
 	}
-	d.events, d.system = newEvents(c, d.peers), system.New(d.peers, tracing.Sessions, tracing.Events, roles.Roles, roles.Permissions)
+	d.events, d.compiler = newEvents(c, d.peers), newCompiler(d.peers)
 	for opcode, name := range map[wire.Opcode]string{wire.Query: "Query", wire.Prepare: "Prepare", wire.Execute: "Execute", wire.Batch: "Batch", wire.Register: "Register"} {
 		d.operations[opcode] = observation.NewOperation(env, "cql."+name)
 	}

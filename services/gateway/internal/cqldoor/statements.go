@@ -6,11 +6,14 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/ddl"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/describe"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/modify"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/peers"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/query"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/refusal"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/roles"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/statement"
 	"github.com/hengedb/henge/services/gateway/internal/cqldoor/syntax"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/system"
+	"github.com/hengedb/henge/services/gateway/internal/cqldoor/tracing"
 )
 
 // tokenBytes is about the most that a parsed statement takes for each.
@@ -27,8 +30,15 @@ type compiled struct {
 	bytes      int
 }
 
+// compiler has the tables that no storage node holds.
+type compiler struct{ system *system.Tables }
+
+func newCompiler(gateways *peers.Peers) compiler {
+	return compiler{system.New(gateways, tracing.Sessions, tracing.Events, roles.Roles, roles.Permissions)}
+}
+
 // compile takes the keyspace of the names that have none.
-func (d *Door) compile(text, keyspace string) (c compiled, err error) {
+func (d compiler) compile(text, keyspace string) (c compiled, err error) {
 	parsed, err := syntax.Parse(text)
 	if err != nil {
 		return c, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/binary"
+	"errors"
 	"math"
 
 	"github.com/cespare/xxhash/v2"
@@ -22,6 +23,9 @@ import (
 
 var errNextToken = refusal.Invalid("NextToken does not match request")
 
+// errNoRoom leaves a page out of the response, and so off the bill.
+var errNoRoom = errors.New("the response has no room for the page")
+
 // selection is a SELECT, and how far it has got.
 type selection struct {
 	*partiql.Statement
@@ -33,40 +37,39 @@ type selection struct {
 	after          schema.Row
 }
 
+func (s *selection) unfinished() bool { return s.query < s.queries }
+
 // selectPage makes the plan's queries in turn, until the page is full.
-func (c *call) selectPage(statement *partiql.Statement, r *shape.ExecuteStatement) error {
+func (c *call) selectPage(statement *partiql.Statement, r *shape.ExecuteStatement, take func(*core.Page, func(schema.Row) schema.Row) error) (*selection, error) {
 	s, rowsLeft, bytes := &selection{Statement: statement}, int(min(cmp.Or(r.Limit, math.MaxInt32), math.MaxInt32)), 0
 	if err := s.resume(r); err != nil {
-		return err
+		return nil, err
 	}
-	c.out.FieldStart("Items")
-	c.out.ArrStart()
-	for first := true; first || s.after == nil && s.query < s.queries && rowsLeft > 0 && bytes < limits.PageBytes; first = false {
+	for first := true; first || s.after == nil && s.unfinished() && rowsLeft > 0 && bytes < limits.PageBytes; first = false {
 		read := &core.Read{
 			Table: c.table(s.Table), Index: s.Index, Consistency: levelOf(r.ConsistentRead), Columns: s.Attributes(), Filter: s.Where,
 			Sweep: &core.Sweep{Rows: uint32(rowsLeft), After: s.after},
 		}
 		read.Bind = func(t *schema.Table) error { return c.bindSelection(s, read, t) }
 		err := c.read(read, func(page *core.Page) error {
+			if err := take(page, s.Selected); err != nil {
+				return err
+			}
 			rows, size := page.Evaluated()
 			if rowsLeft, bytes, s.after = rowsLeft-rows, bytes+size, page.LastKey(); s.after == nil {
 				s.query++
 			}
-			return c.encodeItems(page, s.Selected)
+			return nil
 		})
 		if fault.Is(err, fault.InvalidPageToken) {
-			return errNextToken
-		} else if fault.Is(err, fault.Throttled) && !first {
+			return nil, errNextToken
+		} else if !first && (fault.Is(err, fault.Throttled) || errors.Is(err, errNoRoom)) {
 			break // What has been read has been paid for.
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if c.out.ArrEnd(); s.query < s.queries {
-		c.text("NextToken", s.token(r))
-		c.item("LastEvaluatedKey", s.after)
-	}
-	return nil
+	return s, nil
 }
 
 func (c *call) bindSelection(s *selection, read *core.Read, t *schema.Table) error {

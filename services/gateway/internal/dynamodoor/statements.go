@@ -59,37 +59,55 @@ func (c *call) statementGet(s *partiql.Statement) get {
 	return get{read, s.Selected}
 }
 
-func (c *call) executeStatement(r *shape.ExecuteStatement) error {
+// parseAlone parses a statement that is in no batch or transaction.
+func parseAlone(r *shape.ExecuteStatement) (*partiql.Statement, error) {
 	s, err := partiql.Parse(r.Statement, r.Parameters)
 	switch {
-	case err != nil:
-	case s.Verb == partiql.Select:
-		err = c.selectPage(s, r)
+	case err != nil, s.Verb == partiql.Select:
 	case s.Verb == partiql.Exists:
 		err = errExistsAlone
 	case r.NextToken != "":
 		err = errNextToken
-	default:
-		err = c.executeWrite(s, r.OnFailure)
 	}
+	return s, err
+}
+
+func (c *call) executeStatement(r *shape.ExecuteStatement) error {
+	s, err := parseAlone(r)
 	if err != nil {
 		return err
+	}
+	c.out.FieldStart("Items")
+	c.out.ArrStart()
+	if s.Verb == partiql.Select {
+		selected, err := c.selectPage(s, r, c.encodeItems)
+		if err != nil {
+			return err
+		}
+		if c.out.ArrEnd(); selected.unfinished() {
+			c.text("NextToken", selected.token(r))
+			c.item("LastEvaluatedKey", selected.after)
+		}
+	} else {
+		item, err := c.executeWrite(s, r.OnFailure)
+		if err != nil {
+			return err
+		}
+		if item != nil {
+			dynamojson.EncodeItem(c.out, item)
+		}
+		c.out.ArrEnd()
 	}
 	return c.consumed(r.Consumption, ofOneTable)
 }
 
-func (c *call) executeWrite(s *partiql.Statement, onFailure shape.OnFailure) error {
+// executeWrite returns the item that the statement asks for, if there is one.
+func (c *call) executeWrite(s *partiql.Statement, onFailure shape.OnFailure) (schema.Row, error) {
 	a, err := statementAction(s, onFailure)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	item, err := c.perform(a, 0)
-	c.out.FieldStart("Items")
-	if c.out.ArrStart(); item != nil {
-		dynamojson.EncodeItem(c.out, item)
-	}
-	c.out.ArrEnd()
-	return err
+	return c.perform(a, 0)
 }
 
 func (c *call) executeTransaction(r *shape.ExecuteTransaction) error {

@@ -21,7 +21,7 @@ func TestAPanicFailsOnlyItsRequest(t *testing.T) {
 	require.NoError(t, err)
 	env := environment.Silent()
 	// A core that was not made by New panics at any table.
-	defer Serve(env, socket, nil, &core.Core{Users: access.New(env, access.Config{})}, admission.NewBudget(env, 1<<20)).Drain(t.Context())
+	defer Serve(env, socket, Config{}, &core.Core{Users: access.New(env, access.Config{})}, admission.NewBudget(env, 1<<20)).Drain(t.Context())
 	conn, err := grpc.NewClient(socket.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
 	require.NoError(t, err)
 	defer conn.Close()

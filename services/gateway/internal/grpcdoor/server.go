@@ -24,6 +24,7 @@ import (
 	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
+	"github.com/hengedb/henge/services/gateway/internal/language"
 )
 
 const (
@@ -38,8 +39,20 @@ const (
 	hangUpGrace = time.Second
 )
 
+// Config sets up a door.
+type Config struct {
+	// TLS, if it is set, is demanded of every caller.
+	TLS *tls.Config
+	// Languages are those of StatementService.
+	Languages map[hengev1.Language]language.Language
+	// TraceViewer is the URL to which a trace's id is added to see it. It is empty if no traces are exported.
+	TraceViewer string
+}
+
 // Door is a running gRPC server.
 type Door struct {
+	Config
+	hengev1.UnimplementedStatementServiceServer
 	hengev1.UnimplementedDataServiceServer
 	hengev1.UnimplementedSchemaServiceServer
 	hengev1.UnimplementedClusterServiceServer
@@ -64,14 +77,14 @@ type Door struct {
 	beginDrain context.CancelFunc
 }
 
-// Serve takes over the socket, and serves on it until Drain. It speaks TLS if it is given a configuration.
-func Serve(env environment.Env, socket net.Listener, secure *tls.Config, c *core.Core, budget *admission.Budget) *Door {
-	d := &Door{env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), operations: map[string]*operation{}, health: health.NewServer()}
+// Serve takes over the socket, and serves on it until Drain.
+func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core, budget *admission.Budget) *Door {
+	d := &Door{Config: config, env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), operations: map[string]*operation{}, health: health.NewServer()}
 	d.draining, d.beginDrain = context.WithCancel(context.Background())
 	transport := insecure.NewCredentials()
-	if secure != nil {
+	if config.TLS != nil {
 		// A client's certificate is looked up, not traced to an authority.
-		secure = secure.Clone()
+		secure := config.TLS.Clone()
 		secure.ClientAuth = tls.RequestClientCert
 		transport = credentials.NewTLS(secure)
 	}
@@ -87,7 +100,7 @@ func Serve(env environment.Env, socket net.Listener, secure *tls.Config, c *core
 	)
 	for _, service := range []grpc.ServiceDesc{
 		hengev1.DataService_ServiceDesc, hengev1.SchemaService_ServiceDesc, hengev1.ClusterService_ServiceDesc,
-		hengev1.CapacityService_ServiceDesc, hengev1.StreamService_ServiceDesc, hengev1.AccessService_ServiceDesc,
+		hengev1.CapacityService_ServiceDesc, hengev1.StreamService_ServiceDesc, hengev1.AccessService_ServiceDesc, hengev1.StatementService_ServiceDesc,
 	} {
 		d.server.RegisterService(d.guard(service), d)
 		d.health.SetServingStatus(service.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)

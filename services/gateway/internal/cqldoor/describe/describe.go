@@ -65,7 +65,7 @@ func (d *describe) Execute(ctx context.Context, call *statement.Call) (*statemen
 		result.Columns = result.Columns[:3]
 	}
 	for ; sent < len(elements); sent++ {
-		if call.PageSize > 0 && (result.Count == call.PageSize || len(result.Rows) >= pageBytes) {
+		if call.PageSize > 0 && (result.Count == call.PageSize || call.Full(result, pageBytes)) {
 			result.PagingState = binary.BigEndian.AppendUint32(digest, uint32(sent))
 			break
 		}

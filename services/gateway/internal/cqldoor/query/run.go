@@ -105,7 +105,9 @@ func (r *run) begin() (err error) {
 	if r.reads, err = r.plan.reads(r.scope, r.call.Consistency, r.scanning || r.limitedToPartitions()); err != nil {
 		return err
 	}
-	if r.orderBy != nil && r.paged() && (!r.reads.idle || r.grouped) {
+	if unpageable := r.orderBy != nil && (!r.reads.idle || r.grouped); unpageable && r.call.PagingOptional {
+		r.pageSize = math.MaxInt
+	} else if unpageable && r.paged() {
 		return refusal.Invalid("Cannot page queries with both ORDER BY and a IN restriction on the partition key; you must either remove the ORDER BY or the IN and sort client side, or disable paging for this query")
 	}
 	r.drawn, r.scanning, r.finished = r.scope.Drawn, r.reads.shared.Index == "", r.returned >= r.most
@@ -198,7 +200,7 @@ func (r *run) endIfFull() {
 	switch {
 	case r.returned >= r.most && r.orderBy == nil:
 		r.finished = true
-	case r.result.Count >= r.pageSize || r.paged() && (len(r.result.Rows) > limits.ResponseBytes || r.grouped && time.Since(r.began) > promptTime):
+	case r.result.Count >= r.pageSize || r.paged() && (r.call.Full(r.result, limits.ResponseBytes) || r.grouped && time.Since(r.began) > promptTime):
 		if r.read, r.token = r.last.read, r.last.page.Token(r.last.passed); r.token == "" {
 			r.read++
 		}

@@ -84,6 +84,8 @@ func (e *Error) Fault() *fault.Error {
 		reason = fault.Overloaded
 	case AlreadyExists:
 		reason = fault.AlreadyExists
+	case Unauthorized:
+		reason = fault.PermissionDenied
 	case Unprepared:
 		reason = fault.StaleCatalog
 	}

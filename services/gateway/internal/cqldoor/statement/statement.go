@@ -65,6 +65,10 @@ type Call struct {
 	// PageSize is in rows. Without one, all rows come at once.
 	PageSize    int
 	PagingState []byte
+	// PagingOptional has a query that cannot be paged run whole, and not be refused.
+	PagingOptional bool
+	// Filled, if set, may end a page early.
+	Filled func(*Result) bool
 	// Timestamp is the driver's default, in microseconds.
 	Timestamp *int64
 	// HeldUp is set if that shows the request to have been on its way for too long to write anything.
@@ -75,6 +79,11 @@ type Call struct {
 	Warnings []string
 
 	layouts map[*schema.Table]*layout.Table
+}
+
+// Full reports whether a page is to end, given the bytes that it may have.
+func (c *Call) Full(page *Result, bytes int) bool {
+	return len(page.Rows) >= bytes || c.Filled != nil && c.Filled(page)
 }
 
 // Layout is layout.Of, made once for all the statements of a batch.

@@ -15,6 +15,9 @@ func (s *Statement) Attributes() []string {
 	return expression.Project(slices.Clone(s.Paths)).Attributes()
 }
 
+// Labels names what Selected returns, and is nil for SELECT *.
+func (s *Statement) Labels() []string { return s.labels }
+
 // Selected returns what a SELECT makes of an item, which may be nil.
 func (s *Statement) Selected(item schema.Row) schema.Row {
 	if s.Paths == nil || item == nil {
