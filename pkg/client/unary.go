@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 )
@@ -41,6 +42,11 @@ func (c *Client) Statements() hengev1.StatementServiceClient {
 	return hengev1.NewStatementServiceClient(anyGateway{c})
 }
 
+// BackupStep is for package backup.
+func (c *Client) BackupStep(ctx context.Context, step *clusterv1.BackupStepRequest) (*clusterv1.BackupStepResponse, error) {
+	return clusterv1.NewBackupServiceClient(anyGateway{c}).BackupStep(ctx, step)
+}
+
 // Status reports on the cluster's nodes and ranges.
 func (c *Client) Status(ctx context.Context) (*hengev1.StatusResponse, error) {
 	return c.Cluster().Status(ctx, &hengev1.StatusRequest{})
@@ -48,6 +54,7 @@ func (c *Client) Status(ctx context.Context) (*hengev1.StatusResponse, error) {
 
 // repeatable has the methods of anyGateway that are safe to repeat.
 var repeatable = map[string]effect{
+	clusterv1.BackupService_BackupStep_FullMethodName:       harmless,
 	hengev1.AccessService_ListRoles_FullMethodName:          harmless,
 	hengev1.AccessService_WhoAmI_FullMethodName:             harmless,
 	hengev1.CapacityService_DescribeCapacity_FullMethodName: meterRead,

@@ -52,6 +52,7 @@ const (
 	Unauthenticated      = hengev1.Reason_REASON_UNAUTHENTICATED
 	PermissionDenied     = hengev1.Reason_REASON_PERMISSION_DENIED
 	RoleNotFound         = hengev1.Reason_REASON_ROLE_NOT_FOUND
+	TableRestoring       = hengev1.Reason_REASON_TABLE_RESTORING
 )
 
 // Error is a failed request. Its message may quote the caller's values, so it goes to the caller

@@ -35,7 +35,7 @@ func (e *Error) Code() codes.Code {
 		return codes.PermissionDenied
 	case AlreadyExists:
 		return codes.AlreadyExists
-	case KeyspaceNotEmpty, NotEnoughNodes, ClockSkew, ConditionFailed, TransactionCancelled, IndexBuilding, Protected:
+	case KeyspaceNotEmpty, NotEnoughNodes, ClockSkew, ConditionFailed, TransactionCancelled, IndexBuilding, Protected, TableRestoring:
 		return codes.FailedPrecondition
 	case NotEnoughReplicas, Unavailable, CatalogUnavailable, StaleCatalog:
 		return codes.Unavailable

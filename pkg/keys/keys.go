@@ -116,3 +116,6 @@ func SharedPrefix(a, b []byte) []byte {
 	}
 	return a[:n:n]
 }
+
+// FromToken returns a key without its table.
+func FromToken(key []byte) []byte { return key[tokenAt:] }

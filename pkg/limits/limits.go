@@ -119,6 +119,14 @@ const (
 	CertificateBytes = 16 << 10
 )
 
+// Backups.
+const (
+	// Backups bounds those that run at once, since each keeps the files of its moment from being deleted.
+	Backups = 8
+	// BackupIdle is how long storage nodes keep the moment of one that has gone silent.
+	BackupIdle = time.Minute
+)
+
 // Times.
 const (
 	// RequestTime is the longest that a gateway works on a request or a page.

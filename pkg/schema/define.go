@@ -35,7 +35,7 @@ func Define(definition *hengev1.Table) (*clusterv1.Table, error) {
 	}
 	stored := &clusterv1.Table{Definition: proto.CloneOf(definition)}
 	stored.Definition.Columns, stored.Definition.Capacity, stored.Definition.Indexes, stored.Definition.ViewOf = nil, nil, nil, ""
-	stored.Definition.Stream, stored.Definition.Expiry, stored.Definition.Cache = nil, nil, nil
+	stored.Definition.Stream, stored.Definition.Expiry, stored.Definition.Cache, stored.Definition.Restoring = nil, nil, nil, false
 	return withColumns(stored, definition.Columns, false)
 }
 
@@ -114,4 +114,16 @@ func Check(stored *clusterv1.Table) error {
 	}
 	_, err := Compile(stored)
 	return cmp.Or(err, checkTags(stored.Definition.Tags))
+}
+
+// Describe returns a table as users see it, given the capacity that goes with each id.
+func Describe(stored *clusterv1.Table, capacityOf func(id uint64) *hengev1.Capacity) *hengev1.Table {
+	description := proto.CloneOf(stored.Definition)
+	description.Capacity = capacityOf(stored.Id)
+	for _, ix := range stored.Indexes {
+		described := proto.CloneOf(ix.Definition)
+		described.Capacity = capacityOf(ix.Id)
+		description.Indexes = append(description.Indexes, described)
+	}
+	return description
 }

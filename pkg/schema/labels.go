@@ -71,3 +71,11 @@ func (t *Table) CheckDroppable() error {
 	}
 	return nil
 }
+
+// CheckRestored refuses a table whose rows are still being restored.
+func (t *Table) CheckRestored() error {
+	if t.Definition.Restoring {
+		return fault.New(fault.TableRestoring, "table %s is being restored from a backup; if that was cut short, restore it again or drop it", t.FullName())
+	}
+	return nil
+}

@@ -73,7 +73,7 @@ func (d Dir) NewAdmin(name string, now time.Time) (string, error) {
 	if err := d.require(ClusterKeyFile); err != nil {
 		return "", err
 	}
-	key, err := d.clusterKey()
+	key, err := d.ClusterKey()
 	if err != nil {
 		return "", err
 	}

@@ -23,7 +23,8 @@ func newClusterKey() ClusterKey {
 
 func (k ClusterKey) encode() []byte { return []byte(hex.EncodeToString(k.secret) + "\n") }
 
-func (d Dir) clusterKey() (ClusterKey, error) {
+// ClusterKey reads that one file.
+func (d Dir) ClusterKey() (ClusterKey, error) {
 	text, err := readText(d.Path(ClusterKeyFile))
 	if err != nil {
 		return ClusterKey{}, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hengedb/henge/pkg/durable"
 	"github.com/hengedb/henge/pkg/masterkey"
 )
 
@@ -81,7 +82,7 @@ func (d Dir) appear(files []file) error {
 	if err := os.Rename(staged, path); err != nil {
 		return err
 	}
-	return syncDirectory(parent)
+	return durable.Sync(parent)
 }
 
 // fill takes back the files that it has made if it cannot make them all.
@@ -102,5 +103,5 @@ func (d Dir) fill(files []file) (err error) {
 	if err := masterkey.Create(d.Path(MasterKeyFile)); err != nil {
 		return err
 	}
-	return syncDirectory(string(d))
+	return durable.Sync(string(d))
 }

@@ -64,7 +64,7 @@ func (d Dir) Open(needs Needs, log *slog.Logger) (_ *Keyring, err error) {
 		return nil, err
 	}
 	k := &Keyring{Dir: d, log: log}
-	if k.Key, err = d.clusterKey(); err != nil {
+	if k.Key, err = d.ClusterKey(); err != nil {
 		return nil, err
 	}
 	if k.member, err = watch(d.membership, d.Path(CAFile), d.Path(ServiceFile), d.Path(ServiceKeyFile)); err != nil {

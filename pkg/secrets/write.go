@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+
+	"github.com/hengedb/henge/pkg/durable"
 )
 
 // file is the contents for one of a directory's names.
@@ -39,17 +41,9 @@ func (d Dir) replace(files ...file) error {
 		if err := os.Rename(d.Path(f.name+suffix), d.Path(f.name)); err != nil {
 			return err
 		}
-		if err := syncDirectory(string(d)); err != nil {
+		if err := durable.Sync(string(d)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func syncDirectory(path string) error {
-	directory, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(directory.Sync(), directory.Close())
 }

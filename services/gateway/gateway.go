@@ -16,6 +16,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/backup"
 	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/environment"
@@ -73,6 +74,8 @@ type DynamoDB struct {
 	Keyspace string
 	// Hosts are the names, beside localhost, by which its callers may know the gateway.
 	Hosts []string
+	// Backups is where its calls on backups keep them. Without it they are refused.
+	Backups backup.Store
 }
 
 // CQL is part of Config.
@@ -156,7 +159,7 @@ func (g *Gateway) openDoors(config Config, requests *core.Core) error {
 			return fmt.Errorf("serve DynamoDB's API: %w", err)
 		}
 		g.dynamoAddress = socket.Addr().String()
-		door := dynamodoor.Config{Keyspace: cmp.Or(config.DynamoDB.Keyspace, schema.DefaultKeyspace), Hosts: config.DynamoDB.Hosts, TLS: secure}
+		door := dynamodoor.Config{Keyspace: cmp.Or(config.DynamoDB.Keyspace, schema.DefaultKeyspace), Hosts: config.DynamoDB.Hosts, TLS: secure, Backups: config.DynamoDB.Backups}
 		g.parts.OnStop(dynamodoor.Serve(config.Env, socket, door, requests, budget).Drain)
 	}
 	if config.CQL.Listen != "" {

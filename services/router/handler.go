@@ -8,6 +8,7 @@ import (
 	"github.com/hengedb/henge/pkg/link"
 	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/router/internal/admin"
+	"github.com/hengedb/henge/services/router/internal/backup"
 	"github.com/hengedb/henge/services/router/internal/dispatch"
 	"github.com/hengedb/henge/services/router/internal/transact"
 )
@@ -17,6 +18,7 @@ type handler struct {
 	dispatcher *dispatch.Dispatcher
 	transact   *transact.Coordinator
 	admin      *admin.Admin
+	backups    *backup.Service
 	repairers  *repairers
 	workers    *workers.Pool
 }
@@ -94,6 +96,8 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		err = h.admin.DecommissionNode(ctx, kind.DecommissionNode)
 	case *clusterv1.Request_RemoveNode:
 		err = h.admin.RemoveNode(ctx, kind.RemoveNode)
+	case *clusterv1.Request_Backup:
+		response.Backup, err = h.backups.Step(ctx, kind.Backup)
 	case *clusterv1.Request_Repair:
 		response.Repair, err = h.repairers.forward(ctx, request)
 	default:

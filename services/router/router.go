@@ -21,6 +21,7 @@ import (
 	"github.com/hengedb/henge/pkg/workers"
 	"github.com/hengedb/henge/services/router/internal/admin"
 	"github.com/hengedb/henge/services/router/internal/backfill"
+	"github.com/hengedb/henge/services/router/internal/backup"
 	"github.com/hengedb/henge/services/router/internal/dispatch"
 	"github.com/hengedb/henge/services/router/internal/planner"
 	"github.com/hengedb/henge/services/router/internal/transact"
@@ -117,8 +118,10 @@ func Start(ctx context.Context, config Config) (*Router, error) {
 	}, func(ctx context.Context) { catalog.Meters.Watch(ctx, config.Etcd, env.Log, administrator.SetMeters) })
 
 	self := link.Endpoint{Address: config.Listen, Cluster: cache.Current().Cluster.Id}
+	dispatcher := dispatch.New(env, cache, nodes, caller)
 	listener, err := config.Network.Listen(self, cache.CatchingUp(nodes, handler{
-		dispatcher: dispatch.New(env, cache, nodes, caller),
+		dispatcher: dispatcher,
+		backups:    &backup.Service{Admin: administrator, Dispatcher: dispatcher},
 		transact:   transact.New(env, cache, caller),
 		admin:      administrator,
 		repairers:  repairs,

@@ -38,7 +38,7 @@ func (h handler) Start(ctx context.Context, request *clusterv1.Request, done lin
 	}
 	key, epoch := addressOf(request)
 	if key == nil {
-		h.workers.Go(func() { done(h.answerForNode(request)) })
+		h.workers.Go(func() { done(h.answerForNode(ctx, request)) })
 		return
 	}
 	group, write := h.groups.Group(key), request.GetWrite()
@@ -171,13 +171,20 @@ func (h handler) answerForRange(ctx context.Context, group *consensus.Group, req
 	return &response, nil
 }
 
-func (h handler) answerForNode(request *clusterv1.Request) (*clusterv1.Response, error) {
+func (h handler) answerForNode(ctx context.Context, request *clusterv1.Request) (*clusterv1.Response, error) {
 	switch kind := request.Kind.(type) {
 	case *clusterv1.Request_Snapshot:
 		return nil, h.groups.ReceiveSnapshot(kind.Snapshot)
 	case *clusterv1.Request_FindSettled:
 		settled, err := h.ordered.FindSettled(h.groups.Groups(), kind.FindSettled.Table)
 		return &clusterv1.Response{Settled: settled}, err
+	case *clusterv1.Request_Backup:
+		if keep := kind.Backup.GetKeep(); keep != nil {
+			h.ordered.KeepCut(keep)
+			return nil, nil
+		}
+		page, err := h.ordered.ReadCut(ctx, kind.Backup.GetRead())
+		return &clusterv1.Response{Page: page}, err
 	case *clusterv1.Request_Measure:
 		sizes, err := h.sizes.Tables(kind.Measure)
 		return &clusterv1.Response{Sizes: sizes}, err

@@ -221,7 +221,7 @@ func (n *member) start(ctx context.Context, config Config) error {
 func (n *member) startGroups(config Config) error {
 	n.ordered = ordered.New(ordered.Config{
 		Env: n.env, Engine: n.engine, Catalog: n.ring.Catalog, Leaders: leaders.New(n.ring.Catalog, n.ring.Links), Tunable: n.tunable, Workers: &n.workers,
-		Nodes: n.ring.Links, PurgeDelay: config.PurgeDelay, TickTime: config.Tick,
+		Self: n.ring.Self, Nodes: n.ring.Links, PurgeDelay: config.PurgeDelay, TickTime: config.Tick,
 	})
 	transfers := rate.NewLimiter(rate.Limit(config.MoveBytes), transferBurst)
 	n.groups = consensus.New(consensus.Config{
@@ -231,7 +231,10 @@ func (n *member) startGroups(config Config) error {
 	})
 	n.upkeep = &upkeep.Service{Env: n.env, Engine: n.engine, Ring: n.ring, Lookups: n.lookups, Transfers: transfers, PurgeDelay: config.PurgeDelay}
 	n.sizes = &measure.Sizes{Engine: n.engine}
-	n.parts.OnStop(func(context.Context) { n.groups.Close() })
+	n.parts.OnStop(func(context.Context) {
+		n.groups.Close()
+		n.ordered.Close()
+	})
 	return n.groups.Recover()
 }
 

@@ -64,6 +64,7 @@ var rules = map[string]rule{
 	"CreateIndex":      {needs: "ALTER main other,SELECT main other", request: "{'table':'other','index':{'name':'i','partitionKey':[{'column':'v','type':'text'}]}}"},
 	"DropIndex":        {needs: "ALTER main t", request: "{'table':'t','index':'none'}", then: codes.NotFound},
 
+	"BackupStep":       {needs: superuser, request: "{'begin':{}}"},
 	"Status":           {needs: "MONITOR", request: "{}"},
 	"DecommissionNode": {needs: "OPERATE", request: "{'name':'none'}", then: codes.NotFound},
 	"RemoveNode":       {needs: "OPERATE", request: "{'name':'none'}", then: codes.NotFound},

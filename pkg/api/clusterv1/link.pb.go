@@ -288,6 +288,7 @@ type Request struct {
 	//	*Request_ChangeType
 	//	*Request_DescribeAccess
 	//	*Request_ChangePrincipal
+	//	*Request_Backup
 	//	*Request_Repair
 	//	*Request_Renewal
 	//	*Request_DescribeCapacity
@@ -724,6 +725,15 @@ func (x *Request) GetChangePrincipal() *ChangePrincipal {
 	return nil
 }
 
+func (x *Request) GetBackup() *BackupStepRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Backup); ok {
+			return x.Backup
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetRepair() *hengev1.RepairRequest {
 	if x != nil {
 		if x, ok := x.Kind.(*Request_Repair); ok {
@@ -971,6 +981,11 @@ type Request_ChangePrincipal struct {
 	ChangePrincipal *ChangePrincipal `protobuf:"bytes,63,opt,name=change_principal,json=changePrincipal,proto3,oneof"`
 }
 
+type Request_Backup struct {
+	// A router passes on to storage nodes those that read or keep a cut.
+	Backup *BackupStepRequest `protobuf:"bytes,80,opt,name=backup,proto3,oneof"`
+}
+
 type Request_Repair struct {
 	// To a router, and from there to a repair service.
 	Repair *hengev1.RepairRequest `protobuf:"bytes,31,opt,name=repair,proto3,oneof"`
@@ -1087,6 +1102,8 @@ func (*Request_DescribeAccess) isRequest_Kind() {}
 
 func (*Request_ChangePrincipal) isRequest_Kind() {}
 
+func (*Request_Backup) isRequest_Kind() {}
+
 func (*Request_Repair) isRequest_Kind() {}
 
 func (*Request_Renewal) isRequest_Kind() {}
@@ -1143,7 +1160,9 @@ type Response struct {
 	Settled *Settled `protobuf:"bytes,39,opt,name=settled,proto3" json:"settled,omitempty"`
 	Access  *Access  `protobuf:"bytes,40,opt,name=access,proto3" json:"access,omitempty"`
 	// How many grants a ChangePrincipal has revoked.
-	Revoked       uint32 `protobuf:"varint,41,opt,name=revoked,proto3" json:"revoked,omitempty"`
+	Revoked       uint32              `protobuf:"varint,41,opt,name=revoked,proto3" json:"revoked,omitempty"`
+	Backup        *BackupStepResponse `protobuf:"bytes,60,opt,name=backup,proto3" json:"backup,omitempty"`
+	Piece         *Piece              `protobuf:"bytes,61,opt,name=piece,proto3" json:"piece,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1400,6 +1419,20 @@ func (x *Response) GetRevoked() uint32 {
 		return x.Revoked
 	}
 	return 0
+}
+
+func (x *Response) GetBackup() *BackupStepResponse {
+	if x != nil {
+		return x.Backup
+	}
+	return nil
+}
+
+func (x *Response) GetPiece() *Piece {
+	if x != nil {
+		return x.Piece
+	}
+	return nil
 }
 
 // Redirect comes with the error of a request that was for another replica, or another epoch.
@@ -1926,7 +1959,7 @@ var File_henge_cluster_v1_link_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1dhenge/cluster/v1/access.proto\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1chenge/cluster/v1/lease.proto\x1a\x1dhenge/cluster/v1/lookup.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\x1dhenge/cluster/v1/repair.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x1chenge/cluster/v1/usage.proto\x1a\x17henge/v1/capacity.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x14henge/v1/index.proto\x1a\x15henge/v1/schema.proto\"?\n" +
+	"\x1bhenge/cluster/v1/link.proto\x12\x10henge.cluster.v1\x1a\x1dhenge/cluster/v1/access.proto\x1a\x1dhenge/cluster/v1/backup.proto\x1a\x1ehenge/cluster/v1/catalog.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1chenge/cluster/v1/lease.proto\x1a\x1dhenge/cluster/v1/lookup.proto\x1a\x1bhenge/cluster/v1/raft.proto\x1a\x1dhenge/cluster/v1/repair.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\"henge/cluster/v1/transaction.proto\x1a\x1chenge/cluster/v1/usage.proto\x1a\x17henge/v1/capacity.proto\x1a\x16henge/v1/cluster.proto\x1a\x14henge/v1/error.proto\x1a\x14henge/v1/index.proto\x1a\x15henge/v1/schema.proto\"?\n" +
 	"\x0fExchangeRequest\x12,\n" +
 	"\x05calls\x18\x01 \x03(\v2\x16.henge.cluster.v1.CallR\x05calls\"E\n" +
 	"\x10ExchangeResponse\x121\n" +
@@ -1939,7 +1972,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xdc\x17\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x9b\x18\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
@@ -1990,7 +2023,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\vchange_type\x187 \x01(\v2\x1c.henge.cluster.v1.ChangeTypeH\x00R\n" +
 	"changeType\x12K\n" +
 	"\x0fdescribe_access\x18> \x01(\v2 .henge.cluster.v1.DescribeAccessH\x00R\x0edescribeAccess\x12N\n" +
-	"\x10change_principal\x18? \x01(\v2!.henge.cluster.v1.ChangePrincipalH\x00R\x0fchangePrincipal\x121\n" +
+	"\x10change_principal\x18? \x01(\v2!.henge.cluster.v1.ChangePrincipalH\x00R\x0fchangePrincipal\x12=\n" +
+	"\x06backup\x18P \x01(\v2#.henge.cluster.v1.BackupStepRequestH\x00R\x06backup\x121\n" +
 	"\x06repair\x18\x1f \x01(\v2\x17.henge.v1.RepairRequestH\x00R\x06repair\x125\n" +
 	"\arenewal\x18( \x01(\v2\x19.henge.cluster.v1.RenewalH\x00R\arenewal\x12P\n" +
 	"\x11describe_capacity\x18) \x01(\v2!.henge.v1.DescribeCapacityRequestH\x00R\x10describeCapacity\x12B\n" +
@@ -1998,7 +2032,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05usage\x18+ \x01(\v2\x16.henge.v1.UsageRequestH\x00R\x05usage\x12,\n" +
 	"\x04heat\x18, \x01(\v2\x16.henge.cluster.v1.HeatH\x00R\x04heat\x125\n" +
 	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeysB\x06\n" +
-	"\x04kind\"\xc2\f\n" +
+	"\x04kind\"\xaf\r\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -2032,7 +2066,9 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x06tailed\x18  \x01(\v2\x18.henge.cluster.v1.TailedR\x06tailed\x123\n" +
 	"\asettled\x18' \x01(\v2\x19.henge.cluster.v1.SettledR\asettled\x120\n" +
 	"\x06access\x18( \x01(\v2\x18.henge.cluster.v1.AccessR\x06access\x12\x18\n" +
-	"\arevoked\x18) \x01(\rR\arevoked\"Q\n" +
+	"\arevoked\x18) \x01(\rR\arevoked\x12<\n" +
+	"\x06backup\x18< \x01(\v2$.henge.cluster.v1.BackupStepResponseR\x06backup\x12-\n" +
+	"\x05piece\x18= \x01(\v2\x17.henge.cluster.v1.PieceR\x05piece\"Q\n" +
 	"\bRedirect\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\x06R\x06leader\x12-\n" +
 	"\x05range\x18\x02 \x01(\v2\x17.henge.cluster.v1.RangeR\x05range\"\x96\x01\n" +
@@ -2143,45 +2179,48 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*hengev1.TruncateTableRequest)(nil),     // 49: henge.v1.TruncateTableRequest
 	(*DescribeAccess)(nil),                   // 50: henge.cluster.v1.DescribeAccess
 	(*ChangePrincipal)(nil),                  // 51: henge.cluster.v1.ChangePrincipal
-	(*hengev1.RepairRequest)(nil),            // 52: henge.v1.RepairRequest
-	(*Renewal)(nil),                          // 53: henge.cluster.v1.Renewal
-	(*hengev1.DescribeCapacityRequest)(nil),  // 54: henge.v1.DescribeCapacityRequest
-	(*UsageReport)(nil),                      // 55: henge.cluster.v1.UsageReport
-	(*hengev1.UsageRequest)(nil),             // 56: henge.v1.UsageRequest
-	(*Heat)(nil),                             // 57: henge.cluster.v1.Heat
-	(*hengev1.HotKeysRequest)(nil),           // 58: henge.v1.HotKeysRequest
-	(*Page)(nil),                             // 59: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 60: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 61: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 62: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 63: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 64: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 65: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 66: henge.cluster.v1.Range
-	(*ReplicaReport)(nil),                    // 67: henge.cluster.v1.ReplicaReport
-	(*Division)(nil),                         // 68: henge.cluster.v1.Division
-	(*Filled)(nil),                           // 69: henge.cluster.v1.Filled
-	(*Upkept)(nil),                           // 70: henge.cluster.v1.Upkept
-	(*hengev1.RepairResponse)(nil),           // 71: henge.v1.RepairResponse
-	(*hengev1.StoredBytesResponse)(nil),      // 72: henge.v1.StoredBytesResponse
-	(*Renewed)(nil),                          // 73: henge.cluster.v1.Renewed
-	(*hengev1.DescribeCapacityResponse)(nil), // 74: henge.v1.DescribeCapacityResponse
-	(*hengev1.UsageResponse)(nil),            // 75: henge.v1.UsageResponse
-	(*hengev1.HotKeysResponse)(nil),          // 76: henge.v1.HotKeysResponse
-	(*Size)(nil),                             // 77: henge.cluster.v1.Size
-	(*Catalog)(nil),                          // 78: henge.cluster.v1.Catalog
-	(*Shard)(nil),                            // 79: henge.cluster.v1.Shard
-	(*Aligned)(nil),                          // 80: henge.cluster.v1.Aligned
-	(*Tailed)(nil),                           // 81: henge.cluster.v1.Tailed
-	(*Settled)(nil),                          // 82: henge.cluster.v1.Settled
-	(*Access)(nil),                           // 83: henge.cluster.v1.Access
-	(*hengev1.NodeStatus)(nil),               // 84: henge.v1.NodeStatus
-	(*Build)(nil),                            // 85: henge.cluster.v1.Build
-	(*BatchLogs)(nil),                        // 86: henge.cluster.v1.BatchLogs
-	(*Table)(nil),                            // 87: henge.cluster.v1.Table
-	(*hengev1.Column)(nil),                   // 88: henge.v1.Column
-	(*hengev1.Index)(nil),                    // 89: henge.v1.Index
-	(*Expression)(nil),                       // 90: henge.cluster.v1.Expression
+	(*BackupStepRequest)(nil),                // 52: henge.cluster.v1.BackupStepRequest
+	(*hengev1.RepairRequest)(nil),            // 53: henge.v1.RepairRequest
+	(*Renewal)(nil),                          // 54: henge.cluster.v1.Renewal
+	(*hengev1.DescribeCapacityRequest)(nil),  // 55: henge.v1.DescribeCapacityRequest
+	(*UsageReport)(nil),                      // 56: henge.cluster.v1.UsageReport
+	(*hengev1.UsageRequest)(nil),             // 57: henge.v1.UsageRequest
+	(*Heat)(nil),                             // 58: henge.cluster.v1.Heat
+	(*hengev1.HotKeysRequest)(nil),           // 59: henge.v1.HotKeysRequest
+	(*Page)(nil),                             // 60: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 61: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 62: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 63: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 64: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 65: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 66: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 67: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 68: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 69: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 70: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 71: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 72: henge.v1.RepairResponse
+	(*hengev1.StoredBytesResponse)(nil),      // 73: henge.v1.StoredBytesResponse
+	(*Renewed)(nil),                          // 74: henge.cluster.v1.Renewed
+	(*hengev1.DescribeCapacityResponse)(nil), // 75: henge.v1.DescribeCapacityResponse
+	(*hengev1.UsageResponse)(nil),            // 76: henge.v1.UsageResponse
+	(*hengev1.HotKeysResponse)(nil),          // 77: henge.v1.HotKeysResponse
+	(*Size)(nil),                             // 78: henge.cluster.v1.Size
+	(*Catalog)(nil),                          // 79: henge.cluster.v1.Catalog
+	(*Shard)(nil),                            // 80: henge.cluster.v1.Shard
+	(*Aligned)(nil),                          // 81: henge.cluster.v1.Aligned
+	(*Tailed)(nil),                           // 82: henge.cluster.v1.Tailed
+	(*Settled)(nil),                          // 83: henge.cluster.v1.Settled
+	(*Access)(nil),                           // 84: henge.cluster.v1.Access
+	(*BackupStepResponse)(nil),               // 85: henge.cluster.v1.BackupStepResponse
+	(*Piece)(nil),                            // 86: henge.cluster.v1.Piece
+	(*hengev1.NodeStatus)(nil),               // 87: henge.v1.NodeStatus
+	(*Build)(nil),                            // 88: henge.cluster.v1.Build
+	(*BatchLogs)(nil),                        // 89: henge.cluster.v1.BatchLogs
+	(*Table)(nil),                            // 90: henge.cluster.v1.Table
+	(*hengev1.Column)(nil),                   // 91: henge.v1.Column
+	(*hengev1.Index)(nil),                    // 92: henge.v1.Index
+	(*Expression)(nil),                       // 93: henge.cluster.v1.Expression
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
@@ -2230,61 +2269,64 @@ var file_henge_cluster_v1_link_proto_depIdxs = []int32{
 	12, // 43: henge.cluster.v1.Request.change_type:type_name -> henge.cluster.v1.ChangeType
 	50, // 44: henge.cluster.v1.Request.describe_access:type_name -> henge.cluster.v1.DescribeAccess
 	51, // 45: henge.cluster.v1.Request.change_principal:type_name -> henge.cluster.v1.ChangePrincipal
-	52, // 46: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
-	53, // 47: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
-	54, // 48: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
-	55, // 49: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
-	56, // 50: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
-	57, // 51: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
-	58, // 52: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
-	59, // 53: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	60, // 54: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 55: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 56: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	61, // 57: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	62, // 58: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	63, // 59: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	64, // 60: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	65, // 61: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 62: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	66, // 63: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
-	67, // 64: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
-	68, // 65: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
-	69, // 66: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
-	70, // 67: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
-	71, // 68: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
-	72, // 69: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
-	73, // 70: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
-	74, // 71: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
-	75, // 72: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
-	76, // 73: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
-	77, // 74: henge.cluster.v1.Response.sizes:type_name -> henge.cluster.v1.Size
-	78, // 75: henge.cluster.v1.Response.schema:type_name -> henge.cluster.v1.Catalog
-	79, // 76: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
-	80, // 77: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
-	81, // 78: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
-	82, // 79: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
-	83, // 80: henge.cluster.v1.Response.access:type_name -> henge.cluster.v1.Access
-	66, // 81: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	78, // 82: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	84, // 83: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	78, // 84: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	67, // 85: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	85, // 86: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
-	86, // 87: henge.cluster.v1.NodeReport.batch_logs:type_name -> henge.cluster.v1.BatchLogs
-	87, // 88: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	46, // 89: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
-	88, // 90: henge.cluster.v1.ChangeType.add_field:type_name -> henge.v1.Column
-	14, // 91: henge.cluster.v1.ChangeType.rename_fields:type_name -> henge.cluster.v1.ChangeType.RenameFieldsEntry
-	89, // 92: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
-	90, // 93: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
-	0,  // 94: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 95: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	95, // [95:96] is the sub-list for method output_type
-	94, // [94:95] is the sub-list for method input_type
-	94, // [94:94] is the sub-list for extension type_name
-	94, // [94:94] is the sub-list for extension extendee
-	0,  // [0:94] is the sub-list for field type_name
+	52, // 46: henge.cluster.v1.Request.backup:type_name -> henge.cluster.v1.BackupStepRequest
+	53, // 47: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	54, // 48: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
+	55, // 49: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
+	56, // 50: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
+	57, // 51: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
+	58, // 52: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
+	59, // 53: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
+	60, // 54: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	61, // 55: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,  // 56: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10, // 57: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	62, // 58: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	63, // 59: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	64, // 60: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	65, // 61: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	66, // 62: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,  // 63: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	67, // 64: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	68, // 65: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	69, // 66: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	70, // 67: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	71, // 68: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	72, // 69: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	73, // 70: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
+	74, // 71: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
+	75, // 72: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
+	76, // 73: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
+	77, // 74: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
+	78, // 75: henge.cluster.v1.Response.sizes:type_name -> henge.cluster.v1.Size
+	79, // 76: henge.cluster.v1.Response.schema:type_name -> henge.cluster.v1.Catalog
+	80, // 77: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
+	81, // 78: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
+	82, // 79: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
+	83, // 80: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
+	84, // 81: henge.cluster.v1.Response.access:type_name -> henge.cluster.v1.Access
+	85, // 82: henge.cluster.v1.Response.backup:type_name -> henge.cluster.v1.BackupStepResponse
+	86, // 83: henge.cluster.v1.Response.piece:type_name -> henge.cluster.v1.Piece
+	67, // 84: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	79, // 85: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	87, // 86: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	79, // 87: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	68, // 88: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	88, // 89: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
+	89, // 90: henge.cluster.v1.NodeReport.batch_logs:type_name -> henge.cluster.v1.BatchLogs
+	90, // 91: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	46, // 92: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
+	91, // 93: henge.cluster.v1.ChangeType.add_field:type_name -> henge.v1.Column
+	14, // 94: henge.cluster.v1.ChangeType.rename_fields:type_name -> henge.cluster.v1.ChangeType.RenameFieldsEntry
+	92, // 95: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
+	93, // 96: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
+	0,  // 97: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,  // 98: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	98, // [98:99] is the sub-list for method output_type
+	97, // [97:98] is the sub-list for method input_type
+	97, // [97:97] is the sub-list for extension type_name
+	97, // [97:97] is the sub-list for extension extendee
+	0,  // [0:97] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -2293,6 +2335,7 @@ func file_henge_cluster_v1_link_proto_init() {
 		return
 	}
 	file_henge_cluster_v1_access_proto_init()
+	file_henge_cluster_v1_backup_proto_init()
 	file_henge_cluster_v1_catalog_proto_init()
 	file_henge_cluster_v1_data_proto_init()
 	file_henge_cluster_v1_journal_proto_init()
@@ -2347,6 +2390,7 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_ChangeType)(nil),
 		(*Request_DescribeAccess)(nil),
 		(*Request_ChangePrincipal)(nil),
+		(*Request_Backup)(nil),
 		(*Request_Repair)(nil),
 		(*Request_Renewal)(nil),
 		(*Request_DescribeCapacity)(nil),

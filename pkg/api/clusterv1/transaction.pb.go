@@ -595,6 +595,8 @@ type Lead struct {
 	//	*Lead_Deliver
 	//	*Lead_Align
 	//	*Lead_Tail
+	//	*Lead_Hold
+	//	*Lead_Load
 	Kind isLead_Kind `protobuf_oneof:"kind"`
 	// If it is set, the range must reach this far.
 	LastToken     *int64 `protobuf:"zigzag64,12,opt,name=last_token,json=lastToken,proto3,oneof" json:"last_token,omitempty"`
@@ -779,6 +781,24 @@ func (x *Lead) GetTail() *Tail {
 	return nil
 }
 
+func (x *Lead) GetHold() *Hold {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Hold); ok {
+			return x.Hold
+		}
+	}
+	return nil
+}
+
+func (x *Lead) GetLoad() *Load {
+	if x != nil {
+		if x, ok := x.Kind.(*Lead_Load); ok {
+			return x.Load
+		}
+	}
+	return nil
+}
+
 func (x *Lead) GetLastToken() int64 {
 	if x != nil && x.LastToken != nil {
 		return *x.LastToken
@@ -848,6 +868,14 @@ type Lead_Tail struct {
 	Tail *Tail `protobuf:"bytes,17,opt,name=tail,proto3,oneof"`
 }
 
+type Lead_Hold struct {
+	Hold *Hold `protobuf:"bytes,18,opt,name=hold,proto3,oneof"`
+}
+
+type Lead_Load struct {
+	Load *Load `protobuf:"bytes,19,opt,name=load,proto3,oneof"`
+}
+
 func (*Lead_Read) isLead_Kind() {}
 
 func (*Lead_Evaluate) isLead_Kind() {}
@@ -875,6 +903,10 @@ func (*Lead_Deliver) isLead_Kind() {}
 func (*Lead_Align) isLead_Kind() {}
 
 func (*Lead_Tail) isLead_Kind() {}
+
+func (*Lead_Hold) isLead_Kind() {}
+
+func (*Lead_Load) isLead_Kind() {}
 
 // Evaluate carries a transaction's steps in one range.
 type Evaluate struct {
@@ -1296,7 +1328,7 @@ var File_henge_cluster_v1_transaction_proto protoreflect.FileDescriptor
 
 const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\n" +
-	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\x9c\x02\n" +
+	"\"henge/cluster/v1/transaction.proto\x12\x10henge.cluster.v1\x1a\x1dhenge/cluster/v1/backup.proto\x1a\x1bhenge/cluster/v1/data.proto\x1a\x1bhenge/cluster/v1/edit.proto\x1a\x1ehenge/cluster/v1/journal.proto\x1a\x1fhenge/cluster/v1/topology.proto\x1a\x14henge/v1/error.proto\x1a\x12henge/v1/row.proto\"\x9c\x02\n" +
 	"\vTransaction\x12,\n" +
 	"\x05steps\x18\x01 \x03(\v2\x16.henge.cluster.v1.StepR\x05steps\x12\x1d\n" +
 	"\n" +
@@ -1339,7 +1371,7 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\x05bytes\x18\x02 \x03(\rR\x05bytes\"1\n" +
 	"\aAttempt\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\fR\x02id\x12\x16\n" +
-	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\xd7\x06\n" +
+	"\x06anchor\x18\x02 \x01(\fR\x06anchor\"\xb3\a\n" +
 	"\x04Lead\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12,\n" +
@@ -1359,7 +1391,9 @@ const file_henge_cluster_v1_transaction_proto_rawDesc = "" +
 	"\rawait_indexes\x18\x0e \x01(\v2\x1e.henge.cluster.v1.AwaitIndexesH\x00R\fawaitIndexes\x125\n" +
 	"\adeliver\x18\x0f \x01(\v2\x19.henge.cluster.v1.DeliverH\x00R\adeliver\x12/\n" +
 	"\x05align\x18\x10 \x01(\v2\x17.henge.cluster.v1.AlignH\x00R\x05align\x12,\n" +
-	"\x04tail\x18\x11 \x01(\v2\x16.henge.cluster.v1.TailH\x00R\x04tail\x12\"\n" +
+	"\x04tail\x18\x11 \x01(\v2\x16.henge.cluster.v1.TailH\x00R\x04tail\x12,\n" +
+	"\x04hold\x18\x12 \x01(\v2\x16.henge.cluster.v1.HoldH\x00R\x04hold\x12,\n" +
+	"\x04load\x18\x13 \x01(\v2\x16.henge.cluster.v1.LoadH\x00R\x04load\x12\"\n" +
 	"\n" +
 	"last_token\x18\f \x01(\x12H\x01R\tlastToken\x88\x01\x01B\x06\n" +
 	"\x04kindB\r\n" +
@@ -1434,7 +1468,9 @@ var file_henge_cluster_v1_transaction_proto_goTypes = []any{
 	(*Deliver)(nil),          // 25: henge.cluster.v1.Deliver
 	(*Align)(nil),            // 26: henge.cluster.v1.Align
 	(*Tail)(nil),             // 27: henge.cluster.v1.Tail
-	(*Entry)(nil),            // 28: henge.cluster.v1.Entry
+	(*Hold)(nil),             // 28: henge.cluster.v1.Hold
+	(*Load)(nil),             // 29: henge.cluster.v1.Load
+	(*Entry)(nil),            // 30: henge.cluster.v1.Entry
 }
 var file_henge_cluster_v1_transaction_proto_depIdxs = []int32{
 	1,  // 0: henge.cluster.v1.Transaction.steps:type_name -> henge.cluster.v1.Step
@@ -1463,18 +1499,20 @@ var file_henge_cluster_v1_transaction_proto_depIdxs = []int32{
 	25, // 23: henge.cluster.v1.Lead.deliver:type_name -> henge.cluster.v1.Deliver
 	26, // 24: henge.cluster.v1.Lead.align:type_name -> henge.cluster.v1.Align
 	27, // 25: henge.cluster.v1.Lead.tail:type_name -> henge.cluster.v1.Tail
-	0,  // 26: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
-	5,  // 27: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
-	3,  // 28: henge.cluster.v1.Evaluate.results:type_name -> henge.cluster.v1.Result
-	5,  // 29: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
-	16, // 30: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
-	16, // 31: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
-	28, // 32: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	28, // 26: henge.cluster.v1.Lead.hold:type_name -> henge.cluster.v1.Hold
+	29, // 27: henge.cluster.v1.Lead.load:type_name -> henge.cluster.v1.Load
+	0,  // 28: henge.cluster.v1.Evaluate.transaction:type_name -> henge.cluster.v1.Transaction
+	5,  // 29: henge.cluster.v1.Evaluate.attempt:type_name -> henge.cluster.v1.Attempt
+	3,  // 30: henge.cluster.v1.Evaluate.results:type_name -> henge.cluster.v1.Result
+	5,  // 31: henge.cluster.v1.Lock.attempt:type_name -> henge.cluster.v1.Attempt
+	16, // 32: henge.cluster.v1.Lock.reads:type_name -> henge.cluster.v1.Span
+	16, // 33: henge.cluster.v1.Lock.writes:type_name -> henge.cluster.v1.Span
+	30, // 34: henge.cluster.v1.Lock.changes:type_name -> henge.cluster.v1.Entry
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_transaction_proto_init() }
@@ -1482,6 +1520,7 @@ func file_henge_cluster_v1_transaction_proto_init() {
 	if File_henge_cluster_v1_transaction_proto != nil {
 		return
 	}
+	file_henge_cluster_v1_backup_proto_init()
 	file_henge_cluster_v1_data_proto_init()
 	file_henge_cluster_v1_edit_proto_init()
 	file_henge_cluster_v1_journal_proto_init()
@@ -1507,6 +1546,8 @@ func file_henge_cluster_v1_transaction_proto_init() {
 		(*Lead_Deliver)(nil),
 		(*Lead_Align)(nil),
 		(*Lead_Tail)(nil),
+		(*Lead_Hold)(nil),
+		(*Lead_Load)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

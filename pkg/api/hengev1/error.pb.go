@@ -106,6 +106,8 @@ const (
 	Reason_REASON_PERMISSION_DENIED Reason = 34
 	// NOT_FOUND. There is no such role, or it has no such credential.
 	Reason_REASON_ROLE_NOT_FOUND Reason = 35
+	// FAILED_PRECONDITION. The table is being restored from a backup.
+	Reason_REASON_TABLE_RESTORING Reason = 36
 )
 
 // Enum value maps for Reason.
@@ -147,6 +149,7 @@ var (
 		33: "REASON_UNAUTHENTICATED",
 		34: "REASON_PERMISSION_DENIED",
 		35: "REASON_ROLE_NOT_FOUND",
+		36: "REASON_TABLE_RESTORING",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":           0,
@@ -185,6 +188,7 @@ var (
 		"REASON_UNAUTHENTICATED":       33,
 		"REASON_PERMISSION_DENIED":     34,
 		"REASON_ROLE_NOT_FOUND":        35,
+		"REASON_TABLE_RESTORING":       36,
 	}
 )
 
@@ -308,7 +312,7 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\bconsumed\x18\x05 \x03(\v2\x12.henge.v1.ConsumedR\bconsumed\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xc1\a\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xdd\a\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16REASON_INVALID_REQUEST\x10\x01\x12\x15\n" +
@@ -346,7 +350,8 @@ const file_henge_v1_error_proto_rawDesc = "" +
 	"\x10REASON_PROTECTED\x10 \x12\x1a\n" +
 	"\x16REASON_UNAUTHENTICATED\x10!\x12\x1c\n" +
 	"\x18REASON_PERMISSION_DENIED\x10\"\x12\x19\n" +
-	"\x15REASON_ROLE_NOT_FOUND\x10#B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x15REASON_ROLE_NOT_FOUND\x10#\x12\x1a\n" +
+	"\x16REASON_TABLE_RESTORING\x10$B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_error_proto_rawDescOnce sync.Once

@@ -341,7 +341,9 @@ type Table struct {
 	// Up to 50 of the user's own, with keys of 1 to 128 characters and values of up to 256.
 	Tags map[string]string `protobuf:"bytes,16,rep,name=tags,proto3" json:"tags,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Settings of another protocol that mean nothing to Henge. They are kept to be shown back.
-	Options       map[string]string `protobuf:"bytes,17,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Options map[string]string `protobuf:"bytes,17,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Set while its rows are being restored from a backup. Until then it can only be described or dropped.
+	Restoring     bool `protobuf:"varint,18,opt,name=restoring,proto3" json:"restoring,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -493,6 +495,13 @@ func (x *Table) GetOptions() map[string]string {
 		return x.Options
 	}
 	return nil
+}
+
+func (x *Table) GetRestoring() bool {
+	if x != nil {
+		return x.Restoring
+	}
+	return false
 }
 
 // Stream has a table's changes kept for StreamService.
@@ -2204,7 +2213,7 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x14\n" +
 	"\x05nodes\x18\x04 \x03(\tR\x05nodes\x12\x18\n" +
 	"\ajoining\x18\x05 \x01(\tR\ajoining\x12\x18\n" +
-	"\aleaving\x18\x06 \x01(\tR\aleaving\"\xaf\x06\n" +
+	"\aleaving\x18\x06 \x01(\tR\aleaving\"\xcd\x06\n" +
 	"\x05Table\x12\x1a\n" +
 	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12*\n" +
@@ -2223,7 +2232,8 @@ const file_henge_v1_schema_proto_rawDesc = "" +
 	"\aview_of\x18\x0e \x01(\tR\x06viewOf\x12/\n" +
 	"\x13deletion_protection\x18\x0f \x01(\bR\x12deletionProtection\x12-\n" +
 	"\x04tags\x18\x10 \x03(\v2\x19.henge.v1.Table.TagsEntryR\x04tags\x126\n" +
-	"\aoptions\x18\x11 \x03(\v2\x1c.henge.v1.Table.OptionsEntryR\aoptions\x1a7\n" +
+	"\aoptions\x18\x11 \x03(\v2\x1c.henge.v1.Table.OptionsEntryR\aoptions\x12\x1c\n" +
+	"\trestoring\x18\x12 \x01(\bR\trestoring\x1a7\n" +
 	"\tTagsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +

@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hengedb/henge/pkg/durable"
 	"github.com/hengedb/henge/pkg/limits"
 )
 
@@ -96,22 +96,5 @@ func (b *Bookmark) replace() error {
 			return err
 		}
 	}
-	file, err := os.CreateTemp(filepath.Dir(b.path), filepath.Base(b.path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(b.pending + "\n")
-	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), b.path); err != nil {
-		return err
-	}
-	// Were the first file lost, a rerun would begin at its own present.
-	dir, err := os.Open(filepath.Dir(b.path))
-	if err != nil {
-		return err
-	}
-	return cmp.Or(dir.Sync(), dir.Close())
+	return durable.WriteFile(b.path, []byte(b.pending+"\n"))
 }

@@ -22,6 +22,7 @@ func All(flags *connection.Flags) []*cobra.Command {
 		statusCommand(flags), nodeCommand(flags), keyspaceCommand(flags), tableCommand(flags), indexCommand(flags), viewCommand(flags),
 		newGet().command(flags), newPut().command(flags), newUpdate().command(flags), newDelete().command(flags), transactCommand(flags),
 		newQuery().command(flags), newScan().command(flags), tailCommand(flags), importCommand(flags), exportCommand(flags),
+		backupCommand(flags), restoreCommand(flags),
 		explainCommand(flags), capacityCommand(flags), usageCommand(flags), keyCommand(flags),
 		userCommand(flags), roleCommand(flags), grantCommand(flags), revokeCommand(flags), whoAmICommand(flags),
 	}

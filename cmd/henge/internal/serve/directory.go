@@ -13,6 +13,7 @@ import (
 	"go.etcd.io/etcd/client/pkg/v3/fileutil"
 
 	"github.com/hengedb/henge/cmd/henge/internal/supervisor"
+	"github.com/hengedb/henge/pkg/durable"
 )
 
 // directory is the --dir of `henge up`. It holds:
@@ -21,6 +22,7 @@ import (
 //	nodes.json  the cluster's shape
 //	secrets.id  which secrets it has run with, if any
 //	audit.log   the first gateway's
+//	backups/    those made through DynamoDB's API
 //	run/        the pid files of --processes
 //	etcd-1/, storage-1/, ...
 type directory string
@@ -86,14 +88,5 @@ func writeIfChanged(path string, text []byte) error {
 	if old, _ := os.ReadFile(path); bytes.Equal(old, text) {
 		return nil
 	}
-	// Synced before the rename, so that a crash leaves the old text or the new.
-	file, err := os.Create(path + ".new")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(text)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return durable.WriteFile(path, text)
 }

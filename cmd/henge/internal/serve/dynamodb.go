@@ -2,12 +2,14 @@ package serve
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/hengedb/henge/cmd/henge/internal/destination"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/services/gateway"
 )
@@ -19,14 +21,15 @@ const dynamoOffset = 600
 type dynamoFlags struct {
 	off bool
 	// A zero port follows the gateway's own.
-	port            uint16
-	keyspace, hosts string
+	port                     uint16
+	keyspace, hosts, backups string
 }
 
 func (f *dynamoFlags) register(flags *pflag.FlagSet) {
 	flags.Uint16Var(&f.port, "dynamodb-port", 0, fmt.Sprintf("the `port` for DynamoDB's API (default that for gRPC plus %d)", dynamoOffset))
 	flags.StringVar(&f.keyspace, "dynamodb-keyspace", schema.DefaultKeyspace, "the `keyspace` that holds the tables of DynamoDB's API")
 	flags.StringVar(&f.hosts, "dynamodb-hosts", "", "the host `names`, with commas between, by which DynamoDB's clients may know a gateway, beside localhost")
+	flags.StringVar(&f.backups, "backups", "", "the `directory` or s3://BUCKET/PREFIX for DynamoDB's calls on backups, the same at every gateway (default DIR/backups under \"henge up\")")
 	flags.BoolVar(&f.off, "no-dynamodb", false, "do not serve DynamoDB's API")
 }
 
@@ -45,7 +48,11 @@ func (i instance) checkDynamo() error {
 	return nil
 }
 
-func (i instance) dynamoConfig() gateway.DynamoDB {
+func (i instance) dynamoConfig(ctx context.Context) (config gateway.DynamoDB, err error) {
 	hosts := strings.FieldsFunc(i.tuning.dynamo.hosts, func(r rune) bool { return r == ',' || r == ' ' })
-	return gateway.DynamoDB{Listen: i.dynamoAddress(), Keyspace: i.tuning.dynamo.keyspace, Hosts: hosts}
+	config = gateway.DynamoDB{Listen: i.dynamoAddress(), Keyspace: i.tuning.dynamo.keyspace, Hosts: hosts}
+	if i.tuning.dynamo.backups != "" {
+		config.Backups, err = destination.Open(ctx, i.tuning.dynamo.backups)
+	}
+	return config, err
 }

@@ -2,11 +2,16 @@ package serve
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hengedb/henge/services/gateway"
 )
 
 func startGateway(ctx context.Context, i instance, w wiring) (running, error) {
+	dynamo, err := i.dynamoConfig(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("--backups: %w", err)
+	}
 	audit, err := openAuditLog(i.tuning.auditLog, w.stderr, w.env.Log)
 	if err != nil {
 		return nil, err
@@ -17,7 +22,7 @@ func startGateway(ctx context.Context, i instance, w wiring) (running, error) {
 	}
 	started, err := gateway.Start(ctx, gateway.Config{
 		Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Datacenter: i.datacenter, Unmetered: i.tuning.unmetered,
-		CacheBytes: i.tuning.readCacheMB.bytes(), DynamoDB: i.dynamoConfig(), CQL: i.cqlConfig(), Security: security,
+		CacheBytes: i.tuning.readCacheMB.bytes(), DynamoDB: dynamo, CQL: i.cqlConfig(), Security: security,
 	})
 	if err != nil {
 		return nil, audit.closeAfter(err)

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -57,6 +58,7 @@ func newLayout(host netip.Addr, dir directory, shape shape, tuning tuning) layou
 				if tuning.dynamo.port != 0 {
 					i.tuning.dynamo.port += i.port - service.port
 				}
+				i.tuning.dynamo.backups = cmp.Or(tuning.dynamo.backups, dir.of("backups"))
 				i.tuning.cql.shift(i.port - service.port)
 				i.tuning.auditLog = auditPath(tuning.auditLog, dir, n+1)
 			}

@@ -61,8 +61,8 @@ func (t *tables) withAll(ctx context.Context, names []TableName, work func([]*ta
 	}
 	known := make([]*table, len(names))
 	for i, name := range names {
-		if known[i] = t.cached(name); known[i] == nil || !caller.Sees(access.ScopeOf(known[i].Table)) {
-			if known[i], err = t.visible(ctx, caller, name, time.Now()); err != nil {
+		if known[i] = t.cached(name); known[i] == nil || known[i].base.Definition.Restoring || !caller.Sees(access.ScopeOf(known[i].Table)) {
+			if known[i], err = t.usable(ctx, caller, name, time.Now()); err != nil {
 				return err
 			}
 		}
@@ -74,7 +74,7 @@ func (t *tables) withAll(ctx context.Context, names []TableName, work func([]*ta
 		}
 		again, failed := fault.Is(err, fault.StaleCatalog), time.Now()
 		for i, name := range names {
-			latest, err := t.visible(ctx, caller, name, failed)
+			latest, err := t.usable(ctx, caller, name, failed)
 			if err != nil {
 				return err
 			}
@@ -84,6 +84,15 @@ func (t *tables) withAll(ctx context.Context, names []TableName, work func([]*ta
 			return err
 		}
 	}
+}
+
+// usable is visible for a table's rows.
+func (t *tables) usable(ctx context.Context, caller access.Caller, name TableName, after time.Time) (*table, error) {
+	latest, err := t.visible(ctx, caller, name, after)
+	if err != nil {
+		return nil, err
+	}
+	return latest, latest.base.CheckRestored()
 }
 
 func (n TableName) full() TableName {

@@ -36,6 +36,13 @@ var services = map[string]map[string]decoder{
 		"DescribeLimits":     by((*call).describeLimits),
 		"DescribeEndpoints":  by((*call).describeEndpoints),
 
+		"CreateBackup":              by((*call).createBackup),
+		"DescribeBackup":            by((*call).describeBackup),
+		"ListBackups":               by((*call).listBackups),
+		"DeleteBackup":              by((*call).deleteBackup),
+		"RestoreTableFromBackup":    by((*call).restoreTableFromBackup),
+		"DescribeContinuousBackups": by((*call).describeContinuousBackups),
+
 		"GetItem":            by((*call).getItem),
 		"PutItem":            by((*call).putItem),
 		"UpdateItem":         by((*call).updateItem),

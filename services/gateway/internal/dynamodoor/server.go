@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-faster/jx"
 
+	"github.com/hengedb/henge/pkg/backup"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/lifecycle"
@@ -44,6 +45,8 @@ type Config struct {
 	Hosts []string
 	// TLS, if it is set, makes it HTTPS.
 	TLS *tls.Config
+	// Backups, if it is set, is where the calls on backups keep them.
+	Backups backup.Store
 }
 
 // Door is a running HTTP server.
@@ -58,6 +61,7 @@ type Door struct {
 	server     *http.Server
 	verifier   signature.Verifier
 	loops      lifecycle.Stack
+	jobs       *jobs
 	onLoopback bool
 
 	// A request's id is a random prefix and a count.
@@ -70,6 +74,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 	d := &Door{
 		Config: config, env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), operations: newOperations(env),
 		unknown: observation.NewOperation(env, "dynamodb.Unknown"), onLoopback: socket.Addr().(*net.TCPAddr).IP.IsLoopback(), idPrefix: rand.Text(),
+		jobs: newJobs(env.Log),
 	}
 	d.server = &http.Server{
 		Handler: d, MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(serverLog{d}, "", 0),
@@ -87,6 +92,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 func (d *Door) Drain(ctx context.Context) {
 	_ = d.server.Shutdown(ctx)
 	_ = d.server.Close()
+	d.jobs.stop()
 	_ = d.loops.Stop(ctx) // Loops do not fail.
 }
 

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/codec"
 	"github.com/hengedb/henge/pkg/environment"
@@ -59,6 +60,7 @@ type Door struct {
 	hengev1.UnimplementedCapacityServiceServer
 	hengev1.UnimplementedStreamServiceServer
 	hengev1.UnimplementedAccessServiceServer
+	clusterv1.UnimplementedBackupServiceServer
 
 	env        environment.Env
 	core       *core.Core
@@ -101,6 +103,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 	for _, service := range []grpc.ServiceDesc{
 		hengev1.DataService_ServiceDesc, hengev1.SchemaService_ServiceDesc, hengev1.ClusterService_ServiceDesc,
 		hengev1.CapacityService_ServiceDesc, hengev1.StreamService_ServiceDesc, hengev1.AccessService_ServiceDesc, hengev1.StatementService_ServiceDesc,
+		clusterv1.BackupService_ServiceDesc,
 	} {
 		d.server.RegisterService(d.guard(service), d)
 		d.health.SetServingStatus(service.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)

@@ -36,6 +36,12 @@ func (a *Admin) latest(ctx context.Context) (snapshot *catalog.Snapshot, etcdUp 
 	return a.Cache.Current(), etcdUp
 }
 
+// Latest is latest for a caller to whom either will do.
+func (a *Admin) Latest(ctx context.Context) *catalog.Snapshot {
+	snapshot, _ := a.latest(ctx)
+	return snapshot
+}
+
 // change edits the catalog, and hands the result to the storage nodes. From then on they refuse
 // requests made for the old schema, which is how gateways learn of the new one.
 func (a *Admin) change(ctx context.Context, name string, edit func(*catalog.Snapshot, *catalog.Change) error) error {

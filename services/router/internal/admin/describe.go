@@ -15,7 +15,7 @@ import (
 
 // ResolveTable returns the current definition of a table or a view.
 func (a *Admin) ResolveTable(ctx context.Context, request *clusterv1.ResolveTable) (*clusterv1.ResolvedTable, error) {
-	snapshot, _ := a.latest(ctx)
+	snapshot := a.Latest(ctx)
 	table, err := snapshot.FindReadable(request.Keyspace, request.Table)
 	if err != nil {
 		return nil, err
@@ -28,13 +28,8 @@ func (a *Admin) ResolveTable(ctx context.Context, request *clusterv1.ResolveTabl
 
 // resolved describes a table or, if one is named, its view.
 func (a *Admin) resolved(ctx context.Context, stored *clusterv1.Table, view string) (*clusterv1.ResolvedTable, error) {
-	snapshot, description := a.Cache.Current(), proto.CloneOf(stored.Definition)
-	description.Capacity = snapshot.Budget(stored.Id).GetCapacity()
-	for _, ix := range stored.Indexes {
-		described := proto.CloneOf(ix.Definition)
-		described.Capacity = snapshot.Budget(ix.Id).GetCapacity()
-		description.Indexes = append(description.Indexes, described)
-	}
+	snapshot := a.Cache.Current()
+	description := schema.Describe(stored, func(id uint64) *hengev1.Capacity { return snapshot.Budget(id).GetCapacity() })
 	a.addProgress(ctx, stored, description)
 	resolved := &clusterv1.ResolvedTable{Table: stored, PageKey: snapshot.Cluster.PageKey, Description: description}
 	if view == "" {
@@ -86,7 +81,7 @@ func describeView(ix *schema.Index, definition *hengev1.Index) *hengev1.Table {
 
 // ListTables returns the names of a keyspace's tables and views.
 func (a *Admin) ListTables(ctx context.Context, request *hengev1.ListTablesRequest) (*hengev1.ListTablesResponse, error) {
-	snapshot, _ := a.latest(ctx)
+	snapshot := a.Latest(ctx)
 	keyspace, err := snapshot.FindKeyspace(request.Keyspace)
 	if err != nil {
 		return nil, err
@@ -96,7 +91,7 @@ func (a *Admin) ListTables(ctx context.Context, request *hengev1.ListTablesReque
 
 // DescribeSchema returns nil if the caller's is the latest.
 func (a *Admin) DescribeSchema(ctx context.Context, request *clusterv1.DescribeSchema) *clusterv1.Catalog {
-	snapshot, _ := a.latest(ctx)
+	snapshot := a.Latest(ctx)
 	if snapshot.Revision() <= request.KnownRevision {
 		return nil
 	}

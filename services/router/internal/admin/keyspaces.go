@@ -23,13 +23,10 @@ var keyspaceName = regexp.MustCompile(`^[A-Za-z0-9_]{1,48}$`)
 
 // CreateKeyspace places a new keyspace's ranges on the members that there are.
 func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeyspaceRequest) (response *hengev1.DescribeKeyspaceResponse, err error) {
-	if err := refuseSystem(request.Name); err != nil {
+	if err := checkKeyspaceName(request.Name); err != nil {
 		return nil, err
 	}
-	switch {
-	case !keyspaceName.MatchString(request.Name):
-		return nil, fault.New(fault.InvalidRequest, "a keyspace's name is 1 to 48 letters, digits and underscores, not %.80q", request.Name)
-	case request.RangeCount > limits.KeyspaceRanges:
+	if request.RangeCount > limits.KeyspaceRanges {
 		return nil, fault.New(fault.LimitExceeded, "a keyspace starts with at most %d ranges", limits.KeyspaceRanges)
 	}
 	if err := cmp.Or(schema.CheckMode(request.DefaultMode), checkOptions(request.Options)); err != nil {
@@ -55,6 +52,13 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 	return response, err
 }
 
+func checkKeyspaceName(name string) error {
+	if !keyspaceName.MatchString(name) {
+		return fault.New(fault.InvalidRequest, "a keyspace's name is 1 to 48 letters, digits and underscores, not %.80q", name)
+	}
+	return refuseSystem(name)
+}
+
 const maxOptionBytes = 16 << 10
 
 func checkOptions(options map[string]string) error {
@@ -75,7 +79,7 @@ func (a *Admin) candidates(snapshot *catalog.Snapshot) (candidates []placement.C
 
 // DescribeKeyspace returns a keyspace and its token map.
 func (a *Admin) DescribeKeyspace(ctx context.Context, request *hengev1.DescribeKeyspaceRequest) (*hengev1.DescribeKeyspaceResponse, error) {
-	snapshot, _ := a.latest(ctx)
+	snapshot := a.Latest(ctx)
 	keyspace, err := snapshot.FindKeyspace(request.Name)
 	if err != nil {
 		return nil, err
@@ -85,7 +89,7 @@ func (a *Admin) DescribeKeyspace(ctx context.Context, request *hengev1.DescribeK
 
 // ListKeyspaces returns every keyspace.
 func (a *Admin) ListKeyspaces(ctx context.Context) *hengev1.ListKeyspacesResponse {
-	snapshot, _ := a.latest(ctx)
+	snapshot := a.Latest(ctx)
 	response := &hengev1.ListKeyspacesResponse{}
 	for _, keyspace := range snapshot.Keyspaces {
 		response.Keyspaces = append(response.Keyspaces, summarize(snapshot, keyspace))

@@ -38,7 +38,7 @@ type stretch struct {
 func (a *Admin) StoredBytes(ctx context.Context, request *hengev1.StoredBytesRequest) (_ *hengev1.StoredBytesResponse, err error) {
 	ctx, span := a.Env.StartSpan(ctx, "router.stored_bytes")
 	defer func() { span.End(err) }()
-	snapshot, _ := a.latest(ctx)
+	snapshot := a.Latest(ctx)
 	tables, err := snapshot.TablesIn(request.Keyspace, request.Table)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ func (a *Admin) EnsureSystemTable(ctx context.Context, table *hengev1.Table) (*c
 	if table.Keyspace != schema.SystemKeyspace {
 		return nil, fault.New(fault.Internal, "a system table must be in keyspace %s", schema.SystemKeyspace)
 	}
-	if snapshot, _ := a.latest(ctx); snapshot.SystemKeyspace() == nil {
+	if snapshot := a.Latest(ctx); snapshot.SystemKeyspace() == nil {
 		if err := a.createSystemKeyspace(ctx); err != nil {
 			return nil, err
 		}

@@ -126,6 +126,9 @@ func (a *Admin) alter(ctx context.Context, what, keyspace, name string, next fun
 	}
 	err = a.change(ctx, what, func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		table, err := snapshot.FindTable(keyspace, name)
+		if err == nil {
+			err = table.CheckRestored()
+		}
 		if err != nil {
 			return err
 		}

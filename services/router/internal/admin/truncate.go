@@ -19,24 +19,15 @@ import (
 // write that is still on its way can come back.
 func (a *Admin) TruncateTable(ctx context.Context, request *hengev1.TruncateTableRequest) error {
 	emptied, err := a.alter(ctx, "router.truncate_table", request.Keyspace, request.Table, func(table *schema.Table, snapshot *catalog.Snapshot, change *catalog.Change) (*clusterv1.Table, error) {
-		renumber := func(id uint64) uint64 {
-			keyspace, kind, _ := keys.SplitTableID(id)
-			next := keys.TableID(keyspace, kind, change.NextRevision())
-			if budget := snapshot.Budget(id); budget != nil {
-				change.PutBudget(id, "", nil)
-				change.PutBudget(next, budget.Name, budget.Capacity)
+		empty := proto.CloneOf(table.Table)
+		renumber(empty, change, func(old, id uint64, name string) {
+			if budget := snapshot.Budget(old); budget != nil {
+				change.PutBudget(old, "", nil)
+				change.PutBudget(id, name, budget.Capacity)
 			}
-			return next
-		}
-		empty, built := proto.CloneOf(table.Table), &hengev1.IndexStatus{Progress: 1}
-		if empty.Id = renumber(table.Id); empty.StreamId != 0 {
+		})
+		if empty.StreamId != 0 {
 			empty.StreamId, empty.StreamCreated = change.Revision, a.Env.Now().UnixMicro()
-		}
-		if empty.ExpiryId != 0 {
-			empty.ExpiryId, empty.Definition.Expiry.Status = change.Revision, built
-		}
-		for _, ix := range empty.Indexes {
-			ix.Id, ix.Definition.Status = renumber(ix.Id), built
 		}
 		return empty, table.CheckDroppable()
 	})
@@ -47,6 +38,24 @@ func (a *Admin) TruncateTable(ctx context.Context, request *hengev1.TruncateTabl
 		return fault.New(fault.OutcomeUnknown, "the table has been truncated, but some range may still serve its old rows: %v; repeat that, and check `henge status`", err)
 	}
 	return nil
+}
+
+// renumber makes a table a new and empty one, whose indexes are therefore built. It tells of each id that it replaces,
+// with the name of its budget.
+func renumber(table *clusterv1.Table, change *catalog.Change, replaced func(old, id uint64, name string)) {
+	next := func(old uint64, name string) uint64 {
+		_, kind, _ := keys.SplitTableID(old)
+		id := keys.TableID(table.KeyspaceId, kind, change.NextRevision())
+		replaced(old, id, name)
+		return id
+	}
+	name, built := table.Definition.Keyspace+"."+table.Definition.Name, &hengev1.IndexStatus{Progress: 1}
+	if table.Id = next(table.Id, name); table.ExpiryId != 0 {
+		table.ExpiryId, table.Definition.Expiry.Status = change.Revision, built
+	}
+	for _, ix := range table.Indexes {
+		ix.Id, ix.Definition.Status = next(ix.Id, name+"/"+ix.Definition.Name), built
+	}
 }
 
 // retireOldIDs keeps the nodes that have missed a truncation from making a quorum, or from leading. They would show the

@@ -67,6 +67,10 @@ func (l *leader) evaluate(e *evaluation) {
 		e.fail(catalog.ErrStale)
 		return
 	}
+	if len(l.holds) > 0 && l.heldBack(e) {
+		l.held = append(l.held, e)
+		return
+	}
 	if earlier, err := l.recall(e); err != nil {
 		e.fail(err)
 		return

@@ -25,6 +25,9 @@ type leader struct {
 	// done holds the deletes of chores' records, which go with the next tick's proposal.
 	done    []*clusterv1.Mutation
 	fencing []fencing
+	// holds are by the id of their cut, and held waits for them.
+	holds map[string]*hold
+	held  []*evaluation
 
 	// confidence is above 0 while the rows that it has lately read were mostly there.
 	confidence int
@@ -42,7 +45,7 @@ type leader struct {
 
 // Begin takes up what the range's earlier leaders left unfinished. It is consensus.Config.Lead.
 func (s *Service) Begin(term *consensus.Term) (consensus.Leader, error) {
-	l := &leader{Service: s, term: term, locks: lockTable{}, feeds: map[uint64]*feed{}, positions: map[position]int64{}, largest: map[uint64]uint64{}}
+	l := &leader{Service: s, term: term, locks: lockTable{}, holds: map[string]*hold{}, feeds: map[uint64]*feed{}, positions: map[position]int64{}, largest: map[uint64]uint64{}}
 	return l, errors.Join(
 		load(l, keys.Locks, l.locks.add),
 		load(l, keys.Decisions, func(key []byte, decision *clusterv1.Finish) {
@@ -140,6 +143,9 @@ func (l *leader) Depose() {
 	}
 	for _, f := range l.fencing {
 		f.fail(consensus.ErrNotLeader)
+	}
+	for _, e := range l.held {
+		e.fail(consensus.ErrNotLeader)
 	}
 	for lock := range l.locks.all() {
 		for _, w := range lock.waiters {

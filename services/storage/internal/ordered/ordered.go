@@ -30,7 +30,9 @@ import (
 
 // Config sets up a Service.
 type Config struct {
-	Env     environment.Env
+	Env environment.Env
+	// Self is the node's id.
+	Self    uint64
 	Engine  *engine.Engine
 	Catalog *catalog.Cache
 	Leaders *leaders.Caller
@@ -48,13 +50,14 @@ type Service struct {
 	// lags holds a lag for each *feed that has changes to deliver.
 	lags    sync.Map
 	settled settledAt
+	cuts    cuts
 	expired metric.Int64Counter
 }
 
 // New returns a service that leads nothing yet.
 func New(config Config) *Service {
 	s := &Service{
-		Config: config, settled: settledAt{tables: map[uint64]map[*consensus.Group]uint64{}},
+		Config: config, cuts: cuts{byID: map[string]*cut{}}, settled: settledAt{tables: map[uint64]map[*consensus.Group]uint64{}},
 		expired: config.Env.Counter("henge.storage.rows_expired", "Ordered rows that were deleted, or lost cells, because their time had come."),
 	}
 	s.observe()
@@ -131,6 +134,10 @@ func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *cluste
 			l.align(r, kind.Align)
 		case *clusterv1.Lead_Tail:
 			l.tail(r, kind.Tail)
+		case *clusterv1.Lead_Hold:
+			l.hold(r, kind.Hold)
+		case *clusterv1.Lead_Load:
+			l.restore(r, kind.Load)
 		default:
 			r.fail(fault.New(fault.Internal, "a leader does not serve %T", kind))
 		}
@@ -151,6 +158,8 @@ func reaches(r *clusterv1.Range, lead *clusterv1.Lead) bool {
 		return !slices.ContainsFunc(kind.Expire.Keys, outside)
 	case *clusterv1.Lead_Deliver:
 		return !slices.ContainsFunc(kind.Deliver.Updates, func(update *clusterv1.Update) bool { return outside(update.Key) })
+	case *clusterv1.Lead_Load:
+		return !slices.ContainsFunc(kind.Load.Entries, func(entry *clusterv1.Entry) bool { return outside(entry.Key) })
 	default:
 		return lead.LastToken == nil || *lead.LastToken <= r.LastToken
 	}
@@ -176,6 +185,10 @@ func spanName(lead *clusterv1.Lead) string {
 		return "leader.align"
 	case lead.GetTail() != nil:
 		return "leader.tail"
+	case lead.GetHold() != nil:
+		return "leader.hold"
+	case lead.GetLoad() != nil:
+		return "leader.restore"
 	case lead.GetClose() != nil:
 		return "leader.close"
 	case lead.GetResolve() != nil:

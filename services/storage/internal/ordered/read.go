@@ -49,6 +49,10 @@ func (s *Service) ReadStale(ctx context.Context, group *consensus.Group, read *c
 // readView builds a page, and closes the view.
 func readView(ctx context.Context, view *engine.View, table *schema.Table, read *clusterv1.Read, now int64) (result *clusterv1.Page, expiry int64, err error) {
 	defer view.Close()
+	return pageOf(ctx, view, table, read, now)
+}
+
+func pageOf(ctx context.Context, view *engine.View, table *schema.Table, read *clusterv1.Read, now int64) (result *clusterv1.Page, expiry int64, err error) {
 	return page.Build(ctx, table, read, now, func(span *clusterv1.Span, limit *clusterv1.Work) (*page.View, error) {
 		fetched, err := view.Fetch(ctx, span, limit)
 		if err != nil {

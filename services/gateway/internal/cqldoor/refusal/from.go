@@ -60,6 +60,8 @@ func codeOf(reason fault.Reason, work Work) Code {
 		return Overloaded
 	case fault.OutcomeUnknown, fault.Timeout:
 		return by(WriteTimeout, ReadTimeout, WriteTimeout)
+	case fault.TableRestoring:
+		return InvalidRequest
 	case fault.IndexBuilding:
 		return by(InvalidRequest, ReadFailure, InvalidRequest)
 	case fault.Corrupt, fault.DiskFull:

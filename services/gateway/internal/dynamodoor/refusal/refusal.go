@@ -18,6 +18,9 @@ type Type string
 // The types.
 const (
 	AccessDenied        Type = "AccessDeniedException"
+	BackupInUse         Type = "BackupInUseException"
+	BackupNotFound      Type = "BackupNotFoundException"
+	BackupsUnavailable  Type = "ContinuousBackupsUnavailableException"
 	ConditionFailed     Type = "ConditionalCheckFailedException"
 	Duplicate           Type = "DuplicateItemException"
 	ExpiredIterator     Type = "ExpiredIteratorException"
@@ -31,6 +34,9 @@ const (
 	OverProvisioned     Type = "ProvisionedThroughputExceededException"
 	OverQuota           Type = "RequestLimitExceeded"
 	Serialization       Type = "SerializationException"
+	TableExists         Type = "TableAlreadyExistsException"
+	TableInUse          Type = "TableInUseException"
+	TableNotFound       Type = "TableNotFoundException"
 	Throttling          Type = "ThrottlingException"
 	TokenReused         Type = "IdempotentParameterMismatchException"
 	TooLarge            Type = "RequestEntityTooLargeException"

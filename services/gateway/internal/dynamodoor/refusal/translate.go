@@ -43,7 +43,7 @@ func From(err error) *Error {
 		e.Message = "Resource cannot be deleted as it is currently protected against deletion. Disable deletion protection first."
 	case fault.TableNotFound:
 		e.Type, e.Message = NotFound, "Requested resource not found"
-	case fault.KeyspaceNotFound:
+	case fault.KeyspaceNotFound, fault.TableRestoring:
 		e.Type, e.Message = NotFound, "Requested resource not found: "+e.Message
 	case fault.AlreadyExists:
 		e.Type = InUse

@@ -5,7 +5,7 @@ import "strings"
 // Account is the one that every ARN of Henge's names.
 const Account = "000000000001"
 
-// ARN names a table or, with a kind and a name, its index or stream.
+// ARN names a table or, with a kind and a name, its index, stream or backup.
 type ARN struct {
 	Region, Account, Table string
 	Kind, Name             string
@@ -15,6 +15,7 @@ type ARN struct {
 const (
 	IndexKind  = "index"
 	StreamKind = "stream"
+	BackupKind = "backup"
 )
 
 func (a ARN) String() string {

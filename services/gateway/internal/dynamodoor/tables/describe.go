@@ -57,6 +57,9 @@ func Seconds(micros int64) float64 { return float64(micros/1000) / 1000 }
 // Describe returns a TableDescription. It has sizes if there is one for each of the IDs.
 func (t *Table) Describe(region, status string, sizes []*clusterv1.Size) Object {
 	stored, d := t.Table, t.described
+	if d.Restoring && status == "ACTIVE" {
+		status = "CREATING"
+	}
 	arn := shape.ARN{Region: region, Account: shape.Account, Table: d.Name}
 	id := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, stored.Id), uint64(stored.Created))
 	table := Object{
