@@ -22,6 +22,7 @@ type security struct {
 	certificate *tls.Certificate
 	token       string
 	insecure    bool
+	metadata    bearer
 }
 
 // WithTLS connects over TLS. Without a configuration, or RootCAs in it, the system's authorities are trusted.
@@ -46,6 +47,16 @@ func WithCertificate(certificate tls.Certificate) Option {
 // WithInsecure lets a token go to any address without TLS, where others may read it.
 func WithInsecure() Option {
 	return func(c *Client) { c.security.insecure = true }
+}
+
+// WithMetadata adds gRPC metadata to every call and stream, as a proxy on the way may need.
+func WithMetadata(key, value string) Option {
+	return func(c *Client) {
+		if c.security.metadata == nil {
+			c.security.metadata = bearer{}
+		}
+		c.security.metadata[key] = value
+	}
 }
 
 // complete comes after the options, which may be in any order.
@@ -103,6 +114,9 @@ func (h *handshake) dialOptions() []grpc.DialOption {
 	options := []grpc.DialOption{grpc.WithTransportCredentials(h)}
 	if token := h.security.token; token != "" {
 		options = append(options, grpc.WithPerRPCCredentials(bearer{"authorization": "Bearer " + token}))
+	}
+	if h.security.metadata != nil {
+		options = append(options, grpc.WithPerRPCCredentials(h.security.metadata))
 	}
 	return options
 }

@@ -57,6 +57,7 @@ var repeatable = map[string]effect{
 	clusterv1.BackupService_BackupStep_FullMethodName:       harmless,
 	hengev1.AccessService_ListRoles_FullMethodName:          harmless,
 	hengev1.AccessService_WhoAmI_FullMethodName:             harmless,
+	hengev1.CapacityService_Activity_FullMethodName:         meterRead,
 	hengev1.CapacityService_DescribeCapacity_FullMethodName: meterRead,
 	hengev1.CapacityService_Explain_FullMethodName:          harmless,
 	hengev1.CapacityService_HotKeys_FullMethodName:          meterRead,

@@ -131,6 +131,8 @@ const (
 const (
 	// RequestTime is the longest that a gateway works on a request or a page.
 	RequestTime = 10 * time.Second
+	// LoginTime is how long a token from Login lasts.
+	LoginTime = 4 * time.Hour
 	// RequestIDTime is how long a request id is remembered at least.
 	RequestIDTime = 10 * time.Minute
 	// ClockSkew is how far a caller's default timestamp may be from the gateway's clock.

@@ -28,6 +28,8 @@ type Security struct {
 	// Founder is the administrator from `henge init`, with a name and credentials, who is added once.
 	Founder *clusterv1.Principal
 	Seal    credential.SealKey
+	// ConsoleKey is shared with the console, so that limits and the audit log go by its browsers' addresses. It grants nothing.
+	ConsoleKey string
 	// Audit takes the audit log, at level Info. Without it, none is kept.
 	Audit *slog.Logger
 }
@@ -42,7 +44,7 @@ const (
 // loadUsers waits for etcd, and then keeps following it.
 func (g *Gateway) loadUsers(ctx context.Context, config Config) (*access.Directory, error) {
 	s := config.Security
-	users := access.New(config.Env, access.Config{Required: s.TLS != nil, Seal: s.Seal, Audit: s.Audit})
+	users := access.New(config.Env, access.Config{Required: s.TLS != nil, Seal: s.Seal, ConsoleKey: s.ConsoleKey, Audit: s.Audit})
 	g.parts.OnStop(func(context.Context) { users.Close() })
 	loading, loaded := context.WithCancel(ctx)
 	defer loaded()

@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/services/metering/internal/hot"
 	"github.com/hengedb/henge/services/metering/internal/ledger"
 	"github.com/hengedb/henge/services/metering/internal/pools"
+	"github.com/hengedb/henge/services/metering/internal/recent"
 )
 
 // handler is the service as gateways call it.
@@ -19,6 +20,7 @@ type handler struct {
 	pools  *pools.Pools
 	ledger *ledger.Ledger
 	hot    *hot.Keys
+	recent *recent.Activity
 }
 
 func (h handler) Start(ctx context.Context, request *clusterv1.Request, done link.Done) {
@@ -40,6 +42,10 @@ func (h handler) answer(ctx context.Context, request *clusterv1.Request) (*clust
 		response.Usage, err = h.ledger.Read(ctx, kind.Usage)
 	case *clusterv1.Request_Heat:
 		h.hot.Add(kind.Heat)
+		h.recent.Add(kind.Heat)
+	case *clusterv1.Request_Activity:
+		h.catchUp(ctx, kind.Activity.Keyspace, kind.Activity.Table)
+		response.Seconds, err = h.recent.Seconds(kind.Activity)
 	case *clusterv1.Request_HotKeys:
 		h.catchUp(ctx, kind.HotKeys.Keyspace, kind.HotKeys.Table)
 		response.HotKeys, err = h.hot.Hottest(kind.HotKeys)

@@ -20,6 +20,7 @@ import (
 	"github.com/hengedb/henge/services/metering/internal/hot"
 	"github.com/hengedb/henge/services/metering/internal/ledger"
 	"github.com/hengedb/henge/services/metering/internal/pools"
+	"github.com/hengedb/henge/services/metering/internal/recent"
 )
 
 // Config sets up a metering service.
@@ -67,7 +68,7 @@ func (s *Service) start(ctx context.Context, config Config) error {
 		return fmt.Errorf("wait for etcd, and for a router to found the cluster: %w", ctx.Err())
 	}
 
-	h := handler{store: store, cache: cache, ledger: ledger.New(env, cache, routers), hot: hot.New(env, cache)}
+	h := handler{store: store, cache: cache, ledger: ledger.New(env, cache, routers), hot: hot.New(env, cache), recent: recent.New(env, cache)}
 	if h.pools, err = pools.New(env, cache, config.Etcd); err != nil {
 		return err
 	}

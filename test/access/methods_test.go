@@ -27,7 +27,7 @@ type rule struct {
 	then codes.Code
 }
 
-const loginAlone, superuser = "a login", "a superuser"
+const password, loginAlone, superuser = "a password", "a login", "a superuser"
 
 const (
 	keyed = "{'table':'t','key':{'p':{'text':'a'}}}"
@@ -76,8 +76,10 @@ var rules = map[string]rule{
 	"Explain":          {needs: "MODIFY main t,SELECT main t", request: "{'put':" + put + "}"},
 	"Usage":            {needs: "MONITOR main", request: "{'keyspace':'main'}"},
 	"StoredBytes":      {needs: "MONITOR main t", request: "{'table':'t'}"},
+	"Activity":         {needs: "MONITOR", request: "{}"},
 	"HotKeys":          {needs: "MONITOR main t,SELECT main t", request: "{'table':'t'}"},
 
+	"Login":      {needs: password, request: "{'user':'root','password':'not its own'}"},
 	"WhoAmI":     {needs: loginAlone, request: "{}"},
 	"CreateRole": {needs: superuser, request: "{'name':'made'}"},
 	"AlterRole":  {needs: superuser, request: "{'name':'team','superuser':false}"},
@@ -135,6 +137,10 @@ func TestEveryMethodIsRefusedWithoutCredentialsAndWithoutItsGrant(t *testing.T) 
 		name := string(method.FullName())
 		rule, ruled := rules[string(method.Name())]
 		require.True(t, ruled, "%s has no rule", name)
+		if rule.needs == password {
+			s.refused(codes.Unauthenticated, "password is wrong", s.root, name, rule.request)
+			continue
+		}
 		s.refused(codes.Unauthenticated, "needs credentials", cluster.User{}, name, rule.request)
 		s.refused(codes.Unauthenticated, "token is wrong", cluster.User{Token: s.root.Token + "X"}, name, rule.request)
 

@@ -296,6 +296,7 @@ type Request struct {
 	//	*Request_Usage
 	//	*Request_Heat
 	//	*Request_HotKeys
+	//	*Request_Activity
 	Kind          isRequest_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -797,6 +798,15 @@ func (x *Request) GetHotKeys() *hengev1.HotKeysRequest {
 	return nil
 }
 
+func (x *Request) GetActivity() *hengev1.ActivityRequest {
+	if x != nil {
+		if x, ok := x.Kind.(*Request_Activity); ok {
+			return x.Activity
+		}
+	}
+	return nil
+}
+
 type isRequest_Kind interface {
 	isRequest_Kind()
 }
@@ -1016,6 +1026,10 @@ type Request_HotKeys struct {
 	HotKeys *hengev1.HotKeysRequest `protobuf:"bytes,45,opt,name=hot_keys,json=hotKeys,proto3,oneof"`
 }
 
+type Request_Activity struct {
+	Activity *hengev1.ActivityRequest `protobuf:"bytes,46,opt,name=activity,proto3,oneof"`
+}
+
 func (*Request_Write) isRequest_Kind() {}
 
 func (*Request_Read) isRequest_Kind() {}
@@ -1118,6 +1132,8 @@ func (*Request_Heat) isRequest_Kind() {}
 
 func (*Request_HotKeys) isRequest_Kind() {}
 
+func (*Request_Activity) isRequest_Kind() {}
+
 // Response has the one field that its request calls for, or none.
 type Response struct {
 	state     protoimpl.MessageState            `protogen:"open.v1"`
@@ -1149,6 +1165,8 @@ type Response struct {
 	Capacity    *hengev1.DescribeCapacityResponse `protobuf:"bytes,23,opt,name=capacity,proto3" json:"capacity,omitempty"`
 	Usage       *hengev1.UsageResponse            `protobuf:"bytes,24,opt,name=usage,proto3" json:"usage,omitempty"`
 	HotKeys     *hengev1.HotKeysResponse          `protobuf:"bytes,25,opt,name=hot_keys,json=hotKeys,proto3" json:"hot_keys,omitempty"`
+	// For an ActivityRequest, oldest first.
+	Seconds []*Second `protobuf:"bytes,27,rep,name=seconds,proto3" json:"seconds,omitempty"`
 	// One for each table of a Measure.
 	Sizes []*Size `protobuf:"bytes,26,rep,name=sizes,proto3" json:"sizes,omitempty"`
 	// For DescribeSchema, unless the caller has the latest.
@@ -1361,6 +1379,13 @@ func (x *Response) GetUsage() *hengev1.UsageResponse {
 func (x *Response) GetHotKeys() *hengev1.HotKeysResponse {
 	if x != nil {
 		return x.HotKeys
+	}
+	return nil
+}
+
+func (x *Response) GetSeconds() []*Second {
+	if x != nil {
+		return x.Seconds
 	}
 	return nil
 }
@@ -1972,7 +1997,7 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.henge.cluster.v1.ResponseR\bresponse\x12%\n" +
-	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\x9b\x18\n" +
+	"\x05error\x18\x03 \x01(\v2\x0f.henge.v1.ErrorR\x05error\"\xd4\x18\n" +
 	"\aRequest\x12/\n" +
 	"\x05write\x18\x01 \x01(\v2\x17.henge.cluster.v1.WriteH\x00R\x05write\x12,\n" +
 	"\x04read\x18\x02 \x01(\v2\x16.henge.cluster.v1.ReadH\x00R\x04read\x12\x18\n" +
@@ -2031,8 +2056,9 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\fusage_report\x18* \x01(\v2\x1d.henge.cluster.v1.UsageReportH\x00R\vusageReport\x12.\n" +
 	"\x05usage\x18+ \x01(\v2\x16.henge.v1.UsageRequestH\x00R\x05usage\x12,\n" +
 	"\x04heat\x18, \x01(\v2\x16.henge.cluster.v1.HeatH\x00R\x04heat\x125\n" +
-	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeysB\x06\n" +
-	"\x04kind\"\xaf\r\n" +
+	"\bhot_keys\x18- \x01(\v2\x18.henge.v1.HotKeysRequestH\x00R\ahotKeys\x127\n" +
+	"\bactivity\x18. \x01(\v2\x19.henge.v1.ActivityRequestH\x00R\bactivityB\x06\n" +
+	"\x04kind\"\xe3\r\n" +
 	"\bResponse\x12*\n" +
 	"\x04page\x18\x01 \x01(\v2\x16.henge.cluster.v1.PageR\x04page\x123\n" +
 	"\afetched\x18\x02 \x01(\v2\x19.henge.cluster.v1.FetchedR\afetched\x124\n" +
@@ -2058,7 +2084,8 @@ const file_henge_cluster_v1_link_proto_rawDesc = "" +
 	"\arenewed\x18\x16 \x01(\v2\x19.henge.cluster.v1.RenewedR\arenewed\x12>\n" +
 	"\bcapacity\x18\x17 \x01(\v2\".henge.v1.DescribeCapacityResponseR\bcapacity\x12-\n" +
 	"\x05usage\x18\x18 \x01(\v2\x17.henge.v1.UsageResponseR\x05usage\x124\n" +
-	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\x12,\n" +
+	"\bhot_keys\x18\x19 \x01(\v2\x19.henge.v1.HotKeysResponseR\ahotKeys\x122\n" +
+	"\aseconds\x18\x1b \x03(\v2\x18.henge.cluster.v1.SecondR\aseconds\x12,\n" +
 	"\x05sizes\x18\x1a \x03(\v2\x16.henge.cluster.v1.SizeR\x05sizes\x121\n" +
 	"\x06schema\x18\x1c \x01(\v2\x19.henge.cluster.v1.CatalogR\x06schema\x12/\n" +
 	"\x06shards\x18\x1e \x03(\v2\x17.henge.cluster.v1.ShardR\x06shards\x123\n" +
@@ -2187,146 +2214,150 @@ var file_henge_cluster_v1_link_proto_goTypes = []any{
 	(*hengev1.UsageRequest)(nil),             // 57: henge.v1.UsageRequest
 	(*Heat)(nil),                             // 58: henge.cluster.v1.Heat
 	(*hengev1.HotKeysRequest)(nil),           // 59: henge.v1.HotKeysRequest
-	(*Page)(nil),                             // 60: henge.cluster.v1.Page
-	(*Fetched)(nil),                          // 61: henge.cluster.v1.Fetched
-	(*hengev1.StatusResponse)(nil),           // 62: henge.v1.StatusResponse
-	(*hengev1.DescribeKeyspaceResponse)(nil), // 63: henge.v1.DescribeKeyspaceResponse
-	(*hengev1.ListKeyspacesResponse)(nil),    // 64: henge.v1.ListKeyspacesResponse
-	(*hengev1.ListTablesResponse)(nil),       // 65: henge.v1.ListTablesResponse
-	(*Outcome)(nil),                          // 66: henge.cluster.v1.Outcome
-	(*Range)(nil),                            // 67: henge.cluster.v1.Range
-	(*ReplicaReport)(nil),                    // 68: henge.cluster.v1.ReplicaReport
-	(*Division)(nil),                         // 69: henge.cluster.v1.Division
-	(*Filled)(nil),                           // 70: henge.cluster.v1.Filled
-	(*Upkept)(nil),                           // 71: henge.cluster.v1.Upkept
-	(*hengev1.RepairResponse)(nil),           // 72: henge.v1.RepairResponse
-	(*hengev1.StoredBytesResponse)(nil),      // 73: henge.v1.StoredBytesResponse
-	(*Renewed)(nil),                          // 74: henge.cluster.v1.Renewed
-	(*hengev1.DescribeCapacityResponse)(nil), // 75: henge.v1.DescribeCapacityResponse
-	(*hengev1.UsageResponse)(nil),            // 76: henge.v1.UsageResponse
-	(*hengev1.HotKeysResponse)(nil),          // 77: henge.v1.HotKeysResponse
-	(*Size)(nil),                             // 78: henge.cluster.v1.Size
-	(*Catalog)(nil),                          // 79: henge.cluster.v1.Catalog
-	(*Shard)(nil),                            // 80: henge.cluster.v1.Shard
-	(*Aligned)(nil),                          // 81: henge.cluster.v1.Aligned
-	(*Tailed)(nil),                           // 82: henge.cluster.v1.Tailed
-	(*Settled)(nil),                          // 83: henge.cluster.v1.Settled
-	(*Access)(nil),                           // 84: henge.cluster.v1.Access
-	(*BackupStepResponse)(nil),               // 85: henge.cluster.v1.BackupStepResponse
-	(*Piece)(nil),                            // 86: henge.cluster.v1.Piece
-	(*hengev1.NodeStatus)(nil),               // 87: henge.v1.NodeStatus
-	(*Build)(nil),                            // 88: henge.cluster.v1.Build
-	(*BatchLogs)(nil),                        // 89: henge.cluster.v1.BatchLogs
-	(*Table)(nil),                            // 90: henge.cluster.v1.Table
-	(*hengev1.Column)(nil),                   // 91: henge.v1.Column
-	(*hengev1.Index)(nil),                    // 92: henge.v1.Index
-	(*Expression)(nil),                       // 93: henge.cluster.v1.Expression
+	(*hengev1.ActivityRequest)(nil),          // 60: henge.v1.ActivityRequest
+	(*Page)(nil),                             // 61: henge.cluster.v1.Page
+	(*Fetched)(nil),                          // 62: henge.cluster.v1.Fetched
+	(*hengev1.StatusResponse)(nil),           // 63: henge.v1.StatusResponse
+	(*hengev1.DescribeKeyspaceResponse)(nil), // 64: henge.v1.DescribeKeyspaceResponse
+	(*hengev1.ListKeyspacesResponse)(nil),    // 65: henge.v1.ListKeyspacesResponse
+	(*hengev1.ListTablesResponse)(nil),       // 66: henge.v1.ListTablesResponse
+	(*Outcome)(nil),                          // 67: henge.cluster.v1.Outcome
+	(*Range)(nil),                            // 68: henge.cluster.v1.Range
+	(*ReplicaReport)(nil),                    // 69: henge.cluster.v1.ReplicaReport
+	(*Division)(nil),                         // 70: henge.cluster.v1.Division
+	(*Filled)(nil),                           // 71: henge.cluster.v1.Filled
+	(*Upkept)(nil),                           // 72: henge.cluster.v1.Upkept
+	(*hengev1.RepairResponse)(nil),           // 73: henge.v1.RepairResponse
+	(*hengev1.StoredBytesResponse)(nil),      // 74: henge.v1.StoredBytesResponse
+	(*Renewed)(nil),                          // 75: henge.cluster.v1.Renewed
+	(*hengev1.DescribeCapacityResponse)(nil), // 76: henge.v1.DescribeCapacityResponse
+	(*hengev1.UsageResponse)(nil),            // 77: henge.v1.UsageResponse
+	(*hengev1.HotKeysResponse)(nil),          // 78: henge.v1.HotKeysResponse
+	(*Second)(nil),                           // 79: henge.cluster.v1.Second
+	(*Size)(nil),                             // 80: henge.cluster.v1.Size
+	(*Catalog)(nil),                          // 81: henge.cluster.v1.Catalog
+	(*Shard)(nil),                            // 82: henge.cluster.v1.Shard
+	(*Aligned)(nil),                          // 83: henge.cluster.v1.Aligned
+	(*Tailed)(nil),                           // 84: henge.cluster.v1.Tailed
+	(*Settled)(nil),                          // 85: henge.cluster.v1.Settled
+	(*Access)(nil),                           // 86: henge.cluster.v1.Access
+	(*BackupStepResponse)(nil),               // 87: henge.cluster.v1.BackupStepResponse
+	(*Piece)(nil),                            // 88: henge.cluster.v1.Piece
+	(*hengev1.NodeStatus)(nil),               // 89: henge.v1.NodeStatus
+	(*Build)(nil),                            // 90: henge.cluster.v1.Build
+	(*BatchLogs)(nil),                        // 91: henge.cluster.v1.BatchLogs
+	(*Table)(nil),                            // 92: henge.cluster.v1.Table
+	(*hengev1.Column)(nil),                   // 93: henge.v1.Column
+	(*hengev1.Index)(nil),                    // 94: henge.v1.Index
+	(*Expression)(nil),                       // 95: henge.cluster.v1.Expression
 }
 var file_henge_cluster_v1_link_proto_depIdxs = []int32{
-	2,  // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
-	3,  // 1: henge.cluster.v1.ExchangeResponse.replies:type_name -> henge.cluster.v1.Reply
-	4,  // 2: henge.cluster.v1.Call.request:type_name -> henge.cluster.v1.Request
-	5,  // 3: henge.cluster.v1.Reply.response:type_name -> henge.cluster.v1.Response
-	15, // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
-	16, // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
-	17, // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
-	18, // 7: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
-	19, // 8: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
-	20, // 9: henge.cluster.v1.Request.batch:type_name -> henge.cluster.v1.Batch
-	21, // 10: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
-	7,  // 11: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
-	22, // 12: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
-	23, // 13: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
-	24, // 14: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
-	25, // 15: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
-	26, // 16: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
-	27, // 17: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
-	28, // 18: henge.cluster.v1.Request.find_settled:type_name -> henge.cluster.v1.FindSettled
-	29, // 19: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
-	9,  // 20: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
-	11, // 21: henge.cluster.v1.Request.describe_schema:type_name -> henge.cluster.v1.DescribeSchema
-	30, // 22: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
-	31, // 23: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
-	32, // 24: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
-	33, // 25: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
-	34, // 26: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
-	35, // 27: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
-	36, // 28: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
-	37, // 29: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
-	38, // 30: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
-	39, // 31: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
-	40, // 32: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
-	41, // 33: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
-	42, // 34: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
-	43, // 35: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
-	44, // 36: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
-	45, // 37: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
-	46, // 38: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
-	13, // 39: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
-	47, // 40: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
-	48, // 41: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
-	49, // 42: henge.cluster.v1.Request.truncate_table:type_name -> henge.v1.TruncateTableRequest
-	12, // 43: henge.cluster.v1.Request.change_type:type_name -> henge.cluster.v1.ChangeType
-	50, // 44: henge.cluster.v1.Request.describe_access:type_name -> henge.cluster.v1.DescribeAccess
-	51, // 45: henge.cluster.v1.Request.change_principal:type_name -> henge.cluster.v1.ChangePrincipal
-	52, // 46: henge.cluster.v1.Request.backup:type_name -> henge.cluster.v1.BackupStepRequest
-	53, // 47: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
-	54, // 48: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
-	55, // 49: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
-	56, // 50: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
-	57, // 51: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
-	58, // 52: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
-	59, // 53: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
-	60, // 54: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
-	61, // 55: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
-	8,  // 56: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
-	10, // 57: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
-	62, // 58: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
-	63, // 59: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
-	64, // 60: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
-	65, // 61: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
-	66, // 62: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
-	6,  // 63: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
-	67, // 64: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
-	68, // 65: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
-	69, // 66: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
-	70, // 67: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
-	71, // 68: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
-	72, // 69: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
-	73, // 70: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
-	74, // 71: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
-	75, // 72: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
-	76, // 73: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
-	77, // 74: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
-	78, // 75: henge.cluster.v1.Response.sizes:type_name -> henge.cluster.v1.Size
-	79, // 76: henge.cluster.v1.Response.schema:type_name -> henge.cluster.v1.Catalog
-	80, // 77: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
-	81, // 78: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
-	82, // 79: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
-	83, // 80: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
-	84, // 81: henge.cluster.v1.Response.access:type_name -> henge.cluster.v1.Access
-	85, // 82: henge.cluster.v1.Response.backup:type_name -> henge.cluster.v1.BackupStepResponse
-	86, // 83: henge.cluster.v1.Response.piece:type_name -> henge.cluster.v1.Piece
-	67, // 84: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
-	79, // 85: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
-	87, // 86: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
-	79, // 87: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
-	68, // 88: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
-	88, // 89: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
-	89, // 90: henge.cluster.v1.NodeReport.batch_logs:type_name -> henge.cluster.v1.BatchLogs
-	90, // 91: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
-	46, // 92: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
-	91, // 93: henge.cluster.v1.ChangeType.add_field:type_name -> henge.v1.Column
-	14, // 94: henge.cluster.v1.ChangeType.rename_fields:type_name -> henge.cluster.v1.ChangeType.RenameFieldsEntry
-	92, // 95: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
-	93, // 96: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
-	0,  // 97: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
-	1,  // 98: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
-	98, // [98:99] is the sub-list for method output_type
-	97, // [97:98] is the sub-list for method input_type
-	97, // [97:97] is the sub-list for extension type_name
-	97, // [97:97] is the sub-list for extension extendee
-	0,  // [0:97] is the sub-list for field type_name
+	2,   // 0: henge.cluster.v1.ExchangeRequest.calls:type_name -> henge.cluster.v1.Call
+	3,   // 1: henge.cluster.v1.ExchangeResponse.replies:type_name -> henge.cluster.v1.Reply
+	4,   // 2: henge.cluster.v1.Call.request:type_name -> henge.cluster.v1.Request
+	5,   // 3: henge.cluster.v1.Reply.response:type_name -> henge.cluster.v1.Response
+	15,  // 4: henge.cluster.v1.Reply.error:type_name -> henge.v1.Error
+	16,  // 5: henge.cluster.v1.Request.write:type_name -> henge.cluster.v1.Write
+	17,  // 6: henge.cluster.v1.Request.read:type_name -> henge.cluster.v1.Read
+	18,  // 7: henge.cluster.v1.Request.lead:type_name -> henge.cluster.v1.Lead
+	19,  // 8: henge.cluster.v1.Request.apply:type_name -> henge.cluster.v1.Apply
+	20,  // 9: henge.cluster.v1.Request.batch:type_name -> henge.cluster.v1.Batch
+	21,  // 10: henge.cluster.v1.Request.fetch:type_name -> henge.cluster.v1.Fetch
+	7,   // 11: henge.cluster.v1.Request.report:type_name -> henge.cluster.v1.Report
+	22,  // 12: henge.cluster.v1.Request.raft:type_name -> henge.cluster.v1.Raft
+	23,  // 13: henge.cluster.v1.Request.snapshot:type_name -> henge.cluster.v1.SnapshotChunk
+	24,  // 14: henge.cluster.v1.Request.inspect:type_name -> henge.cluster.v1.Inspect
+	25,  // 15: henge.cluster.v1.Request.divide:type_name -> henge.cluster.v1.Divide
+	26,  // 16: henge.cluster.v1.Request.fill:type_name -> henge.cluster.v1.Fill
+	27,  // 17: henge.cluster.v1.Request.upkeep:type_name -> henge.cluster.v1.Upkeep
+	28,  // 18: henge.cluster.v1.Request.find_settled:type_name -> henge.cluster.v1.FindSettled
+	29,  // 19: henge.cluster.v1.Request.measure:type_name -> henge.cluster.v1.Measure
+	9,   // 20: henge.cluster.v1.Request.resolve_table:type_name -> henge.cluster.v1.ResolveTable
+	11,  // 21: henge.cluster.v1.Request.describe_schema:type_name -> henge.cluster.v1.DescribeSchema
+	30,  // 22: henge.cluster.v1.Request.status:type_name -> henge.v1.StatusRequest
+	31,  // 23: henge.cluster.v1.Request.transaction:type_name -> henge.cluster.v1.Transaction
+	32,  // 24: henge.cluster.v1.Request.create_keyspace:type_name -> henge.v1.CreateKeyspaceRequest
+	33,  // 25: henge.cluster.v1.Request.describe_keyspace:type_name -> henge.v1.DescribeKeyspaceRequest
+	34,  // 26: henge.cluster.v1.Request.list_keyspaces:type_name -> henge.v1.ListKeyspacesRequest
+	35,  // 27: henge.cluster.v1.Request.drop_keyspace:type_name -> henge.v1.DropKeyspaceRequest
+	36,  // 28: henge.cluster.v1.Request.create_table:type_name -> henge.v1.CreateTableRequest
+	37,  // 29: henge.cluster.v1.Request.list_tables:type_name -> henge.v1.ListTablesRequest
+	38,  // 30: henge.cluster.v1.Request.alter_table:type_name -> henge.v1.AlterTableRequest
+	39,  // 31: henge.cluster.v1.Request.drop_table:type_name -> henge.v1.DropTableRequest
+	40,  // 32: henge.cluster.v1.Request.alter_keyspace:type_name -> henge.v1.AlterKeyspaceRequest
+	41,  // 33: henge.cluster.v1.Request.decommission_node:type_name -> henge.v1.DecommissionNodeRequest
+	42,  // 34: henge.cluster.v1.Request.remove_node:type_name -> henge.v1.RemoveNodeRequest
+	43,  // 35: henge.cluster.v1.Request.set_capacity:type_name -> henge.v1.SetCapacityRequest
+	44,  // 36: henge.cluster.v1.Request.set_quota:type_name -> henge.v1.SetQuotaRequest
+	45,  // 37: henge.cluster.v1.Request.stored_bytes:type_name -> henge.v1.StoredBytesRequest
+	46,  // 38: henge.cluster.v1.Request.ensure_system_table:type_name -> henge.v1.Table
+	13,  // 39: henge.cluster.v1.Request.create_index:type_name -> henge.cluster.v1.CreateIndex
+	47,  // 40: henge.cluster.v1.Request.drop_index:type_name -> henge.v1.DropIndexRequest
+	48,  // 41: henge.cluster.v1.Request.adopt:type_name -> henge.cluster.v1.Adopt
+	49,  // 42: henge.cluster.v1.Request.truncate_table:type_name -> henge.v1.TruncateTableRequest
+	12,  // 43: henge.cluster.v1.Request.change_type:type_name -> henge.cluster.v1.ChangeType
+	50,  // 44: henge.cluster.v1.Request.describe_access:type_name -> henge.cluster.v1.DescribeAccess
+	51,  // 45: henge.cluster.v1.Request.change_principal:type_name -> henge.cluster.v1.ChangePrincipal
+	52,  // 46: henge.cluster.v1.Request.backup:type_name -> henge.cluster.v1.BackupStepRequest
+	53,  // 47: henge.cluster.v1.Request.repair:type_name -> henge.v1.RepairRequest
+	54,  // 48: henge.cluster.v1.Request.renewal:type_name -> henge.cluster.v1.Renewal
+	55,  // 49: henge.cluster.v1.Request.describe_capacity:type_name -> henge.v1.DescribeCapacityRequest
+	56,  // 50: henge.cluster.v1.Request.usage_report:type_name -> henge.cluster.v1.UsageReport
+	57,  // 51: henge.cluster.v1.Request.usage:type_name -> henge.v1.UsageRequest
+	58,  // 52: henge.cluster.v1.Request.heat:type_name -> henge.cluster.v1.Heat
+	59,  // 53: henge.cluster.v1.Request.hot_keys:type_name -> henge.v1.HotKeysRequest
+	60,  // 54: henge.cluster.v1.Request.activity:type_name -> henge.v1.ActivityRequest
+	61,  // 55: henge.cluster.v1.Response.page:type_name -> henge.cluster.v1.Page
+	62,  // 56: henge.cluster.v1.Response.fetched:type_name -> henge.cluster.v1.Fetched
+	8,   // 57: henge.cluster.v1.Response.report:type_name -> henge.cluster.v1.NodeReport
+	10,  // 58: henge.cluster.v1.Response.table:type_name -> henge.cluster.v1.ResolvedTable
+	63,  // 59: henge.cluster.v1.Response.status:type_name -> henge.v1.StatusResponse
+	64,  // 60: henge.cluster.v1.Response.keyspace:type_name -> henge.v1.DescribeKeyspaceResponse
+	65,  // 61: henge.cluster.v1.Response.keyspaces:type_name -> henge.v1.ListKeyspacesResponse
+	66,  // 62: henge.cluster.v1.Response.tables:type_name -> henge.v1.ListTablesResponse
+	67,  // 63: henge.cluster.v1.Response.outcome:type_name -> henge.cluster.v1.Outcome
+	6,   // 64: henge.cluster.v1.Response.redirect:type_name -> henge.cluster.v1.Redirect
+	68,  // 65: henge.cluster.v1.Response.ranges:type_name -> henge.cluster.v1.Range
+	69,  // 66: henge.cluster.v1.Response.replica:type_name -> henge.cluster.v1.ReplicaReport
+	70,  // 67: henge.cluster.v1.Response.division:type_name -> henge.cluster.v1.Division
+	71,  // 68: henge.cluster.v1.Response.filled:type_name -> henge.cluster.v1.Filled
+	72,  // 69: henge.cluster.v1.Response.upkept:type_name -> henge.cluster.v1.Upkept
+	73,  // 70: henge.cluster.v1.Response.repair:type_name -> henge.v1.RepairResponse
+	74,  // 71: henge.cluster.v1.Response.stored_bytes:type_name -> henge.v1.StoredBytesResponse
+	75,  // 72: henge.cluster.v1.Response.renewed:type_name -> henge.cluster.v1.Renewed
+	76,  // 73: henge.cluster.v1.Response.capacity:type_name -> henge.v1.DescribeCapacityResponse
+	77,  // 74: henge.cluster.v1.Response.usage:type_name -> henge.v1.UsageResponse
+	78,  // 75: henge.cluster.v1.Response.hot_keys:type_name -> henge.v1.HotKeysResponse
+	79,  // 76: henge.cluster.v1.Response.seconds:type_name -> henge.cluster.v1.Second
+	80,  // 77: henge.cluster.v1.Response.sizes:type_name -> henge.cluster.v1.Size
+	81,  // 78: henge.cluster.v1.Response.schema:type_name -> henge.cluster.v1.Catalog
+	82,  // 79: henge.cluster.v1.Response.shards:type_name -> henge.cluster.v1.Shard
+	83,  // 80: henge.cluster.v1.Response.aligned:type_name -> henge.cluster.v1.Aligned
+	84,  // 81: henge.cluster.v1.Response.tailed:type_name -> henge.cluster.v1.Tailed
+	85,  // 82: henge.cluster.v1.Response.settled:type_name -> henge.cluster.v1.Settled
+	86,  // 83: henge.cluster.v1.Response.access:type_name -> henge.cluster.v1.Access
+	87,  // 84: henge.cluster.v1.Response.backup:type_name -> henge.cluster.v1.BackupStepResponse
+	88,  // 85: henge.cluster.v1.Response.piece:type_name -> henge.cluster.v1.Piece
+	68,  // 86: henge.cluster.v1.Redirect.range:type_name -> henge.cluster.v1.Range
+	81,  // 87: henge.cluster.v1.Report.catalog:type_name -> henge.cluster.v1.Catalog
+	89,  // 88: henge.cluster.v1.NodeReport.status:type_name -> henge.v1.NodeStatus
+	81,  // 89: henge.cluster.v1.NodeReport.catalog:type_name -> henge.cluster.v1.Catalog
+	69,  // 90: henge.cluster.v1.NodeReport.replicas:type_name -> henge.cluster.v1.ReplicaReport
+	90,  // 91: henge.cluster.v1.NodeReport.build:type_name -> henge.cluster.v1.Build
+	91,  // 92: henge.cluster.v1.NodeReport.batch_logs:type_name -> henge.cluster.v1.BatchLogs
+	92,  // 93: henge.cluster.v1.ResolvedTable.table:type_name -> henge.cluster.v1.Table
+	46,  // 94: henge.cluster.v1.ResolvedTable.description:type_name -> henge.v1.Table
+	93,  // 95: henge.cluster.v1.ChangeType.add_field:type_name -> henge.v1.Column
+	14,  // 96: henge.cluster.v1.ChangeType.rename_fields:type_name -> henge.cluster.v1.ChangeType.RenameFieldsEntry
+	94,  // 97: henge.cluster.v1.CreateIndex.index:type_name -> henge.v1.Index
+	95,  // 98: henge.cluster.v1.CreateIndex.filter:type_name -> henge.cluster.v1.Expression
+	0,   // 99: henge.cluster.v1.LinkService.Exchange:input_type -> henge.cluster.v1.ExchangeRequest
+	1,   // 100: henge.cluster.v1.LinkService.Exchange:output_type -> henge.cluster.v1.ExchangeResponse
+	100, // [100:101] is the sub-list for method output_type
+	99,  // [99:100] is the sub-list for method input_type
+	99,  // [99:99] is the sub-list for extension type_name
+	99,  // [99:99] is the sub-list for extension extendee
+	0,   // [0:99] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_link_proto_init() }
@@ -2398,6 +2429,7 @@ func file_henge_cluster_v1_link_proto_init() {
 		(*Request_Usage)(nil),
 		(*Request_Heat)(nil),
 		(*Request_HotKeys)(nil),
+		(*Request_Activity)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -296,8 +296,10 @@ func (x *UsagePosition) GetNext() *Account {
 
 // Heat is the partitions that a gateway has charged most for, in about the last second.
 type Heat struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Tables        []*TableHeat           `protobuf:"bytes,1,rep,name=tables,proto3" json:"tables,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Tables []*TableHeat           `protobuf:"bytes,1,rep,name=tables,proto3" json:"tables,omitempty"`
+	// For the owner of activity.Cluster: all that the gateway has served.
+	Served        *Second `protobuf:"bytes,2,opt,name=served,proto3" json:"served,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -339,19 +341,121 @@ func (x *Heat) GetTables() []*TableHeat {
 	return nil
 }
 
+func (x *Heat) GetServed() *Second {
+	if x != nil {
+		return x.Served
+	}
+	return nil
+}
+
+// Second is a henge.v1.ActivitySecond in a form that can be added up.
+type Second struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Time        int64                  `protobuf:"varint,1,opt,name=time,proto3" json:"time,omitempty"`
+	ReadHalves  int64                  `protobuf:"varint,2,opt,name=read_halves,json=readHalves,proto3" json:"read_halves,omitempty"`
+	WriteHalves int64                  `protobuf:"varint,3,opt,name=write_halves,json=writeHalves,proto3" json:"write_halves,omitempty"`
+	Throttled   uint64                 `protobuf:"varint,4,opt,name=throttled,proto3" json:"throttled,omitempty"`
+	Requests    uint64                 `protobuf:"varint,5,opt,name=requests,proto3" json:"requests,omitempty"`
+	Failures    uint64                 `protobuf:"varint,6,opt,name=failures,proto3" json:"failures,omitempty"`
+	// Counts of requests, by their bucket in pkg/activity.
+	Latencies     map[uint32]uint64 `protobuf:"bytes,7,rep,name=latencies,proto3" json:"latencies,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Second) Reset() {
+	*x = Second{}
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Second) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Second) ProtoMessage() {}
+
+func (x *Second) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Second.ProtoReflect.Descriptor instead.
+func (*Second) Descriptor() ([]byte, []int) {
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Second) GetTime() int64 {
+	if x != nil {
+		return x.Time
+	}
+	return 0
+}
+
+func (x *Second) GetReadHalves() int64 {
+	if x != nil {
+		return x.ReadHalves
+	}
+	return 0
+}
+
+func (x *Second) GetWriteHalves() int64 {
+	if x != nil {
+		return x.WriteHalves
+	}
+	return 0
+}
+
+func (x *Second) GetThrottled() uint64 {
+	if x != nil {
+		return x.Throttled
+	}
+	return 0
+}
+
+func (x *Second) GetRequests() uint64 {
+	if x != nil {
+		return x.Requests
+	}
+	return 0
+}
+
+func (x *Second) GetFailures() uint64 {
+	if x != nil {
+		return x.Failures
+	}
+	return 0
+}
+
+func (x *Second) GetLatencies() map[uint32]uint64 {
+	if x != nil {
+		return x.Latencies
+	}
+	return nil
+}
+
 type TableHeat struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	TableId uint64                 `protobuf:"varint,1,opt,name=table_id,json=tableId,proto3" json:"table_id,omitempty"`
 	// All that the table consumed, scans too.
 	Halves        int64      `protobuf:"varint,2,opt,name=halves,proto3" json:"halves,omitempty"`
 	Keys          []*KeyHeat `protobuf:"bytes,3,rep,name=keys,proto3" json:"keys,omitempty"`
+	Served        *Second    `protobuf:"bytes,4,opt,name=served,proto3" json:"served,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TableHeat) Reset() {
 	*x = TableHeat{}
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[5]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -363,7 +467,7 @@ func (x *TableHeat) String() string {
 func (*TableHeat) ProtoMessage() {}
 
 func (x *TableHeat) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[5]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -376,7 +480,7 @@ func (x *TableHeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableHeat.ProtoReflect.Descriptor instead.
 func (*TableHeat) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{5}
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *TableHeat) GetTableId() uint64 {
@@ -400,6 +504,13 @@ func (x *TableHeat) GetKeys() []*KeyHeat {
 	return nil
 }
 
+func (x *TableHeat) GetServed() *Second {
+	if x != nil {
+		return x.Served
+	}
+	return nil
+}
+
 type KeyHeat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Token int64                  `protobuf:"zigzag64,1,opt,name=token,proto3" json:"token,omitempty"`
@@ -414,7 +525,7 @@ type KeyHeat struct {
 
 func (x *KeyHeat) Reset() {
 	*x = KeyHeat{}
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -426,7 +537,7 @@ func (x *KeyHeat) String() string {
 func (*KeyHeat) ProtoMessage() {}
 
 func (x *KeyHeat) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[6]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -439,7 +550,7 @@ func (x *KeyHeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeyHeat.ProtoReflect.Descriptor instead.
 func (*KeyHeat) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{6}
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *KeyHeat) GetToken() int64 {
@@ -492,7 +603,7 @@ type Measure struct {
 
 func (x *Measure) Reset() {
 	*x = Measure{}
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -504,7 +615,7 @@ func (x *Measure) String() string {
 func (*Measure) ProtoMessage() {}
 
 func (x *Measure) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[7]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -517,7 +628,7 @@ func (x *Measure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Measure.ProtoReflect.Descriptor instead.
 func (*Measure) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{7}
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Measure) GetTables() []uint64 {
@@ -560,7 +671,7 @@ type Size struct {
 
 func (x *Size) Reset() {
 	*x = Size{}
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -572,7 +683,7 @@ func (x *Size) String() string {
 func (*Size) ProtoMessage() {}
 
 func (x *Size) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_cluster_v1_usage_proto_msgTypes[8]
+	mi := &file_henge_cluster_v1_usage_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -585,7 +696,7 @@ func (x *Size) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Size.ProtoReflect.Descriptor instead.
 func (*Size) Descriptor() ([]byte, []int) {
-	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{8}
+	return file_henge_cluster_v1_usage_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Size) GetBytes() uint64 {
@@ -633,13 +744,27 @@ const file_henge_cluster_v1_usage_proto_rawDesc = "" +
 	"\tthrottled\x18\x06 \x01(\x03R\tthrottled\"T\n" +
 	"\rUsagePosition\x12\x14\n" +
 	"\x05began\x18\x01 \x01(\x03R\x05began\x12-\n" +
-	"\x04next\x18\x02 \x01(\v2\x19.henge.cluster.v1.AccountR\x04next\";\n" +
+	"\x04next\x18\x02 \x01(\v2\x19.henge.cluster.v1.AccountR\x04next\"m\n" +
 	"\x04Heat\x123\n" +
-	"\x06tables\x18\x01 \x03(\v2\x1b.henge.cluster.v1.TableHeatR\x06tables\"m\n" +
+	"\x06tables\x18\x01 \x03(\v2\x1b.henge.cluster.v1.TableHeatR\x06tables\x120\n" +
+	"\x06served\x18\x02 \x01(\v2\x18.henge.cluster.v1.SecondR\x06served\"\xbb\x02\n" +
+	"\x06Second\x12\x12\n" +
+	"\x04time\x18\x01 \x01(\x03R\x04time\x12\x1f\n" +
+	"\vread_halves\x18\x02 \x01(\x03R\n" +
+	"readHalves\x12!\n" +
+	"\fwrite_halves\x18\x03 \x01(\x03R\vwriteHalves\x12\x1c\n" +
+	"\tthrottled\x18\x04 \x01(\x04R\tthrottled\x12\x1a\n" +
+	"\brequests\x18\x05 \x01(\x04R\brequests\x12\x1a\n" +
+	"\bfailures\x18\x06 \x01(\x04R\bfailures\x12E\n" +
+	"\tlatencies\x18\a \x03(\v2'.henge.cluster.v1.Second.LatenciesEntryR\tlatencies\x1a<\n" +
+	"\x0eLatenciesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\x9f\x01\n" +
 	"\tTableHeat\x12\x19\n" +
 	"\btable_id\x18\x01 \x01(\x04R\atableId\x12\x16\n" +
 	"\x06halves\x18\x02 \x01(\x03R\x06halves\x12-\n" +
-	"\x04keys\x18\x03 \x03(\v2\x19.henge.cluster.v1.KeyHeatR\x04keys\"\x93\x01\n" +
+	"\x04keys\x18\x03 \x03(\v2\x19.henge.cluster.v1.KeyHeatR\x04keys\x120\n" +
+	"\x06served\x18\x04 \x01(\v2\x18.henge.cluster.v1.SecondR\x06served\"\x93\x01\n" +
 	"\aKeyHeat\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\x12R\x05token\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\x12\x1f\n" +
@@ -673,29 +798,34 @@ func file_henge_cluster_v1_usage_proto_rawDescGZIP() []byte {
 	return file_henge_cluster_v1_usage_proto_rawDescData
 }
 
-var file_henge_cluster_v1_usage_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_henge_cluster_v1_usage_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_henge_cluster_v1_usage_proto_goTypes = []any{
 	(*UsageReport)(nil),   // 0: henge.cluster.v1.UsageReport
 	(*Account)(nil),       // 1: henge.cluster.v1.Account
 	(*Charged)(nil),       // 2: henge.cluster.v1.Charged
 	(*UsagePosition)(nil), // 3: henge.cluster.v1.UsagePosition
 	(*Heat)(nil),          // 4: henge.cluster.v1.Heat
-	(*TableHeat)(nil),     // 5: henge.cluster.v1.TableHeat
-	(*KeyHeat)(nil),       // 6: henge.cluster.v1.KeyHeat
-	(*Measure)(nil),       // 7: henge.cluster.v1.Measure
-	(*Size)(nil),          // 8: henge.cluster.v1.Size
+	(*Second)(nil),        // 5: henge.cluster.v1.Second
+	(*TableHeat)(nil),     // 6: henge.cluster.v1.TableHeat
+	(*KeyHeat)(nil),       // 7: henge.cluster.v1.KeyHeat
+	(*Measure)(nil),       // 8: henge.cluster.v1.Measure
+	(*Size)(nil),          // 9: henge.cluster.v1.Size
+	nil,                   // 10: henge.cluster.v1.Second.LatenciesEntry
 }
 var file_henge_cluster_v1_usage_proto_depIdxs = []int32{
-	2, // 0: henge.cluster.v1.UsageReport.entries:type_name -> henge.cluster.v1.Charged
-	1, // 1: henge.cluster.v1.Charged.account:type_name -> henge.cluster.v1.Account
-	1, // 2: henge.cluster.v1.UsagePosition.next:type_name -> henge.cluster.v1.Account
-	5, // 3: henge.cluster.v1.Heat.tables:type_name -> henge.cluster.v1.TableHeat
-	6, // 4: henge.cluster.v1.TableHeat.keys:type_name -> henge.cluster.v1.KeyHeat
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	2,  // 0: henge.cluster.v1.UsageReport.entries:type_name -> henge.cluster.v1.Charged
+	1,  // 1: henge.cluster.v1.Charged.account:type_name -> henge.cluster.v1.Account
+	1,  // 2: henge.cluster.v1.UsagePosition.next:type_name -> henge.cluster.v1.Account
+	6,  // 3: henge.cluster.v1.Heat.tables:type_name -> henge.cluster.v1.TableHeat
+	5,  // 4: henge.cluster.v1.Heat.served:type_name -> henge.cluster.v1.Second
+	10, // 5: henge.cluster.v1.Second.latencies:type_name -> henge.cluster.v1.Second.LatenciesEntry
+	7,  // 6: henge.cluster.v1.TableHeat.keys:type_name -> henge.cluster.v1.KeyHeat
+	5,  // 7: henge.cluster.v1.TableHeat.served:type_name -> henge.cluster.v1.Second
+	8,  // [8:8] is the sub-list for method output_type
+	8,  // [8:8] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_henge_cluster_v1_usage_proto_init() }
@@ -709,7 +839,7 @@ func file_henge_cluster_v1_usage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_cluster_v1_usage_proto_rawDesc), len(file_henge_cluster_v1_usage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -103,7 +103,7 @@ type CredentialKind int32
 
 const (
 	CredentialKind_CREDENTIAL_KIND_UNSPECIFIED CredentialKind = 0
-	// For CQL. A role has one at most.
+	// For CQL, and for Login. A role has one at most.
 	CredentialKind_CREDENTIAL_KIND_PASSWORD CredentialKind = 1
 	// For gRPC.
 	CredentialKind_CREDENTIAL_KIND_TOKEN CredentialKind = 2
@@ -522,6 +522,112 @@ func (x *NewCredentials) GetCertificate() []byte {
 	return nil
 }
 
+type LoginRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	User          string                 `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
+	Password      string                 `protobuf:"bytes,2,opt,name=password,proto3" json:"password,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LoginRequest) Reset() {
+	*x = LoginRequest{}
+	mi := &file_henge_v1_access_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LoginRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LoginRequest) ProtoMessage() {}
+
+func (x *LoginRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_access_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LoginRequest.ProtoReflect.Descriptor instead.
+func (*LoginRequest) Descriptor() ([]byte, []int) {
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *LoginRequest) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *LoginRequest) GetPassword() string {
+	if x != nil {
+		return x.Password
+	}
+	return ""
+}
+
+type LoginResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty while there are no users, and so none is needed.
+	Token string `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	// In seconds since 1970.
+	Expires       int64 `protobuf:"varint,2,opt,name=expires,proto3" json:"expires,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LoginResponse) Reset() {
+	*x = LoginResponse{}
+	mi := &file_henge_v1_access_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LoginResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LoginResponse) ProtoMessage() {}
+
+func (x *LoginResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_access_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LoginResponse.ProtoReflect.Descriptor instead.
+func (*LoginResponse) Descriptor() ([]byte, []int) {
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *LoginResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *LoginResponse) GetExpires() int64 {
+	if x != nil {
+		return x.Expires
+	}
+	return 0
+}
+
 type WhoAmIRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -530,7 +636,7 @@ type WhoAmIRequest struct {
 
 func (x *WhoAmIRequest) Reset() {
 	*x = WhoAmIRequest{}
-	mi := &file_henge_v1_access_proto_msgTypes[5]
+	mi := &file_henge_v1_access_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -542,7 +648,7 @@ func (x *WhoAmIRequest) String() string {
 func (*WhoAmIRequest) ProtoMessage() {}
 
 func (x *WhoAmIRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[5]
+	mi := &file_henge_v1_access_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -555,7 +661,7 @@ func (x *WhoAmIRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WhoAmIRequest.ProtoReflect.Descriptor instead.
 func (*WhoAmIRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{5}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{7}
 }
 
 type WhoAmIResponse struct {
@@ -568,7 +674,7 @@ type WhoAmIResponse struct {
 
 func (x *WhoAmIResponse) Reset() {
 	*x = WhoAmIResponse{}
-	mi := &file_henge_v1_access_proto_msgTypes[6]
+	mi := &file_henge_v1_access_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -580,7 +686,7 @@ func (x *WhoAmIResponse) String() string {
 func (*WhoAmIResponse) ProtoMessage() {}
 
 func (x *WhoAmIResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[6]
+	mi := &file_henge_v1_access_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -593,7 +699,7 @@ func (x *WhoAmIResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WhoAmIResponse.ProtoReflect.Descriptor instead.
 func (*WhoAmIResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{6}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *WhoAmIResponse) GetRole() *Role {
@@ -616,7 +722,7 @@ type CreateRoleRequest struct {
 
 func (x *CreateRoleRequest) Reset() {
 	*x = CreateRoleRequest{}
-	mi := &file_henge_v1_access_proto_msgTypes[7]
+	mi := &file_henge_v1_access_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -628,7 +734,7 @@ func (x *CreateRoleRequest) String() string {
 func (*CreateRoleRequest) ProtoMessage() {}
 
 func (x *CreateRoleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[7]
+	mi := &file_henge_v1_access_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -641,7 +747,7 @@ func (x *CreateRoleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRoleRequest.ProtoReflect.Descriptor instead.
 func (*CreateRoleRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{7}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CreateRoleRequest) GetName() string {
@@ -688,7 +794,7 @@ type CreateRoleResponse struct {
 
 func (x *CreateRoleResponse) Reset() {
 	*x = CreateRoleResponse{}
-	mi := &file_henge_v1_access_proto_msgTypes[8]
+	mi := &file_henge_v1_access_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -700,7 +806,7 @@ func (x *CreateRoleResponse) String() string {
 func (*CreateRoleResponse) ProtoMessage() {}
 
 func (x *CreateRoleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[8]
+	mi := &file_henge_v1_access_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -713,7 +819,7 @@ func (x *CreateRoleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRoleResponse.ProtoReflect.Descriptor instead.
 func (*CreateRoleResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{8}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CreateRoleResponse) GetIssued() []*Credential {
@@ -739,7 +845,7 @@ type AlterRoleRequest struct {
 
 func (x *AlterRoleRequest) Reset() {
 	*x = AlterRoleRequest{}
-	mi := &file_henge_v1_access_proto_msgTypes[9]
+	mi := &file_henge_v1_access_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -751,7 +857,7 @@ func (x *AlterRoleRequest) String() string {
 func (*AlterRoleRequest) ProtoMessage() {}
 
 func (x *AlterRoleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[9]
+	mi := &file_henge_v1_access_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -764,7 +870,7 @@ func (x *AlterRoleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AlterRoleRequest.ProtoReflect.Descriptor instead.
 func (*AlterRoleRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{9}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *AlterRoleRequest) GetName() string {
@@ -825,7 +931,7 @@ type AlterRoleResponse struct {
 
 func (x *AlterRoleResponse) Reset() {
 	*x = AlterRoleResponse{}
-	mi := &file_henge_v1_access_proto_msgTypes[10]
+	mi := &file_henge_v1_access_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -837,7 +943,7 @@ func (x *AlterRoleResponse) String() string {
 func (*AlterRoleResponse) ProtoMessage() {}
 
 func (x *AlterRoleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[10]
+	mi := &file_henge_v1_access_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -850,7 +956,7 @@ func (x *AlterRoleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AlterRoleResponse.ProtoReflect.Descriptor instead.
 func (*AlterRoleResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{10}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *AlterRoleResponse) GetIssued() []*Credential {
@@ -869,7 +975,7 @@ type DropRoleRequest struct {
 
 func (x *DropRoleRequest) Reset() {
 	*x = DropRoleRequest{}
-	mi := &file_henge_v1_access_proto_msgTypes[11]
+	mi := &file_henge_v1_access_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +987,7 @@ func (x *DropRoleRequest) String() string {
 func (*DropRoleRequest) ProtoMessage() {}
 
 func (x *DropRoleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[11]
+	mi := &file_henge_v1_access_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -894,7 +1000,7 @@ func (x *DropRoleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropRoleRequest.ProtoReflect.Descriptor instead.
 func (*DropRoleRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{11}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DropRoleRequest) GetName() string {
@@ -912,7 +1018,7 @@ type DropRoleResponse struct {
 
 func (x *DropRoleResponse) Reset() {
 	*x = DropRoleResponse{}
-	mi := &file_henge_v1_access_proto_msgTypes[12]
+	mi := &file_henge_v1_access_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +1030,7 @@ func (x *DropRoleResponse) String() string {
 func (*DropRoleResponse) ProtoMessage() {}
 
 func (x *DropRoleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[12]
+	mi := &file_henge_v1_access_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +1043,7 @@ func (x *DropRoleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropRoleResponse.ProtoReflect.Descriptor instead.
 func (*DropRoleResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{12}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{14}
 }
 
 type ListRolesRequest struct {
@@ -950,7 +1056,7 @@ type ListRolesRequest struct {
 
 func (x *ListRolesRequest) Reset() {
 	*x = ListRolesRequest{}
-	mi := &file_henge_v1_access_proto_msgTypes[13]
+	mi := &file_henge_v1_access_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -962,7 +1068,7 @@ func (x *ListRolesRequest) String() string {
 func (*ListRolesRequest) ProtoMessage() {}
 
 func (x *ListRolesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[13]
+	mi := &file_henge_v1_access_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -975,7 +1081,7 @@ func (x *ListRolesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRolesRequest.ProtoReflect.Descriptor instead.
 func (*ListRolesRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{13}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListRolesRequest) GetName() string {
@@ -994,7 +1100,7 @@ type ListRolesResponse struct {
 
 func (x *ListRolesResponse) Reset() {
 	*x = ListRolesResponse{}
-	mi := &file_henge_v1_access_proto_msgTypes[14]
+	mi := &file_henge_v1_access_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1006,7 +1112,7 @@ func (x *ListRolesResponse) String() string {
 func (*ListRolesResponse) ProtoMessage() {}
 
 func (x *ListRolesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[14]
+	mi := &file_henge_v1_access_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1019,7 +1125,7 @@ func (x *ListRolesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRolesResponse.ProtoReflect.Descriptor instead.
 func (*ListRolesResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{14}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListRolesResponse) GetRoles() []*Role {
@@ -1039,7 +1145,7 @@ type GrantRequest struct {
 
 func (x *GrantRequest) Reset() {
 	*x = GrantRequest{}
-	mi := &file_henge_v1_access_proto_msgTypes[15]
+	mi := &file_henge_v1_access_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1051,7 +1157,7 @@ func (x *GrantRequest) String() string {
 func (*GrantRequest) ProtoMessage() {}
 
 func (x *GrantRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[15]
+	mi := &file_henge_v1_access_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1064,7 +1170,7 @@ func (x *GrantRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GrantRequest.ProtoReflect.Descriptor instead.
 func (*GrantRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{15}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GrantRequest) GetRole() string {
@@ -1089,7 +1195,7 @@ type GrantResponse struct {
 
 func (x *GrantResponse) Reset() {
 	*x = GrantResponse{}
-	mi := &file_henge_v1_access_proto_msgTypes[16]
+	mi := &file_henge_v1_access_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1101,7 +1207,7 @@ func (x *GrantResponse) String() string {
 func (*GrantResponse) ProtoMessage() {}
 
 func (x *GrantResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[16]
+	mi := &file_henge_v1_access_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1114,7 +1220,7 @@ func (x *GrantResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GrantResponse.ProtoReflect.Descriptor instead.
 func (*GrantResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{16}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{18}
 }
 
 type RevokeRequest struct {
@@ -1128,7 +1234,7 @@ type RevokeRequest struct {
 
 func (x *RevokeRequest) Reset() {
 	*x = RevokeRequest{}
-	mi := &file_henge_v1_access_proto_msgTypes[17]
+	mi := &file_henge_v1_access_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1246,7 @@ func (x *RevokeRequest) String() string {
 func (*RevokeRequest) ProtoMessage() {}
 
 func (x *RevokeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[17]
+	mi := &file_henge_v1_access_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1259,7 @@ func (x *RevokeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeRequest.ProtoReflect.Descriptor instead.
 func (*RevokeRequest) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{17}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RevokeRequest) GetRole() string {
@@ -1180,7 +1286,7 @@ type RevokeResponse struct {
 
 func (x *RevokeResponse) Reset() {
 	*x = RevokeResponse{}
-	mi := &file_henge_v1_access_proto_msgTypes[18]
+	mi := &file_henge_v1_access_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1192,7 +1298,7 @@ func (x *RevokeResponse) String() string {
 func (*RevokeResponse) ProtoMessage() {}
 
 func (x *RevokeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_henge_v1_access_proto_msgTypes[18]
+	mi := &file_henge_v1_access_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1205,7 +1311,7 @@ func (x *RevokeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeResponse.ProtoReflect.Descriptor instead.
 func (*RevokeResponse) Descriptor() ([]byte, []int) {
-	return file_henge_v1_access_proto_rawDescGZIP(), []int{18}
+	return file_henge_v1_access_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RevokeResponse) GetRevoked() uint32 {
@@ -1252,7 +1358,13 @@ const file_henge_v1_access_proto_rawDesc = "" +
 	"\n" +
 	"access_key\x18\x03 \x01(\bR\taccessKey\x12 \n" +
 	"\vcertificate\x18\x04 \x01(\fR\vcertificateB\v\n" +
-	"\t_password\"\x0f\n" +
+	"\t_password\">\n" +
+	"\fLoginRequest\x12\x12\n" +
+	"\x04user\x18\x01 \x01(\tR\x04user\x12\x1a\n" +
+	"\bpassword\x18\x02 \x01(\tR\bpassword\"?\n" +
+	"\rLoginResponse\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\x12\x18\n" +
+	"\aexpires\x18\x02 \x01(\x03R\aexpires\"\x0f\n" +
 	"\rWhoAmIRequest\"4\n" +
 	"\x0eWhoAmIResponse\x12\"\n" +
 	"\x04role\x18\x01 \x01(\v2\x0e.henge.v1.RoleR\x04role\"\xad\x01\n" +
@@ -1311,8 +1423,9 @@ const file_henge_v1_access_proto_rawDesc = "" +
 	"\x18CREDENTIAL_KIND_PASSWORD\x10\x01\x12\x19\n" +
 	"\x15CREDENTIAL_KIND_TOKEN\x10\x02\x12\x1e\n" +
 	"\x1aCREDENTIAL_KIND_ACCESS_KEY\x10\x03\x12\x1f\n" +
-	"\x1bCREDENTIAL_KIND_CERTIFICATE\x10\x042\xdb\x03\n" +
-	"\rAccessService\x12;\n" +
+	"\x1bCREDENTIAL_KIND_CERTIFICATE\x10\x042\x95\x04\n" +
+	"\rAccessService\x128\n" +
+	"\x05Login\x12\x16.henge.v1.LoginRequest\x1a\x17.henge.v1.LoginResponse\x12;\n" +
 	"\x06WhoAmI\x12\x17.henge.v1.WhoAmIRequest\x1a\x18.henge.v1.WhoAmIResponse\x12G\n" +
 	"\n" +
 	"CreateRole\x12\x1b.henge.v1.CreateRoleRequest\x1a\x1c.henge.v1.CreateRoleResponse\x12D\n" +
@@ -1335,7 +1448,7 @@ func file_henge_v1_access_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_v1_access_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_henge_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_henge_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_henge_v1_access_proto_goTypes = []any{
 	(Permission)(0),            // 0: henge.v1.Permission
 	(CredentialKind)(0),        // 1: henge.v1.CredentialKind
@@ -1344,28 +1457,30 @@ var file_henge_v1_access_proto_goTypes = []any{
 	(*Partition)(nil),          // 4: henge.v1.Partition
 	(*Credential)(nil),         // 5: henge.v1.Credential
 	(*NewCredentials)(nil),     // 6: henge.v1.NewCredentials
-	(*WhoAmIRequest)(nil),      // 7: henge.v1.WhoAmIRequest
-	(*WhoAmIResponse)(nil),     // 8: henge.v1.WhoAmIResponse
-	(*CreateRoleRequest)(nil),  // 9: henge.v1.CreateRoleRequest
-	(*CreateRoleResponse)(nil), // 10: henge.v1.CreateRoleResponse
-	(*AlterRoleRequest)(nil),   // 11: henge.v1.AlterRoleRequest
-	(*AlterRoleResponse)(nil),  // 12: henge.v1.AlterRoleResponse
-	(*DropRoleRequest)(nil),    // 13: henge.v1.DropRoleRequest
-	(*DropRoleResponse)(nil),   // 14: henge.v1.DropRoleResponse
-	(*ListRolesRequest)(nil),   // 15: henge.v1.ListRolesRequest
-	(*ListRolesResponse)(nil),  // 16: henge.v1.ListRolesResponse
-	(*GrantRequest)(nil),       // 17: henge.v1.GrantRequest
-	(*GrantResponse)(nil),      // 18: henge.v1.GrantResponse
-	(*RevokeRequest)(nil),      // 19: henge.v1.RevokeRequest
-	(*RevokeResponse)(nil),     // 20: henge.v1.RevokeResponse
-	(*Value)(nil),              // 21: henge.v1.Value
+	(*LoginRequest)(nil),       // 7: henge.v1.LoginRequest
+	(*LoginResponse)(nil),      // 8: henge.v1.LoginResponse
+	(*WhoAmIRequest)(nil),      // 9: henge.v1.WhoAmIRequest
+	(*WhoAmIResponse)(nil),     // 10: henge.v1.WhoAmIResponse
+	(*CreateRoleRequest)(nil),  // 11: henge.v1.CreateRoleRequest
+	(*CreateRoleResponse)(nil), // 12: henge.v1.CreateRoleResponse
+	(*AlterRoleRequest)(nil),   // 13: henge.v1.AlterRoleRequest
+	(*AlterRoleResponse)(nil),  // 14: henge.v1.AlterRoleResponse
+	(*DropRoleRequest)(nil),    // 15: henge.v1.DropRoleRequest
+	(*DropRoleResponse)(nil),   // 16: henge.v1.DropRoleResponse
+	(*ListRolesRequest)(nil),   // 17: henge.v1.ListRolesRequest
+	(*ListRolesResponse)(nil),  // 18: henge.v1.ListRolesResponse
+	(*GrantRequest)(nil),       // 19: henge.v1.GrantRequest
+	(*GrantResponse)(nil),      // 20: henge.v1.GrantResponse
+	(*RevokeRequest)(nil),      // 21: henge.v1.RevokeRequest
+	(*RevokeResponse)(nil),     // 22: henge.v1.RevokeResponse
+	(*Value)(nil),              // 23: henge.v1.Value
 }
 var file_henge_v1_access_proto_depIdxs = []int32{
 	3,  // 0: henge.v1.Role.grants:type_name -> henge.v1.Grant
 	5,  // 1: henge.v1.Role.credentials:type_name -> henge.v1.Credential
 	0,  // 2: henge.v1.Grant.permission:type_name -> henge.v1.Permission
 	4,  // 3: henge.v1.Grant.partitions:type_name -> henge.v1.Partition
-	21, // 4: henge.v1.Partition.key:type_name -> henge.v1.Value
+	23, // 4: henge.v1.Partition.key:type_name -> henge.v1.Value
 	1,  // 5: henge.v1.Credential.kind:type_name -> henge.v1.CredentialKind
 	2,  // 6: henge.v1.WhoAmIResponse.role:type_name -> henge.v1.Role
 	6,  // 7: henge.v1.CreateRoleRequest.credentials:type_name -> henge.v1.NewCredentials
@@ -1375,22 +1490,24 @@ var file_henge_v1_access_proto_depIdxs = []int32{
 	2,  // 11: henge.v1.ListRolesResponse.roles:type_name -> henge.v1.Role
 	3,  // 12: henge.v1.GrantRequest.grants:type_name -> henge.v1.Grant
 	3,  // 13: henge.v1.RevokeRequest.grants:type_name -> henge.v1.Grant
-	7,  // 14: henge.v1.AccessService.WhoAmI:input_type -> henge.v1.WhoAmIRequest
-	9,  // 15: henge.v1.AccessService.CreateRole:input_type -> henge.v1.CreateRoleRequest
-	11, // 16: henge.v1.AccessService.AlterRole:input_type -> henge.v1.AlterRoleRequest
-	13, // 17: henge.v1.AccessService.DropRole:input_type -> henge.v1.DropRoleRequest
-	15, // 18: henge.v1.AccessService.ListRoles:input_type -> henge.v1.ListRolesRequest
-	17, // 19: henge.v1.AccessService.Grant:input_type -> henge.v1.GrantRequest
-	19, // 20: henge.v1.AccessService.Revoke:input_type -> henge.v1.RevokeRequest
-	8,  // 21: henge.v1.AccessService.WhoAmI:output_type -> henge.v1.WhoAmIResponse
-	10, // 22: henge.v1.AccessService.CreateRole:output_type -> henge.v1.CreateRoleResponse
-	12, // 23: henge.v1.AccessService.AlterRole:output_type -> henge.v1.AlterRoleResponse
-	14, // 24: henge.v1.AccessService.DropRole:output_type -> henge.v1.DropRoleResponse
-	16, // 25: henge.v1.AccessService.ListRoles:output_type -> henge.v1.ListRolesResponse
-	18, // 26: henge.v1.AccessService.Grant:output_type -> henge.v1.GrantResponse
-	20, // 27: henge.v1.AccessService.Revoke:output_type -> henge.v1.RevokeResponse
-	21, // [21:28] is the sub-list for method output_type
-	14, // [14:21] is the sub-list for method input_type
+	7,  // 14: henge.v1.AccessService.Login:input_type -> henge.v1.LoginRequest
+	9,  // 15: henge.v1.AccessService.WhoAmI:input_type -> henge.v1.WhoAmIRequest
+	11, // 16: henge.v1.AccessService.CreateRole:input_type -> henge.v1.CreateRoleRequest
+	13, // 17: henge.v1.AccessService.AlterRole:input_type -> henge.v1.AlterRoleRequest
+	15, // 18: henge.v1.AccessService.DropRole:input_type -> henge.v1.DropRoleRequest
+	17, // 19: henge.v1.AccessService.ListRoles:input_type -> henge.v1.ListRolesRequest
+	19, // 20: henge.v1.AccessService.Grant:input_type -> henge.v1.GrantRequest
+	21, // 21: henge.v1.AccessService.Revoke:input_type -> henge.v1.RevokeRequest
+	8,  // 22: henge.v1.AccessService.Login:output_type -> henge.v1.LoginResponse
+	10, // 23: henge.v1.AccessService.WhoAmI:output_type -> henge.v1.WhoAmIResponse
+	12, // 24: henge.v1.AccessService.CreateRole:output_type -> henge.v1.CreateRoleResponse
+	14, // 25: henge.v1.AccessService.AlterRole:output_type -> henge.v1.AlterRoleResponse
+	16, // 26: henge.v1.AccessService.DropRole:output_type -> henge.v1.DropRoleResponse
+	18, // 27: henge.v1.AccessService.ListRoles:output_type -> henge.v1.ListRolesResponse
+	20, // 28: henge.v1.AccessService.Grant:output_type -> henge.v1.GrantResponse
+	22, // 29: henge.v1.AccessService.Revoke:output_type -> henge.v1.RevokeResponse
+	22, // [22:30] is the sub-list for method output_type
+	14, // [14:22] is the sub-list for method input_type
 	14, // [14:14] is the sub-list for extension type_name
 	14, // [14:14] is the sub-list for extension extendee
 	0,  // [0:14] is the sub-list for field type_name
@@ -1403,14 +1520,14 @@ func file_henge_v1_access_proto_init() {
 	}
 	file_henge_v1_value_proto_init()
 	file_henge_v1_access_proto_msgTypes[4].OneofWrappers = []any{}
-	file_henge_v1_access_proto_msgTypes[9].OneofWrappers = []any{}
+	file_henge_v1_access_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_access_proto_rawDesc), len(file_henge_v1_access_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,6 +19,7 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
+	AccessService_Login_FullMethodName      = "/henge.v1.AccessService/Login"
 	AccessService_WhoAmI_FullMethodName     = "/henge.v1.AccessService/WhoAmI"
 	AccessService_CreateRole_FullMethodName = "/henge.v1.AccessService/CreateRole"
 	AccessService_AlterRole_FullMethodName  = "/henge.v1.AccessService/AlterRole"
@@ -33,9 +34,12 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // AccessService manages the users, roles and grants of every door. A user is a role that can log in.
-// Once one exists, every call needs the metadata "authorization: Bearer TOKEN", or a client certificate.
+// Once one exists, every call but Login needs the metadata "authorization: Bearer TOKEN", or a client certificate.
 // A change holds at every gateway within 2 s.
 type AccessServiceClient interface {
+	// Login turns a password into a token that works at every gateway. It ends after four hours, or
+	// sooner if the password is changed or the user dropped. Wrong passwords are limited by address.
+	Login(ctx context.Context, in *LoginRequest, opts ...grpc.CallOption) (*LoginResponse, error)
 	// WhoAmI needs no grant.
 	WhoAmI(ctx context.Context, in *WhoAmIRequest, opts ...grpc.CallOption) (*WhoAmIResponse, error)
 	// CreateRole is for superusers. The first user must be one, and have a credential.
@@ -57,6 +61,16 @@ type accessServiceClient struct {
 
 func NewAccessServiceClient(cc grpc.ClientConnInterface) AccessServiceClient {
 	return &accessServiceClient{cc}
+}
+
+func (c *accessServiceClient) Login(ctx context.Context, in *LoginRequest, opts ...grpc.CallOption) (*LoginResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LoginResponse)
+	err := c.cc.Invoke(ctx, AccessService_Login_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
 func (c *accessServiceClient) WhoAmI(ctx context.Context, in *WhoAmIRequest, opts ...grpc.CallOption) (*WhoAmIResponse, error) {
@@ -134,9 +148,12 @@ func (c *accessServiceClient) Revoke(ctx context.Context, in *RevokeRequest, opt
 // for forward compatibility.
 //
 // AccessService manages the users, roles and grants of every door. A user is a role that can log in.
-// Once one exists, every call needs the metadata "authorization: Bearer TOKEN", or a client certificate.
+// Once one exists, every call but Login needs the metadata "authorization: Bearer TOKEN", or a client certificate.
 // A change holds at every gateway within 2 s.
 type AccessServiceServer interface {
+	// Login turns a password into a token that works at every gateway. It ends after four hours, or
+	// sooner if the password is changed or the user dropped. Wrong passwords are limited by address.
+	Login(context.Context, *LoginRequest) (*LoginResponse, error)
 	// WhoAmI needs no grant.
 	WhoAmI(context.Context, *WhoAmIRequest) (*WhoAmIResponse, error)
 	// CreateRole is for superusers. The first user must be one, and have a credential.
@@ -160,6 +177,9 @@ type AccessServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedAccessServiceServer struct{}
 
+func (UnimplementedAccessServiceServer) Login(context.Context, *LoginRequest) (*LoginResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Login not implemented")
+}
 func (UnimplementedAccessServiceServer) WhoAmI(context.Context, *WhoAmIRequest) (*WhoAmIResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method WhoAmI not implemented")
 }
@@ -200,6 +220,24 @@ func RegisterAccessServiceServer(s grpc.ServiceRegistrar, srv AccessServiceServe
 		t.testEmbeddedByValue()
 	}
 	s.RegisterService(&AccessService_ServiceDesc, srv)
+}
+
+func _AccessService_Login_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LoginRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccessServiceServer).Login(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccessService_Login_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccessServiceServer).Login(ctx, req.(*LoginRequest))
+	}
+	return interceptor(ctx, in, info, handler)
 }
 
 func _AccessService_WhoAmI_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
@@ -335,6 +373,10 @@ var AccessService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "henge.v1.AccessService",
 	HandlerType: (*AccessServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Login",
+			Handler:    _AccessService_Login_Handler,
+		},
 		{
 			MethodName: "WhoAmI",
 			Handler:    _AccessService_WhoAmI_Handler,

@@ -1530,6 +1530,227 @@ func (x *HotKey) GetThrottled() float64 {
 	return 0
 }
 
+type ActivityRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Both empty: the whole cluster.
+	Keyspace      string `protobuf:"bytes,1,opt,name=keyspace,proto3" json:"keyspace,omitempty"`
+	Table         string `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ActivityRequest) Reset() {
+	*x = ActivityRequest{}
+	mi := &file_henge_v1_capacity_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ActivityRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ActivityRequest) ProtoMessage() {}
+
+func (x *ActivityRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_capacity_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ActivityRequest.ProtoReflect.Descriptor instead.
+func (*ActivityRequest) Descriptor() ([]byte, []int) {
+	return file_henge_v1_capacity_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ActivityRequest) GetKeyspace() string {
+	if x != nil {
+		return x.Keyspace
+	}
+	return ""
+}
+
+func (x *ActivityRequest) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+type ActivityResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Oldest first. A second in which nothing happened is left out.
+	Seconds []*ActivitySecond `protobuf:"bytes,1,rep,name=seconds,proto3" json:"seconds,omitempty"`
+	// What they cover, in seconds since 1970. `until` is not included.
+	Since         int64 `protobuf:"varint,2,opt,name=since,proto3" json:"since,omitempty"`
+	Until         int64 `protobuf:"varint,3,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ActivityResponse) Reset() {
+	*x = ActivityResponse{}
+	mi := &file_henge_v1_capacity_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ActivityResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ActivityResponse) ProtoMessage() {}
+
+func (x *ActivityResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_capacity_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ActivityResponse.ProtoReflect.Descriptor instead.
+func (*ActivityResponse) Descriptor() ([]byte, []int) {
+	return file_henge_v1_capacity_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *ActivityResponse) GetSeconds() []*ActivitySecond {
+	if x != nil {
+		return x.Seconds
+	}
+	return nil
+}
+
+func (x *ActivityResponse) GetSince() int64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
+func (x *ActivityResponse) GetUntil() int64 {
+	if x != nil {
+		return x.Until
+	}
+	return 0
+}
+
+type ActivitySecond struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Time  int64                  `protobuf:"varint,1,opt,name=time,proto3" json:"time,omitempty"`
+	// Those of indexes are included.
+	ReadUnits  float64 `protobuf:"fixed64,2,opt,name=read_units,json=readUnits,proto3" json:"read_units,omitempty"`
+	WriteUnits float64 `protobuf:"fixed64,3,opt,name=write_units,json=writeUnits,proto3" json:"write_units,omitempty"`
+	// As in UsageEntry.
+	Throttled uint64 `protobuf:"varint,4,opt,name=throttled,proto3" json:"throttled,omitempty"`
+	// The reads, writes and statements that ended, through any door, and those of them that failed or
+	// were refused. A batch or a transaction is one.
+	Requests uint64 `protobuf:"varint,5,opt,name=requests,proto3" json:"requests,omitempty"`
+	Failures uint64 `protobuf:"varint,6,opt,name=failures,proto3" json:"failures,omitempty"`
+	// The time that gateways took over them, to within a tenth. Streams, whose callers set their pace,
+	// are left out.
+	P50Micros     uint32 `protobuf:"varint,7,opt,name=p50_micros,json=p50Micros,proto3" json:"p50_micros,omitempty"`
+	P99Micros     uint32 `protobuf:"varint,8,opt,name=p99_micros,json=p99Micros,proto3" json:"p99_micros,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ActivitySecond) Reset() {
+	*x = ActivitySecond{}
+	mi := &file_henge_v1_capacity_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ActivitySecond) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ActivitySecond) ProtoMessage() {}
+
+func (x *ActivitySecond) ProtoReflect() protoreflect.Message {
+	mi := &file_henge_v1_capacity_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ActivitySecond.ProtoReflect.Descriptor instead.
+func (*ActivitySecond) Descriptor() ([]byte, []int) {
+	return file_henge_v1_capacity_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *ActivitySecond) GetTime() int64 {
+	if x != nil {
+		return x.Time
+	}
+	return 0
+}
+
+func (x *ActivitySecond) GetReadUnits() float64 {
+	if x != nil {
+		return x.ReadUnits
+	}
+	return 0
+}
+
+func (x *ActivitySecond) GetWriteUnits() float64 {
+	if x != nil {
+		return x.WriteUnits
+	}
+	return 0
+}
+
+func (x *ActivitySecond) GetThrottled() uint64 {
+	if x != nil {
+		return x.Throttled
+	}
+	return 0
+}
+
+func (x *ActivitySecond) GetRequests() uint64 {
+	if x != nil {
+		return x.Requests
+	}
+	return 0
+}
+
+func (x *ActivitySecond) GetFailures() uint64 {
+	if x != nil {
+		return x.Failures
+	}
+	return 0
+}
+
+func (x *ActivitySecond) GetP50Micros() uint32 {
+	if x != nil {
+		return x.P50Micros
+	}
+	return 0
+}
+
+func (x *ActivitySecond) GetP99Micros() uint32 {
+	if x != nil {
+		return x.P99Micros
+	}
+	return 0
+}
+
 var File_henge_v1_capacity_proto protoreflect.FileDescriptor
 
 const file_henge_v1_capacity_proto_rawDesc = "" +
@@ -1638,13 +1859,33 @@ const file_henge_v1_capacity_proto_rawDesc = "" +
 	"\vwrite_units\x18\x06 \x01(\x01R\n" +
 	"writeUnits\x12\x14\n" +
 	"\x05share\x18\a \x01(\x01R\x05share\x12\x1c\n" +
-	"\tthrottled\x18\b \x01(\x01R\tthrottled*T\n" +
+	"\tthrottled\x18\b \x01(\x01R\tthrottled\"C\n" +
+	"\x0fActivityRequest\x12\x1a\n" +
+	"\bkeyspace\x18\x01 \x01(\tR\bkeyspace\x12\x14\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\"r\n" +
+	"\x10ActivityResponse\x122\n" +
+	"\aseconds\x18\x01 \x03(\v2\x18.henge.v1.ActivitySecondR\aseconds\x12\x14\n" +
+	"\x05since\x18\x02 \x01(\x03R\x05since\x12\x14\n" +
+	"\x05until\x18\x03 \x01(\x03R\x05until\"\xf8\x01\n" +
+	"\x0eActivitySecond\x12\x12\n" +
+	"\x04time\x18\x01 \x01(\x03R\x04time\x12\x1d\n" +
+	"\n" +
+	"read_units\x18\x02 \x01(\x01R\treadUnits\x12\x1f\n" +
+	"\vwrite_units\x18\x03 \x01(\x01R\n" +
+	"writeUnits\x12\x1c\n" +
+	"\tthrottled\x18\x04 \x01(\x04R\tthrottled\x12\x1a\n" +
+	"\brequests\x18\x05 \x01(\x04R\brequests\x12\x1a\n" +
+	"\bfailures\x18\x06 \x01(\x04R\bfailures\x12\x1d\n" +
+	"\n" +
+	"p50_micros\x18\a \x01(\rR\tp50Micros\x12\x1d\n" +
+	"\n" +
+	"p99_micros\x18\b \x01(\rR\tp99Micros*T\n" +
 	"\x06Period\x12\x16\n" +
 	"\x12PERIOD_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rPERIOD_MINUTE\x10\x01\x12\x0f\n" +
 	"\vPERIOD_HOUR\x10\x02\x12\x0e\n" +
 	"\n" +
-	"PERIOD_DAY\x10\x032\x81\x04\n" +
+	"PERIOD_DAY\x10\x032\xc4\x04\n" +
 	"\x0fCapacityService\x12J\n" +
 	"\vSetCapacity\x12\x1c.henge.v1.SetCapacityRequest\x1a\x1d.henge.v1.SetCapacityResponse\x12A\n" +
 	"\bSetQuota\x12\x19.henge.v1.SetQuotaRequest\x1a\x1a.henge.v1.SetQuotaResponse\x12Y\n" +
@@ -1652,7 +1893,8 @@ const file_henge_v1_capacity_proto_rawDesc = "" +
 	"\aExplain\x12\x18.henge.v1.ExplainRequest\x1a\x19.henge.v1.ExplainResponse\x128\n" +
 	"\x05Usage\x12\x16.henge.v1.UsageRequest\x1a\x17.henge.v1.UsageResponse\x12J\n" +
 	"\vStoredBytes\x12\x1c.henge.v1.StoredBytesRequest\x1a\x1d.henge.v1.StoredBytesResponse\x12>\n" +
-	"\aHotKeys\x12\x18.henge.v1.HotKeysRequest\x1a\x19.henge.v1.HotKeysResponseB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\aHotKeys\x12\x18.henge.v1.HotKeysRequest\x1a\x19.henge.v1.HotKeysResponse\x12A\n" +
+	"\bActivity\x12\x19.henge.v1.ActivityRequest\x1a\x1a.henge.v1.ActivityResponseB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_capacity_proto_rawDescOnce sync.Once
@@ -1667,7 +1909,7 @@ func file_henge_v1_capacity_proto_rawDescGZIP() []byte {
 }
 
 var file_henge_v1_capacity_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_henge_v1_capacity_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_henge_v1_capacity_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_henge_v1_capacity_proto_goTypes = []any{
 	(Period)(0),                      // 0: henge.v1.Period
 	(*SetCapacityRequest)(nil),       // 1: henge.v1.SetCapacityRequest
@@ -1690,65 +1932,71 @@ var file_henge_v1_capacity_proto_goTypes = []any{
 	(*HotKeysRequest)(nil),           // 18: henge.v1.HotKeysRequest
 	(*HotKeysResponse)(nil),          // 19: henge.v1.HotKeysResponse
 	(*HotKey)(nil),                   // 20: henge.v1.HotKey
-	(*Capacity)(nil),                 // 21: henge.v1.Capacity
-	(*Rates)(nil),                    // 22: henge.v1.Rates
-	(*PutRequest)(nil),               // 23: henge.v1.PutRequest
-	(*GetRequest)(nil),               // 24: henge.v1.GetRequest
-	(*UpdateRequest)(nil),            // 25: henge.v1.UpdateRequest
-	(*DeleteRequest)(nil),            // 26: henge.v1.DeleteRequest
-	(*BatchGetRequest)(nil),          // 27: henge.v1.BatchGetRequest
-	(*BatchWriteRequest)(nil),        // 28: henge.v1.BatchWriteRequest
-	(*QueryRequest)(nil),             // 29: henge.v1.QueryRequest
-	(*ScanRequest)(nil),              // 30: henge.v1.ScanRequest
-	(*TransactWriteRequest)(nil),     // 31: henge.v1.TransactWriteRequest
-	(*TransactGetRequest)(nil),       // 32: henge.v1.TransactGetRequest
-	(*Consumed)(nil),                 // 33: henge.v1.Consumed
+	(*ActivityRequest)(nil),          // 21: henge.v1.ActivityRequest
+	(*ActivityResponse)(nil),         // 22: henge.v1.ActivityResponse
+	(*ActivitySecond)(nil),           // 23: henge.v1.ActivitySecond
+	(*Capacity)(nil),                 // 24: henge.v1.Capacity
+	(*Rates)(nil),                    // 25: henge.v1.Rates
+	(*PutRequest)(nil),               // 26: henge.v1.PutRequest
+	(*GetRequest)(nil),               // 27: henge.v1.GetRequest
+	(*UpdateRequest)(nil),            // 28: henge.v1.UpdateRequest
+	(*DeleteRequest)(nil),            // 29: henge.v1.DeleteRequest
+	(*BatchGetRequest)(nil),          // 30: henge.v1.BatchGetRequest
+	(*BatchWriteRequest)(nil),        // 31: henge.v1.BatchWriteRequest
+	(*QueryRequest)(nil),             // 32: henge.v1.QueryRequest
+	(*ScanRequest)(nil),              // 33: henge.v1.ScanRequest
+	(*TransactWriteRequest)(nil),     // 34: henge.v1.TransactWriteRequest
+	(*TransactGetRequest)(nil),       // 35: henge.v1.TransactGetRequest
+	(*Consumed)(nil),                 // 36: henge.v1.Consumed
 }
 var file_henge_v1_capacity_proto_depIdxs = []int32{
-	21, // 0: henge.v1.SetCapacityRequest.capacity:type_name -> henge.v1.Capacity
-	21, // 1: henge.v1.SetCapacityResponse.capacity:type_name -> henge.v1.Capacity
-	22, // 2: henge.v1.SetQuotaRequest.quota:type_name -> henge.v1.Rates
-	21, // 3: henge.v1.DescribeCapacityResponse.capacity:type_name -> henge.v1.Capacity
+	24, // 0: henge.v1.SetCapacityRequest.capacity:type_name -> henge.v1.Capacity
+	24, // 1: henge.v1.SetCapacityResponse.capacity:type_name -> henge.v1.Capacity
+	25, // 2: henge.v1.SetQuotaRequest.quota:type_name -> henge.v1.Rates
+	24, // 3: henge.v1.DescribeCapacityResponse.capacity:type_name -> henge.v1.Capacity
 	7,  // 4: henge.v1.DescribeCapacityResponse.reads:type_name -> henge.v1.PoolStatus
 	7,  // 5: henge.v1.DescribeCapacityResponse.writes:type_name -> henge.v1.PoolStatus
 	8,  // 6: henge.v1.PoolStatus.scalings:type_name -> henge.v1.Scaling
-	23, // 7: henge.v1.ExplainRequest.put:type_name -> henge.v1.PutRequest
-	24, // 8: henge.v1.ExplainRequest.get:type_name -> henge.v1.GetRequest
-	25, // 9: henge.v1.ExplainRequest.update:type_name -> henge.v1.UpdateRequest
-	26, // 10: henge.v1.ExplainRequest.delete:type_name -> henge.v1.DeleteRequest
-	27, // 11: henge.v1.ExplainRequest.batch_get:type_name -> henge.v1.BatchGetRequest
-	28, // 12: henge.v1.ExplainRequest.batch_write:type_name -> henge.v1.BatchWriteRequest
-	29, // 13: henge.v1.ExplainRequest.query:type_name -> henge.v1.QueryRequest
-	30, // 14: henge.v1.ExplainRequest.scan:type_name -> henge.v1.ScanRequest
-	31, // 15: henge.v1.ExplainRequest.transact_write:type_name -> henge.v1.TransactWriteRequest
-	32, // 16: henge.v1.ExplainRequest.transact_get:type_name -> henge.v1.TransactGetRequest
+	26, // 7: henge.v1.ExplainRequest.put:type_name -> henge.v1.PutRequest
+	27, // 8: henge.v1.ExplainRequest.get:type_name -> henge.v1.GetRequest
+	28, // 9: henge.v1.ExplainRequest.update:type_name -> henge.v1.UpdateRequest
+	29, // 10: henge.v1.ExplainRequest.delete:type_name -> henge.v1.DeleteRequest
+	30, // 11: henge.v1.ExplainRequest.batch_get:type_name -> henge.v1.BatchGetRequest
+	31, // 12: henge.v1.ExplainRequest.batch_write:type_name -> henge.v1.BatchWriteRequest
+	32, // 13: henge.v1.ExplainRequest.query:type_name -> henge.v1.QueryRequest
+	33, // 14: henge.v1.ExplainRequest.scan:type_name -> henge.v1.ScanRequest
+	34, // 15: henge.v1.ExplainRequest.transact_write:type_name -> henge.v1.TransactWriteRequest
+	35, // 16: henge.v1.ExplainRequest.transact_get:type_name -> henge.v1.TransactGetRequest
 	11, // 17: henge.v1.ExplainResponse.steps:type_name -> henge.v1.ExplainStep
-	33, // 18: henge.v1.ExplainResponse.consumed:type_name -> henge.v1.Consumed
-	33, // 19: henge.v1.ExplainStep.consumed:type_name -> henge.v1.Consumed
+	36, // 18: henge.v1.ExplainResponse.consumed:type_name -> henge.v1.Consumed
+	36, // 19: henge.v1.ExplainStep.consumed:type_name -> henge.v1.Consumed
 	0,  // 20: henge.v1.UsageRequest.period:type_name -> henge.v1.Period
 	14, // 21: henge.v1.UsageResponse.entries:type_name -> henge.v1.UsageEntry
-	33, // 22: henge.v1.UsageEntry.consumed:type_name -> henge.v1.Consumed
+	36, // 22: henge.v1.UsageEntry.consumed:type_name -> henge.v1.Consumed
 	17, // 23: henge.v1.StoredBytesResponse.tables:type_name -> henge.v1.TableSize
 	20, // 24: henge.v1.HotKeysResponse.keys:type_name -> henge.v1.HotKey
-	1,  // 25: henge.v1.CapacityService.SetCapacity:input_type -> henge.v1.SetCapacityRequest
-	3,  // 26: henge.v1.CapacityService.SetQuota:input_type -> henge.v1.SetQuotaRequest
-	5,  // 27: henge.v1.CapacityService.DescribeCapacity:input_type -> henge.v1.DescribeCapacityRequest
-	9,  // 28: henge.v1.CapacityService.Explain:input_type -> henge.v1.ExplainRequest
-	12, // 29: henge.v1.CapacityService.Usage:input_type -> henge.v1.UsageRequest
-	15, // 30: henge.v1.CapacityService.StoredBytes:input_type -> henge.v1.StoredBytesRequest
-	18, // 31: henge.v1.CapacityService.HotKeys:input_type -> henge.v1.HotKeysRequest
-	2,  // 32: henge.v1.CapacityService.SetCapacity:output_type -> henge.v1.SetCapacityResponse
-	4,  // 33: henge.v1.CapacityService.SetQuota:output_type -> henge.v1.SetQuotaResponse
-	6,  // 34: henge.v1.CapacityService.DescribeCapacity:output_type -> henge.v1.DescribeCapacityResponse
-	10, // 35: henge.v1.CapacityService.Explain:output_type -> henge.v1.ExplainResponse
-	13, // 36: henge.v1.CapacityService.Usage:output_type -> henge.v1.UsageResponse
-	16, // 37: henge.v1.CapacityService.StoredBytes:output_type -> henge.v1.StoredBytesResponse
-	19, // 38: henge.v1.CapacityService.HotKeys:output_type -> henge.v1.HotKeysResponse
-	32, // [32:39] is the sub-list for method output_type
-	25, // [25:32] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	23, // 25: henge.v1.ActivityResponse.seconds:type_name -> henge.v1.ActivitySecond
+	1,  // 26: henge.v1.CapacityService.SetCapacity:input_type -> henge.v1.SetCapacityRequest
+	3,  // 27: henge.v1.CapacityService.SetQuota:input_type -> henge.v1.SetQuotaRequest
+	5,  // 28: henge.v1.CapacityService.DescribeCapacity:input_type -> henge.v1.DescribeCapacityRequest
+	9,  // 29: henge.v1.CapacityService.Explain:input_type -> henge.v1.ExplainRequest
+	12, // 30: henge.v1.CapacityService.Usage:input_type -> henge.v1.UsageRequest
+	15, // 31: henge.v1.CapacityService.StoredBytes:input_type -> henge.v1.StoredBytesRequest
+	18, // 32: henge.v1.CapacityService.HotKeys:input_type -> henge.v1.HotKeysRequest
+	21, // 33: henge.v1.CapacityService.Activity:input_type -> henge.v1.ActivityRequest
+	2,  // 34: henge.v1.CapacityService.SetCapacity:output_type -> henge.v1.SetCapacityResponse
+	4,  // 35: henge.v1.CapacityService.SetQuota:output_type -> henge.v1.SetQuotaResponse
+	6,  // 36: henge.v1.CapacityService.DescribeCapacity:output_type -> henge.v1.DescribeCapacityResponse
+	10, // 37: henge.v1.CapacityService.Explain:output_type -> henge.v1.ExplainResponse
+	13, // 38: henge.v1.CapacityService.Usage:output_type -> henge.v1.UsageResponse
+	16, // 39: henge.v1.CapacityService.StoredBytes:output_type -> henge.v1.StoredBytesResponse
+	19, // 40: henge.v1.CapacityService.HotKeys:output_type -> henge.v1.HotKeysResponse
+	22, // 41: henge.v1.CapacityService.Activity:output_type -> henge.v1.ActivityResponse
+	34, // [34:42] is the sub-list for method output_type
+	26, // [26:34] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_henge_v1_capacity_proto_init() }
@@ -1777,7 +2025,7 @@ func file_henge_v1_capacity_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_henge_v1_capacity_proto_rawDesc), len(file_henge_v1_capacity_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   20,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -26,6 +26,7 @@ const (
 	CapacityService_Usage_FullMethodName            = "/henge.v1.CapacityService/Usage"
 	CapacityService_StoredBytes_FullMethodName      = "/henge.v1.CapacityService/StoredBytes"
 	CapacityService_HotKeys_FullMethodName          = "/henge.v1.CapacityService/HotKeys"
+	CapacityService_Activity_FullMethodName         = "/henge.v1.CapacityService/Activity"
 )
 
 // CapacityServiceClient is the client API for CapacityService service.
@@ -51,6 +52,8 @@ type CapacityServiceClient interface {
 	StoredBytes(ctx context.Context, in *StoredBytesRequest, opts ...grpc.CallOption) (*StoredBytesResponse, error)
 	// HotKeys names the partitions that have lately consumed most.
 	HotKeys(ctx context.Context, in *HotKeysRequest, opts ...grpc.CallOption) (*HotKeysResponse, error)
+	// Activity says what all gateways together have served in each second of the last five minutes.
+	Activity(ctx context.Context, in *ActivityRequest, opts ...grpc.CallOption) (*ActivityResponse, error)
 }
 
 type capacityServiceClient struct {
@@ -131,6 +134,16 @@ func (c *capacityServiceClient) HotKeys(ctx context.Context, in *HotKeysRequest,
 	return out, nil
 }
 
+func (c *capacityServiceClient) Activity(ctx context.Context, in *ActivityRequest, opts ...grpc.CallOption) (*ActivityResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ActivityResponse)
+	err := c.cc.Invoke(ctx, CapacityService_Activity_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CapacityServiceServer is the server API for CapacityService service.
 // All implementations must embed UnimplementedCapacityServiceServer
 // for forward compatibility.
@@ -154,6 +167,8 @@ type CapacityServiceServer interface {
 	StoredBytes(context.Context, *StoredBytesRequest) (*StoredBytesResponse, error)
 	// HotKeys names the partitions that have lately consumed most.
 	HotKeys(context.Context, *HotKeysRequest) (*HotKeysResponse, error)
+	// Activity says what all gateways together have served in each second of the last five minutes.
+	Activity(context.Context, *ActivityRequest) (*ActivityResponse, error)
 	mustEmbedUnimplementedCapacityServiceServer()
 }
 
@@ -184,6 +199,9 @@ func (UnimplementedCapacityServiceServer) StoredBytes(context.Context, *StoredBy
 }
 func (UnimplementedCapacityServiceServer) HotKeys(context.Context, *HotKeysRequest) (*HotKeysResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method HotKeys not implemented")
+}
+func (UnimplementedCapacityServiceServer) Activity(context.Context, *ActivityRequest) (*ActivityResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Activity not implemented")
 }
 func (UnimplementedCapacityServiceServer) mustEmbedUnimplementedCapacityServiceServer() {}
 func (UnimplementedCapacityServiceServer) testEmbeddedByValue()                         {}
@@ -332,6 +350,24 @@ func _CapacityService_HotKeys_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CapacityService_Activity_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ActivityRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CapacityServiceServer).Activity(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CapacityService_Activity_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CapacityServiceServer).Activity(ctx, req.(*ActivityRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CapacityService_ServiceDesc is the grpc.ServiceDesc for CapacityService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -366,6 +402,10 @@ var CapacityService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "HotKeys",
 			Handler:    _CapacityService_HotKeys_Handler,
+		},
+		{
+			MethodName: "Activity",
+			Handler:    _CapacityService_Activity_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -19,6 +19,8 @@ type Config struct {
 	// Required refuses anonymous callers even while there are no users.
 	Required bool
 	Seal     credential.SealKey
+	// ConsoleKey is what a console shows to be believed about a browser's address. Without it, none is.
+	ConsoleKey string
 	// Audit takes the audit log. Without it, none is kept.
 	Audit *slog.Logger
 }

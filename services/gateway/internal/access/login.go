@@ -18,7 +18,7 @@ import (
 
 // Origin is where a caller comes from.
 type Origin struct {
-	// Door is "grpc", "dynamodb" or "cql".
+	// Door is "grpc", "dynamodb", "cql" or "console".
 	Door    string
 	Address netip.Addr
 }
@@ -35,7 +35,7 @@ type Session struct {
 	// An anonymous session has no credential.
 	user, credential string
 	userID           uint64
-	// expires is set for a certificate.
+	// expires is set for a certificate, and for a token from Login.
 	expires time.Time
 	// own is set if Henge itself is the caller.
 	own bool
@@ -79,6 +79,8 @@ func (d *Directory) ByToken(origin Origin, token string) (*Session, error) {
 	switch h, found := d.current.Load().holders[credential.TokenID(token)]; {
 	case !found:
 		return d.Anonymous(origin, cause)
+	case h.verifier.Kind == credential.Password:
+		return d.byLoginToken(origin, h, token)
 	case !credential.IsToken(h.verifier, token):
 		return nil, d.refuse(origin, h.Name, cause)
 	default:

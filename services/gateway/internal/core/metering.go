@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hengedb/henge/pkg/activity"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/services/gateway/internal/access"
@@ -53,4 +54,23 @@ func (c *Core) HotKeys(ctx context.Context, request *hengev1.HotKeysRequest) (*h
 		response.Keys = slices.DeleteFunc(response.Keys, func(k *hengev1.HotKey) bool { return !caller.Has(access.Select, onTable(k)) })
 	}
 	return response, err
+}
+
+// Activity tells of a table, or of the whole cluster.
+func (c *Core) Activity(ctx context.Context, request *hengev1.ActivityRequest) (*hengev1.ActivityResponse, error) {
+	if _, err := c.permitMetering(ctx, on(asWideAs(request), access.Monitor)); err != nil {
+		return nil, err
+	}
+	if request.Keyspace != "" && request.Table == "" {
+		return nil, fault.New(fault.InvalidRequest, "activity is kept for each table and for the cluster; name a table, or no keyspace")
+	}
+	return c.metering.Usage.Activity(ctx, request)
+}
+
+// Traffic is where doors count their requests. It is nil without metering.
+func (c *Core) Traffic() *activity.Counter {
+	if c.metering == nil {
+		return nil
+	}
+	return &c.metering.Usage.Traffic
 }

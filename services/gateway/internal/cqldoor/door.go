@@ -83,7 +83,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 	}
 	d.events, d.compiler = newEvents(c, d.peers), newCompiler(d.peers)
 	for opcode, name := range map[wire.Opcode]string{wire.Query: "Query", wire.Prepare: "Prepare", wire.Execute: "Execute", wire.Batch: "Batch", wire.Register: "Register"} {
-		d.operations[opcode] = observation.NewOperation(env, "cql."+name)
+		d.operations[opcode] = observation.NewOperation(env, "cql."+name).CountedIn(c.Traffic())
 	}
 	env.Gauge("henge.gateway.cql.connections", "Open connections of CQL's clients.", d.countConnections)
 	env.Gauge("henge.gateway.cql.prepared_bytes", "Memory that prepared statements take.", d.prepared.size)

@@ -1,6 +1,7 @@
 package dynamodoor
 
 import (
+	"github.com/hengedb/henge/pkg/activity"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/shape"
 	"github.com/hengedb/henge/services/gateway/internal/observation"
@@ -67,11 +68,11 @@ var services = map[string]map[string]decoder{
 }
 
 // newOperations returns them by their X-Amz-Target.
-func newOperations(env environment.Env) map[string]operation {
+func newOperations(env environment.Env, traffic *activity.Counter) map[string]operation {
 	operations := map[string]operation{}
 	for service, decoders := range services {
 		for name, decode := range decoders {
-			operations[service+"."+name] = operation{observation.NewOperation(env, "dynamodb."+name), decode}
+			operations[service+"."+name] = operation{observation.NewOperation(env, "dynamodb."+name).CountedIn(traffic), decode}
 		}
 	}
 	return operations

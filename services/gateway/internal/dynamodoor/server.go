@@ -72,7 +72,7 @@ type Door struct {
 // Serve takes over the socket, and serves on it until Drain.
 func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core, budget *admission.Budget) *Door {
 	d := &Door{
-		Config: config, env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), operations: newOperations(env),
+		Config: config, env: env, core: c, budget: budget, arrivals: admission.NewArrivals(), operations: newOperations(env, c.Traffic()),
 		unknown: observation.NewOperation(env, "dynamodb.Unknown"), onLoopback: socket.Addr().(*net.TCPAddr).IP.IsLoopback(), idPrefix: rand.Text(),
 		jobs: newJobs(env.Log),
 	}

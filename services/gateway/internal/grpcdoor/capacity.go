@@ -39,3 +39,8 @@ func (d *Door) StoredBytes(ctx context.Context, request *hengev1.StoredBytesRequ
 	response, err := d.core.Describe(ctx, &clusterv1.Request{Kind: &clusterv1.Request_StoredBytes{StoredBytes: request}})
 	return response.GetStoredBytes(), err
 }
+
+// Activity implements CapacityService.
+func (d *Door) Activity(ctx context.Context, request *hengev1.ActivityRequest) (*hengev1.ActivityResponse, error) {
+	return d.core.Activity(ctx, request)
+}

@@ -68,6 +68,10 @@ func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 	service.Methods, service.Streams = slices.Clone(service.Methods), slices.Clone(service.Streams)
 	for i, method := range service.Methods {
 		operation := d.newOperation(method.MethodName)
+		if method.MethodName == "Login" {
+			service.Methods[i].Handler = d.forStrangers(operation, method.Handler)
+			continue
+		}
 		service.Methods[i].Handler = func(server any, ctx context.Context, _ func(any) error, _ grpc.UnaryServerInterceptor) (response any, err error) {
 			err = d.run(ctx, operation, func(ctx context.Context) error {
 				ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)

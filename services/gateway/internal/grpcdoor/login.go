@@ -10,13 +10,14 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 
+	"github.com/hengedb/henge/pkg/credential"
 	"github.com/hengedb/henge/services/gateway/internal/access"
 )
 
 // login returns a call's context with its session. A token counts before a client certificate.
 func (d *Door) login(ctx context.Context) (context.Context, error) {
 	from, _ := peer.FromContext(ctx)
-	origin, users := access.From("grpc", from.Addr), d.core.Users
+	origin, users := d.originOf(ctx), d.core.Users
 	secured, _ := from.AuthInfo.(credentials.TLSInfo)
 	var session *access.Session
 	var err error
@@ -32,6 +33,16 @@ func (d *Door) login(ctx context.Context) (context.Context, error) {
 		session, err = users.Anonymous(origin, `this cluster needs credentials: a token, as the metadata "authorization: Bearer TOKEN", or a client certificate`)
 	}
 	return access.With(ctx, session), err
+}
+
+func (d *Door) originOf(ctx context.Context) access.Origin {
+	if claims := metadata.ValueFromIncomingContext(ctx, credential.BrowserMetadata); len(claims) == 1 {
+		if browser, vouched := credential.BrowserIn(claims[0], d.core.Users.ConsoleKey); vouched {
+			return access.Origin{Door: "console", Address: browser}
+		}
+	}
+	from, _ := peer.FromContext(ctx)
+	return access.From("grpc", from.Addr)
 }
 
 // loggedIn registers the services that are not Henge's own, health and reflection, so that they need credentials too.

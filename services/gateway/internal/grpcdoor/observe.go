@@ -16,7 +16,7 @@ type operation struct{ *observation.Operation }
 
 // newOperation is called only while the door is set up.
 func (d *Door) newOperation(name string) *operation {
-	d.operations[name] = &operation{observation.NewOperation(d.env, name)}
+	d.operations[name] = &operation{observation.NewOperation(d.env, name).CountedIn(d.core.Traffic())}
 	return d.operations[name]
 }
 

@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/hengedb/henge/pkg/activity"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 )
@@ -21,6 +22,9 @@ type Operation struct {
 	labels         []metric.RecordOption
 	latency        metric.Float64Histogram
 	failures       metric.Int64Counter
+	// traffic is nil unless its requests count toward the cluster's activity.
+	traffic *activity.Counter
+	timed   bool
 }
 
 // NewOperation is called while a door is set up.
@@ -40,7 +44,11 @@ func (o *Operation) Run(ctx context.Context, handle func(context.Context) error)
 	began := time.Now()
 	ctx, span := o.env.StartTrace(ctx, o.spanName, serverSpan...)
 	err := handle(ctx)
-	o.latency.Record(ctx, time.Since(began).Seconds(), o.labels...)
+	took := time.Since(began)
+	o.latency.Record(ctx, took.Seconds(), o.labels...)
+	if o.traffic != nil {
+		o.traffic.Count(took, o.timed, err != nil)
+	}
 	span.End(err)
 	return err
 }

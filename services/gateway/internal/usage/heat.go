@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hengedb/henge/pkg/activity"
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/hotkeys"
 	"github.com/hengedb/henge/pkg/lifecycle"
@@ -25,9 +26,11 @@ type heat struct {
 	tables map[uint64]*sketch
 	// grown is how many of spareSets are taken.
 	grown int
+	total sums
 }
 
 func (h *heat) add(table uint64, partition []byte, more sums) {
+	h.total = h.total.plus(more)
 	s := h.tables[table]
 	if s == nil {
 		if len(h.tables) == heatTables {
@@ -39,7 +42,7 @@ func (h *heat) add(table uint64, partition []byte, more sums) {
 		s = newSketch()
 		h.tables[table] = s
 	}
-	s.total += more.cost.Read + more.cost.Write
+	s.total = s.total.plus(more)
 	if partition == nil {
 		return
 	}
@@ -51,11 +54,19 @@ func (h *heat) add(table uint64, partition []byte, more sums) {
 
 // tellHeat sends each table's heat to its owner, until ctx ends. What does not arrive is not missed for long.
 func (r *Recorder) tellHeat(ctx context.Context) {
-	for lifecycle.Sleep(ctx, hotkeys.Interval) {
+	// Intervals end with the clock's seconds, so that those of all gateways can be added up.
+	for lifecycle.Sleep(ctx, time.Until(time.Now().Truncate(hotkeys.Interval).Add(hotkeys.Interval))) {
 		r.mu.Lock()
-		tables := r.heat.tables
+		tables, total := r.heat.tables, r.heat.total
 		r.heat = heat{}
 		r.mu.Unlock()
+
+		second := r.env.Now().Round(time.Second).Unix() - 1
+		served := total.inSecond(second)
+		r.Traffic.MoveTo(served)
+		if owner, err := r.meters.Owner(activity.Cluster); err == nil && (served.Requests > 0 || len(tables) > 0) {
+			tell(ctx, owner, &clusterv1.Heat{Served: served})
+		}
 
 		messages, sizes := map[link.Link][]*clusterv1.TableHeat{}, map[link.Link]int{}
 		for id, s := range tables {
@@ -63,21 +74,25 @@ func (r *Recorder) tellHeat(ctx context.Context) {
 			if err != nil {
 				break
 			}
-			told := &clusterv1.TableHeat{TableId: id, Halves: int64(s.total), Keys: s.hottest(toldKeys)}
+			told := &clusterv1.TableHeat{TableId: id, Halves: int64(s.total.cost.Read + s.total.cost.Write), Keys: s.hottest(toldKeys), Served: s.total.inSecond(second)}
 			messages[owner], sizes[owner] = append(messages[owner], told), sizes[owner]+told.SizeVT()
 			if sizes[owner] >= heatMessageBytes {
-				tell(ctx, owner, messages[owner])
+				tell(ctx, owner, &clusterv1.Heat{Tables: messages[owner]})
 				delete(messages, owner)
 				delete(sizes, owner)
 			}
 		}
 		for owner, told := range messages {
-			tell(ctx, owner, told)
+			tell(ctx, owner, &clusterv1.Heat{Tables: told})
 		}
 	}
 }
 
-func tell(ctx context.Context, owner link.Link, tables []*clusterv1.TableHeat) {
+func (s sums) inSecond(second int64) *clusterv1.Second {
+	return &clusterv1.Second{Time: second, ReadHalves: int64(s.cost.Read), WriteHalves: int64(s.cost.Write), Throttled: uint64(s.throttled)}
+}
+
+func tell(ctx context.Context, owner link.Link, told *clusterv1.Heat) {
 	ctx, cancel := context.WithTimeout(ctx, heatPatience)
-	owner.Start(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Heat{Heat: &clusterv1.Heat{Tables: tables}}}, func(*clusterv1.Response, error) { cancel() })
+	owner.Start(ctx, &clusterv1.Request{Kind: &clusterv1.Request_Heat{Heat: told}}, func(*clusterv1.Response, error) { cancel() })
 }

@@ -17,7 +17,7 @@ const setWidth, maxSets = 8, 32
 type sketch struct {
 	// sets has a power of two.
 	sets  []set
-	total capacity.Halves
+	total sums
 }
 
 type set struct {

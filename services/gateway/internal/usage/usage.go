@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hengedb/henge/pkg/activity"
 	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/capacity"
 	"github.com/hengedb/henge/pkg/environment"
@@ -17,6 +18,9 @@ const runBytes = 16
 
 // Recorder is safe for concurrent use.
 type Recorder struct {
+	// Traffic is told to a metering service along with the heat.
+	Traffic activity.Counter
+
 	env    environment.Env
 	meters *balancer.Balancer
 
