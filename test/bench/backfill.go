@@ -66,11 +66,22 @@ func measureBackfill(ctx context.Context, s settings, c *cluster) (readings []re
 	return readings, nil
 }
 
-// timeBuild also returns how far the servers' memory rose, at most, above what it was before.
-func (c *cluster) timeBuild(ctx context.Context, s settings, table *scratch.Table, rows uint64) (took time.Duration, grown memory, _ error) {
+func (c *cluster) timeBuild(ctx context.Context, s settings, table *scratch.Table, rows uint64) (took time.Duration, grown memory, err error) {
+	took, grown, err = c.watch(ctx, s, func(ctx context.Context) error {
+		indexed, err := table.BuildIndex(ctx, hengev1.Projection_PROJECTION_ALL)
+		if err == nil && indexed != rows {
+			err = fmt.Errorf("the index was built from %d rows of %d", indexed, rows)
+		}
+		return err
+	})
+	return took, grown, errors.Join(err, table.DropIndex(ctx))
+}
+
+// watch times some work, and returns how far the servers' memory rose, at most, above what it was before.
+func (c *cluster) watch(ctx context.Context, s settings, work func(context.Context) error) (took time.Duration, grown memory, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, buildTime)
 	defer cancel()
-	// What the load or the last drop has left to do is not the build's.
+	// What the load or the last drop has left to do is not this work's.
 	if err := pause(ctx, s.rest); err != nil {
 		return 0, grown, err
 	}
@@ -78,20 +89,18 @@ func (c *cluster) timeBuild(ctx context.Context, s settings, table *scratch.Tabl
 	if err != nil {
 		return 0, grown, err
 	}
-	built := make(chan error, 1)
+	ended := make(chan error, 1)
 	var elapsed time.Duration
 	go func() {
 		began := time.Now()
-		indexed, err := table.BuildIndex(ctx, hengev1.Projection_PROJECTION_ALL)
-		if elapsed = time.Since(began); err == nil && indexed != rows {
-			err = fmt.Errorf("the index was built from %d rows of %d", indexed, rows)
-		}
-		built <- err
+		err := work(ctx)
+		elapsed = time.Since(began)
+		ended <- err
 	}()
 	for {
 		select {
-		case err := <-built:
-			return elapsed, grown, errors.Join(err, table.DropIndex(ctx))
+		case err := <-ended:
+			return elapsed, grown, err
 		case <-time.After(memoryInterval):
 		}
 		now, err := c.memory(ctx, s)

@@ -45,7 +45,7 @@ func main() {
 	flag.IntVar(&s.pairs, "pairs", 60, "where sides take turns: how many each has")
 	flag.DurationVar(&s.turn, "turn", 300*time.Millisecond, "where sides take turns: how long one lasts")
 	flag.IntVar(&s.queries, "queries", 10_000, "for index: how many strong queries must see their write")
-	flag.Uint64Var(&s.rows, "rows", 1_000_000, "for backfill: the rows of the larger table; the smaller has a tenth")
+	flag.Uint64Var(&s.rows, "rows", 1_000_000, "for backfill and backup: the rows of the larger table; the smaller has a tenth")
 	member := flag.Int(memberFlag, -1, "run as this etcd member; the program starts these itself")
 	flag.Parse()
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/workload"
 )
@@ -12,7 +14,7 @@ const (
 
 var allParts = []string{
 	"tunable", "puts", "gets", "increments", "transactions", "idle", "failover", "growth", "repair", "capacity", "metering", "flood",
-	"index", "stream", "cache", "backfill", "dynamodb", "security",
+	"index", "stream", "cache", "backfill", "dynamodb", "security", "backup",
 }
 
 // plan returns the trials, with those that are compared side by side, and what is asked of them.
@@ -66,6 +68,7 @@ func plan() (trials []*trial, targets func() []target) {
 		dynaliteGets   = add("GetItem", dynalite, load(ordered, workload.ReadOnly, fewKeys), "dynamodb")
 		doorStrongGets = add("Consistent GetItem", door, load(ordered, workload.ReadOnly, fewKeys), "dynamodb")
 	)
+	backups := []*trial{add("Backing up an ordered table", unthrottled, measureBackup(ordered), "backup"), add("Backing up a tunable table", unthrottled, measureBackup(tunable), "backup")}
 	// Each secured trial runs next to the same in the clear.
 	var secureds [][2]*trial
 	for _, like := range []*trial{tunableInOne, tunablePuts, orderedPuts, gets, doorPuts, doorGets} {
@@ -74,7 +77,7 @@ func plan() (trials []*trial, targets func() []target) {
 			add(like.what+", in the clear", like.system, like.measure, "security"),
 		})
 	}
-	for _, t := range append([]*trial{growing, repairing, spreadKeys, hotKey, scaling, flooding, indexed, strong, strongLatency, streaming, caching, building}, overheads...) {
+	for _, t := range slices.Concat(backups, []*trial{growing, repairing, spreadKeys, hotKey, scaling, flooding, indexed, strong, strongLatency, streaming, caching, building}, overheads) {
 		t.once = true
 	}
 	return trials, func() []target {
@@ -127,6 +130,12 @@ func plan() (trials []*trial, targets func() []target) {
 		}
 		for _, pair := range secureds {
 			targets = append(targets, atMost(20, "%", "security", "throughput lost: "+pair[0].String(), lostTo(pair[0], pair[1])))
+		}
+		for _, t := range backups {
+			for _, command := range []copying{backingUp, restoring} {
+				targets = append(targets, atMost(1.5, "times", t.what, command.ratio.name, t.series(command.ratio)),
+					atMost(1.5, "times", t.what, command.memoryRatio.name, t.series(command.memoryRatio)), atMost(16, "bytes", t.what, command.heapPerRow.name, t.series(command.heapPerRow)))
+			}
 		}
 		return targets
 	}

@@ -19,13 +19,13 @@ import (
 
 // rule is who may call an operation, with a call of it that then succeeds on a new table.
 type rule struct {
-	// needs is a permission on the table, or on the keyspace if it is CREATE. Any will do for DESCRIBE.
+	// needs is a permission on the table, or on the keyspace if CREATE or OPERATE is among them. Any will do for DESCRIBE.
 	needs string
 	call  func(b table, known fixture) error
 }
 
 // fixture is what a superuser has learned of a table.
-type fixture struct{ arn, stream, shard, iterator *string }
+type fixture struct{ arn, stream, shard, iterator, backup *string }
 
 var rules = map[string]rule{
 	"CreateTable": {"CREATE", func(b table, _ fixture) error { return try(b, b.CreateTable, definition("p:S")) }},
@@ -54,6 +54,19 @@ var rules = map[string]rule{
 	}},
 	"DescribeLimits":    {"DESCRIBE", func(b table, _ fixture) error { return try(b, b.DescribeLimits, &dynamodb.DescribeLimitsInput{}) }},
 	"DescribeEndpoints": {"DESCRIBE", func(b table, _ fixture) error { return try(b, b.DescribeEndpoints, &dynamodb.DescribeEndpointsInput{}) }},
+
+	"CreateBackup": {"OPERATE SELECT", func(b table, _ fixture) error { _, err := b.beginBackup(); return err }},
+	"DescribeBackup": {"OPERATE SELECT", func(b table, known fixture) error {
+		return try(b, b.DescribeBackup, &dynamodb.DescribeBackupInput{BackupArn: known.backup})
+	}},
+	"ListBackups": {"OPERATE SELECT", func(b table, _ fixture) error { return try(b, b.ListBackups, &dynamodb.ListBackupsInput{}) }},
+	"DeleteBackup": {"OPERATE SELECT DROP", func(b table, known fixture) error {
+		return try(b, b.DeleteBackup, &dynamodb.DeleteBackupInput{BackupArn: known.backup})
+	}},
+	"RestoreTableFromBackup": {"OPERATE SELECT CREATE", func(b table, known fixture) error { return try(b, b.RestoreTableFromBackup, restoring(known.backup)) }},
+	"DescribeContinuousBackups": {"DESCRIBE", func(b table, _ fixture) error {
+		return try(b, b.DescribeContinuousBackups, &dynamodb.DescribeContinuousBackupsInput{TableName: b.name})
+	}},
 
 	"GetItem":    {"SELECT", func(b table, _ fixture) error { return try(b, b.GetItem, b.getting("{p: a}")) }},
 	"PutItem":    {"MODIFY", func(b table, _ fixture) error { return b.tryPut(itemOf("{p: a}")) }},
@@ -122,13 +135,17 @@ func TestEveryOperationNeedsCredentialsAndItsGrant(t *testing.T) {
 		b := g.create("p:S", streamed(types.StreamViewTypeNewImage))
 		s := b.stream()
 		shard := s.shards()[0]
-		known := fixture{b.describe().TableArn, s.arn, shard.ShardId, s.open(shard, "LATEST", nil)}
+		known := fixture{b.describe().TableArn, s.arn, shard.ShardId, s.open(shard, "LATEST", nil), nil}
+		onKeyspace := strings.Contains(r.needs, "CREATE") || strings.Contains(r.needs, "OPERATE")
+		if onKeyspace {
+			known.backup = b.backUp()
+		}
 		as := func(d *door) error { return r.call(table{d, b.name}, known) }
 		g.denied(as(nobody))
 
 		var needed []*hengev1.Grant
 		for permission := range strings.FieldsSeq(r.needs) {
-			needed = append(needed, grantOf(permission, map[bool]string{false: *b.name}[permission == "CREATE"]))
+			needed = append(needed, grantOf(permission, map[bool]string{false: *b.name}[onKeyspace]))
 			if permission != "DESCRIBE" {
 				g.denied(as(g.user(name+"-without-"+permission, allBut(permission)...)))
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/backup"
 	"github.com/hengedb/henge/test/cluster"
 )
 
@@ -27,7 +28,7 @@ type guarded struct {
 }
 
 func guard(t *testing.T) guarded {
-	d := private(t, cluster.Options{})
+	d := private(t, keepingBackups(backup.Directory(t.TempDir())))
 	admin := d.cluster.AddUser(cluster.User{}, "admin")
 	return guarded{d.as(admin), admin, hengev1.NewAccessServiceClient(d.cluster.Conn(0))}
 }
