@@ -37,6 +37,17 @@ WEATHER ?=
 PROGRAMS := docker-compose=5.5.1 kubernetes-helm=4.2.0 minio-server=2025.01.20.14.49.07 prometheus=2.34.0
 ONLY     ?= ./test/programs/...
 
+# What `make dist` builds, and where to. With DIST_FLAGS empty it reuses what `make build` has compiled.
+PLATFORMS  ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST       ?= build/dist
+DIST_FLAGS ?= -trimpath
+
+VERSION ?= $(or $(shell git describe --tags --always --dirty 2>/dev/null),dev)
+STAMP    = -X github.com/hengedb/henge/cmd/henge/internal/version.stamped=$(VERSION)
+
+# The public API as it was last released.
+BASELINE := proto/released.binpb
+
 DYNALITE := 4.0.0
 TOOLS    := $(CURDIR)/build/tools
 VENV     := $(CURDIR)/build/clients/venv
@@ -46,10 +57,14 @@ GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
 export CGO_ENABLED := 0
 
 .PHONY: cassandra cassandra-stop cql-record cql-differential
+.PHONY: dist examples breaking baseline
 .PHONY: build run test test-clients test-programs race chaos bench generate lint lint-clients verify tools linters generators clients programs dynalite
 
 build:
-	go build -o build/henge ./cmd/henge
+	go build -ldflags "$(STAMP)" -o build/henge ./cmd/henge
+
+dist:
+	@bash deploy/dist.sh "$(DIST)" "$(VERSION)" "$(PLATFORMS)" $(DIST_FLAGS) -ldflags "-s -w $(STAMP)"
 
 run: build
 	@exec bash sample/run.sh build/henge "$(RUN_HOST)" "$(RUN_DIR)"
@@ -57,11 +72,12 @@ run: build
 test:
 	go test ./...
 
-test-clients: build clients
+test-clients: build clients examples
 	"$(VENV)/bin/python" test/clients/run.py build/henge $(SUITE) $(if $(WEATHER),--weather "$(WEATHER)")
 
 test-programs: programs
-	PATH="$(CURDIR)/build/programs/bin:$$PATH" go test -tags programs -p 1 $(ONLY)
+	$(call install,$(BUF))
+	PATH="$(CURDIR)/build/programs/bin:$(TOOLS):$$PATH:/usr/sbin" go test -tags programs -count=1 -p 1 $(ONLY)
 
 # The race detector needs cgo, and so a C compiler. It makes whole clusters so slow that two packages' worth
 # at once would run requests out of time.
@@ -92,22 +108,38 @@ bench: build dynalite
 generate: generators
 	$(GENERATE)
 
+examples:
+	$(call install,$(BUF))
+	@$(MAKE) --no-print-directory -C examples BUF="$(TOOLS)/buf"
+
+breaking:
+	$(call install,$(BUF))
+	"$(TOOLS)/buf" breaking --against $(BASELINE)
+
+baseline:
+	$(call install,$(BUF))
+	"$(TOOLS)/buf" build --path proto/henge/v1 --exclude-source-info --output $(BASELINE)
+
 lint: linters
 	"$(TOOLS)/golangci-lint" run
+	cd test/manifests && "$(TOOLS)/golangci-lint" run
 	go vet -tags programs ./...
 	"$(TOOLS)/buf" lint
 
-lint-clients: clients
+lint-clients: clients examples
 	cd test/clients && "$(VENV)/bin/ruff" check && "$(VENV)/bin/ruff" format --diff && "$(VENV)/bin/mypy"
 	cd test/clients && node_modules/.bin/eslint --max-warnings 0
+	cd examples/python && "$(VENV)/bin/ruff" check && "$(VENV)/bin/ruff" format --diff && "$(VENV)/bin/mypy"
+	cd examples/typescript && npm run --silent lint
 	javac -Xlint:all,-classfile -Werror --class-path "$(JARS)/*" -d build/clients/classes test/clients/*/java/*.java
-	"$(VENV)/bin/shellcheck" .ci/run sample/*.sh test/clients/*/cli/*.sh
+	"$(VENV)/bin/shellcheck" .ci/run deploy/*.sh sample/*.sh test/clients/*/cli/*.sh
 
 # Changes no file: the generated code is compared with a fresh copy.
-verify: lint generators
+verify: lint breaking generators
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(GENERATE) --output "$$fresh" && \
 		{ diff -ru pkg/api "$$fresh/pkg/api" || { echo "pkg/api is stale: run make generate" >&2; exit 1; }; }
 	go mod tidy -diff
+	go -C test/manifests mod tidy -diff
 
 tools: linters generators
 

@@ -14,10 +14,12 @@ import (
 
 	"github.com/hengedb/henge/cmd/henge/internal/bench"
 	"github.com/hengedb/henge/cmd/henge/internal/commands"
+	"github.com/hengedb/henge/cmd/henge/internal/completion"
 	"github.com/hengedb/henge/cmd/henge/internal/connection"
 	"github.com/hengedb/henge/cmd/henge/internal/serve"
 	"github.com/hengedb/henge/cmd/henge/internal/setup"
 	"github.com/hengedb/henge/cmd/henge/internal/supervisor"
+	"github.com/hengedb/henge/cmd/henge/internal/version"
 )
 
 func main() {
@@ -31,6 +33,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "henge",
 		Short:         "Henge is a distributed database. Start with `henge up`.",
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -46,6 +49,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Run a cluster:", servers)
 	addGroup(root, "Secure a cluster:", setups)
 	addGroup(root, "Use a cluster:", append(commands.All(&flags), bench.Command(&flags)))
+	root.AddCommand(version.Command())
 	for _, server := range servers {
 		if withoutClientFlags(server); server.Name() == "repair" {
 			server.AddCommand(commands.RepairRun(&flags))
@@ -57,6 +61,7 @@ func rootCommand() *cobra.Command {
 			withoutClientFlags(subcommand)
 		}
 	}
+	completion.Register(root, &flags)
 	return root
 }
 

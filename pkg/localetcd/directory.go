@@ -1,6 +1,7 @@
 package localetcd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,8 @@ const (
 	// foundingMark exists from before etcd's first file until just before its first client. Killed
 	// in that time, etcd can leave a log with no members, from which it never becomes ready.
 	foundingMark = "founding"
+	// membersFile lists the members that the directory was founded with, unless it was a lone one's.
+	membersFile = "members"
 )
 
 // directory is a data directory that this process holds.
@@ -23,7 +26,7 @@ type directory struct {
 	lock *fileutil.LockedFile
 }
 
-func openDirectory(path string) (*directory, error) {
+func openDirectory(path, members string) (*directory, error) {
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return nil, err
 	}
@@ -36,11 +39,40 @@ func openDirectory(path string) (*directory, error) {
 		return nil, err
 	}
 	d := &directory{path, lock}
-	if err := d.beginFounding(); err != nil {
+	if err := d.prepare(members); err != nil {
 		d.close()
 		return nil, err
 	}
 	return d, nil
+}
+
+// prepare refuses other members than the directory's own. etcd would ignore them, so a lone member that
+// was given peers would go on as a cluster of its own beside theirs.
+func (d *directory) prepare(members string) error {
+	if err := d.beginFounding(); err != nil {
+		return err
+	}
+	path := filepath.Join(d.path, membersFile)
+	old, err := os.ReadFile(path)
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case string(old) == members:
+		return nil
+	case !d.empty():
+		return fmt.Errorf("the etcd in %s was founded with %s, and its members cannot change", d.path, cmp.Or(string(old), "a single member"))
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(members)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+func (d *directory) empty() bool {
+	_, err := os.Stat(filepath.Join(d.path, memberDir))
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // beginFounding marks a new directory, and empties one whose first start was cut short.

@@ -80,6 +80,21 @@ func TestDirectoryOrPortInUseIsRefused(t *testing.T) {
 	require.ErrorContains(t, err, "address already in use")
 }
 
+func TestMembersMustFitTheDirectoryAndIncludeThisOne(t *testing.T) {
+	config := localetcd.Config{Dir: t.TempDir(), ClientAddress: "127.0.0.1:0"}
+	start(t, config).Stop()
+
+	for want, members := range map[string]localetcd.Members{
+		"founded with a single member": {All: []string{"127.0.0.1:1"}, Self: "127.0.0.1:1"},
+		"must be listed once":          {All: []string{"127.0.0.1:1"}, Self: "127.0.0.1:4"},
+		"named by its host:port":       {All: []string{"127.0.0.1"}, Self: "127.0.0.1"},
+	} {
+		config.Members = members
+		_, err := localetcd.Start(config)
+		require.ErrorContains(t, err, want)
+	}
+}
+
 func TestHTTPIsRefused(t *testing.T) {
 	server := start(t, localetcd.Config{Dir: t.TempDir(), ClientAddress: "127.0.0.1:0"})
 	for _, path := range []string{"/v3/kv/range", "/version", "/debug/vars"} {

@@ -1,8 +1,10 @@
-// Package localetcd runs a durable, single-member etcd inside this process, and connects to any etcd
+// Package localetcd runs a durable etcd, or one member of it, inside this process, and connects to any etcd
 // in the way that Henge's services expect.
 package localetcd
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -29,6 +31,8 @@ const (
 type Config struct {
 	Dir           string
 	ClientAddress string
+	// Members is empty for a lone one.
+	Members Members
 	// Credentials decide who may be a client. Without them anyone may, in the clear.
 	Credentials credentials.TransportCredentials
 	// Log receives etcd's errors, and its warnings at debug level. Nil discards them.
@@ -45,36 +49,61 @@ type Server struct {
 	stopOnce sync.Once
 }
 
-// Start returns once etcd serves.
-func Start(config Config) (_ *Server, err error) {
-	s := &Server{}
-	if s.dir, err = openDirectory(config.Dir); err != nil {
+// Start is StartContext with a minute's patience, which is ample for a lone member.
+func Start(config Config) (*Server, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
+	defer cancel()
+	return StartContext(ctx, config)
+}
+
+// StartContext returns once etcd serves, for which a majority of its members must be up. The context bounds only that.
+func StartContext(ctx context.Context, config Config) (_ *Server, err error) {
+	if err := config.Members.check(); err != nil {
 		return nil, err
 	}
-	if err := s.start(config); err != nil {
-		s.Stop()
+	if config.Log == nil {
+		config.Log = slog.New(slog.DiscardHandler)
+	}
+	s := &Server{}
+	if s.dir, err = openDirectory(config.Dir, config.Members.String()); err != nil {
 		return nil, err
+	}
+	if err := s.start(ctx, config); err != nil {
+		s.Stop()
+		return nil, fmt.Errorf("starting etcd in %s: %w", config.Dir, err)
 	}
 	return s, nil
 }
 
-func (s *Server) start(config Config) (err error) {
-	if s.socket, err = net.Listen("tcp", config.ClientAddress); err != nil {
-		return fmt.Errorf("starting etcd: %w", err)
+func (s *Server) start(ctx context.Context, config Config) error {
+	settings, err := settingsFor(config)
+	if err != nil {
+		return err
 	}
-	settings := settingsFor(config, s.Address())
+	if s.dir.empty() && config.Members.underWay(ctx) {
+		settings.ClusterState = embed.ClusterStateFlagExisting
+		if err := rejoin(ctx, config, settings.AdvertisePeerUrls[0].String()); err != nil {
+			return err
+		}
+	}
 	settings.ZapLoggerBuilder = embed.NewZapLoggerBuilder(newLogger(config.Log, &s.stopping))
 	if s.etcd, err = embed.StartEtcd(settings); err != nil {
-		return fmt.Errorf("starting etcd: %w", err)
+		return err
+	}
+	if !config.Members.lone() {
+		defer time.AfterFunc(5*time.Second, func() { config.Log.Info("etcd waits for a majority of its members") }).Stop()
 	}
 	select {
 	case <-s.etcd.Server.ReadyNotify():
 		s.dir.reserve()
 		err = s.dir.founded()
 	case <-s.etcd.Server.StopNotify():
-		err = fmt.Errorf("etcd in %s stopped as it started", config.Dir)
-	case <-time.After(startTimeout):
-		err = fmt.Errorf("etcd in %s was not ready after %v", config.Dir, startTimeout)
+		err = errors.New("it stopped as it started")
+	case <-ctx.Done():
+		err = fmt.Errorf("it is not ready: %w", ctx.Err())
+	}
+	if err == nil {
+		s.socket, err = net.Listen("tcp", config.ClientAddress)
 	}
 	if err != nil {
 		s.etcd.Server.HardStop()
@@ -97,6 +126,16 @@ func (s *Server) start(config Config) (err error) {
 // Address is where clients connect.
 func (s *Server) Address() string { return s.socket.Addr().String() }
 
+// Ready reports whether the member runs, and knows a leader.
+func (s *Server) Ready() bool {
+	select {
+	case <-s.etcd.Server.StoppingNotify():
+		return false
+	default:
+		return s.etcd.Server.Leader() != 0
+	}
+}
+
 // Stop cuts off clients and closes the data directory. A second call does nothing.
 func (s *Server) Stop() {
 	s.stopOnce.Do(func() {
@@ -114,13 +153,17 @@ func (s *Server) Stop() {
 	})
 }
 
-func settingsFor(config Config, address string) *embed.Config {
+func settingsFor(config Config) (*embed.Config, error) {
 	c := embed.NewConfig()
-	c.Name = "henge"
 	c.Dir = config.Dir
-
 	c.ListenClientUrls, c.ListenPeerUrls = nil, nil
-	c.AdvertiseClientUrls = []url.URL{{Scheme: "http", Host: address}}
+	c.AutoCompactionMode, c.AutoCompactionRetention = embed.CompactorModeRevision, "1000"
+	if !config.Members.lone() {
+		return c, config.Members.configure(c, config.ClientAddress)
+	}
+
+	c.Name = "henge"
+	c.AdvertiseClientUrls = []url.URL{{Scheme: "http", Host: config.ClientAddress}}
 	// The member's identity is stored with its peer URL, so that is a constant, and never dialled.
 	c.AdvertisePeerUrls = []url.URL{{Scheme: "http", Host: "127.0.0.1:0"}}
 	c.InitialCluster = c.InitialClusterFromName(c.Name)
@@ -129,6 +172,5 @@ func settingsFor(config Config, address string) *embed.Config {
 	c.TickMs, c.ElectionMs = 10, 100
 	// No follower needs old log entries, which are held in memory until a snapshot.
 	c.SnapshotCount, c.SnapshotCatchUpEntries = 1000, 100
-	c.AutoCompactionMode, c.AutoCompactionRetention = embed.CompactorModeRevision, "1000"
-	return c
+	return c, nil
 }

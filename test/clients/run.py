@@ -1,7 +1,6 @@
 """Runs the suites of other languages' clients against one `henge up`, which it starts and stops."""
 
 import argparse
-import http.client
 import json
 import os
 import signal
@@ -11,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -24,6 +23,7 @@ SUITES = {
     "dynamodb/cli": ["bash", "test.sh"],
     "dynamodb/javascript": ["node", "--test", "--test-reporter=spec"],
     "dynamodb/python": [sys.executable, "-m", "pytest"],
+    "grpc/examples": [sys.executable, "-m", "pytest"],
     "security/docs": [sys.executable, "follow.py"],
 }
 
@@ -73,11 +73,9 @@ def environment(henge: Path, host: str, home: Path) -> dict[str, str]:
     }
 
 
-def is_ready(host: str) -> bool:
-    with suppress(OSError), closing(http.client.HTTPConnection(host, 7401, timeout=PATIENCE)) as connection:
-        connection.request("GET", "/readyz")
-        return connection.getresponse().status == http.client.OK
-    return False
+def is_ready(henge: Path, host: str, scratch: Path, env: dict[str, str]) -> bool:
+    """Like the cluster, the probe uses TLS if scratch has henge-secrets."""
+    return subprocess.run([henge, "probe", f"{host}:7401"], cwd=scratch, env=env, capture_output=True).returncode == 0
 
 
 @contextmanager
@@ -89,7 +87,7 @@ def cluster(henge: Path, host: str, scratch: Path, env: dict[str, str]) -> Itera
         process = subprocess.Popen(command, cwd=scratch, env=env, stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + PATIENCE
-        while not is_ready(host):
+        while not is_ready(henge, host, scratch, env):
             if process.poll() is not None or time.monotonic() > deadline:
                 sys.exit("henge up did not become ready")
             time.sleep(0.05)

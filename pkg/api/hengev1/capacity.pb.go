@@ -1894,7 +1894,7 @@ const file_henge_v1_capacity_proto_rawDesc = "" +
 	"\x05Usage\x12\x16.henge.v1.UsageRequest\x1a\x17.henge.v1.UsageResponse\x12J\n" +
 	"\vStoredBytes\x12\x1c.henge.v1.StoredBytesRequest\x1a\x1d.henge.v1.StoredBytesResponse\x12>\n" +
 	"\aHotKeys\x12\x18.henge.v1.HotKeysRequest\x1a\x19.henge.v1.HotKeysResponse\x12A\n" +
-	"\bActivity\x12\x19.henge.v1.ActivityRequest\x1a\x1a.henge.v1.ActivityResponseB4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\bActivity\x12\x19.henge.v1.ActivityRequest\x1a\x1a.henge.v1.ActivityResponseBCB\rCapacityProtoP\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_capacity_proto_rawDescOnce sync.Once

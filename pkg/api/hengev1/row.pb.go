@@ -2303,7 +2303,7 @@ const file_henge_v1_row_proto_rawDesc = "" +
 	"\x11SCOPE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSCOPE_ROW\x10\x01\x12\x0f\n" +
 	"\vSCOPE_RANGE\x10\x02\x12\x13\n" +
-	"\x0fSCOPE_PARTITION\x10\x03B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x0fSCOPE_PARTITION\x10\x03B>B\bRowProtoP\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_row_proto_rawDescOnce sync.Once

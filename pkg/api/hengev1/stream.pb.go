@@ -306,7 +306,7 @@ const file_henge_v1_stream_proto_rawDesc = "" +
 	"\x03new\x18\x04 \x01(\v2\r.henge.v1.RowR\x03new\x12\x18\n" +
 	"\aexpired\x18\x05 \x01(\bR\aexpired2H\n" +
 	"\rStreamService\x127\n" +
-	"\x04Tail\x12\x15.henge.v1.TailRequest\x1a\x16.henge.v1.TailResponse0\x01B4P\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
+	"\x04Tail\x12\x15.henge.v1.TailRequest\x1a\x16.henge.v1.TailResponse0\x01BAB\vStreamProtoP\x01Z0github.com/hengedb/henge/pkg/api/hengev1;hengev1b\x06proto3"
 
 var (
 	file_henge_v1_stream_proto_rawDescOnce sync.Once

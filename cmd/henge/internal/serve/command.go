@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,13 +17,13 @@ import (
 // drainTimeout is how long a stopping service waits for the requests that it has begun.
 const drainTimeout = 10 * time.Second
 
-// Commands returns `up`, and a command for each service.
+// Commands returns `up`, a command for each service, and `probe`.
 func Commands() []*cobra.Command {
 	commands := []*cobra.Command{upCommand()}
 	for _, service := range slices.Backward(services) {
 		commands = append(commands, serviceCommand(service))
 	}
-	return commands
+	return append(commands, probeCommand())
 }
 
 func serviceCommand(service *service) *cobra.Command {
@@ -39,11 +40,18 @@ func serviceCommand(service *service) *cobra.Command {
 			if supervised {
 				supervisor.ExitWithSupervisor()
 			}
+			if settings.dirs != "" {
+				return inFreeDirectory(settings, func(i instance) error { return runService(command, flags, i) })
+			}
 			return runService(command, flags, settings)
 		},
 	}
 	flags.register(command.Flags())
 	settings.register(command.Flags())
+	if service == &storageService {
+		command.MarkFlagsMutuallyExclusive("dirs", "dir")
+		command.MarkFlagsMutuallyExclusive("dirs", "name")
+	}
 	command.Flags().BoolVar(&supervised, "supervised", false, "exit when standard input closes")
 	command.Flags().Lookup("supervised").Hidden = true
 	return command
@@ -84,8 +92,13 @@ func runService(command *cobra.Command, flags processFlags, i instance) error {
 		return unlessInterrupted(ctx, err)
 	}
 
-	http.Serving(started.Ready)
+	var lacksMain atomic.Bool
+	lacksMain.Store(i.mainReplicas > 0)
+	http.Serving(func() bool { return started.Ready() && !lacksMain.Load() })
 	fmt.Fprintf(command.OutOrStdout(), "%s is serving on %s, with /readyz and /metrics at %s://%s\n", i.name, i.address(), p.scheme(), i.httpAddress())
+	if lacksMain.Load() {
+		lacksMain.Store(!p.createMain(ctx, i))
+	}
 	<-ctx.Done()
 
 	http.Stopping()

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -49,8 +48,7 @@ func (i instance) checkDynamo() error {
 }
 
 func (i instance) dynamoConfig(ctx context.Context) (config gateway.DynamoDB, err error) {
-	hosts := strings.FieldsFunc(i.tuning.dynamo.hosts, func(r rune) bool { return r == ',' || r == ' ' })
-	config = gateway.DynamoDB{Listen: i.dynamoAddress(), Keyspace: i.tuning.dynamo.keyspace, Hosts: hosts}
+	config = gateway.DynamoDB{Listen: i.dynamoAddress(), Keyspace: i.tuning.dynamo.keyspace, Hosts: commaList(i.tuning.dynamo.hosts)}
 	if i.tuning.dynamo.backups != "" {
 		config.Backups, err = destination.Open(ctx, i.tuning.dynamo.backups)
 	}

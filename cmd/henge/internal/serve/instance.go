@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -27,11 +28,14 @@ type instance struct {
 	advertise                  string
 	dir                        string
 	datacenter, rack           string
-	tuning                     tuning
+	// members is etcd's own flag, dirs a storage node's, and mainReplicas a router's.
+	members, dirs string
+	mainReplicas  uint8
+	tuning        tuning
 }
 
 func (i *instance) register(flags *pflag.FlagSet) {
-	flags.StringVar(&i.name, "name", i.service.name+"-1", "this instance's name, which must be unique in the cluster")
+	flags.StringVar(&i.name, "name", i.service.name+"-1", "this instance's name, which must be unique in the cluster; auto adds the machine's to the service's")
 	flags.Uint16Var(&i.port, "port", i.service.port, "the `port` for gRPC")
 	flags.Uint16Var(&i.httpPort, "http-port", 0, "the `port` for /readyz, /healthz and /metrics (default --port plus 1)")
 	if i.service != &etcdService {
@@ -40,10 +44,16 @@ func (i *instance) register(flags *pflag.FlagSet) {
 		i.outsideEtcd.register(flags)
 	}
 	if i.service.advertises {
-		flags.StringVar(&i.advertise, "advertise", "", "the `host` at which other services reach this one (default --host)")
+		flags.StringVar(&i.advertise, "advertise", "", "the `host` at which other services reach this one, or auto for the machine's only address (default --host)")
 	}
 	if i.service.hasDir {
 		flags.StringVar(&i.dir, "dir", "", "the data directory (default "+filepath.Join(defaultDir, "NAME")+")")
+	}
+	switch i.service {
+	case &storageService:
+		flags.StringVar(&i.dirs, "dirs", "", "in place of --dir and --name, take the first of storage-1, storage-2, ... in this `directory` that no other node is using")
+	case &routerService:
+		flags.Uint8Var(&i.mainReplicas, "create-main", 0, "create the keyspace main with this many `replicas`, if it is missing, once enough storage nodes are up")
 	}
 	i.registerOwn(flags)
 }
@@ -61,6 +71,9 @@ func (i *instance) registerOwn(flags *pflag.FlagSet) {
 // complete checks the flags, and fills in the defaults that depend on others.
 func (i *instance) complete(host netip.Addr) error {
 	i.host = host
+	if err := i.resolveAuto(); err != nil {
+		return err
+	}
 	i.dir = cmp.Or(i.dir, filepath.Join(defaultDir, i.name))
 	if len(i.etcd) == 0 {
 		i.etcd = []string{hostPort(reachable(host), etcdService.port)}
@@ -74,7 +87,7 @@ func (i *instance) complete(host netip.Addr) error {
 	case noPort == nil:
 		return fmt.Errorf("--advertise takes a host without a port, not %q; the port is --port", i.advertise)
 	case i.service.advertises && host.IsUnspecified() && i.advertise == "":
-		return fmt.Errorf("other services cannot connect to %s; name this machine's address with --advertise", host)
+		return fmt.Errorf("other services cannot connect to %s; name this machine's address with --advertise, or give --advertise auto", host)
 	}
 	return cmp.Or(i.checkDynamo(), i.checkCQL())
 }
@@ -97,6 +110,10 @@ func (i instance) args() []string {
 	settings = i
 	own.VisitAll(func(flag *pflag.Flag) { args = append(args, "--"+flag.Name+"="+flag.Value.String()) })
 	return args
+}
+
+func commaList(flag string) []string {
+	return strings.FieldsFunc(flag, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 func (i instance) address() string       { return hostPort(i.host, i.port) }

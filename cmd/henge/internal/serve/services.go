@@ -154,24 +154,27 @@ var storageService = service{
 
 var etcdService = service{
 	name:    "etcd",
-	summary: "Run a single-member etcd, for a cluster that has no other",
+	summary: "Run etcd, alone or as one of several members, for a cluster that has no other",
 	port:    7420,
 	hasDir:  true,
-	start: func(_ context.Context, i instance, w wiring) (running, error) {
+	flags: func(flags *pflag.FlagSet, i *instance) {
+		flags.StringVar(&i.members, "members", "", "all the members, this one included, as `host:port,...`; they talk on that port plus 2 (default this one alone)")
+		flags.StringVar(&i.advertise, "advertise", "", "this member's `host` in --members (default --host)")
+	},
+	start: func(ctx context.Context, i instance, w wiring) (running, error) {
 		config := localetcd.Config{Dir: i.dir, ClientAddress: i.address(), Log: w.env.Log}
+		config.Members = localetcd.Members{All: commaList(i.members), Self: i.advertisedAddress()}
 		if w.keyring != nil {
-			config.Credentials = w.keyring.Mutual()
+			config.Credentials, config.Members.Secrets = w.keyring.Mutual(), w.keyring.Dir
 		}
-		server, err := localetcd.Start(config)
+		server, err := localetcd.StartContext(ctx, config)
 		return runningEtcd{server}, err
 	},
 }
 
-type runningEtcd struct{ server *localetcd.Server }
-
-func (runningEtcd) Ready() bool { return true }
+type runningEtcd struct{ *localetcd.Server }
 
 func (e runningEtcd) Stop(context.Context) error {
-	e.server.Stop()
+	e.Server.Stop()
 	return nil
 }
