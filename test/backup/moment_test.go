@@ -79,6 +79,15 @@ func insist(write func() error) error {
 func TestBackupsDuringTransfersGoFromThreeNodesToFive(t *testing.T) {
 	t.Parallel()
 	source, store := openBank(t), newStore(t)
+	var late atomic.Int64
+	// One node's checkpoints come late, so that there is time for writes to get between them and the others.
+	source.Network.Intercept(func(m cluster.Message) {
+		if m.Request.GetLead().GetHold().GetStage() == clusterv1.Stage_STAGE_CHECKPOINT && m.To == fmt.Sprint("storage-", late.Load()) {
+			time.AfterFunc(100*time.Millisecond, func() { m.Deliver(m.Done) })
+		} else {
+			m.Deliver(m.Done)
+		}
+	})
 	var closing atomic.Bool
 	var transfers, relayed atomic.Int64
 	working, ctx := errgroup.WithContext(t.Context())
@@ -104,7 +113,8 @@ func TestBackupsDuringTransfersGoFromThreeNodesToFive(t *testing.T) {
 		return err
 	})
 	acknowledged := map[string]int64{}
-	for range 4 {
+	for round := range 3 {
+		late.Store(int64(round + 1))
 		goal := transfers.Load() + 8
 		require.Eventually(t, func() bool { return transfers.Load() >= goal }, cluster.Patience, time.Millisecond)
 		before := relayed.Load()
