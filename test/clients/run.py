@@ -75,7 +75,7 @@ def environment(henge: Path, host: str, home: Path) -> dict[str, str]:
 
 def is_ready(henge: Path, host: str, scratch: Path, env: dict[str, str]) -> bool:
     """Like the cluster, the probe uses TLS if scratch has henge-secrets."""
-    return subprocess.run([henge, "probe", f"{host}:7401"], cwd=scratch, env=env, capture_output=True).returncode == 0
+    return subprocess.call([henge, "probe", f"{host}:7401"], cwd=scratch, env=env, stderr=subprocess.DEVNULL) == 0
 
 
 @contextmanager

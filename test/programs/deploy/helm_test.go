@@ -92,7 +92,7 @@ func TestChartRunsScalesAndOutlastsALostVolume(t *testing.T) {
 	r.start("henge-etcd-0")
 	r.awaitReady("henge-etcd-0")
 	r.pods["henge-etcd-1"].Terminate()
-	u.must("table", "alter", "stones", "--ttl", "30d")
+	u.must("table", "create", "ditches", "name:text", "--key", "name")
 	r.start("henge-etcd-1")
 	r.awaitReady("henge-etcd-1")
 
@@ -115,7 +115,7 @@ func checkSecured(t *testing.T, r *release, dir secrets.Dir) {
 		require.NoError(t, err, port.TargetPort)
 		conn.Close()
 	}
-	stranger := program.Start(t, nil, "get", "stones", "name=Heel", "--addr", gateway.port("grpc"), "--ca", dir.Path(secrets.CAFile))
+	stranger := program.Start(t, nil, "get", "stones", "name=Heel", "--addr", gateway.port("grpc"), "--secrets", gateway.mounts["/secrets"])
 	require.Equal(t, 1, stranger.Wait())
 	require.Contains(t, stranger.Output(), "token")
 

@@ -26,8 +26,8 @@ pytestmark = pytest.mark.parametrize("language", COMMANDS)
 
 
 def run_example(language: str, env: dict[str, str]) -> subprocess.CompletedProcess[str]:
-    command, cwd = COMMANDS[language], EXAMPLES / language
-    return subprocess.run(command, cwd=cwd, env=os.environ | env, capture_output=True, text=True, timeout=PATIENCE)
+    command, cwd, env = COMMANDS[language], EXAMPLES / language, os.environ | env
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=PATIENCE, check=False)
 
 
 def check_writes_and_reads(language: str, env: dict[str, str]) -> None:
