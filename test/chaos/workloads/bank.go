@@ -30,6 +30,8 @@ const (
 	// An audit's Key is a branch, and its Rows are the balances.
 	kindAudit            = "audit"
 	kindInteractiveAudit = "interactive-audit"
+	// kindBackup has the balances of all branches.
+	kindBackup = "backup"
 	// kindLedger reads the ledger: how many times each transfer was made.
 	kindLedger = "ledger"
 )
@@ -68,7 +70,7 @@ func newBank() Workload {
 	return Workload{
 		Name: "bank", Family: Transactions, Tables: tables,
 		Prepare: openAccounts,
-		Clients: slices.Concat(clients(8, b.transferOne), clients(5, auditOne), clients(2, visitOne)),
+		Clients: slices.Concat(clients(8, b.transferOne), clients(5, auditOne), clients(2, visitOne), clients(1, backUpOne)),
 		Settle:  b.settle,
 		Check:   checkBank,
 	}

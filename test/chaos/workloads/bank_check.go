@@ -17,7 +17,7 @@ func checkBank(ops []history.Op) error {
 }
 
 func checkAudits(ops []history.Op) error {
-	for _, op := range history.Only(ops, kindAudit, kindInteractiveAudit) {
+	for _, op := range history.Only(ops, kindAudit, kindInteractiveAudit, kindBackup) {
 		if op.Outcome != history.Acknowledged {
 			continue
 		}
@@ -28,7 +28,11 @@ func checkAudits(ops []history.Op) error {
 			}
 			total += balance
 		}
-		if want := int64(accountsPerBranch * openingBalance); total != want {
+		want := int64(accountsPerBranch * openingBalance)
+		if op.Kind == kindBackup {
+			want *= branches
+		}
+		if total != want {
 			return fmt.Errorf("%v saw a total of %d, not %d: %v", op, total, want, op.Rows)
 		}
 	}

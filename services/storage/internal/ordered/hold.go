@@ -11,8 +11,8 @@ import (
 // A backup needs all ranges as of one moment. Each is checkpointed while it has no locks, and takes no write from then
 // until all have been. So no transaction is caught halfway, and a write is there only with all that came before it.
 
-// holdTime is how long a range waits for a backup's next stage.
-const holdTime = 2 * time.Second
+// holdTicks is how long a range waits for a backup's next stage.
+const holdTicks = 20
 
 var errHoldBroken = fault.New(fault.Conflict, "a range changed its leader or its shape while the backup began, or had to wait too long")
 
@@ -55,7 +55,7 @@ func (l *leader) hold(r *request, asked *clusterv1.Hold) {
 // drain gives the attempts that hold locks until the next tick. Some wait for a prepare that is being held.
 func (l *leader) drain(r *request, id string) {
 	if l.holds[id] == nil {
-		l.holds[id] = &hold{stage: clusterv1.Stage_STAGE_DRAIN, lapse: time.AfterFunc(holdTime, func() {
+		l.holds[id] = &hold{stage: clusterv1.Stage_STAGE_DRAIN, lapse: time.AfterFunc(holdTicks*l.TickTime, func() {
 			l.term.Do(func(ended bool) {
 				if !ended {
 					l.letGo(id)
@@ -76,7 +76,7 @@ func (l *leader) checkpoint(r *request, id string, h *hold) {
 		return
 	}
 	h.stage = clusterv1.Stage_STAGE_CHECKPOINT
-	h.lapse.Reset(holdTime)
+	h.lapse.Reset(holdTicks * l.TickTime)
 	l.term.Propose(nil, func(err error) {
 		held := l.term.Under.Range
 		piece := &clusterv1.Piece{Keyspace: l.term.Keyspace(), FirstToken: held.FirstToken, LastToken: held.LastToken, Node: l.Self}
