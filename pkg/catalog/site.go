@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/schema"
@@ -31,6 +32,14 @@ func (s *Snapshot) Locate(target *clusterv1.Target, key []byte) (Site, error) {
 	}
 	_, held := s.RangeOf(key)
 	return Site{Snapshot: s, Table: table, Token: token, Range: held}, nil
+}
+
+// Label names the site's table and range in a span.
+func (s Site) Label(span environment.Span) {
+	if span.Recording() {
+		span.Text("table", s.Table.FullName())
+		span.Range(s.Range.GetId())
+	}
 }
 
 // RangeOf returns the keyspace of any key, and the range that holds it: nil if the keyspace is unknown.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,14 +22,23 @@ type Client struct {
 	patience patience
 	security security
 	stamper  stamper
-	gateways []*gateway
 	turn     atomic.Uint64
 
+	// addresses are as they were given, and names are those among them that are looked up.
+	addresses      []string
+	names          []*name
+	resolver       *net.Resolver
+	lookupInterval time.Duration
+	// mu is held to replace the gateways.
+	mu       sync.Mutex
+	gateways atomic.Pointer[[]*gateway]
+
 	// connected is closed once one gateway is up, or each has been tried.
-	connected chan struct{}
-	life      context.Context
-	end       context.CancelFunc
-	running   sync.WaitGroup
+	connected     chan struct{}
+	markConnected func()
+	life          context.Context
+	end           context.CancelFunc
+	running       sync.WaitGroup
 }
 
 // Option changes a default.
@@ -46,13 +56,16 @@ func WithOutageBudget(budget time.Duration) Option {
 	return func(c *Client) { c.patience.outage = budget }
 }
 
-// Dial returns a client of the gateways at the addresses, each a host:port. It connects in the
-// background, so it is the first call that reports a cluster out of reach.
+// Dial returns a client of the gateways at the addresses, each a host:port. A DNS name stands for all
+// its addresses, as they change. It connects in the background, so it is the first call that reports a cluster out of reach.
 func Dial(addresses []string, options ...Option) (*Client, error) {
 	if len(addresses) == 0 {
 		return nil, fault.New(fault.InvalidRequest, "no address was given; name a gateway, such as 127.0.0.1:7400")
 	}
-	c := &Client{patience: defaultPatience, stamper: stamper{idPrefix: rand.Text()}, connected: make(chan struct{})}
+	c := &Client{
+		patience: defaultPatience, stamper: stamper{idPrefix: rand.Text()}, connected: make(chan struct{}),
+		addresses: slices.Clone(addresses), resolver: net.DefaultResolver, lookupInterval: defaultLookupInterval,
+	}
 	for _, option := range options {
 		option(c)
 	}
@@ -60,22 +73,24 @@ func Dial(addresses []string, options ...Option) (*Client, error) {
 		if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
 			return nil, fault.New(fault.InvalidRequest, "%q is not an address; write host:port, such as 127.0.0.1:7400", address)
 		}
-		c.gateways = append(c.gateways, &gateway{address: address, wanted: make(chan struct{}, 1)})
 	}
 	if err := c.security.complete(addresses); err != nil {
 		return nil, err
 	}
 
 	c.life, c.end = context.WithCancel(context.Background())
-	markConnected := sync.OnceFunc(func() { close(c.connected) })
-	for _, g := range c.gateways {
-		c.running.Go(func() {
-			c.maintain(g, func() {
-				if g.session.Load() != nil || c.triedAll() {
-					markConnected()
-				}
-			})
-		})
+	c.markConnected = sync.OnceFunc(func() { close(c.connected) })
+	c.gateways.Store(new([]*gateway))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, address := range addresses {
+		if !isName(address) {
+			c.add(&gateway{address: address, endpoint: address})
+			continue
+		}
+		n := &name{address: address, wanted: make(chan struct{}, 1)}
+		c.names = append(c.names, n)
+		c.running.Go(func() { c.follow(n) })
 	}
 	return c, nil
 }

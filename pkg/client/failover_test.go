@@ -45,10 +45,10 @@ func TestCallsLeaveAPausedGateway(t *testing.T) {
 	for range 4 {
 		require.NoError(t, errorOf(c.Put(t.Context(), put("t"))))
 	}
-	eventually(t, func() bool { return c.gateways[0].session.Load() == nil })
+	eventually(t, func() bool { return c.known()[0].session.Load() == nil })
 
 	paused.paused.Store(false)
-	eventually(t, func() bool { return c.gateways[0].session.Load() != nil })
+	eventually(t, func() bool { return c.known()[0].session.Load() != nil })
 }
 
 func TestASlowCallIsNotSilence(t *testing.T) {
@@ -64,7 +64,7 @@ func TestARetryPrefersAnotherGateway(t *testing.T) {
 	refusing, steady := (&fake{onCall: answering(fault.Unavailable)}).start(t), new(fake).start(t)
 	c := dial(t, []*fake{refusing, steady})
 	// A gateway that refuses at once looks the least busy.
-	c.gateways[1].session.Load().calls.Add(100)
+	c.known()[1].session.Load().calls.Add(100)
 	require.NoError(t, errorOf(c.Put(t.Context(), put("t"))))
 	require.Len(t, refusing.received(), 1)
 }
@@ -80,7 +80,7 @@ func TestAStoppingGatewayFinishesItsUnaryCalls(t *testing.T) {
 		},
 	}).start(t)
 	c := dial(t, []*fake{f}, WithRetryBudget(0))
-	first := c.gateways[0].session.Load()
+	first := c.known()[0].session.Load()
 
 	var change errgroup.Group
 	change.Go(func() error {
@@ -89,7 +89,7 @@ func TestAStoppingGatewayFinishesItsUnaryCalls(t *testing.T) {
 	})
 	<-begun
 	requireReason(t, fault.Unavailable, errorOf(c.Put(t.Context(), put("t"))))
-	eventually(t, func() bool { return c.gateways[0].session.Load() != first })
+	eventually(t, func() bool { return c.known()[0].session.Load() != first })
 	close(finish)
 	require.NoError(t, change.Wait())
 }
@@ -99,7 +99,7 @@ func TestNothingListeningSaysWhatToDo(t *testing.T) {
 	c := dial(t, []*fake{first, second}, WithRetryBudget(time.Hour))
 	first.server.Stop()
 	second.server.Stop()
-	eventually(t, c.triedAll)
+	eventually(t, func() bool { return c.known()[0].failure.Load() != nil && c.known()[1].failure.Load() != nil })
 
 	_, err := c.Status(t.Context())
 	requireReason(t, fault.Unavailable, err)

@@ -176,7 +176,7 @@ func dial(t testing.TB, gateways []*fake, options ...Option) *Client {
 	c, err := Dial(addresses, options...)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, c.Close()) })
-	for _, g := range c.gateways {
+	for _, g := range c.known() {
 		eventually(t, func() bool { return g.session.Load() != nil })
 	}
 	return c

@@ -3,12 +3,12 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/hengedb/henge/pkg/fault"
-	"github.com/hengedb/henge/pkg/lifecycle"
 )
 
 // A gateway that is down is dialled again after the longer pause, or after the shorter one if a
@@ -20,7 +20,10 @@ const (
 
 // gateway is one address, and what is known of it.
 type gateway struct {
-	address string
+	// address is as it was given, and is what TLS checks. endpoint is what is dialled.
+	address, endpoint string
+	// name is nil unless the endpoint came from looking it up.
+	name *name
 	// session is nil while the gateway is down.
 	session atomic.Pointer[session]
 	// failure is why it was last down, and nil before that.
@@ -28,36 +31,23 @@ type gateway struct {
 	wanted  chan struct{}
 }
 
-// maintain keeps a session with g until the client closes, and calls changed as each begins or ends.
-func (c *Client) maintain(g *gateway, changed func()) {
+// maintain keeps a session with g until the client closes, or forgets it.
+func (c *Client) maintain(g *gateway) {
 	for c.life.Err() == nil {
-		s, err := openSession(c.life, g.address, c.patience, c.security)
+		s, err := openSession(c.life, g, c.patience, c.security)
 		if err == nil {
 			g.session.Store(s)
-			changed()
+			c.noteChange()
 			err = s.watch(c.life)
 			c.running.Go(s.retire)
 		}
 		g.failure.Store(&err)
 		g.session.Store(nil)
-		changed()
-
-		lifecycle.Sleep(c.life, shortestRedial)
-		select {
-		case <-g.wanted:
-		case <-time.After(longestRedial):
-		case <-c.life.Done():
+		if c.noteChange(); c.forget(g) {
+			return
 		}
+		c.rest(shortestRedial, longestRedial, g.wanted)
 	}
-}
-
-func (c *Client) triedAll() bool {
-	for _, g := range c.gateways {
-		if g.failure.Load() == nil {
-			return false
-		}
-	}
-	return true
 }
 
 // pick returns the session with the fewest calls in flight. It returns shunned, which has just
@@ -76,9 +66,9 @@ func (c *Client) pick(ctx context.Context, shunned *session) (*session, *fault.E
 	}
 
 	var best *session
-	first := c.turn.Add(1)
-	for i := range uint64(len(c.gateways)) {
-		s := c.gateways[(first+i)%uint64(len(c.gateways))].session.Load()
+	gateways, first := c.known(), c.turn.Add(1)
+	for i := range uint64(len(gateways)) {
+		s := gateways[(first+i)%uint64(len(gateways))].session.Load()
 		if s == nil {
 			continue
 		}
@@ -95,22 +85,17 @@ func (c *Client) pick(ctx context.Context, shunned *session) (*session, *fault.E
 
 // unreachable explains why no gateway is up, and hurries their redialling.
 func (c *Client) unreachable() *fault.Error {
-	var addresses []string
 	var refused *fault.Error
 	silent := false
-	for _, g := range c.gateways {
-		addresses = append(addresses, g.address)
+	for _, g := range c.known() {
 		if failure := g.failure.Load(); failure == nil || errors.Is(*failure, errSilent) {
 			silent = true
 		} else if refused == nil {
 			refused = refusalIn(*failure)
 		}
-		select {
-		case g.wanted <- struct{}{}:
-		default:
-		}
+		hurry(g.wanted)
 	}
-	all := strings.Join(addresses, ", ")
+	all, unresolved := strings.Join(c.addresses, ", "), c.hurryLookups()
 	if silent {
 		return fault.New(fault.Unavailable, "no gateway answers in time at %s; check the network, and that the process is not paused or overloaded", all)
 	}
@@ -118,6 +103,9 @@ func (c *Client) unreachable() *fault.Error {
 		return refused
 	}
 	err := fault.New(fault.Unavailable, "no Henge gateway is listening at %s; start one with `henge up`, or set the address (--addr or HENGE_ADDR on the command line)", all)
+	if unresolved != nil {
+		err.Message = fmt.Sprintf("no Henge gateway is listening at %s (%v); check the address (--addr or HENGE_ADDR on the command line)", all, unresolved)
+	}
 	err.Metadata = map[string]string{notListening: all}
 	return err
 }

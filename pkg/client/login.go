@@ -37,7 +37,7 @@ func Login(ctx context.Context, address, user, password string, options ...Optio
 	defer cancel()
 	response, err := hengev1.NewAccessServiceClient(conn).Login(ctx, request)
 	if err != nil {
-		return nil, (&session{address: address}).explain(ctx, handshake.explain(ctx, address, err), harmless)
+		return nil, (&session{address: address}).explain(ctx, handshake.explain(ctx, &gateway{address: address, endpoint: address}, err), harmless)
 	}
 	return response, nil
 }

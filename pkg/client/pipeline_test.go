@@ -153,7 +153,7 @@ func TestGivingUpIsUnknownOnlyForAWriteThatWasSent(t *testing.T) {
 	_, err := c.Get(cancelledOnArrival(), &hengev1.GetRequest{})
 	requireReason(t, fault.Timeout, err)
 
-	p := c.gateways[0].session.Load().pipeline
+	p := c.known()[0].session.Load().pipeline
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	require.Empty(t, p.waiting)

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -15,7 +16,7 @@ import (
 
 // patience is how long a client waits for things.
 type patience struct {
-	// budget and outage count from the start of a call.
+	// budget counts from the start of a call, and outage from its first failure of that kind.
 	budget, outage time.Duration
 	// A gateway that has sent nothing for quiet is asked for a sign of life, and has probe to give it.
 	quiet, probe time.Duration
@@ -56,8 +57,10 @@ type attempts struct {
 	client *Client
 	effect effect
 	start  time.Time
-	pauses backoff.ExponentialBackOff
-	last   *session
+	// outageStart is zero until a failure counts toward the outage budget.
+	outageStart time.Time
+	pauses      backoff.ExponentialBackOff
+	last        *session
 }
 
 func (c *Client) begin(effect effect) attempts {
@@ -107,12 +110,14 @@ func (a *attempts) worthRepeating(failure *fault.Error) bool {
 	case failure.Reason != fault.Conflict && !fault.Transient(failure):
 		return false
 	}
-	budget := a.budget()
 	if failure.Reason == fault.NotEnoughReplicas || failure.Metadata[notListening] != "" ||
 		failure.Reason == fault.Unavailable && a.effect == meterRead {
-		budget = min(budget, a.client.patience.outage)
+		// A call that has waited for a stopping gateway or node gets as long as any other to find the next.
+		if a.outageStart = cmp.Or(a.outageStart, time.Now()); time.Since(a.outageStart) >= a.client.patience.outage {
+			return false
+		}
 	}
-	return time.Since(a.start)+failure.RetryAfter() < budget
+	return time.Since(a.start)+failure.RetryAfter() < a.budget()
 }
 
 func (a *attempts) budget() time.Duration {
@@ -139,7 +144,7 @@ func (a *attempts) pause(ctx context.Context, asked time.Duration) bool {
 
 // progressed renews the budget of a call that has got part of its answer.
 func (a *attempts) progressed() {
-	a.start = time.Now()
+	a.start, a.outageStart = time.Now(), time.Time{}
 	a.pauses.Reset()
 }
 

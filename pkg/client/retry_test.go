@@ -69,12 +69,15 @@ func TestWriteRetries(t *testing.T) {
 func TestBudgets(t *testing.T) {
 	repeats := func(patience patience, effect effect, reason fault.Reason, after time.Duration) bool {
 		tries := (&Client{patience: patience}).begin(effect)
-		tries.start = tries.start.Add(-after)
+		tries.start, tries.outageStart = tries.start.Add(-after), tries.start.Add(-after)
 		return tries.worthRepeating(refusal(reason))
 	}
 	require.True(t, repeats(defaultPatience, rowWrite, fault.Unavailable, time.Second))
 	require.False(t, repeats(defaultPatience, rowWrite, fault.Unavailable, 10*time.Second))
 	require.False(t, repeats(defaultPatience, rowWrite, fault.NotEnoughReplicas, time.Second/2))
+	slow := (&Client{patience: patience{budget: time.Hour, outage: time.Minute}}).begin(harmless)
+	slow.start = slow.start.Add(-2 * time.Minute)
+	require.True(t, slow.worthRepeating(refusal(fault.NotEnoughReplicas)), "an outage counts from its first failure")
 
 	endless := patience{budget: time.Hour}
 	require.True(t, repeats(endless, harmless, fault.Unavailable, limits.ClockSkew))

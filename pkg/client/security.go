@@ -130,8 +130,8 @@ func (h *handshake) ClientHandshake(ctx context.Context, authority string, raw n
 }
 
 // explain turns the failure of a session's first call into a refusal, if it is one that trying again would not mend.
-func (h *handshake) explain(ctx context.Context, address string, err error) error {
-	outcome := h.outcome.Load()
+func (h *handshake) explain(ctx context.Context, g *gateway, err error) error {
+	address, outcome := g.address, h.outcome.Load()
 	if _, answered := fault.FromStatus(err); answered || outcome == nil || errors.Is(err, errSilent) {
 		return err
 	}
@@ -143,7 +143,7 @@ func (h *handshake) explain(ctx context.Context, address string, err error) erro
 		return fault.New(fault.Unauthenticated, "%s does not speak TLS, so nothing was sent; start it with its secrets, "+
 			"or connect without TLS (on the command line, with --secrets none and no --ca)", address)
 	}
-	if h.security.tls == nil && speaksTLS(ctx, address) {
+	if h.security.tls == nil && speaksTLS(ctx, g.endpoint) {
 		return fault.New(fault.Unauthenticated, "%s speaks only TLS; name the authority of its certificate "+
 			"(--ca, or --secrets, on the command line)", address)
 	}

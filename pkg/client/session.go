@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"net"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -44,10 +45,13 @@ type session struct {
 }
 
 // openSession returns a session with a gateway that has just answered. It lasts no longer than life.
-func openSession(life context.Context, address string, patience patience, security security) (*session, error) {
-	handshake := security.newHandshake()
+func openSession(life context.Context, g *gateway, patience patience, security security) (*session, error) {
+	address, handshake := g.address, security.newHandshake()
 	conn, err := grpc.NewClient("passthrough:///"+address, append(handshake.dialOptions(),
 		grpc.WithNoProxy(),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "tcp", g.endpoint)
+		}),
 		grpc.WithStaticStreamWindowSize(windowBytes),
 		grpc.WithStaticConnWindowSize(4*windowBytes),
 		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wireCodec{}), grpc.MaxCallRecvMsgSize(replyBytes)),
@@ -69,7 +73,7 @@ func openSession(life context.Context, address string, patience patience, securi
 		s.hangUp()
 		asking, cancel := context.WithTimeout(life, patience.probe)
 		defer cancel()
-		return nil, handshake.explain(asking, address, err)
+		return nil, handshake.explain(asking, g, err)
 	}
 	return s, nil
 }

@@ -69,7 +69,7 @@ func TestTailOutlivesAGatewayThatDiesOrHangs(t *testing.T) {
 		messages := 0
 		times, err := follow(t.Context(), c, 2, func() {
 			messages++
-			for i, g := range c.gateways {
+			for i, g := range c.known() {
 				if s := g.session.Load(); messages == 2 && s != nil && s.calls.Load() > 0 {
 					fail(gateways[i])
 				}

@@ -8,8 +8,15 @@ import (
 	"go.opentelemetry.io/otel/metric"
 )
 
-// Counter returns the counter with that name.
+// Counter returns the counter with that name. It is exported from 0, or its first event would be no increase.
 func (e Env) Counter(name, description string) metric.Int64Counter {
+	counter := e.LabelledCounter(name, description)
+	counter.Add(context.Background(), 0)
+	return counter
+}
+
+// LabelledCounter is Counter for one whose series have labels, and appear when they are first added to.
+func (e Env) LabelledCounter(name, description string) metric.Int64Counter {
 	counter, err := e.Meter.Int64Counter(name, metric.WithDescription(description))
 	mustRegister(err)
 	return counter

@@ -118,7 +118,7 @@ func (l *tcpListener) serve(call *clusterv1.Call, answer func(*clusterv1.Reply))
 		answer(&clusterv1.Reply{Id: pingID})
 		return
 	}
-	ctx, cancel := context.WithTimeout(withTrace(context.Background(), call.Trace), time.Duration(call.TimeoutMicros)*time.Microsecond)
+	ctx, cancel := context.WithTimeout(WithTrace(context.Background(), call.Trace), time.Duration(call.TimeoutMicros)*time.Microsecond)
 	l.gate.Start(ctx, call.Request, func(response *clusterv1.Response, err error) {
 		cancel()
 		reply := &clusterv1.Reply{Id: call.Id, Response: response}

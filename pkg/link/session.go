@@ -48,7 +48,7 @@ func (s *session) start(ctx context.Context, request *clusterv1.Request, done Do
 	deadline, _ := ctx.Deadline()
 	call := &clusterv1.Call{
 		TimeoutMicros: uint64(max(time.Until(deadline).Microseconds(), 0)),
-		Trace:         encodeTrace(ctx),
+		Trace:         EncodeTrace(ctx),
 		Request:       request,
 	}
 

@@ -64,7 +64,8 @@ func withIdentity(ctx context.Context, endpoint Endpoint) context.Context {
 
 const traceIDBytes, spanIDBytes = 16, 8
 
-func encodeTrace(ctx context.Context) []byte {
+// EncodeTrace returns the span of ctx as services send it, or nil unless it is sampled.
+func EncodeTrace(ctx context.Context) []byte {
 	span := trace.SpanContextFromContext(ctx)
 	if !span.IsSampled() {
 		return nil
@@ -73,7 +74,8 @@ func encodeTrace(ctx context.Context) []byte {
 	return append(traceID[:], spanID[:]...)
 }
 
-func withTrace(ctx context.Context, encoded []byte) context.Context {
+// WithTrace undoes EncodeTrace.
+func WithTrace(ctx context.Context, encoded []byte) context.Context {
 	if len(encoded) != traceIDBytes+spanIDBytes {
 		return ctx
 	}

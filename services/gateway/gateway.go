@@ -31,6 +31,7 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/grpcdoor"
 	"github.com/hengedb/henge/services/gateway/internal/language"
 	"github.com/hengedb/henge/services/gateway/internal/leases"
+	"github.com/hengedb/henge/services/gateway/internal/observation"
 	"github.com/hengedb/henge/services/gateway/internal/usage"
 )
 
@@ -137,6 +138,7 @@ func (g *Gateway) start(ctx context.Context, config Config) (err error) {
 			return fmt.Errorf("add the administrator %s: %w", founder.Name, err)
 		}
 	}
+	observation.ExportErrors(ctx, config.Env)
 	g.parts.Go(func(ctx context.Context) { confirmUsers(ctx, requests, config.Etcd) })
 	return g.openDoors(config, requests)
 }

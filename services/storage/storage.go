@@ -193,6 +193,7 @@ func (n *member) start(ctx context.Context, config Config) error {
 		return err
 	}
 	n.parts.OnClose(n.gossip.Stop)
+	n.env.Gauge("henge.storage.nodes", "Storage nodes that the cluster has.", func() int64 { return int64(len(n.ring.Catalog.Current().Nodes)) })
 	n.env.Gauge("henge.storage.nodes_alive", "Storage nodes that gossip reports alive.", func() int64 { return int64(len(n.gossip.Alive())) })
 
 	n.parts.Go(

@@ -5,6 +5,7 @@ package processes
 import (
 	"context"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	collectorv1 "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	commonv1 "go.opentelemetry.io/proto/otlp/common/v1"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 )
@@ -30,7 +32,8 @@ type collector struct {
 
 type span struct {
 	trace, id, parent, name string
-	resource                map[string]string
+	resource, labels        map[string]string
+	failure                 string
 }
 
 // newCollector returns a collector, and the variables that make Henge send to it.
@@ -67,15 +70,13 @@ func (c *collector) Export(_ context.Context, request *collectorv1.ExportTraceSe
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, source := range request.GetResourceSpans() {
-		resource := map[string]string{}
-		for _, attribute := range source.GetResource().GetAttributes() {
-			resource[attribute.GetKey()] = attribute.GetValue().GetStringValue()
-		}
+		resource := asText(source.GetResource().GetAttributes())
 		for _, scope := range source.GetScopeSpans() {
 			for _, s := range scope.GetSpans() {
 				c.spans = append(c.spans, span{
 					trace: hex.EncodeToString(s.GetTraceId()), id: hex.EncodeToString(s.GetSpanId()),
 					parent: hex.EncodeToString(s.GetParentSpanId()), name: s.GetName(), resource: resource,
+					labels: asText(s.GetAttributes()), failure: s.GetStatus().GetMessage(),
 				})
 			}
 		}
@@ -83,6 +84,21 @@ func (c *collector) Export(_ context.Context, request *collectorv1.ExportTraceSe
 	var err error
 	c.raw, err = proto.MarshalOptions{}.MarshalAppend(c.raw, request)
 	return &collectorv1.ExportTraceServiceResponse{}, err
+}
+
+func asText(attributes []*commonv1.KeyValue) map[string]string {
+	text := map[string]string{}
+	for _, attribute := range attributes {
+		switch v := attribute.GetValue().GetValue().(type) {
+		case *commonv1.AnyValue_IntValue:
+			text[attribute.GetKey()] = fmt.Sprint(v.IntValue)
+		case *commonv1.AnyValue_DoubleValue:
+			text[attribute.GetKey()] = fmt.Sprint(v.DoubleValue)
+		default:
+			text[attribute.GetKey()] = attribute.GetValue().GetStringValue()
+		}
+	}
+	return text
 }
 
 // trace returns the spans of one trace, by id.

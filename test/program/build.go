@@ -43,6 +43,12 @@ var root = sync.OnceValues(func() (string, error) {
 	return filepath.Dir(strings.TrimSpace(string(goMod))), err
 })
 
+// Racing reports whether the tests have the race detector.
+func Racing() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 // Henge returns the path of the program. It is built once, with the race detector if the tests have it.
 func Henge(t *testing.T) string {
 	t.Helper()
@@ -65,10 +71,8 @@ var build = sync.OnceValues(func() (string, error) {
 			return "", err
 		}
 	}
-	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	path := filepath.Join(binDir, "henge")
-	if output, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-ldflags=-w", "-o", path, filepath.Join(dir, "cmd", "henge")).CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", fmt.Sprint("-race=", Racing()), "-ldflags=-w", "-o", path, filepath.Join(dir, "cmd", "henge")).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}
 	return path, nil

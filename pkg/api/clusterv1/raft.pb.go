@@ -412,7 +412,9 @@ type LogEntry struct {
 	// An encoded Command, or nothing in the entry that begins a term.
 	Command []byte `protobuf:"bytes,2,opt,name=command,proto3" json:"command,omitempty"`
 	// The command changes the group's members, and is wrapped in a raftpb.ConfChangeV2.
-	Reconfigures  bool `protobuf:"varint,3,opt,name=reconfigures,proto3" json:"reconfigures,omitempty"`
+	Reconfigures bool `protobuf:"varint,3,opt,name=reconfigures,proto3" json:"reconfigures,omitempty"`
+	// Between nodes only: the trace id and span id of each sampled proposal in it.
+	Traces        [][]byte `protobuf:"bytes,4,rep,name=traces,proto3" json:"traces,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -466,6 +468,13 @@ func (x *LogEntry) GetReconfigures() bool {
 		return x.Reconfigures
 	}
 	return false
+}
+
+func (x *LogEntry) GetTraces() [][]byte {
+	if x != nil {
+		return x.Traces
+	}
+	return nil
 }
 
 // Command is the result of a leader's evaluation. Replicas apply it without reading.
@@ -1031,11 +1040,12 @@ const file_henge_cluster_v1_raft_proto_rawDesc = "" +
 	" \x01(\fR\acontext\x124\n" +
 	"\aentries\x18\v \x03(\v2\x1a.henge.cluster.v1.LogEntryR\aentries\x12\x1d\n" +
 	"\n" +
-	"entries_of\x18\f \x01(\rR\tentriesOf\"\\\n" +
+	"entries_of\x18\f \x01(\rR\tentriesOf\"t\n" +
 	"\bLogEntry\x12\x12\n" +
 	"\x04term\x18\x01 \x01(\x04R\x04term\x12\x18\n" +
 	"\acommand\x18\x02 \x01(\fR\acommand\x12\"\n" +
-	"\freconfigures\x18\x03 \x01(\bR\freconfigures\"\xf5\x01\n" +
+	"\freconfigures\x18\x03 \x01(\bR\freconfigures\x12\x16\n" +
+	"\x06traces\x18\x04 \x03(\fR\x06traces\"\xf5\x01\n" +
 	"\aCommand\x128\n" +
 	"\tmutations\x18\x01 \x03(\v2\x1a.henge.cluster.v1.MutationR\tmutations\x12\x12\n" +
 	"\x04time\x18\x02 \x01(\x03R\x04time\x12\x1e\n" +

@@ -49,8 +49,8 @@ func Command(flags *connection.Flags) *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			ctx, reportCost := flags.Tally(ctx, cmd.ErrOrStderr())
-			defer reportCost()
+			ctx, report := flags.Observe(ctx, cmd.ErrOrStderr())
+			defer report()
 			return run(ctx, flags, mode, config, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}

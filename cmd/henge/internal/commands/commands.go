@@ -46,8 +46,8 @@ func connected(flags *connection.Flags, run func(c *call, args []string) error) 
 			return err
 		}
 		defer db.Close()
-		ctx, reportCost := flags.Tally(cmd.Context(), cmd.ErrOrStderr())
-		defer reportCost()
+		ctx, report := flags.Observe(cmd.Context(), cmd.ErrOrStderr())
+		defer report()
 		c := &call{Flags: flags, ctx: ctx, client: db, in: cmd.InOrStdin(), out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr()}
 		switch err := run(c, args); {
 		case err == nil:

@@ -11,9 +11,9 @@ import (
 	"github.com/hengedb/henge/pkg/client"
 )
 
-// Tally returns the context for a command's calls, and a function that prints what they consumed, if
+// tally returns the context for a command's calls, and a function that prints what they consumed, if
 // --cost asks for that.
-func (f *Flags) Tally(ctx context.Context, out io.Writer) (_ context.Context, report func()) {
+func (f *Flags) tally(ctx context.Context, out io.Writer) (_ context.Context, report func()) {
 	if !f.cost {
 		return ctx, func() {}
 	}

@@ -27,6 +27,7 @@ type Flags struct {
 	JSON     bool
 	level    level
 	cost     bool
+	trace    bool
 	security security
 }
 
@@ -39,6 +40,7 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	flags.StringVar(&f.Keyspace, "keyspace", "main", "the keyspace that tables belong to")
 	flags.BoolVar(&f.JSON, "json", false, "print JSON")
 	flags.BoolVar(&f.cost, "cost", false, "afterwards, print the read and write units that the command consumed, on standard error")
+	flags.BoolVar(&f.trace, "trace", false, "trace the command's requests, and print the link to Jaeger on standard error")
 	f.security.register(flags)
 }
 

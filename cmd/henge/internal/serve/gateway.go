@@ -23,6 +23,7 @@ func startGateway(ctx context.Context, i instance, w wiring) (running, error) {
 	started, err := gateway.Start(ctx, gateway.Config{
 		Env: w.env, Network: w.network, Etcd: w.etcd, Listen: i.address(), Datacenter: i.datacenter, Unmetered: i.tuning.unmetered,
 		CacheBytes: i.tuning.readCacheMB.bytes(), DynamoDB: dynamo, CQL: i.cqlConfig(), Security: security,
+		TraceViewer: i.tuning.jaeger.viewer(w.traced),
 	})
 	if err != nil {
 		return nil, audit.closeAfter(err)

@@ -128,7 +128,7 @@ func (p *process) start(ctx context.Context, i instance, network link.Network, e
 	if p.keyring != nil {
 		p.keyring.Measure(env)
 	}
-	started, err := i.service.start(ctx, i, wiring{env: env, network: network, etcd: etcd, keyring: p.keyring, stderr: p.stderr})
+	started, err := i.service.start(ctx, i, wiring{env: env, network: network, etcd: etcd, keyring: p.keyring, stderr: p.stderr, traced: p.telemetry.ExportsTraces()})
 	if err != nil || !i.service.hasDir {
 		return started, err
 	}

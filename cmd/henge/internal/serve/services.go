@@ -51,6 +51,8 @@ type wiring struct {
 	// keyring is nil without secrets.
 	keyring *secrets.Keyring
 	stderr  io.Writer
+	// traced is set if the spans of env are exported.
+	traced bool
 }
 
 // running is a started instance, in this process or another.

@@ -21,6 +21,7 @@ type tuning struct {
 	unmetered   bool
 	readCacheMB count
 	auditLog    string
+	jaeger      jaegerURL
 	dynamo      dynamoFlags
 	cql         cqlFlags
 
@@ -42,6 +43,8 @@ func (t *tuning) registerGateway(flags *pflag.FlagSet) {
 	flags.Var(&t.readCacheMB, "read-cache-mb", "`MiB` of memory in which a gateway keeps the rows of tables that have a cache")
 	flags.BoolVar(&t.unmetered, "unmetered", false, "neither price, count nor throttle requests, whatever a table's capacity")
 	flags.StringVar(&t.auditLog, "audit-log", "", "the `file` for the audit log, or - for standard error (default that, or DIR/audit.log under \"henge up\")")
+	t.jaeger = defaultJaegerURL
+	flags.Var(&t.jaeger, "jaeger-url", "the `URL` at which people open Jaeger, for links to traces")
 	t.dynamo.register(flags)
 	t.cql.register(flags)
 }

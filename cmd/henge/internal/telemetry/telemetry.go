@@ -36,7 +36,7 @@ type Telemetry struct {
 	export *traceExport
 
 	mu      sync.Mutex
-	tracers []*sdktrace.TracerProvider
+	batches []sdktrace.SpanProcessor
 }
 
 // New reads the OTEL_* variables. As their specification asks, a value that it does not support
@@ -67,15 +67,18 @@ func (t *Telemetry) Env(service, instance string) (environment.Env, error) {
 	if err != nil {
 		return env, err
 	}
-	// The SDK reads the sampler and the batching limits from the environment.
-	provider := sdktrace.NewTracerProvider(sdktrace.WithResource(identity), sdktrace.WithBatcher(exporter))
-	env.Tracer = provider.Tracer(scope)
+	// The SDK reads the batching limits from the environment.
+	batch := sdktrace.NewBatchSpanProcessor(exporter)
+	env.Tracer = newTracer(identity, batch)
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.tracers = append(t.tracers, provider)
+	t.batches = append(t.batches, batch)
 	return env, nil
 }
+
+// ExportsTraces reports whether spans go anywhere.
+func (t *Telemetry) ExportsTraces() bool { return t.export != nil }
 
 // Metrics gathers those of every Env, of the Go runtime and of the process.
 func (t *Telemetry) Metrics() prometheus.Gatherer { return t.registry }
@@ -86,10 +89,10 @@ func (t *Telemetry) Close() {
 	defer cancel()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	failures := make([]error, len(t.tracers))
+	failures := make([]error, len(t.batches))
 	var flushes sync.WaitGroup
-	for i, provider := range t.tracers {
-		flushes.Go(func() { failures[i] = provider.Shutdown(ctx) })
+	for i, batch := range t.batches {
+		flushes.Go(func() { failures[i] = batch.Shutdown(ctx) })
 	}
 	flushes.Wait()
 	if err := errors.Join(failures...); err != nil {

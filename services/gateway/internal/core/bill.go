@@ -18,6 +18,8 @@ type Bill struct {
 	veiled atomic.Bool
 	// explanation is set if the call is only to be explained: nothing is then written, throttled or charged.
 	explanation *hengev1.ExplainResponse
+	// span is nil unless the call is sampled.
+	span *billSpan
 }
 
 // madeBy comes before anything is charged.
@@ -57,7 +59,9 @@ func (b *Bill) Join(other *Bill) {
 func (b *Bill) add(t *table, cost capacity.Cost) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.consumed = addConsumed(b.consumed, t, cost)
+	if b.consumed = addConsumed(b.consumed, t, cost); b.span != nil && !b.Veiled() {
+		b.span.charge(cost)
+	}
 }
 
 func addConsumed(all []*hengev1.Consumed, t *table, cost capacity.Cost) []*hengev1.Consumed {

@@ -24,6 +24,7 @@ func (c *Core) readable(ctx context.Context, bill *Bill, t *table, key schema.Ro
 	if err != nil {
 		return caller, access.Reach{}, err
 	}
+	bill.touches(ctx, t)
 	reach := caller.Reach(access.Select, t.base.Table, key)
 	if bill.madeBy(caller.Name(), reach.Whole); bill.explaining() {
 		err = reach.NeedWhole("an explanation tells of whole rows")

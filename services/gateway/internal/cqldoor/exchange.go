@@ -53,7 +53,7 @@ func (x *exchange) answer() (err error) {
 	if err := x.decode(); err != nil {
 		return err
 	}
-	ctx := observation.WithTraceparent(x.loggedIn, x.request.Traceparent)
+	ctx := observation.WithTraceparent(x.loggedIn, x.request.Traceparent, "")
 	var untraced error
 	if x.header.Flags&wire.Traced != 0 && x.header.Opcode != wire.Register {
 		ctx, x.trace, untraced = x.door.tracer.Begin(ctx)

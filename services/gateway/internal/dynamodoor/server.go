@@ -137,7 +137,7 @@ func (c *call) serve(w http.ResponseWriter) error {
 	if !known || r.Method != http.MethodPost {
 		op = operation{c.unknown, func([]byte) (func(*call) error, error) { return nil, unknownOperation(r.Method, target) }}
 	}
-	ctx := observation.WithTraceparent(r.Context(), r.Header.Get("Traceparent"))
+	ctx := observation.WithTraceparent(r.Context(), r.Header.Get("Traceparent"), r.Header.Get("Tracestate"))
 	err := op.Run(ctx, func(ctx context.Context) error {
 		if err := c.beginLogin(); err != nil {
 			return err

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/tap"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/forced"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
@@ -84,14 +86,16 @@ func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 	}
 	for i, method := range service.Streams {
 		operation := d.newOperation(method.StreamName)
-		// A pipeline's calls are observed one by one, and how long a tail lasts says nothing.
-		if method.StreamName == "Pipeline" || method.StreamName == "Tail" {
+		// A pipeline's calls are observed one by one.
+		if method.StreamName == "Pipeline" {
 			operation = nil
 		}
 		service.Streams[i].Handler = func(server any, stream grpc.ServerStream) error {
-			return d.run(stream.Context(), operation, func(ctx context.Context) error {
-				return method.Handler(server, &guardedStream{stream, d, ctx})
-			})
+			handle := func(ctx context.Context) error { return method.Handler(server, &guardedStream{stream, d, ctx}) }
+			if method.StreamName == "Tail" {
+				return d.run(stream.Context(), nil, func(ctx context.Context) error { return d.operations["Tail"].Trace(ctx, handle) })
+			}
+			return d.run(stream.Context(), operation, handle)
 		}
 	}
 	return &service
@@ -106,8 +110,8 @@ func (d *Door) run(ctx context.Context, operation *operation, handle func(contex
 	ctx, err := d.login(ctx)
 	if err != nil {
 		handle = func(context.Context) error { return err }
-	} else {
-		ctx = callersTrace(ctx)
+	} else if ctx = callersTrace(ctx); forced.Is(trace.SpanContextFromContext(ctx)) {
+		d.nameViewer(ctx)
 	}
 	if operation != nil {
 		return operation.observe(ctx, handle)

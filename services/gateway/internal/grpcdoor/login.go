@@ -59,6 +59,7 @@ func (l loggedIn) RegisterService(service *grpc.ServiceDesc, implementation any)
 			if _, err := l.door.login(ctx); err != nil {
 				return nil, err
 			}
+			l.door.nameViewer(ctx)
 			return method.Handler(server, ctx, decode, nil)
 		}
 	}

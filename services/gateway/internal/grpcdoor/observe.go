@@ -3,11 +3,14 @@ package grpcdoor
 import (
 	"context"
 	"errors"
+	"strings"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/forced"
 	"github.com/hengedb/henge/services/gateway/internal/observation"
 )
 
@@ -39,7 +42,14 @@ func (o *operation) observe(ctx context.Context, handle func(context.Context) er
 // callersTrace continues the W3C trace context in a call's metadata.
 func callersTrace(ctx context.Context) context.Context {
 	if parents := metadata.ValueFromIncomingContext(ctx, "traceparent"); len(parents) > 0 {
-		return observation.WithTraceparent(ctx, parents[0])
+		return observation.WithTraceparent(ctx, parents[0], strings.Join(metadata.ValueFromIncomingContext(ctx, "tracestate"), ","))
 	}
 	return ctx
+}
+
+// nameViewer tells a caller who has logged in where traces are seen, if they are exported.
+func (d *Door) nameViewer(ctx context.Context) {
+	if d.TraceViewer != "" {
+		_ = grpc.SetHeader(ctx, metadata.Pairs(forced.ViewerHeader, d.TraceViewer)) // It fails only if the call has ended.
+	}
 }

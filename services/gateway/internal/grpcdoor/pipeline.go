@@ -160,7 +160,7 @@ func (p *pipeline) answer(c *hengev1.Call, ticket admission.Ticket, refusal erro
 		timeout = min(timeout, time.Duration(c.TimeoutMillis)*time.Millisecond)
 	}
 	own := &call{ticket: ticket}
-	ctx, cancel := context.WithTimeout(observation.WithTraceparent(context.WithValue(p.stream.Context(), callKey{}, own), c.Traceparent), timeout)
+	ctx, cancel := context.WithTimeout(observation.WithTraceparent(context.WithValue(p.stream.Context(), callKey{}, own), c.Traceparent, c.Tracestate), timeout)
 	defer cancel()
 
 	reply := &hengev1.Reply{Id: c.Id}

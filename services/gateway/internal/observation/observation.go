@@ -11,17 +11,19 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/hengedb/henge/pkg/activity"
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/forced"
 )
 
 // Operation is one kind of request, with its labels made ahead of time.
 type Operation struct {
-	env            environment.Env
-	name, spanName string
-	labels         []metric.RecordOption
-	latency        metric.Float64Histogram
-	failures       metric.Int64Counter
+	env              environment.Env
+	name, spanName   string
+	labels           []metric.RecordOption
+	latency          metric.Float64Histogram
+	failures, errors metric.Int64Counter
 	// traffic is nil unless its requests count toward the cluster's activity.
 	traffic *activity.Counter
 	timed   bool
@@ -33,7 +35,23 @@ func NewOperation(env environment.Env, name string) *Operation {
 		env: env, name: name, spanName: "gateway." + name,
 		labels:   []metric.RecordOption{metric.WithAttributeSet(attribute.NewSet(attribute.String("operation", name)))},
 		latency:  env.Latency("henge.gateway.request.duration", "Time to answer a request."),
-		failures: env.Counter("henge.gateway.request.failures", "Requests that failed, by reason."),
+		failures: env.LabelledCounter("henge.gateway.request.failures", "Requests that failed, by reason."),
+		errors:   errorCounter(env),
+	}
+}
+
+func errorCounter(env environment.Env) metric.Int64Counter {
+	return env.LabelledCounter("henge.gateway.errors", "Requests of any operation that failed, by reason.")
+}
+
+// ExportErrors starts each reason's count at 0, so that an alert sees its first. With operations as
+// well there would be thousands of series.
+func ExportErrors(ctx context.Context, env environment.Env) {
+	counter := errorCounter(env)
+	for number := range hengev1.Reason_name {
+		if failure := (fault.Error{Reason: fault.Reason(number)}); number != 0 {
+			counter.Add(ctx, 0, metric.WithAttributes(attribute.String("reason", failure.Name())))
+		}
 	}
 }
 
@@ -53,8 +71,24 @@ func (o *Operation) Run(ctx context.Context, handle func(context.Context) error)
 	return err
 }
 
+// Trace is Run for a request that may last for ever. It is not timed, and is traced only for a caller who traces it.
+func (o *Operation) Trace(ctx context.Context, handle func(context.Context) error) error {
+	if !trace.SpanContextFromContext(ctx).IsSampled() {
+		return handle(ctx)
+	}
+	ctx, span := o.env.StartTrace(ctx, o.spanName, serverSpan...)
+	err := handle(ctx)
+	if ctx.Err() != nil { // That is how the caller ends it.
+		span.End(nil)
+	} else {
+		span.End(err)
+	}
+	return err
+}
+
 // Failed counts a request's failure, and logs it if it is Henge's own. Only the caller gets the message, which may quote a value.
 func (o *Operation) Failed(ctx context.Context, failure *fault.Error) {
+	o.errors.Add(ctx, 1, metric.WithAttributes(attribute.String("reason", failure.Name())))
 	if o.Refused(ctx, failure.Name()); failure.Reason == fault.Internal {
 		o.env.Log.Error("a request failed", "operation", o.name, "reason", failure.Name())
 	}
@@ -66,9 +100,13 @@ func (o *Operation) Refused(ctx context.Context, reason string) {
 }
 
 // WithTraceparent continues a caller's W3C trace context, which may be empty.
-func WithTraceparent(ctx context.Context, traceparent string) context.Context {
+func WithTraceparent(ctx context.Context, traceparent, tracestate string) context.Context {
 	if traceparent == "" {
 		return ctx
 	}
-	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": traceparent})
+	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": traceparent, "tracestate": tracestate})
+	if caller := trace.SpanContextFromContext(ctx); forced.Is(caller) {
+		return trace.ContextWithRemoteSpanContext(ctx, forced.Received(caller))
+	}
+	return ctx
 }

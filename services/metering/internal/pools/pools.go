@@ -54,7 +54,7 @@ type account struct {
 func New(env environment.Env, cache *catalog.Cache, etcd *clientv3.Client) (*Pools, error) {
 	p := &Pools{
 		env: env, cache: cache, etcd: etcd, began: time.Now(),
-		scalings: env.Counter("henge.metering.scalings", "Changes that auto scaling has made to a rate."),
+		scalings: env.LabelledCounter("henge.metering.scalings", "Changes that auto scaling has made to a rate."),
 		accounts: map[uint64]*account{}, gateways: map[uint64]time.Duration{}, history: newHistory(),
 	}
 	if err := binary.Read(env.Random, binary.BigEndian, &p.issuer); err != nil {

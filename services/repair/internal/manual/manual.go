@@ -94,11 +94,14 @@ func (r *run) seek() bool {
 	return i < len(ids)
 }
 
-func (r *run) repairRange(ctx context.Context) error {
+func (r *run) repairRange(ctx context.Context) (err error) {
+	ctx, span := r.Ring.Env.StartSpan(ctx, "repair.pass")
+	defer func() { span.End(err) }()
 	p, err := r.Ring.Begin(ctx, pass.Options{Keyspace: r.Keyspace, Token: r.Token, Pace: r.Pace, Force: true, Table: r.scope.table})
 	if err != nil {
 		return err
 	}
+	p.Label(span)
 	if err := p.Absence(); err != nil {
 		return err
 	}

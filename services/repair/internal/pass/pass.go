@@ -8,6 +8,7 @@ import (
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/catalog"
+	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/quorum"
 )
@@ -105,6 +106,9 @@ func (p *Pass) Step(ctx context.Context) (over bool, err error) {
 		p.State.Cursor, p.State.Versions = keys.TokenStart(table, p.held.FirstToken), p.seen.tables[table].versions
 	}
 	ctx, span := p.Env.StartSpan(ctx, "repair.chunk")
+	if table := p.Catalog.Current().Table(p.State.Table.Table); table != nil {
+		span.Text("table", table.FullName())
+	}
 	err = p.compareChunk(ctx)
 	if span.End(err); err != nil && p.Catalog.Current().TableDropped(p.State.Table.Table) {
 		p.State.Cursor, err = nil, nil
@@ -113,6 +117,14 @@ func (p *Pass) Step(ctx context.Context) (over bool, err error) {
 		return false, err
 	}
 	return false, p.pay(ctx)
+}
+
+// Label names the pass's keyspace and range in a span.
+func (p *Pass) Label(span environment.Span) {
+	if keyspace := p.Catalog.Current().Keyspace(p.options.Keyspace); keyspace != nil {
+		span.Text("keyspace", keyspace.Name)
+	}
+	span.Range(p.held.Id)
 }
 
 // nextTable returns the next to read, or 0.

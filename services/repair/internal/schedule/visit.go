@@ -66,7 +66,7 @@ func (s *Scheduler) work(ctx context.Context, id rangeID, options pass.Options, 
 	if err != nil {
 		return err
 	}
-	span.Count("range", int(p.Range().Id))
+	p.Label(span)
 	over, err := s.compare(ctx, id, p)
 	span.Count("rows_compared", int(p.Counts.RowsCompared))
 	span.Count("rows_mended", int(p.Counts.RowsMended))

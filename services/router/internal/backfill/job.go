@@ -36,11 +36,14 @@ type job struct {
 }
 
 func (b *Builder) advance(ctx context.Context, j *job) (err error) {
+	if !j.table.Ordered() { // The nodes do the work, and trace it.
+		return b.watchNodes(ctx, j)
+	}
 	ctx, span := b.Env.StartTrace(ctx, "index.backfill")
 	defer func() { span.End(err) }()
 	span.Text("table", j.table.FullName())
-	if !j.table.Ordered() {
-		return b.watchNodes(ctx, j)
+	if entries := b.Cache.Current().Table(j.index); entries != nil {
+		span.Text("index", entries.IndexOf.FullName())
 	}
 	if len(j.Cursor) == 0 {
 		return b.finish(ctx, j)

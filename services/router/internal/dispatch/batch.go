@@ -21,6 +21,7 @@ const logCopies, logCandidates = 2, 4
 func (d *Dispatcher) Batch(ctx context.Context, batch *clusterv1.Batch) (err error) {
 	ctx, span := d.env.StartSpan(ctx, "router.batch")
 	defer func() { span.End(err) }()
+	span.Count("writes", len(batch.Writes))
 	var site catalog.Site
 	for _, write := range batch.Writes {
 		if site, err = d.checkWritable(write); err != nil {

@@ -18,9 +18,16 @@ const maxRangesPerPage = 64
 // Read returns one page of a span, joined from as many ranges as it takes to fill.
 func (d *Dispatcher) Read(ctx context.Context, read *clusterv1.Read) (page *clusterv1.Page, err error) {
 	ctx, span := d.env.StartSpan(ctx, "router.read")
-	defer func() { span.End(err) }()
+	defer func() {
+		span.Count("rows", len(page.GetRows()))
+		span.End(err)
+	}()
 
-	if table := d.cache.Current().Table(read.Target.GetTableId()); table != nil && table.IndexOf != nil && table.IndexOf.Global() && paging.ThroughLeader(table, read.Consistency) {
+	table := d.cache.Current().Table(read.Target.GetTableId())
+	if span.Level(read.Consistency); table != nil && span.Recording() {
+		span.Text("table", table.FullName())
+	}
+	if table != nil && table.IndexOf != nil && table.IndexOf.Global() && paging.ThroughLeader(table, read.Consistency) {
 		if err := d.awaitIndexes(ctx, table.IndexOf.Base); err != nil {
 			return nil, err
 		}

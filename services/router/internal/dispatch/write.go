@@ -68,7 +68,8 @@ func (w *forwarding) begin() {
 		w.finish(err)
 		return
 	}
-	w.span.Count("range", int(w.site.Range.Id))
+	w.site.Label(w.span)
+	w.span.Level(write.Consistency)
 	w.request = &clusterv1.Request{Kind: &clusterv1.Request_Write{Write: &clusterv1.Write{
 		Target: targetAt(write.Target, w.site), Consistency: write.Consistency, Entries: write.Entries, Accepted: write.Accepted,
 	}}}

@@ -96,6 +96,7 @@ func (t *term) holdsNothing(snapshot *catalog.Snapshot, node *clusterv1.Node) bo
 func (t *term) retire(ctx context.Context, node *clusterv1.Node) (err error) {
 	ctx, span := t.Env.StartTrace(ctx, "placement.retire")
 	defer func() { span.End(err) }()
+	span.Text("node", node.Name)
 	err = t.update(ctx, func(snapshot *catalog.Snapshot, change *catalog.Change) error {
 		if snapshot.Node(node.Id).GetState() == node.State && t.holdsNothing(snapshot, node) {
 			change.RetireNode(node)

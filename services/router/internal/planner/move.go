@@ -36,14 +36,13 @@ func newProgress(r *clusterv1.Range) *progress {
 
 // move takes a range through the phases of a move until it is steady, or has stalled.
 func (t *term) move(ctx context.Context, k *task) (err error) {
-	ctx, span := t.Env.StartTrace(ctx, "placement.move")
+	ctx, span := t.startTrace(ctx, "placement.move", k)
 	defer func() { span.End(err) }()
 	t.moving.Add(1)
 	defer t.moving.Add(-1)
 
 	r := k.intended(k.Range)
 	if r != k.Range {
-		span.Text("cause", k.Cause.String())
 		if err := t.step(ctx, k, r, nil); err != nil {
 			return err
 		}

@@ -16,9 +16,8 @@ var errIndivisible = errors.New("no split would help")
 
 // split divides a range. For load it asks the node that has had the most.
 func (t *term) split(ctx context.Context, k *task, busiest uint64) (err error) {
-	ctx, span := t.Env.StartTrace(ctx, "placement.split")
+	ctx, span := t.startTrace(ctx, "placement.split", k)
 	defer func() { span.End(err) }()
-	span.Text("cause", k.Cause.String())
 
 	r, token := k.Range, placement.Midpoint(k.Range)
 	switch k.Cause {

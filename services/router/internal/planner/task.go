@@ -9,6 +9,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/services/router/internal/placement"
 	"github.com/hengedb/henge/services/router/internal/survey"
@@ -49,6 +50,27 @@ func reason(err error) string {
 		return w.Error()
 	}
 	return fault.From(err).Name()
+}
+
+// startTrace begins a task's, and says there what it is for.
+func (t *term) startTrace(ctx context.Context, name string, k *task) (context.Context, environment.Span) {
+	ctx, span := t.Env.StartTrace(ctx, name)
+	snapshot := t.Cache.Current()
+	if keyspace := snapshot.Keyspace(k.Keyspace); keyspace != nil {
+		span.Text("keyspace", keyspace.Name)
+	}
+	span.Range(k.Range.Id)
+	if k.Range.Phase != descriptor.Steady {
+		span.Text("cause", "resumed")
+		return ctx, span
+	}
+	span.Text("cause", k.Cause.String())
+	for label, node := range map[string]*clusterv1.Node{"from": snapshot.Node(k.From), "to": k.To} {
+		if node != nil {
+			span.Text(label, node.Name)
+		}
+	}
+	return ctx, span
 }
 
 // intended returns the descriptor with the task's first step, if that is not yet known to be logged.
@@ -132,7 +154,7 @@ func (t *term) step(ctx context.Context, k *task, next, upper *clusterv1.Range) 
 }
 
 func (t *term) prefer(ctx context.Context, k *task) (err error) {
-	ctx, span := t.Env.StartTrace(ctx, "placement.prefer")
+	ctx, span := t.startTrace(ctx, "placement.prefer", k)
 	defer func() { span.End(err) }()
 	if err = t.step(ctx, k, k.intended(k.Range), nil); err == nil {
 		t.leadsPassed.Add(ctx, 1)

@@ -54,6 +54,7 @@ func New(env environment.Env, cache *catalog.Cache, caller *leaders.Caller) *Coo
 func (c *Coordinator) Run(ctx context.Context, transaction *clusterv1.Transaction) (outcome *clusterv1.Outcome, err error) {
 	ctx, span := c.env.StartSpan(ctx, "router.transaction")
 	defer func() { span.End(err) }()
+	span.Count("steps", len(transaction.Steps))
 	c.transactions.Add(ctx, 1)
 	if steps := transaction.Steps; len(steps) == 1 {
 		return c.evaluate(ctx, steps[0].Span.Start, &clusterv1.Evaluate{Transaction: transaction})

@@ -108,7 +108,9 @@ func (s *Store) reserve(id string, bytes int) error {
 
 // Forget deletes a log, and calls done once that is durable: one that came back after a purge could undo a delete.
 func (s *Store) Forget(ctx context.Context, id string, done func(error)) {
+	ctx, span := s.env.StartSpan(ctx, "batch.forget")
 	forget := func(err error) {
+		span.End(err)
 		if err == nil {
 			s.mu.Lock()
 			s.bytes -= s.logs[id].bytes
@@ -118,7 +120,7 @@ func (s *Store) Forget(ctx context.Context, id string, done func(error)) {
 		done(err)
 	}
 	if err := s.engine.Commit(ctx, engine.Write{Deletes: [][]byte{keyOf(id)}}, forget); err != nil {
-		done(err)
+		forget(err)
 	}
 }
 

@@ -73,6 +73,7 @@ type Group struct {
 	outgoing outgoing
 	pace     pace
 	staged   *staged
+	traces   traces
 }
 
 func openGroup(h *Host, id groupID) (*Group, error) {

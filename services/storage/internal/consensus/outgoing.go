@@ -34,10 +34,10 @@ func (g *Group) sendOutgoing() {
 			var request *clusterv1.Raft
 			if carrier := g.carrier(m); carrier != 0 {
 				requests, request = g.requestTo(carrier, requests)
-				entrust(request, node, toWire(m))
+				entrust(request, node, g.withTraces(m))
 			} else {
 				requests, request = g.requestTo(node, requests)
-				request.Messages = append(request.Messages, toWire(m))
+				request.Messages = append(request.Messages, g.withTraces(m))
 			}
 		}
 	}
@@ -112,6 +112,7 @@ func (g *Group) receive(batch *clusterv1.Raft) {
 			g.noteAnswer(w.From)
 		}
 		g.hear(w.From, batch.From)
+		g.noteTraces(w)
 		_ = g.raw.Step(fromWire(w)) // It refuses only what is not from a member.
 	}
 }

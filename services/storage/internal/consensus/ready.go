@@ -122,9 +122,12 @@ func (g *Group) persist(m *raftpb.Message, voted bool) {
 	switch {
 	case len(write.Sets) > 0:
 		a.waiting, a.begun = append(a.waiting, m), a.begun+1
-		count := a.begun
+		count, spans := a.begun, g.traceAppend(m.Entries)
 		g.must(g.host.Engine.Commit(context.Background(), write, func(err error) {
 			g.must(err)
+			for _, span := range spans {
+				span.End(nil)
+			}
 			g.Do(func() { g.synced(count) })
 		}))
 	case len(a.waiting) > 0:

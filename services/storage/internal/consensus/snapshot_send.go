@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
+	"github.com/hengedb/henge/pkg/descriptor"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
 	"github.com/hengedb/henge/pkg/link"
@@ -51,6 +52,8 @@ func (g *Group) streamSnapshot(message *clusterv1.RaftMessage) (err error) {
 	}
 	ctx, span := h.Env.StartTrace(h.ctx, "snapshot.send")
 	defer func() { span.End(err) }()
+	span.Range(g.id.id)
+	h.Ring.Label(span, "to", descriptor.ByID(g.Range(), message.To).GetNodeId())
 
 	// On the actor, the view holds exactly the entries up to the state's index. That may be later
 	// than the one that Raft asked for, which it allows.

@@ -125,6 +125,7 @@ func (s *Store) send(ctx context.Context, node uint64, carry courier, batch []*c
 	defer cancel()
 	ctx, span := s.env.StartTrace(ctx, "hint.deliver")
 	defer func() { span.End(err) }()
+	s.ring.Label(span, "to", node)
 	span.Count("hints", len(batch))
 
 	settled := make([]bool, len(batch))
@@ -150,7 +151,9 @@ func (s *Store) send(ctx context.Context, node uint64, carry courier, batch []*c
 			write.Deletes, size = append(write.Deletes, hint.Key), size+len(hint.Record)
 		}
 	}
-	if err := s.engine.CommitAndWait(ctx, write); err != nil {
+	ctx, forgetting := s.env.StartSpan(ctx, "hint.forget")
+	err = s.engine.CommitAndWait(ctx, write)
+	if forgetting.End(err); err != nil {
 		return 0, err
 	}
 	s.account(node, -len(write.Deletes), -size)

@@ -94,6 +94,7 @@ func (s *Store) keep(ctx context.Context, node uint64, missed interface{ Marshal
 		return
 	}
 	ctx, span := s.env.StartSpan(ctx, "hint.keep")
+	s.ring.Label(span, "for", node)
 	finish := func(err error) {
 		if err != nil {
 			s.account(node, -1, -len(hint))

@@ -114,6 +114,7 @@ func (s *Store) takeRows(ctx context.Context, ix *schema.Index, build *clusterv1
 	ctx, span := s.env.StartTrace(ctx, "index.backfill")
 	defer func() { span.End(err) }()
 	span.Text("table", ix.Base.FullName())
+	span.Text("index", ix.FullName())
 	view, err := s.engine.View()
 	if err != nil {
 		return 0, err

@@ -145,7 +145,7 @@ func (l *leader) effects(e *evaluation, w *workspace) ([]*clusterv1.Mutation, er
 }
 
 func (l *leader) conclude(e *evaluation, outcome *clusterv1.Outcome, mutations []*clusterv1.Mutation) {
-	_, span := l.Env.StartSpan(e.ctx, "raft.replicate")
+	ctx, span := l.Env.StartSpan(e.ctx, "raft.replicate")
 	l.propose(derived{mutations, e.touches}, nil, func(err error) {
 		if span.End(err); err != nil {
 			e.fail(err)
@@ -153,4 +153,5 @@ func (l *leader) conclude(e *evaluation, outcome *clusterv1.Outcome, mutations [
 			e.logged(outcome)
 		}
 	})
+	l.term.Trace(ctx)
 }

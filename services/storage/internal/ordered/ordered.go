@@ -92,9 +92,11 @@ func (r *request) refuse(held *clusterv1.Range) {
 func (s *Service) Lead(ctx context.Context, group *consensus.Group, lead *clusterv1.Lead, done link.Done) {
 	r := &request{Lead: lead, done: done}
 	r.ctx, r.span = s.Env.StartSpan(ctx, spanName(lead))
+	r.span.Range(group.Range().Id)
 	group.Do(func() {
 		leading, redirect, err := group.Leader()
 		if err != nil {
+			r.span.Text("refusal", "not the leader")
 			r.answer(&clusterv1.Response{Redirect: redirect}, err)
 			return
 		}
@@ -193,6 +195,12 @@ func spanName(lead *clusterv1.Lead) string {
 		return "leader.close"
 	case lead.GetResolve() != nil:
 		return "leader.resolve"
+	case lead.GetReshape() != nil:
+		return "leader.reshape"
+	case lead.GetFence() != nil:
+		return "leader.fence"
+	case lead.GetCheckpoint() != nil:
+		return "leader.checkpoint"
 	default:
 		return "leader.upkeep"
 	}

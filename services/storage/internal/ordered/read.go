@@ -21,6 +21,7 @@ import (
 func (s *Service) ReadStale(ctx context.Context, group *consensus.Group, read *clusterv1.Read) (result *clusterv1.Page, err error) {
 	ctx, span := s.Env.StartSpan(ctx, "replica.read")
 	defer func() { span.End(err) }()
+	span.Range(group.Range().Id)
 	table, err := s.table(read.Target)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ package peers
 import (
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/descriptor"
+	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/link"
 )
 
@@ -18,6 +19,13 @@ type Ring struct {
 // Link returns the link to another node.
 func (r *Ring) Link(snapshot *catalog.Snapshot, node uint64, lane link.Lane) link.Link {
 	return r.Links.Get(snapshot.Endpoint(node), lane)
+}
+
+// Label names a node in a span, if the catalog has it.
+func (r *Ring) Label(span environment.Span, key string, id uint64) {
+	if node := r.Catalog.Current().Node(id); node != nil {
+		span.Text(key, node.Name)
+	}
 }
 
 // Neighbours returns the other nodes that share a range with this one.

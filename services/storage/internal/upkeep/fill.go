@@ -16,6 +16,7 @@ const fillTime = 2 * time.Second
 func (s *Service) Fill(ctx context.Context, group *consensus.Group, fill *clusterv1.Fill) (filled *clusterv1.Filled, err error) {
 	ctx, span := s.Env.StartSpan(ctx, "replica.fill")
 	defer func() { span.End(err) }()
+	s.Ring.Label(span, "from", fill.Source)
 	r := replica{s, group, &clusterv1.Warrant{Epoch: fill.Epoch, Replicas: group.Shape().Warrant.Replicas}}
 	if err := r.vouch(fill.Key); err != nil {
 		return nil, err

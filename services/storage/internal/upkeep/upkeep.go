@@ -47,9 +47,11 @@ type replica struct {
 
 // Serve carries out a step of a repair.
 func (s *Service) Serve(ctx context.Context, group *consensus.Group, upkeep *clusterv1.Upkeep) (upkept *clusterv1.Upkept, err error) {
-	ctx, span := s.Env.StartSpan(ctx, "replica.upkeep")
+	ctx, span := s.Env.StartSpan(ctx, spanName(upkeep))
 	defer func() {
-		span.Count("cost", int(upkept.GetCost()))
+		if cost := upkept.GetCost(); cost > 0 {
+			span.Count("bytes", int(cost))
+		}
 		span.End(err)
 	}()
 	r := replica{s, group, upkeep.Warrant}
@@ -103,4 +105,13 @@ func (r replica) vouch(key []byte) error {
 func tableOf(key []byte) uint64 {
 	table, _, _ := keys.Locate(key)
 	return table
+}
+
+// spanName is that of the step, such as "replica.survey".
+func spanName(upkeep *clusterv1.Upkeep) string {
+	message := upkeep.ProtoReflect()
+	if step := message.WhichOneof(message.Descriptor().Oneofs().ByName("step")); step != nil {
+		return "replica." + string(step.Name())
+	}
+	return "replica.upkeep"
 }

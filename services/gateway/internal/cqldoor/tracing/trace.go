@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/forced"
 	"github.com/hengedb/henge/pkg/schema"
 	"github.com/hengedb/henge/pkg/value"
 	"github.com/hengedb/henge/services/gateway/internal/core"
@@ -56,7 +57,7 @@ type Trace struct {
 	parameters, events []value.Value
 }
 
-// Begin returns a context that OpenTelemetry's default sampler takes, within the caller's trace if there is one.
+// Begin returns a context that is sampled whatever the sampler, within the caller's trace if there is one.
 func (t *Tracer) Begin(ctx context.Context) (context.Context, *Trace, error) {
 	if !t.pace.Allow() {
 		return ctx, nil, errTooMany
@@ -66,10 +67,10 @@ func (t *Tracer) Begin(ctx context.Context) (context.Context, *Trace, error) {
 		return ctx, nil, err
 	}
 	if begun.ID = begun.idAt(0); !parent.IsValid() {
-		parent = parent.WithTraceID(trace.TraceID(begun.ID)).WithSpanID(trace.SpanID(begun.ID[8:]))
+		parent = parent.WithTraceID(trace.TraceID(begun.ID))
 	}
 	begun.Step("The OpenTelemetry trace id is %s", parent.TraceID())
-	return trace.ContextWithRemoteSpanContext(ctx, parent.WithTraceFlags(trace.FlagsSampled)), begun, nil
+	return trace.ContextWithRemoteSpanContext(ctx, forced.Received(forced.Within(parent, parent.TraceID()))), begun, nil
 }
 
 // idAt returns a timeuuid of so long after the start.
