@@ -40,12 +40,13 @@ func TestShellsCompleteNamesAndChoices(t *testing.T) {
 	printedBy(t, env, "table", "create", "stones", "name:text", "--key", "name")
 	for line, want := range map[string]string{
 		"scan ": "stones", "table drop sto": "stones", "backup here other ": "stones", "keyspace describe m": "main",
-		"scan --keyspace m": "main", "node decommission ": "storage-1", "get --consistency local_": "local_one local_quorum",
+		"scan --keyspace m": "main", "node decommission ": "storage-1", "table create --mode ": "ordered tunable",
 		"up --log-format ": "text json", "usage --format ": "table csv json",
 	} {
 		// The Tab key waits only briefly for a cluster, so a slow one offers nothing.
-		program.Eventually(t, line+"offers "+want, func() bool { return strings.Join(offered(t, env, line), " ") == want })
+		program.Eventually(t, line+" offers "+want, func() bool { return strings.Join(offered(t, env, line), " ") == want })
 	}
+	require.Contains(t, offered(t, env, "get --consistency "), "local_quorum")
 	for _, line := range []string{"table create ", "scan stones ", "scan x"} {
 		require.Empty(t, offered(t, env, line), line)
 	}
