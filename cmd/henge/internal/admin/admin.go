@@ -1,4 +1,4 @@
-// Package admin serves a process's HTTP port: health, readiness, metrics and profiles.
+// Package admin serves a process's HTTP port: health, readiness, metrics, profiles and a gateway's console.
 package admin
 
 import (
@@ -26,7 +26,9 @@ type Config struct {
 	Metrics  prometheus.Gatherer
 	// Profiles adds /debug/pprof/.
 	Profiles bool
-	// Guard, if it is set, makes it HTTPS, and leaves only the probes open to all.
+	// Console, if it is set, takes every other path. It has a login and guards of its own.
+	Console http.Handler
+	// Guard, if it is set, makes it HTTPS, and leaves only the probes and the console open to all.
 	Guard Guard
 	Log   *slog.Logger
 }
@@ -71,6 +73,9 @@ func Start(listener net.Listener, config Config) *Server {
 	} else if listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
 		s.http.Handler = refuseForeignHosts(mux, config.HostName)
 	}
+	if config.Console != nil {
+		s.http.Handler = withConsole(s.http.Handler, config.Console)
+	}
 	go s.http.Serve(listener) //nolint:errcheck // It returns only when Close is called.
 	return s
 }
@@ -109,6 +114,15 @@ func (s *Server) whileServing(metrics prometheus.Gatherer) prometheus.GathererFu
 		}
 		return metrics.Gather()
 	}
+}
+
+func withConsole(own, console http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	for _, path := range []string{"/healthz", "/readyz", "/metrics", "/debug/"} {
+		mux.Handle(path, own)
+	}
+	mux.Handle("/", console)
+	return mux
 }
 
 func refuseStrangers(next http.Handler, guard Guard) http.Handler {

@@ -34,7 +34,7 @@ func New(db *client.Client, notify func(throttle error)) *Client {
 // Put is a new call after each wait, with a new timestamp. That is safe, since a throttled one changed nothing.
 func (c *Client) Put(ctx context.Context, request *hengev1.PutRequest) (*hengev1.Row, error) {
 	for {
-		if row, err := c.Client.Put(ctx, request); !c.waitOut(ctx, err) {
+		if row, err := c.Client.Put(ctx, request); !c.WaitOut(ctx, err) {
 			return row, err
 		}
 	}
@@ -43,7 +43,16 @@ func (c *Client) Put(ctx context.Context, request *hengev1.PutRequest) (*hengev1
 // Update is as Put.
 func (c *Client) Update(ctx context.Context, request *hengev1.UpdateRequest) (*hengev1.Row, error) {
 	for {
-		if row, err := c.Client.Update(ctx, request); !c.waitOut(ctx, err) {
+		if row, err := c.Client.Update(ctx, request); !c.WaitOut(ctx, err) {
+			return row, err
+		}
+	}
+}
+
+// Delete is as Put.
+func (c *Client) Delete(ctx context.Context, request *hengev1.DeleteRequest) (*hengev1.Row, error) {
+	for {
+		if row, err := c.Client.Delete(ctx, request); !c.WaitOut(ctx, err) {
 			return row, err
 		}
 	}
@@ -55,7 +64,7 @@ func (c *Client) Scan(ctx context.Context, request *hengev1.ScanRequest) iter.Se
 	return func(yield func(*hengev1.Row, error) bool) {
 		for rest := proto.CloneOf(request); ; {
 			for page, err := range c.ScanPages(ctx, rest) {
-				if c.waitOut(ctx, err) {
+				if c.WaitOut(ctx, err) {
 					break
 				}
 				if err != nil {
@@ -75,8 +84,8 @@ func (c *Client) Scan(ctx context.Context, request *hengev1.ScanRequest) iter.Se
 	}
 }
 
-// waitOut reports whether err was a throttle, and it is time to try again.
-func (c *Client) waitOut(ctx context.Context, err error) bool {
+// WaitOut reports whether err was a throttle, and it is time to try again.
+func (c *Client) WaitOut(ctx context.Context, err error) bool {
 	if !fault.Is(err, fault.Throttled) || ctx.Err() != nil {
 		return false
 	}

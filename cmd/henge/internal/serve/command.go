@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -41,9 +42,9 @@ func serviceCommand(service *service) *cobra.Command {
 				supervisor.ExitWithSupervisor()
 			}
 			if settings.dirs != "" {
-				return inFreeDirectory(settings, func(i instance) error { return runService(command, flags, i) })
+				return inFreeDirectory(settings, func(i instance) error { return runService(command, flags, i, supervised) })
 			}
-			return runService(command, flags, settings)
+			return runService(command, flags, settings, supervised)
 		},
 	}
 	flags.register(command.Flags())
@@ -57,13 +58,16 @@ func serviceCommand(service *service) *cobra.Command {
 	return command
 }
 
-func runService(command *cobra.Command, flags processFlags, i instance) error {
+func runService(command *cobra.Command, flags processFlags, i instance, supervised bool) error {
 	ctx := command.Context()
 	p, err := newProcess(ctx, flags, i.service.needs, command.ErrOrStderr())
 	if err != nil {
 		return err
 	}
 	defer p.close()
+	if supervised {
+		p.consoleKey = os.Getenv(consoleKeyVariable)
+	}
 	if err := i.complete(p.host); err != nil {
 		return err
 	}
@@ -72,7 +76,7 @@ func runService(command *cobra.Command, flags processFlags, i instance) error {
 			return err
 		}
 	}
-	http, err := p.serveHTTP(i.httpAddress(), p.telemetry.Metrics())
+	http, err := p.serveHTTP(i.httpAddress(), p.telemetry.Metrics(), p.console(i))
 	if err != nil {
 		return err
 	}
@@ -96,6 +100,7 @@ func runService(command *cobra.Command, flags processFlags, i instance) error {
 	lacksMain.Store(i.mainReplicas > 0)
 	http.Serving(func() bool { return started.Ready() && !lacksMain.Load() })
 	fmt.Fprintf(command.OutOrStdout(), "%s is serving on %s, with /readyz and /metrics at %s://%s\n", i.name, i.address(), p.scheme(), i.httpAddress())
+	fmt.Fprint(command.OutOrStdout(), p.consoleLine(i, "Its console is at %s\n", i.httpAddress()))
 	if lacksMain.Load() {
 		lacksMain.Store(!p.createMain(ctx, i))
 	}

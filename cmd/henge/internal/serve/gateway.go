@@ -16,7 +16,7 @@ func startGateway(ctx context.Context, i instance, w wiring) (running, error) {
 	if err != nil {
 		return nil, err
 	}
-	security := gateway.Security{Audit: audit.logger(i.name)}
+	security := gateway.Security{Audit: audit.logger(i.name), ConsoleKey: w.consoleKey}
 	if k := w.keyring; k != nil {
 		security.TLS, security.Founder, security.Seal = k.DoorTLS(), k.Founder, k.Key.Seal()
 	}

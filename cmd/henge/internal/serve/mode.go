@@ -75,9 +75,10 @@ func inProcesses(p *process, l layout, runDir string, restart bool, logs io.Writ
 		return nil, err
 	}
 	config := supervisor.Config{Program: program, RunDir: runDir, Output: logs, Log: p.log, FinalStatus: statusLeft}
+	config.Env = append(os.Environ(), consoleKeyVariable+"="+p.consoleKey)
 	// Each child would take every core for its own, and spend its time waking idle threads.
 	if cores, children := runtime.GOMAXPROCS(0), len(l.instances()); os.Getenv("GOMAXPROCS") == "" {
-		config.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(min(cores, (2*cores+children-1)/children)))
+		config.Env = append(config.Env, "GOMAXPROCS="+strconv.Itoa(min(cores, (2*cores+children-1)/children)))
 	}
 	if restart {
 		config.RestartAfter = restartAfter

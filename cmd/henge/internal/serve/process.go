@@ -3,11 +3,13 @@ package serve
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
 	"net/netip"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -57,6 +59,8 @@ type process struct {
 	keyring *secrets.Keyring
 	mutual  credentials.TransportCredentials
 	loops   lifecycle.Stack
+	// consoleKey is shared by its console and its gateways, and with its children.
+	consoleKey string
 }
 
 // newProcess checks the flags, and reads the secrets. It binds and writes nothing.
@@ -71,7 +75,7 @@ func newProcess(ctx context.Context, flags processFlags, needs secrets.Needs, st
 	}
 	// A child that is restarted must not decide otherwise, because the default directory has come or gone.
 	flags.secrets = string(cmp.Or(dir, secrets.None))
-	p := &process{flags: flags, stderr: stderr, log: log}
+	p := &process{flags: flags, stderr: stderr, log: log, consoleKey: rand.Text()}
 	if p.host, err = resolveHost(ctx, net.DefaultResolver, flags.hostName, dir != "" || flags.insecure); err != nil {
 		return nil, err
 	}
@@ -104,12 +108,12 @@ func (p *process) scheme() string {
 	return "https"
 }
 
-func (p *process) serveHTTP(address string, metrics prometheus.Gatherer) (*admin.Server, error) {
+func (p *process) serveHTTP(address string, metrics prometheus.Gatherer, console http.Handler) (*admin.Server, error) {
 	listener, err := listen(address)
 	if err != nil {
 		return nil, err
 	}
-	config := admin.Config{HostName: p.flags.hostName, Metrics: metrics, Profiles: p.flags.profiles, Log: p.log}
+	config := admin.Config{HostName: p.flags.hostName, Metrics: metrics, Profiles: p.flags.profiles, Console: console, Log: p.log}
 	if p.keyring != nil {
 		config.Guard = p.keyring
 	}
@@ -128,7 +132,7 @@ func (p *process) start(ctx context.Context, i instance, network link.Network, e
 	if p.keyring != nil {
 		p.keyring.Measure(env)
 	}
-	started, err := i.service.start(ctx, i, wiring{env: env, network: network, etcd: etcd, keyring: p.keyring, stderr: p.stderr, traced: p.telemetry.ExportsTraces()})
+	started, err := i.service.start(ctx, i, wiring{env: env, network: network, etcd: etcd, keyring: p.keyring, consoleKey: p.consoleKey, stderr: p.stderr, traced: p.telemetry.ExportsTraces()})
 	if err != nil || !i.service.hasDir {
 		return started, err
 	}

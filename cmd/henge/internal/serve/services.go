@@ -49,8 +49,9 @@ type wiring struct {
 	network link.Network
 	etcd    *clientv3.Client
 	// keyring is nil without secrets.
-	keyring *secrets.Keyring
-	stderr  io.Writer
+	keyring    *secrets.Keyring
+	consoleKey string
+	stderr     io.Writer
 	// traced is set if the spans of env are exported.
 	traced bool
 }

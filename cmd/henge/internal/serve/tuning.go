@@ -24,6 +24,7 @@ type tuning struct {
 	jaeger      jaegerURL
 	dynamo      dynamoFlags
 	cql         cqlFlags
+	console     consoleFlags
 
 	cacheMB, moveMB count
 	buildMB         count
@@ -47,6 +48,7 @@ func (t *tuning) registerGateway(flags *pflag.FlagSet) {
 	flags.Var(&t.jaeger, "jaeger-url", "the `URL` at which people open Jaeger, for links to traces")
 	t.dynamo.register(flags)
 	t.cql.register(flags)
+	t.console.register(flags)
 }
 
 func (t *tuning) registerStorage(flags *pflag.FlagSet) {

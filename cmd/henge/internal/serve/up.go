@@ -96,7 +96,7 @@ func up(command *cobra.Command, f upFlags) (err error) {
 		return err
 	}
 	defer mode.close()
-	http, err := p.serveHTTP(layout.httpAddress(), mode.metrics())
+	http, err := p.serveHTTP(layout.httpAddress(), mode.metrics(), p.console(layout.of(&gatewayService)[0]))
 	if err != nil {
 		return err
 	}
@@ -126,6 +126,7 @@ func greeting(l layout, shape shape, c *cluster, dir string) string {
 	var text strings.Builder
 	text.WriteString("Henge is ready.\n")
 	gateways := l.of(&gatewayService)
+	text.WriteString(c.process.consoleLine(gateways[0], "  Console   %s\n", l.httpAddress()))
 	for _, i := range gateways {
 		switch fmt.Fprintf(&text, "  gRPC      %s", i.address()); {
 		case len(gateways) == 1:
