@@ -52,6 +52,9 @@ DYNALITE := 4.0.0
 TOOLS    := $(CURDIR)/build/tools
 VENV     := $(CURDIR)/build/clients/venv
 JARS     := $(CURDIR)/build/clients/jars
+NPM_BIN  := $(CURDIR)/test/clients/node_modules/.bin
+# The console's browser side. tsc knows the browser's globals, so it finds undefined names in eslint's place.
+CONSOLE  := cmd/henge/internal/console/web
 GENERATE := PATH="$(TOOLS):$$PATH" "$(TOOLS)/buf" generate
 
 export CGO_ENABLED := 0
@@ -129,6 +132,8 @@ lint: linters
 lint-clients: clients examples
 	cd test/clients && "$(VENV)/bin/ruff" check && "$(VENV)/bin/ruff" format --diff && "$(VENV)/bin/mypy"
 	cd test/clients && node_modules/.bin/eslint --max-warnings 0
+	cd $(CONSOLE) && "$(NPM_BIN)/tsc" --checkJs --strict --noEmit
+	cd $(CONSOLE) && "$(NPM_BIN)/eslint" --config "$(CURDIR)/test/clients/eslint.config.js" --rule "no-undef: off" --max-warnings 0
 	cd examples/python && "$(VENV)/bin/ruff" check && "$(VENV)/bin/ruff" format --diff && "$(VENV)/bin/mypy"
 	cd examples/typescript && npm run --silent lint
 	javac -Xlint:all,-classfile -Werror --class-path "$(JARS)/*" -d build/clients/classes test/clients/*/java/*.java

@@ -55,6 +55,7 @@ func applyChange(ctx context.Context, j *job, in changeRequest) (any, error) {
 
 // writeAll lets the writes in flight end after a failure, so that the counts are true.
 func (c *change) writeAll(ctx context.Context, j *job, keys *bufio.Reader, result *applied) error {
+	j.progress("changing", 0, result.Found)
 	writes, going := errgroup.WithContext(ctx)
 	writes.SetLimit(writesInFlight)
 	for n := int64(0); n < result.Found && going.Err() == nil; n++ {

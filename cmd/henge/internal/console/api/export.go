@@ -55,7 +55,9 @@ func (e *exports) begin(id exportID, cancel context.CancelFunc) *export {
 	state := &export{Notes: []string{}, cancel: cancel}
 	e.locked(func() {
 		full := len(e.byID) >= keptExports
-		maps.DeleteFunc(e.byID, func(_ exportID, old *export) bool { return old.Outcome != nil && (full || time.Since(old.ended) > keptTime) })
+		maps.DeleteFunc(e.byID, func(_ exportID, old *export) bool {
+			return old.Outcome != nil && (full || time.Since(old.ended) > keptTime)
+		})
 		if len(id.id) <= idBytes {
 			e.byID[id] = state
 		}

@@ -23,6 +23,7 @@ type job struct {
 	*Call
 	mu       sync.Mutex
 	lines    *json.Encoder
+	stage    string
 	reported time.Time
 	rowNotes int
 }
@@ -52,10 +53,10 @@ func (j *job) send(line any) {
 	_ = j.lines.Encode(line) // A failed write ends the request's context.
 }
 
-// progress is called by one goroutine at a time.
+// progress is called by one goroutine at a time. The start of a stage is always told.
 func (j *job) progress(stage string, done, total int64) {
-	if time.Since(j.reported) >= progressInterval {
-		j.reported = time.Now()
+	if stage != j.stage || time.Since(j.reported) >= progressInterval {
+		j.stage, j.reported = stage, time.Now()
 		j.send(map[string]progress{"progress": {stage, done, total}})
 	}
 }

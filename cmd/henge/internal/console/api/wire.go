@@ -83,7 +83,9 @@ func Write(w http.ResponseWriter, status int, body any) {
 }
 
 // Refuse answers with an error alone.
-func Refuse(w http.ResponseWriter, err error) { Write(w, statusOf(err), outcome{Error: failureOf(err)}) }
+func Refuse(w http.ResponseWriter, err error) {
+	Write(w, statusOf(err), outcome{Error: failureOf(err)})
+}
 
 // prompt sends each write at once, and gives up on a browser that takes nothing.
 type prompt struct{ w http.ResponseWriter }

@@ -70,7 +70,7 @@ function showTable(area, table, importHere) {
 }
 
 /** @type {View} */
-export async function dataPage(main, path) {
+export function dataPage(main, path) {
   const [keyspace, table] = path;
   const list = tableList("data", path);
   const area = html("div", { class: "area" }, loading());
@@ -91,11 +91,17 @@ export async function dataPage(main, path) {
   }
 
   const newTable = (/** @type {string} */ style) => button("New table from a file…", () => startImport(""), { class: style });
+
+  /** @param {Keyspace[]} keyspaces */
+  function welcome(keyspaces) {
+    const state = keyspaces.some((each) => each.tables.length > 0)
+      ? empty("Choose a table", "Pick one from the list to browse, query, change or export it.")
+      : empty("No tables yet", "Import a CSV or JSON file, or run CREATE TABLE in the editor.", newTable("primary"));
+    fill(area, heading("Data", "The tables that you have a grant on."), html("section", { class: "card results" }, state));
+  }
+
   list.element.append(newTable(""));
   fill(main, list.element, area);
-  if (table) return void (await Promise.all([list.load(), load()]));
-  const some = (await list.load()).some((each) => each.tables.length > 0);
-  const advice = "Import a CSV or JSON file, or run CREATE TABLE in the editor.";
-  const state = some ? empty("Choose a table", "Pick one from the list to browse, query, change or export it.") : empty("No tables yet", advice, newTable("primary"));
-  fill(area, heading("Data", "The tables that you have a grant on."), html("section", { class: "card results" }, state));
+  void list.load().then((keyspaces) => table || welcome(keyspaces));
+  if (table) void load();
 }

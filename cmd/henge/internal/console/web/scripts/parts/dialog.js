@@ -7,6 +7,7 @@ import { button } from "./controls.js";
  * @param {HTMLElement} content
  */
 export function openDialog(title, content) {
+  /** @returns {void} */
   const close = () => dialog.close();
   const head = html("header", {}, html("h2", { id: "dialog-title" }, title), button("✕", close, { class: "quiet", "aria-label": "Close" }));
   const dialog = html("dialog", { "aria-labelledby": "dialog-title" }, head, content);
