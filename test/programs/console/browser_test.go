@@ -81,13 +81,14 @@ func (b *browser) do(action chromedp.Action[chromedp.Void]) {
 	require.NoError(b.t, err)
 }
 
-// script puts each argument in as JSON.
-func script(format string, args ...any) string {
-	for i, arg := range args {
-		encoded, _ := json.Marshal(arg)
-		args[i] = string(encoded)
+// script puts each text in as a string literal.
+func script(format string, texts ...string) string {
+	var quoted []any
+	for _, text := range texts {
+		encoded, _ := json.Marshal(text)
+		quoted = append(quoted, encoded)
 	}
-	return fmt.Sprintf(format, args...)
+	return fmt.Sprintf(format, quoted...)
 }
 
 func evaluate[T any](b *browser, expression string) T {

@@ -155,7 +155,7 @@ func (b *browser) scrollThrough(rows int) {
 		document.querySelector(".scroller").scrollTop = top;
 		return shown;
 	}, true)`)
-	b.await(script(`scrollGrid(1e9).at(-1).id === "row-" + %s && !document.querySelector(".extent").textContent.includes("more")`, rows))
+	b.await(script(`scrollGrid(1e9).at(-1).id === %s && !document.querySelector(".extent").textContent.includes("more")`, fmt.Sprint("row-", rows)))
 	require.Equal(b.t, rows, evaluate[int](b, `new Set([...met.values()].map((text) => text.replace(/^[\d,]+/, ""))).size`))
 	b.await(`scrollGrid(0)[0].id === "row-1"`)
 	require.Zero(b.t, evaluate[int](b, "moved"))
