@@ -86,9 +86,13 @@ func (g anyGateway) Invoke(ctx context.Context, method string, request, response
 	if !safe {
 		effect = schemaChange
 	}
-	return g.client.retry(ctx, effect, func(ctx context.Context, s *session) *fault.Error {
+	err := g.client.retry(ctx, effect, func(ctx context.Context, s *session) *fault.Error {
 		return s.invoke(ctx, effect, method, request, response, options...)
 	})
+	if executed, ok := response.(*hengev1.ExecuteResponse); ok && err == nil {
+		count(ctx, executed.GetConsumed())
+	}
+	return err
 }
 
 func (anyGateway) NewStream(_ context.Context, _ *grpc.StreamDesc, method string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
