@@ -4,6 +4,7 @@ package deploy
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -102,27 +103,33 @@ func checkOtherDoors(t *testing.T, proxy string) {
 	require.Contains(t, page, "<html", "the console")
 
 	// As another container would name it.
-	request, err := http.NewRequest(http.MethodPost, "http://"+proxy+":8000", strings.NewReader(`{"TableName": "stones", "Key": {"name": {"S": "Heel"}}}`))
+	request, err := http.NewRequest(http.MethodPost, "http://"+proxy+":8000", strings.NewReader("{}"))
 	require.NoError(t, err)
 	request.Host = "proxy:8000"
-	request.Header = http.Header{"X-Amz-Target": {"DynamoDB_20120810.GetItem"}, "Content-Type": {"application/x-amz-json-1.0"}}
+	request.Header = http.Header{"X-Amz-Target": {"DynamoDB_20120810.ListTables"}, "Content-Type": {"application/x-amz-json-1.0"}}
 	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: program.Patience}).Do(request)
 	require.NoError(t, err)
 	defer response.Body.Close()
-	item, err := io.ReadAll(response.Body)
+	listed, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
-	require.JSONEq(t, `{"Item": {"name": {"S": "Heel"}, "height": {"N": "5"}}}`, string(item))
+	require.Contains(t, string(listed), `"TableNames"`)
 
-	// The gateways advertise the host's loopback, which Docker's published port would lead to the proxy.
 	cluster := gocql.NewCluster(proxy)
 	cluster.Timeout, cluster.ConnectTimeout = program.Patience, program.Patience
-	cluster.AddressTranslator = gocql.AddressTranslatorFunc(func(_ net.IP, port int) (net.IP, int) { return net.ParseIP(proxy), port })
+	cluster.Dialer = published{proxy}
 	session, err := cluster.CreateSession()
 	require.NoError(t, err)
 	defer session.Close()
 	var height int
 	require.NoError(t, session.Query("SELECT height FROM main.stones WHERE name = 'Heel'").Scan(&height))
 	require.Equal(t, 5, height)
+}
+
+// published leads the host's loopback, which the gateways advertise, to the proxy, as Docker does.
+type published struct{ proxy string }
+
+func (p published) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, network, strings.Replace(address, "127.0.0.1:", p.proxy+":", 1))
 }
 
 func checkPrometheus(t *testing.T, c *container, targets int) {

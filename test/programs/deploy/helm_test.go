@@ -58,6 +58,7 @@ func TestChartHasAWorkloadAndABudgetForEachService(t *testing.T) {
 			require.Equal(t, pod.Metadata.Labels, service.Spec.Selector, name)
 		}
 	}
+	require.Equal(t, objects["Service/henge-gateway"].Spec.Selector, objects["Service/henge-gateways"].Spec.Selector)
 }
 
 func TestChartRefusesValuesThatCannotWorkOrAreUnsafe(t *testing.T) {
@@ -115,6 +116,7 @@ func checkSecured(t *testing.T, r *release, dir secrets.Dir) {
 		require.NoError(t, err, port.TargetPort)
 		conn.Close()
 	}
+	require.Equal(t, http.StatusOK, status("https://"+gateway.port("http")+"/", &tls.Config{RootCAs: trusted, ServerName: secrets.ClusterName}), "the console")
 	stranger := program.Start(t, nil, "get", "stones", "name=Heel", "--addr", gateway.port("grpc"), "--secrets", gateway.mounts["/secrets"])
 	require.Equal(t, 1, stranger.Wait())
 	require.Contains(t, stranger.Output(), "token")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/netip"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -32,7 +31,7 @@ func (p *process) console(i instance) http.Handler {
 	if !i.hasConsole() {
 		return nil
 	}
-	hosts := strings.FieldsFunc(i.tuning.console.hosts, func(r rune) bool { return r == ',' || r == ' ' })
+	hosts := commaList(i.tuning.console.hosts)
 	config := console.Config{Gateway: hostPort(reachable(i.host), i.port), Key: p.consoleKey, Hosts: append(hosts, p.flags.hostName)}
 	if p.keyring != nil {
 		config.TLS = p.keyring.Dir.ClientTLS

@@ -39,8 +39,10 @@
 {{- if eq .service "gateway" }}
 {{- $name := include "henge.name" . }}
 {{- $long := print $name "." .root.Release.Namespace }}
+{{- $hosts := list $name $long (print $long ".svc") (print $long ".svc.cluster.local") | join "," }}
 - --cql-advertise=$(POD_IP)
-- --dynamodb-hosts={{ $name }},{{ $long }},{{ $long }}.svc,{{ $long }}.svc.cluster.local
+- --dynamodb-hosts={{ $hosts }}
+- --console-hosts={{ $hosts }}
 {{- with $values.tracing.jaegerURL }}
 - {{ print "--jaeger-url=" . | quote }}
 {{- end }}

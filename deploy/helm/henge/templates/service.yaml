@@ -19,3 +19,15 @@ spec:
     - {name: console, port: 7401, targetPort: http}
     - {name: dynamodb, port: 8000, targetPort: dynamodb}
     - {name: cql, port: 9042, targetPort: cql}
+---
+# Its name has each ready gateway's address, for clients that balance requests themselves.
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "henge.metadata" (dict "root" $ "service" "gateways") | nindent 2 }}
+spec:
+  clusterIP: None
+  selector:
+    {{- include "henge.selector" $it | nindent 4 }}
+  ports:
+    - {name: grpc, port: 7400, targetPort: grpc}
