@@ -104,6 +104,12 @@ func persevere(ctx context.Context, config Config, message string, attempt func(
 // Ready reports whether the node serves requests.
 func (n *Node) Ready() bool { return n.current.Load() != nil }
 
+// Rejoined reports whether it is ready, and the other nodes have had time to notice.
+func (n *Node) Rejoined() bool {
+	current := n.current.Load()
+	return current != nil && current.groups.Rejoined()
+}
+
 // Stop finishes the requests in progress, for as long as ctx lasts, and closes the database.
 func (n *Node) Stop(ctx context.Context) error {
 	err := n.overseer.Stop(ctx)

@@ -3,7 +3,6 @@
 package processes
 
 import (
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,12 +10,7 @@ import (
 	"github.com/hengedb/henge/test/program"
 )
 
-func TestMain(m *testing.M) {
-	if member, ok := os.LookupEnv(etcdMemberVariable); ok {
-		runEtcdMember(member)
-	}
-	program.Main(m)
-}
+func TestMain(m *testing.M) { program.Main(m) }
 
 // refusal runs a command that must fail, and returns what it printed.
 func refusal(t *testing.T, args ...string) string {

@@ -39,7 +39,14 @@ func (i *instance) http() string { return fmt.Sprint(i.host, ":", i.port+1) }
 
 func newFleet(t *testing.T) *fleet {
 	f := &fleet{t: t, host: program.ClaimHost(t), dir: t.TempDir(), dns: names.Start(t), running: map[string][]*instance{}, started: map[string]int{}}
-	f.etcd = startEtcd(t, f.host)
+	f.etcd = fmt.Sprintf("%[1]s:7300,%[1]s:7310,%[1]s:7320", f.host)
+	members := map[int]*program.Process{}
+	for _, port := range []int{7300, 7310, 7320} {
+		members[port] = program.Start(t, nil, "etcd", "--name", fmt.Sprint("etcd-", port), "--host", f.host, "--port", strconv.Itoa(port), "--members", f.etcd)
+	}
+	for port, member := range members {
+		member.AwaitReady(fmt.Sprint(f.host, ":", port+1))
+	}
 	return f
 }
 

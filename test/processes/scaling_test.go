@@ -67,8 +67,11 @@ func TestEachServiceIsScaledAndRestartedUnderLoad(t *testing.T) {
 		{"gateway", func() { shareWork("gateway", "henge_gateway_request_duration_seconds_count") }},
 		{"router", func() { shareWork("router", "henge_router_(reads|writes|transactions)_total") }},
 		{"storage", func() {
-			nodes := len(f.running["storage"])
-			admin.awaitReplicas(slices.Repeat([]uint32{uint32(16 * 3 / nodes)}, nodes)...)
+			l.await("the replicas are shared out", func() bool {
+				status, err := db.Status(t.Context())
+				require.NoError(t, err)
+				return len(status.GetNodes()) == len(f.running["storage"]) && evenAndSettled(status)
+			})
 			eachHas("storage", "henge_storage_leaders")
 			shareWork("storage", "henge_storage_committed_writes_total")
 		}},
@@ -106,6 +109,16 @@ func TestEachServiceIsScaledAndRestartedUnderLoad(t *testing.T) {
 		step("restarts", func() { f.restartInTurn(service.name) })
 	}
 	l.stop()
+}
+
+// evenAndSettled reports whether nothing moves, and each node has most of an even share. Ranges may have split.
+func evenAndSettled(status *hengev1.StatusResponse) bool {
+	even := float64(3*len(status.GetRanges())) / float64(len(status.GetNodes()))
+	return !slices.ContainsFunc(status.GetNodes(), func(node *hengev1.NodeStatus) bool {
+		return !node.GetUp() || float64(node.GetReplicas()) < 0.75*even
+	}) && !slices.ContainsFunc(status.GetRanges(), func(r *hengev1.RangeStatus) bool {
+		return r.GetUnsettled() || r.GetRange().GetJoining()+r.GetRange().GetLeaving() != ""
+	})
 }
 
 func TestTheClientFollowsAName(t *testing.T) {

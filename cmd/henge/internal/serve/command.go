@@ -13,6 +13,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/hengedb/henge/cmd/henge/internal/supervisor"
+	"github.com/hengedb/henge/services/storage"
 )
 
 // drainTimeout is how long a stopping service waits for the requests that it has begun.
@@ -96,9 +97,14 @@ func runService(command *cobra.Command, flags processFlags, i instance, supervis
 		return unlessInterrupted(ctx, err)
 	}
 
+	ready := started.Ready
+	// An orchestrator stops the next node as soon as this one is ready. `henge up` does not, and need not wait.
+	if node, ok := started.(*storage.Node); ok && !supervised {
+		ready = node.Rejoined
+	}
 	var lacksMain atomic.Bool
 	lacksMain.Store(i.mainReplicas > 0)
-	http.Serving(func() bool { return started.Ready() && !lacksMain.Load() })
+	http.Serving(func() bool { return ready() && !lacksMain.Load() })
 	fmt.Fprintf(command.OutOrStdout(), "%s is serving on %s, with /readyz and /metrics at %s://%s\n", i.name, i.address(), p.scheme(), i.httpAddress())
 	fmt.Fprint(command.OutOrStdout(), p.consoleLine(i, "Its console is at %s\n", i.httpAddress()))
 	if lacksMain.Load() {

@@ -67,6 +67,8 @@ type Host struct {
 	// yielding is set while it hands over its leads for that. A full node waits to hear from its peers first:
 	// disks often fill together, and one with no space at all could not finish its election.
 	yielding atomic.Bool
+	// ticksInTouch counts up to Rejoined.
+	ticksInTouch atomic.Int32
 
 	terms, snapshots metric.Int64Counter
 }
@@ -109,6 +111,7 @@ func (h *Host) Run(ctx context.Context) {
 		h.unfit.Store(yielding || fullTicks > 0)
 		changed := h.yielding.Swap(yielding) != yielding
 		changed = h.watchPeers(tick) || changed
+		h.noteRejoining(tick)
 		for _, g := range h.Groups() {
 			if changed {
 				g.Do(g.notePeers)
