@@ -114,7 +114,7 @@ func rejoin(ctx context.Context, config Config, peer string) error {
 	for last := ""; ; {
 		err := replaceMember(ctx, others, peer)
 		if err == nil {
-			return nil
+			return awaitOthers(ctx, config)
 		}
 		if err.Error() != last {
 			last = err.Error()
@@ -142,4 +142,21 @@ func replaceMember(ctx context.Context, others clientv3.Cluster, peer string) er
 	}
 	_, err = others.MemberAdd(ctx, []string{peer})
 	return err
+}
+
+// awaitOthers returns once each has applied the change, as a linearizable read shows. etcd takes the list of members from any one.
+func awaitOthers(ctx context.Context, config Config) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	for _, address := range config.Members.others() {
+		other, err := SecureClient([]string{address}, config.Credentials, config.Log)
+		if err != nil {
+			return err
+		}
+		_, err = other.MemberList(ctx)
+		if other.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
