@@ -25,7 +25,8 @@ import (
 func TestPages(t *testing.T) {
 	s, tab := startSite(t), openBrowser(t)
 	for name, test := range map[string]func(*testing.T, *site, *browser){
-		"markup stays text": testMarkup, "by keyboard": testKeyboard, "charts": testCharts, "foreign pages": testForeignPages, "themes": testThemes,
+		"markup stays text": testMarkup, "by keyboard": testKeyboard, "items": testItems, "charts": testCharts,
+		"foreign pages": testForeignPages, "themes": testThemes,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, &site{t, s.url, s.db}, &browser{t, tab.ctx, tab.downloads}) })
 	}
@@ -142,6 +143,30 @@ func testKeyboard(t *testing.T, s *site, b *browser) {
 	b.see("td", "12345678901234567890.123456789012345678")
 }
 
+func testItems(t *testing.T, s *site, b *browser) {
+	createTable(t, s.db, "edited")
+	b.visit(s.url + "/#/data/main/edited")
+	b.see(".empty", "This table is empty")
+	b.click("button", "New item")
+	b.enter("item", `{"id": "a", "n": 9007199254740993}`)
+	b.click("dialog .choice label", "Typed JSON")
+	b.await(`document.querySelector("[name=item]").value.includes('{"number":"9007199254740993"}')`)
+	b.click("dialog button", "Add")
+	b.click("td", "9007199254740993")
+
+	b.enter("item", `{"id": "a", "n": 1}`)
+	_, err := s.db.Put(t.Context(), &hengev1.PutRequest{Table: "edited", Row: client.Columns{"id": client.Text("a"), "n": client.Text("theirs")}})
+	require.NoError(t, err)
+	b.click("dialog button", "Save")
+	b.see("dialog [role=alert]", "Someone has changed")
+	b.click("dialog button", "Reload")
+	b.await(`document.querySelector("[name=item]").value.includes("theirs")`)
+	b.click("dialog button", "Delete…")
+	b.click("dialog button", "Delete it")
+	b.see(".empty", "This table is empty")
+	require.Empty(t, s.get("edited", "a"))
+}
+
 func testCharts(t *testing.T, s *site, b *browser) {
 	createTable(t, s.db, "scaled")
 	_, err := s.db.Capacity().SetCapacity(t.Context(), &hengev1.SetCapacityRequest{Table: "scaled", Capacity: &hengev1.Capacity{
@@ -173,12 +198,21 @@ func testForeignPages(t *testing.T, s *site, b *browser) {
 	foreign := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>Elsewhere</title>") }))
 	defer foreign.Close()
 	b.visit(foreign.URL)
-	const drop = `{"text": "DROP TABLE guarded"}`
-	require.Equal(t, "opaque", evaluate[string](b, script(`fetch(%s, { method: "POST", mode: "no-cors", body: %s }).then((answer) => answer.type)`, s.url+"/api/statement", drop)))
+	const refusal = "only the console's own pages may call this"
+	// As plain text, this form's one field is a request in JSON.
+	evaluate[bool](b, script(`(() => {
+		const form = Object.assign(document.createElement("form"), { method: "POST", enctype: "text/plain", action: %s });
+		form.append(Object.assign(document.createElement("input"), { name: '{"text": "DROP TABLE guarded", "rest": "', value: '"}' }));
+		document.body.append(form);
+		form.submit();
+		return true;
+	})()`, s.url+"/api/statement"))
+	b.see("body", refusal)
 	require.NotEmpty(t, s.get("guarded", "a"))
 
+	b.visit(foreign.URL)
 	evaluate[string](b, script("location.href = %s", s.url+"/api/export?table=guarded&format=csv"))
-	b.see("body", "only the console's own pages may call this")
+	b.see("body", refusal)
 }
 
 func testThemes(t *testing.T, s *site, b *browser) {

@@ -81,7 +81,7 @@ func TestStrikesAreImportedQueriedChangedExportedAndCompared(t *testing.T) {
 	b.enter("key", "Airport Name")
 	b.enter("sort", "Flight Date")
 	b.click("dialog button", "Import")
-	t.Log(b.see("dialog .notice", fmt.Sprintf("Created birdstrikes. Wrote %s rows. Rejected %s, %[2]s for a duplicate key.", comma(len(rows)), comma(len(all)-len(rows)))))
+	t.Log(b.see("dialog .notice", fmt.Sprintf("Created birdstrikes. Wrote %s rows. Rejected %s, all for a duplicate key.", comma(len(rows)), comma(len(all)-len(rows)))))
 	b.see(".rejected li", "duplicate key: line")
 	b.click("dialog button", "Show the table")
 	b.scrollThrough(len(rows))

@@ -36,6 +36,7 @@ type Config struct {
 // Guard is a process's secrets.
 type Guard interface {
 	DoorTLS() *tls.Config
+	MutualTLS() *tls.Config
 	MayScrape(*http.Request) bool
 }
 
@@ -65,8 +66,12 @@ func Start(listener net.Listener, config Config) *Server {
 
 	s.http = &http.Server{Handler: mux, ErrorLog: errorLog, ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: 64 << 10, IdleTimeout: 2 * time.Minute}
 	if config.Guard != nil {
-		secure := config.Guard.DoorTLS()
-		secure.ClientAuth = tls.RequestClientCert
+		secure := &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+			door := config.Guard.DoorTLS()
+			// Naming the authorities keeps a browser from having its user pick a certificate.
+			door.ClientAuth, door.ClientCAs = tls.RequestClientCert, config.Guard.MutualTLS().ClientCAs
+			return door, nil
+		}}
 		listener, s.http.Handler = tls.NewListener(listener, secure), refuseStrangers(mux, config.Guard)
 		// Anyone can fail a handshake, and must not flood the log so.
 		s.http.ErrorLog = slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug)

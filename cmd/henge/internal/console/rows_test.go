@@ -6,15 +6,18 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
+	"github.com/hengedb/henge/test/cluster"
 )
 
 func (s *site) createTable(name string, mode hengev1.Mode, columns string, indexes ...*hengev1.Index) {
@@ -152,4 +155,50 @@ func TestAFailedExportIsNotAWholeDownload(t *testing.T) {
 	_, err = io.ReadAll(response.Body)
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 	require.Contains(t, fmt.Sprint(s.call("export/progress", fields{"id": "1"})), "TABLE_NOT_FOUND")
+}
+
+// column returns one of a search's first page.
+func (s *site) column(name string, search fields) (texts []string) {
+	page := s.call("rows", search)
+	n := slices.IndexFunc(page["columns"].([]any), func(c any) bool { return c.(fields)["name"] == name })
+	for _, row := range page["rows"].([]any) {
+		require.NotEmpty(s.t, row.(fields)["key"], "each row opens its item")
+		texts = append(texts, row.(fields)["cells"].([]any)[n].(fields)["text"].(string))
+	}
+	return texts
+}
+
+func TestIndexesAndViewsAreSearchedByTheirOwnKeys(t *testing.T) {
+	s := start(t)
+	shelf, n := []*hengev1.IndexKey{{Column: "shelf"}}, []*hengev1.IndexKey{{Column: "n"}}
+	s.createTable("ordered", hengev1.Mode_MODE_ORDERED, "shelf:text n:bigint",
+		&hengev1.Index{Name: "by_n", PartitionKey: shelf, SortKey: n, Projection: hengev1.Projection_PROJECTION_KEYS_ONLY})
+	s.createTable("tunable", hengev1.Mode_MODE_TUNABLE, "shelf:text n:bigint", &hengev1.Index{Name: "by_n", PartitionKey: n})
+	_, err := s.db.Schema().CreateIndex(t.Context(), &hengev1.CreateIndexRequest{Table: "ordered", Index: &hengev1.Index{
+		Name: "shelves", Kind: hengev1.IndexKind_INDEX_KIND_VIEW, PartitionKey: shelf, SortKey: n,
+	}})
+	require.NoError(t, err)
+	for _, table := range []string{"ordered", "tunable"} {
+		for n, id := range []string{"a", "b", "c", "d"} {
+			s.set(table, id, client.Columns{"shelf": client.Text("top"), "n": client.Bigint(int64(n)), "even": client.Boolean(n%2 == 0)})
+		}
+	}
+	inView, inTunable := fields{"table": "shelves", "partition": []string{"top"}, "operator": "<", "from": "2"}, fields{"table": "tunable", "index": "by_n", "partition": []string{"3"}}
+	require.Eventually(t, func() bool {
+		_, view := s.try("rows", inView)
+		_, index := s.try("rows", inTunable)
+		return view+index == ""
+	}, cluster.Patience, 10*time.Millisecond, "both are built")
+
+	require.Equal(t, []string{"a", "b"}, s.column("id", inView))
+	require.Equal(t, []string{"d"}, s.column("id", inTunable))
+	search := fields{"table": "ordered", "index": "by_n", "partition": []string{"top"}, "operator": "between", "from": "1", "to": "3", "reverse": true}
+	require.Equal(t, []string{"d", "c", "b"}, s.column("id", search))
+	search["filter"], search["columns"] = "even = false", []string{"even"}
+	require.Equal(t, []string{"d", "b"}, s.column("id", search))
+	require.ElementsMatch(t, []string{"0", "1", "2", "3"}, s.column("n", fields{"table": "ordered", "index": "by_n"}))
+
+	inTunable["delete"] = true
+	require.Equal(t, 1.0, s.call("change/apply", inTunable)["changed"])
+	require.Nil(t, s.get("tunable", "d"))
 }

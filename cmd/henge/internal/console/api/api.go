@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// requestBytes has room for an item twice, as it was and as it is edited, in JSON within JSON.
-	requestBytes = 4 * limits.RequestBytes
+	requestBytes = 1 << 20
+	// itemBytes has room for a row twice, as it was and as it is edited, in JSON within JSON. Only mostItems are held at once.
+	itemBytes, mostItems = 16 * limits.RowBytes, 8
 	// mostJobs bounds the imports, exports and changes that run at once, and so their files.
 	mostJobs = 8
 )
@@ -36,7 +37,7 @@ type Handler func(*Call)
 // Routes returns the handlers, by their patterns.
 func Routes() map[string]Handler {
 	jobs := NewRoom(mostJobs, "imports, exports and changes")
-	exports := newExports(jobs)
+	items, exports := NewRoom(mostItems, "edits"), newExports(jobs)
 	return map[string]Handler{
 		"POST /api/user":     answers(user),
 		"POST /api/status":   answers(status),
@@ -49,9 +50,9 @@ func Routes() map[string]Handler {
 		"POST /api/rows":         answers(rows),
 		"POST /api/statement":    answers(execute),
 		"POST /api/item/get":     answers(getItem),
-		"POST /api/item/convert": answers(convertItem),
-		"POST /api/item/save":    answers(saveItem),
-		"POST /api/item/delete":  answers(deleteItem),
+		"POST /api/item/convert": edits(items, convertItem),
+		"POST /api/item/save":    edits(items, saveItem),
+		"POST /api/item/delete":  edits(items, deleteItem),
 
 		"POST /api/change/preview":  reports(jobs, previewChange),
 		"POST /api/change/apply":    reports(jobs, applyChange),
@@ -63,18 +64,29 @@ func Routes() map[string]Handler {
 
 // answers makes a handler of a function that is quick.
 func answers[In, Out any](answer func(context.Context, *Call, In) (Out, error)) Handler {
+	return func(c *Call) { respond(c, requestBytes, answer) }
+}
+
+// edits does so for one whose request has a whole item.
+func edits[In, Out any](items Room, answer func(context.Context, *Call, In) (Out, error)) Handler {
 	return func(c *Call) {
-		var in In
-		if err := Read(c.W, c.R, requestBytes, &in); err != nil {
+		if err := items.Hold(func() error { respond(c, itemBytes, answer); return nil }); err != nil {
 			Refuse(c.W, err)
-			return
 		}
-		out, err := answer(c.R.Context(), c, in)
-		Write(c.W, statusOf(err), c.outcome(out, err))
 	}
 }
 
-// reports makes a handler of one that is not.
+func respond[In, Out any](c *Call, limit int64, answer func(context.Context, *Call, In) (Out, error)) {
+	var in In
+	if err := Read(c.W, c.R, limit, &in); err != nil {
+		Refuse(c.W, err)
+		return
+	}
+	out, err := answer(c.R.Context(), c, in)
+	Write(c.W, statusOf(err), c.outcome(out, err))
+}
+
+// reports makes a handler of a function that takes long.
 func reports[In any](jobs Room, run func(context.Context, *job, In) (any, error)) Handler {
 	return func(c *Call) {
 		var in In

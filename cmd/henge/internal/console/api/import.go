@@ -18,6 +18,8 @@ import (
 // uploadBytes bounds what one import puts on the gateway's disk. The page knows it too.
 const uploadBytes = 2 << 30
 
+var errTooLarge = fault.New(fault.LimitExceeded, "the console takes files of up to %d GiB; gzip this one, or use `henge import`", uploadBytes>>30)
+
 type imported struct {
 	Created    bool  `json:"created"`
 	Written    int64 `json:"written"`
@@ -28,6 +30,9 @@ type imported struct {
 
 // importFile takes the file as the request's body, and the options in its query.
 func importFile(ctx context.Context, j *job) (any, error) {
+	if j.R.ContentLength > uploadBytes {
+		return nil, errTooLarge
+	}
 	query := j.R.URL.Query()
 	options := importer.Options{
 		Keyspace: query.Get("keyspace"), Table: query.Get("table"), Key: query["key"], Sort: query["sort"],
@@ -55,7 +60,7 @@ func importFile(ctx context.Context, j *job) (any, error) {
 	defer file.Close()
 	size, err := io.Copy(file, upload(j.Call))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fault.New(fault.LimitExceeded, "the console takes files of up to %d GiB; gzip this one, or use `henge import`", uploadBytes>>30)
+		return nil, errTooLarge
 	}
 	if err != nil {
 		return nil, err
@@ -103,4 +108,8 @@ func (b steadyBody) Read(into []byte) (int, error) {
 }
 
 // discardUpload comes before a refusal, which a browser that is still sending would take for a broken connection.
-func discardUpload(c *Call) { _, _ = io.Copy(io.Discard, upload(c)) }
+func discardUpload(c *Call) {
+	if c.R.ContentLength <= uploadBytes {
+		_, _ = io.Copy(io.Discard, upload(c))
+	}
+}

@@ -72,7 +72,7 @@ export function editorPage(main, _path, signal) {
     }, (columns) => (columns > 0 ? empty("No rows", "The statement found nothing.") : empty("Done", "The statement ran, and returned no rows.")));
     fill(results, grid.element);
     await grid.start();
-    await listKeyspaces();
+    void listKeyspaces();
   }
 
   const controls = html("div", { class: "row" }, language.element, field("Keyspace", keyspace), html("span", { class: "hint push" }, "Ctrl+Enter runs it"), submit("Run"));

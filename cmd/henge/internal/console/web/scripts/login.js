@@ -13,7 +13,7 @@ export function loginPage(why) {
   const method = choice("Log in by", "method", { password: "Password", token: "Token" }, showFields);
 
   function showFields() {
-    if (method.value() === "token") fill(fields, field("Token", token, "From henge user issue, or admin.env."));
+    if (method.value() === "token") fill(fields, field("Token", token, "One that henge user issue printed, or the one in admin.env."));
     else fill(fields, field("User", user), field("Password", password));
   }
 

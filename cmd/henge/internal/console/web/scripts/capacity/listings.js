@@ -52,7 +52,7 @@ export function scalingListing() {
  */
 export function hotKeyBars(keys, ofAllTables) {
   const heat = (/** @type {HotKey} */ key) => key.readUnits + key.writeUnits + key.throttled;
-  const hottest = keys.filter((key) => heat(key) >= 0.005).sort((a, b) => heat(b) - heat(a)).slice(0, shownKeys);
+  const hottest = keys.filter((key) => heat(key) >= 0.02).sort((a, b) => heat(b) - heat(a)).slice(0, shownKeys);
   if (hottest.length === 0) return empty("No hot keys", "No partition has been read or written lately. Scans count toward none.");
   const percent = (/** @type {number} */ units) => `${(100 * units) / heat(hottest[0])}%`;
   const rows = hottest.map((key) => {
@@ -64,7 +64,7 @@ export function hotKeyBars(keys, ofAllTables) {
       svg("rect", { class: "bad", x: percent(key.readUnits + key.writeUnits), width: percent(key.throttled), height: "100%" }),
     );
     const name = html("span", { class: "name", title: `${key.keyspace}.${key.table}: ${key.key}` }, ofAllTables && html("span", { class: "hint" }, `${key.table} `), key.key);
-    return html("li", {}, name, bar, html("strong", {}, brief(key.readUnits + key.writeUnits)), html("span", { class: "hint", title: "Its share of the table's units" }, `${Math.round(100 * key.share)}%`));
+    return html("li", {}, name, bar, html("strong", {}, (key.readUnits + key.writeUnits).toFixed(1)), html("span", { class: "hint", title: "Its share of the table's units" }, `${Math.round(100 * key.share)}%`));
   });
   const legend = Object.entries({ accent: "Reads", second: "Writes", bad: "Throttled" }).map(([style, name]) => html("span", {}, html("i", { class: `swatch ${style}` }), name));
   return html("div", { class: "chart" }, html("ol", { class: "bars" }, ...rows), html("div", { class: "legend" }, ...legend));

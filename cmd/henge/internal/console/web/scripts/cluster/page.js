@@ -16,7 +16,7 @@ const coverage = "Reads, writes and statements of all gateways, through every do
  */
 function trafficPanels(signal, rate) {
   const throughput = new Panel("Throughput", `${coverage}, each second.`);
-  const latency = new Panel("Latency", "Time from gateway to answer for the same requests, without streamed scans.");
+  const latency = new Panel("Latency", "The time that gateways took over the same requests. Streams are left out.");
   const requests = new Chart("Throughput", brief);
   const times = new Chart("Latency", duration);
   void poll("activity", {}, signal, (/** @type {Outcome<Series>} */ { result: series, error }) => {
@@ -26,7 +26,7 @@ function trafficPanels(signal, rate) {
     const millis = (/** @type {"p50Micros" | "p99Micros"} */ name) => valuesOf(series, (point) => point[name] / 1000 || null, null);
     throughput.show(requests.set({ ...series, lines: [
       { name: "Requests", style: "accent", area: true, values: served },
-      { name: "Failed or refused", style: "bad", values: failed },
+      { name: "Failed or refused", style: "bad", rare: true, values: failed },
     ] }));
     latency.show(times.set({ ...series, lines: [
       { name: "99th percentile", style: "second", values: millis("p99Micros") },
@@ -50,7 +50,7 @@ function summary() {
     tiles.ranges.set(count(ranges.length), `${bytes(total(ranges.map((range) => range.bytes)))} in one copy`);
     tiles.moves.set(count(ranges.filter(isMoving).length), waiting > 0 ? `${count(waiting)} waiting` : "none waiting");
     tiles.hints.set(count(hints), hints > 0 ? `${bytes(total(nodes.map((node) => node.hintBytes)))} to deliver` : "no missed writes", hints > 0);
-    tiles.repair.set(age(ages.length > 0 ? ages.reduce((a, b) => Math.max(a, b)) : undefined), `${count(ages.length)} of ${plural(ranges.length, "range")} repaired`);
+    tiles.repair.set(age(ages.length > 0 ? ages.reduce((a, b) => Math.max(a, b)) : undefined), `${count(ages.length)} of ${count(ranges.length)} repaired`);
   };
   return { element: html("div", { class: "tiles" }, ...Object.values(tiles).map((each) => each.element)), rate: tiles.rate, set };
 }

@@ -23,7 +23,7 @@ const describe = ({ created, written, replaced, rejected, duplicates }, table) =
   [
     created && `Created ${table}.`,
     `Wrote ${plural(written, "row")}${replaced > 0 ? `, of which ${count(replaced)} replaced an earlier row of the file` : ""}.`,
-    rejected > 0 && `Rejected ${count(rejected)}${duplicates > 0 ? `, ${count(duplicates)} for a duplicate key` : ""}.`,
+    rejected > 0 && `Rejected ${count(rejected)}${duplicates > 0 ? `, ${duplicates === rejected ? "all" : count(duplicates)} for a duplicate key` : ""}.`,
   ].filter(Boolean).join(" ");
 
 /**

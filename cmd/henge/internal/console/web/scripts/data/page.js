@@ -27,7 +27,10 @@ function about({ keyspace, mode, viewOf, sources: [own, ...indexes] }) {
 function showTable(area, table, importHere) {
   const results = html("section", { class: "card results" });
   const said = html("div", { class: "slot" });
-  const search = searchForm(table, () => (fill(said), find()));
+  const search = searchForm(table, () => {
+    fill(said);
+    void find(); // A new search may replace one that is still reading.
+  });
   const base = { keyspace: table.keyspace, table: table.viewOf || table.table };
 
   /**

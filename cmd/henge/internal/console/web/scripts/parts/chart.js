@@ -3,7 +3,7 @@ import { clock } from "../format.js";
 
 const margin = { left: 56, right: 12, top: 10, bottom: 22 };
 
-/** @typedef {{ name: string, style: string, area?: boolean, values: (number | null)[] }} Line one value for each step. */
+/** @typedef {{ name: string, style: string, area?: boolean, rare?: boolean, values: (number | null)[] }} Line one value for each step. A rare one is not drawn along zero. */
 /** @typedef {{ since: number, step: number, lines: Line[], marks?: number[] }} Plot marks are times to point out. */
 
 /**
@@ -23,7 +23,7 @@ export function valuesOf({ since, until, step, points }, pick, idle = 0) {
  */
 function gridStep(peak) {
   const power = 10 ** Math.floor(Math.log10(peak / 4));
-  return power * ([1, 2, 2.5, 5].find((factor) => 4 * factor * power >= peak) ?? 10);
+  return power * ([1, 1.5, 2, 2.5, 3, 4, 5, 7.5].find((factor) => 4 * factor * power >= peak) ?? 10);
 }
 
 /** Lines over time. The pointer or the arrow keys pick a moment, whose values the legend then shows. */
@@ -100,7 +100,8 @@ export class Chart {
     const times = lines[0].values.flatMap((_, i) =>
       (since + i * step) % every === 0 && Number(x(i)) < right - 8 ? svg("text", { x: x(i), y: height - 5, "text-anchor": "middle" }, clock(since + i * step, false)) : [],
     );
-    const paths = lines.flatMap(({ style, area, values }) => {
+    const paths = lines.flatMap(({ style, area, rare, values: all }) => {
+      const values = rare ? all.map((value, i) => (value || all[i - 1] || all[i + 1] ? value : null)) : all;
       // A value alone between gaps is a stroke of no length, which its round cap shows.
       const d = values.map((value, i) => (value === null ? "" : (values[i - 1] ?? null) === null ? `M${x(i)} ${y(value)}h0` : `L${x(i)} ${y(value)}`)).join("");
       return [area && svg("path", { class: `area ${style}`, d: `${d}V${floor}H${margin.left}Z` }), svg("path", { class: `line ${style}`, d })];

@@ -64,7 +64,7 @@ export class GridTable {
     const cells = this.columns.map(({ name, key }) => {
       const cell = row.cells.get(name);
       const classes = `${cell?.kind ?? "absent"}${key ? " key" : ""}${cell?.text === "" ? " blank" : ""}`;
-      return html("td", { role: "gridcell", class: classes, title: cell && cell.text.length > 12 && cell.text }, cell?.text);
+      return html("td", { role: "gridcell", class: classes, title: cell && cell.text.length > 12 && cell.text }, cell?.text.replace(/\r\n?|\n/g, "↵"));
     });
     const place = html("td", { role: "rowheader", class: "place" }, count(row.number));
     return html("tr", { role: "row", id: `row-${row.number}`, "aria-rowindex": row.number + 1 }, place, ...cells, html("td", { "aria-hidden": "true" }));
