@@ -183,7 +183,8 @@ func testCharts(t *testing.T, s *site, b *browser) {
 	b.visit(s.url + "/#/capacity/main/scaled")
 	b.busy(moving("Reads")+" && "+find("[aria-label='Scaling decisions'] .badge", "Up"), read)
 	b.see("[aria-label=Reads] .legend", "Provisioned")
-	b.see("[aria-label=Limits] td", "auto scaled")
+	b.see("[aria-label=Limits] td", "writes")
+	b.see(".heading", "auto scaled")
 	b.click(".choice label", "1 hour")
 	b.await(`/^\d\d:\d\d$/.test(document.querySelector("[aria-label=Reads] .legend .push").textContent)`)
 

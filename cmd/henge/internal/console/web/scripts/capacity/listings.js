@@ -6,8 +6,7 @@ import { empty } from "../parts/states.js";
 const shownKeys = 7;
 
 /** @param {Limit} limit */
-export function modeOf({ of, status: { capacity } }) {
-  if (of === "keyspace") return "quota";
+export function modeOf({ status: { capacity } }) {
   if (capacity?.autoScaled) return "auto scaled";
   return capacity?.provisioned ? "provisioned" : "on demand";
 }
@@ -16,14 +15,14 @@ export function modeOf({ of, status: { capacity } }) {
 const poolsOf = (limits) =>
   limits.flatMap((limit) =>
     Object.entries({ reads: limit.status.reads, writes: limit.status.writes }).flatMap(([units, pool]) =>
-      pool ? { name: limit.of === "table" ? units : `${units} of ${limit.of} ${limit.name}`, limit, pool } : [],
+      pool ? { name: { table: units, keyspace: `quota's ${units}` }[limit.of] ?? `${limit.name}'s ${units}`, pool } : [],
     ),
   );
 
 export function limitListing() {
-  const table = listing("Limits", ["Limit", "Mode", "#Allowed", "#Consumed", "#Throttled", "#Saved up"]);
+  const table = listing("Limits", ["Limit", "#Allowed", "#Consumed", "#Throttled", "#Saved up"]);
   return (/** @type {Limit[]} */ limits) => {
-    const rows = poolsOf(limits).map(({ name, limit, pool }) => [name, modeOf(limit), count(pool.rate), brief(pool.consumed), brief(pool.throttled), brief(pool.balance)]);
+    const rows = poolsOf(limits).map(({ name, pool }) => [name, count(pool.rate), brief(pool.consumed), brief(pool.throttled), brief(pool.balance)]);
     return rows.length > 0 ? table.set(rows) : empty("No limit", "The table is on demand. henge capacity set gives it one.");
   };
 }

@@ -16,7 +16,7 @@ export function capacityPage(main, path, signal) {
   const list = tableList("capacity", path);
   const charts = capacityCharts();
   const hot = new Panel("Hot keys", "Partitions by units a second, over about the last minute.");
-  const limits = new Panel("Limits", "In units a second, as they stand now. The charts trace back only auto scaling's changes.");
+  const limits = new Panel("Limits", "In units a second. The charts do not show earlier settings.");
   const scalings = new Panel("Scaling decisions", "The latest first. The charts mark them with ▲.");
   const [showLimits, showScalings] = [limitListing(), scalingListing()];
   const about = html("span", {}, table ? keyspace : "What all gateways have charged. Choose a table to see its limits.");

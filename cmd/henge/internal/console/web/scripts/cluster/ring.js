@@ -23,10 +23,11 @@ const pointAt = (r, turn) => `${(r * Math.sin(2 * Math.PI * turn)).toFixed(2)} $
  * @param {number} r
  * @param {number} width
  * @param {string} classes
+ * @param {number} [margin] is left free at each end.
  */
-function arc({ range }, r, width, classes) {
+function arc({ range }, r, width, classes, margin = 1) {
   const [first, last] = [turnOf(range.firstToken), turnOf(range.lastToken)];
-  const gap = Math.min(1.2 / (2 * Math.PI * r), (last - first) / 5);
+  const gap = Math.min(margin / (2 * Math.PI * r), (last - first) / 5);
   const d = `M${pointAt(r, first + gap)}A${r} ${r} 0 ${last - first - 2 * gap > 0.5 ? 1 : 0} 1 ${pointAt(r, last - gap)}`;
   return svg("path", { d, class: `arc ${classes}`, "stroke-width": width });
 }
@@ -47,7 +48,7 @@ function drawRange(status, nodes) {
   const replicas = nodes.map(({ name, up }, i) => {
     const role = name === joining ? "joining" : name === leaving ? "leaving" : "replica";
     const held = holders.includes(name) || role !== "replica";
-    return held && arc(status, radius.lanes - (i + 0.5) * lane, lane * 0.7, `${colourOf(nodes, name)} ${role}${up ? "" : " down"}`);
+    return held && arc(status, radius.lanes - (i + 0.5) * lane, lane * 0.7, `${colourOf(nodes, name)} ${role}${up ? "" : " down"}`, 0.05);
   });
   return svg("g", { class: "range" }, arc(status, radius.repair, 4, freshnessOf(status)), arc(status, radius.leader, leaderWidth, `leader ${colourOf(nodes, status.leader)}`), ...replicas);
 }

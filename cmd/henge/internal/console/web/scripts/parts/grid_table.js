@@ -52,11 +52,18 @@ export class GridTable {
   }
 
   /**
+   * Rows that stay are not touched, so the browser lays out only the new ones.
    * @param {Row[]} rows
    * @param {boolean} afresh
    */
   show(rows, afresh) {
-    fill(this.#body, ...rows.map((row) => (row.element = (!afresh && row.element) || this.#draw(row))));
+    const wanted = new Set(rows.map((row) => (row.element = (!afresh && row.element) || this.#draw(row))));
+    for (const old of [...this.#body.rows]) if (!wanted.has(old)) old.remove();
+    let next = this.#body.firstElementChild;
+    for (const element of wanted) {
+      if (element === next) next = element.nextElementSibling;
+      else this.#body.insertBefore(element, next);
+    }
   }
 
   /** @param {Row} row */
