@@ -10,8 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/codes"
 
+	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
 	"github.com/hengedb/henge/pkg/credential"
+	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/services/gateway"
 	"github.com/hengedb/henge/test/cluster"
@@ -23,7 +25,12 @@ func TestALoginWorksAtEveryGatewayUntilItExpiresOrThePasswordGoes(t *testing.T) 
 		c.Env.Now = func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }
 	}})
 	s.do("CreateRole", "{'name':'ada','login':true,'credentials':{'password':'correct horse'}}")
-	login, err := client.Login(t.Context(), s.Addresses()[0], "ada", "correct horse")
+	var login *hengev1.LoginResponse
+	var err error
+	s.eventually(func() bool { // On a slow machine the first hash may outlast its call.
+		login, err = client.Login(t.Context(), s.Addresses()[0], "ada", "correct horse")
+		return !fault.Transient(err)
+	})
 	require.NoError(t, err)
 	ada, other := cluster.User{Token: login.Token}, s.through(1)
 	s.eventually(func() bool {

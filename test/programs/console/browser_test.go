@@ -31,14 +31,15 @@ type browser struct {
 	downloads string
 }
 
-func openBrowser(t *testing.T, more ...chromedp.ExecAllocatorOption) *browser {
+// openBrowser has every name that ends in .test lead to the host.
+func openBrowser(t *testing.T, host string, more ...chromedp.ExecAllocatorOption) *browser {
 	path, err := exec.LookPath("chromium")
 	require.NoError(t, err)
 	// It is driven through a pipe, and reaches nothing but loopback.
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], more, []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.StartTimeout(program.Patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.*"),
+		chromedp.Flag("host-resolver-rules", "MAP *.test "+host+", MAP * ~NOTFOUND, EXCLUDE 127.*"),
 	})
 	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)

@@ -52,7 +52,7 @@ func TestALimitedUserLogsInUnderTLSToSeparateProcesses(t *testing.T) {
 	}})
 	require.NoError(t, err)
 
-	b := openBrowser(t, trusting(t, dir))
+	b := openBrowser(t, host, trusting(t, dir))
 	b.visit(url + "/metrics")
 	b.see("body", "metrics.token")
 	b.visit(url)

@@ -23,12 +23,13 @@ import (
 )
 
 func TestPages(t *testing.T) {
-	s, tab := startSite(t), openBrowser(t)
+	s := startSite(t)
+	tab := openBrowser(t, s.host)
 	for name, test := range map[string]func(*testing.T, *site, *browser){
 		"markup stays text": testMarkup, "by keyboard": testKeyboard, "items": testItems, "charts": testCharts,
-		"foreign pages": testForeignPages, "themes": testThemes,
+		"foreign pages": testForeignPages, "by name": testByName, "themes": testThemes,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, &site{t, s.url, s.db}, &browser{t, tab.ctx, tab.downloads}) })
+		t.Run(name, func(t *testing.T) { test(t, &site{t, s.host, s.url, s.db}, &browser{t, tab.ctx, tab.downloads}) })
 	}
 }
 
@@ -214,6 +215,17 @@ func testForeignPages(t *testing.T, s *site, b *browser) {
 	b.visit(foreign.URL)
 	evaluate[string](b, script("location.href = %s", s.url+"/api/export?table=guarded&format=csv"))
 	b.see("body", refusal)
+}
+
+// testByName is without TLS and, as far as the browser knows, away from loopback. So it sends no Sec-Fetch-Site.
+func testByName(t *testing.T, s *site, b *browser) {
+	createTable(t, s.db, "named", client.Columns{"id": client.Text("a")})
+	b.visit("http://rebound.test:7401")
+	b.see("body", "--console-hosts")
+	b.visit("http://console.test:7401/#/data/main/named")
+	b.click("button", "Export")
+	b.click("dialog button", "Export")
+	b.see("dialog .notice", "Exported 1 row.")
 }
 
 func testThemes(t *testing.T, s *site, b *browser) {

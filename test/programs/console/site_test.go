@@ -19,9 +19,9 @@ const jaeger = "http://jaeger.test"
 
 // site is a cluster without users.
 type site struct {
-	t   *testing.T
-	url string
-	db  *client.Client
+	t         *testing.T
+	host, url string
+	db        *client.Client
 }
 
 func startSite(t *testing.T) *site {
@@ -29,8 +29,8 @@ func startSite(t *testing.T) *site {
 	t.Cleanup(collector.Close)
 	host := program.ClaimHost(t)
 	tracing := []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + collector.URL, "OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf"}
-	up := program.Start(t, tracing, "up", "--host", host, "--jaeger-url", jaeger)
-	s := &site{t: t, url: "http://" + host + ":7401"}
+	up := program.Start(t, tracing, "up", "--host", host, "--console-hosts", "console.test", "--jaeger-url", jaeger)
+	s := &site{t: t, host: host, url: "http://" + host + ":7401"}
 	up.AwaitOutput("Console   "+s.url+"\n", 1)
 	var err error
 	s.db, err = client.Dial([]string{host + ":7400"})

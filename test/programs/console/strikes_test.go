@@ -73,7 +73,8 @@ func TestStrikesAreImportedQueriedChangedExportedAndCompared(t *testing.T) {
 	// Of the rows that share a key, the first stays.
 	rows := slices.CompactFunc(slices.SortedStableFunc(slices.Values(all), compareKeys), func(a, b []string) bool { return compareKeys(a, b) == 0 })
 	require.Less(t, len(rows), len(all))
-	s, b := startSite(t), openBrowser(t)
+	s := startSite(t)
+	b := openBrowser(t, s.host)
 
 	b.visit(s.url + "/#/data")
 	b.click(".empty button", "New table from a file")

@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -110,8 +111,10 @@ func TestWrongPasswordsLockOutOnlyTheirBrowser(t *testing.T) {
 	})
 	require.NoError(t, err)
 	require.Equal(t, http.StatusUnauthorized, serve(s.console, request("user", nil)).Code)
+	guessing, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
 	login := func(from, password string) *httptest.ResponseRecorder {
-		r := request("login", fields{"user": "ada", "password": password})
+		r := request("login", fields{"user": "ada", "password": password}).WithContext(guessing)
 		r.RemoteAddr = from + ":1234"
 		r.Header.Set("X-Forwarded-For", "192.0.2.2")
 		r.Header.Set(credential.BrowserMetadata, credential.VouchFor(netip.MustParseAddr("192.0.2.2"), ""))
@@ -131,6 +134,7 @@ func TestWrongPasswordsLockOutOnlyTheirBrowser(t *testing.T) {
 	}
 	require.Eventually(t, refused.Load, cluster.Patience, time.Millisecond)
 	welcome := login("192.0.2.2", "correct horse")
+	giveUp()
 	tries.Wait()
 	require.Equal(t, http.StatusOK, welcome.Code)
 

@@ -10,7 +10,8 @@ import { failure, loading, receipt } from "./states.js";
 // More is read within so many pixels of either end.
 const nearEnd = 20 * rowHeight;
 // A filter that finds little would read, and pay for, a whole table unasked.
-const pagesUnasked = 20;
+const shortPagesUnasked = 20;
+const shortPage = 10;
 
 /** Rows that are read as the user scrolls, in either direction. Arrow keys choose one, and Enter opens it. */
 export class Grid {
@@ -97,14 +98,14 @@ export class Grid {
     if (this.#reading || (this.#halted && !asked)) return;
     this.#reading = true;
     this.#halted = false;
-    for (let pages = 0; !this.#halted && this.element.isConnected; pages++) {
+    for (let first = true, short = 0; !this.#halted && this.element.isConnected; first = false) {
       const { scrollTop, scrollHeight, clientHeight } = this.#scroller;
       const { next, previous } = this.#window;
-      const below = (asked && pages === 0) || scrollHeight - scrollTop - clientHeight < nearEnd ? next : undefined;
+      const below = (asked && first) || scrollHeight - scrollTop - clientHeight < nearEnd ? next : undefined;
       const place = previous && scrollTop < nearEnd && !below ? previous : below;
       if (!place) break;
-      if (pages === pagesUnasked && this.#window.rows.length < 200) this.#halt(button("Keep searching", () => this.#fill(true)));
-      else await this.#readPage(place, place === below);
+      if (short === shortPagesUnasked) this.#halt(button("Keep searching", () => this.#fill(true)));
+      else short = (await this.#readPage(place, place === below)) < shortPage ? short + 1 : 0;
     }
     this.#reading = false;
   }
@@ -118,6 +119,7 @@ export class Grid {
   /**
    * @param {import("./page_window.js").Place} place
    * @param {boolean} below
+   * @returns {Promise<number>} how many rows it had.
    */
   async #readPage(place, below) {
     this.element.ariaBusy = "true";
@@ -127,13 +129,14 @@ export class Grid {
     if (error || !page) {
       // The first page may be a write's, which only its own form should repeat.
       if (error) this.#halt(failure(error, place.token === "" && below ? undefined : () => this.#fill(true)));
-      return;
+      return 0;
     }
     const top = this.#scroller.scrollTop;
     const shift = below ? -this.#window.append(place, page) : (this.#window.prepend(place, page), page.rows.length);
     this.#draw(this.#table.learn(page));
     this.#scroller.scrollTop = top + shift * rowHeight;
     fill(this.#state, this.#window.rows.length === 0 && (this.#window.next ? loading() : this.#whenEmpty(this.#table.columns.length)));
+    return page.rows.length;
   }
 
   /** @param {Receipt | undefined} more */
