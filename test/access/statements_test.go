@@ -41,14 +41,15 @@ func (s *site) run(request *hengev1.ExecuteRequest) *hengev1.ExecuteResponse {
 	return response
 }
 
-func (s *site) fails(reason fault.Reason, message string, request *hengev1.ExecuteRequest) *fault.Error {
+// fails returns what the request cost nonetheless.
+func (s *site) fails(reason fault.Reason, message string, request *hengev1.ExecuteRequest) []*hengev1.Consumed {
 	s.t.Helper()
 	_, err := s.execute(s.root, request)
 	failure, explained := fault.FromStatus(err)
 	require.True(s.t, explained, "%.200s: %v", request.Statement, err)
 	require.Equal(s.t, reason, failure.Reason, "%.200s: %v", request.Statement, err)
 	require.Contains(s.t, failure.Message, message)
-	return failure
+	return failure.Consumed
 }
 
 // pages returns the number of rows in each that has any.
@@ -123,7 +124,7 @@ func TestPartiQLStatementsRunThroughGRPC(t *testing.T) {
 	for n := range 5 {
 		require.InDelta(t, 1, s.run(partiql("INSERT INTO items VALUE {'p': ?, 'n': 1, 'a': true}", client.Text(fmt.Sprint(n)))).Consumed[0].WriteUnits, 0)
 	}
-	require.NotEmpty(t, s.fails(fault.ConditionFailed, "Duplicate", partiql("INSERT INTO items VALUE {'p': '1'}")).Consumed)
+	require.NotEmpty(t, s.fails(fault.ConditionFailed, "Duplicate", partiql("INSERT INTO items VALUE {'p': '1'}")))
 	updated := s.run(partiql("UPDATE items SET n = n + ? WHERE p = '1' RETURNING MODIFIED NEW *", &hengev1.Value{Kind: &hengev1.Value_Int{Int: 2}}))
 	require.Equal(t, []string{"n"}, headings(updated))
 	require.Equal(t, "3", updated.Rows[0].Columns["n"].GetNumber())

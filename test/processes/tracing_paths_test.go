@@ -57,7 +57,7 @@ func tracedCluster(t *testing.T, sampler string, flags ...string) (*cluster, *co
 	c := newCluster(t)
 	c.env = append(env, "OTEL_TRACES_SAMPLER="+sampler, "OTEL_BSP_SCHEDULE_DELAY=20", "OTEL_BSP_MAX_QUEUE_SIZE=100000")
 	require.NoError(t, c.up(flags...).createTable(table))
-	c.henge(0, "table", "create", "items", "id:text", "--key", "id", "--open")
+	c.henge(0, "table", "create", "items", "id:text", "--key", "id", "--open", "--stream")
 	return c, spans
 }
 
@@ -103,6 +103,11 @@ func TestTraceForcesACommandsTraceAndLinksToIt(t *testing.T) {
 		c.dynamo("GetItem", `{"TableName": "items", "Key": {"id": {"S": "a"}}, "ConsistentRead": true}`)
 	},
 		"gateway.dynamodb.GetItem table=main.items read_units=1"+orderedRead)
+
+	tail := program.Start(t, nil, "tail", "items", "--oldest", "--trace", "--addr", c.host)
+	tail.AwaitOutput(secret, 1)
+	tail.Terminate()
+	require.Equal(t, spans.awaitTree(t, nil, "gateway.Tail\n\tleader.adopt range=*"), link.FindStringSubmatch(tail.Output())[1])
 	require.NotContains(t, spans.everything(), secret)
 }
 

@@ -181,7 +181,7 @@ func (l *leader) askAnchor(ctx context.Context, held *lock) {
 	ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
 	defer cancel()
 	ctx, span := l.Env.StartTrace(ctx, "lock.resolve")
-	span.Range(l.term.Under.Range.Id)
+	span.Range(l.term.Under.Id)
 	anchor := held.Attempt.Anchor
 	response, err := l.Leaders.Call(ctx, link.Quick, &clusterv1.Lead{Key: anchor, Kind: &clusterv1.Lead_Resolve{Resolve: held.Attempt}})
 	span.End(err)

@@ -197,6 +197,10 @@ func spanName(lead *clusterv1.Lead) string {
 		return "leader.resolve"
 	case lead.GetReshape() != nil:
 		return "leader.reshape"
+	case lead.GetAdopt() != nil:
+		return "leader.adopt"
+	case lead.GetExpire() != nil:
+		return "leader.expire"
 	case lead.GetFence() != nil:
 		return "leader.fence"
 	case lead.GetCheckpoint() != nil:
