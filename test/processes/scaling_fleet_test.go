@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -59,9 +60,9 @@ func (f *fleet) add(service string) *instance {
 	case "gateway":
 		i.host, i.port = program.ClaimHost(f.t), 7400
 	case "router":
-		i.args = []string{quickPlans}
+		i.args = []string{"--plan-interval", slowed(200 * time.Millisecond).String()}
 	case "repair":
-		i.args = []string{"--repair-interval", "2s"}
+		i.args = []string{"--repair-interval", max(2*time.Second, slowed(500*time.Millisecond)).String()}
 	case "storage":
 		i.args = []string{"--dir", filepath.Join(f.dir, i.name)}
 	}

@@ -32,6 +32,14 @@ type steadyLoad struct {
 	rounds [loadWorkers]atomic.Int64
 }
 
+// slowed stretches a time under the race detector.
+func slowed(usual time.Duration) time.Duration {
+	if program.Racing() {
+		return 10 * usual
+	}
+	return usual
+}
+
 func tablesOf(worker int) (ordered, tunable string) {
 	return fmt.Sprint("ordered", worker), fmt.Sprint("tunable", worker)
 }
@@ -56,7 +64,7 @@ func startLoad(t *testing.T, db *client.Client) *steadyLoad {
 	for worker := range loadWorkers {
 		l.working.Go(func() error {
 			// The pause leaves the cluster, and other tests, some of the machine.
-			for ; !l.stopping.Load(); time.Sleep(50 * time.Millisecond) {
+			for ; !l.stopping.Load(); time.Sleep(slowed(50 * time.Millisecond)) {
 				if err := l.round(worker, l.rounds[worker].Load()); err != nil {
 					return fmt.Errorf("%s: worker %d: %w", time.Now().Format(time.StampMilli), worker, err)
 				}
@@ -96,13 +104,13 @@ func (l *steadyLoad) round(worker int, n int64) error {
 	return nil
 }
 
-// await is program.Eventually, but ends at the load's first error.
+// await is like program.Eventually, but ends at the load's first error. It waits for longer, since a condition may take dozens of moves.
 func (l *steadyLoad) await(what string, condition func() bool) {
 	l.t.Helper()
-	program.Eventually(l.t, what, func() bool {
+	for deadline := time.Now().Add(5 * program.Patience); !condition(); time.Sleep(slowed(20 * time.Millisecond)) {
 		require.NoError(l.t, context.Cause(l.failed), "while waiting until %s", what)
-		return condition()
-	})
+		require.True(l.t, time.Now().Before(deadline), "gave up waiting until %s", what)
+	}
 }
 
 // goesOn returns once every worker has made a whole round since the call.

@@ -102,6 +102,7 @@ func TestEachServiceIsScaledAndRestartedUnderLoad(t *testing.T) {
 		step("scales down", func() {
 			if service.name == "storage" {
 				decommission := program.Start(t, nil, "node", "decommission", f.running["storage"][0].name, "--addr", f.running["gateway"][0].host)
+				l.await("the node has left", func() bool { return decommission.Said("has left the cluster") })
 				require.Zero(t, decommission.Wait())
 			}
 			f.removeOldest(service.name)
