@@ -7,6 +7,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/fault"
+	"github.com/hengedb/henge/pkg/schema"
 )
 
 // Selection says what to restore, and where. The zero Selection is every keyspace and table, under its own name.
@@ -44,7 +45,7 @@ func (b *Backup) Plan(ctx context.Context, cluster Cluster, s Selection) (*Resto
 	}
 	contents, err := b.Definitions(ctx)
 	if err == nil {
-		err = s.narrow(contents)
+		err = cmp.Or(s.narrow(contents), followTypes(contents))
 	}
 	if err != nil {
 		return nil, err
@@ -60,6 +61,22 @@ func (b *Backup) Plan(ctx context.Context, cluster Cluster, s Selection) (*Resto
 	}
 	r.Tables = slices.DeleteFunc(slices.Clone(b.Tables), func(table Table) bool { return !picked[table.ID] })
 	return r, nil
+}
+
+// followTypes finishes a change of a user type that had reached its keyspace, and not yet all of the tables.
+func followTypes(contents *clusterv1.Catalog) error {
+	for _, keyspace := range contents.Keyspaces {
+		types, err := schema.ParseUserTypes(keyspace.Types)
+		for _, table := range contents.Tables {
+			if err == nil && table.KeyspaceId == keyspace.Id {
+				_, err = types.AdoptIn(table)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s Selection) narrow(contents *clusterv1.Catalog) error {

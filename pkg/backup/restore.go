@@ -74,13 +74,15 @@ func (r *Restore) Finish(ctx context.Context, progress func(bytes int64)) error 
 		}
 		return nil
 	})
-	for _, table := range r.Contents.Tables {
+	for opened, table := range r.Contents.Tables {
 		if err != nil {
 			break
 		}
 		finish := &clusterv1.FinishRestore{Target: r.targets[table.Id], Stream: table.Definition.Stream, DeletionProtection: table.Definition.DeletionProtection}
 		if _, err = r.cluster.do(ctx, &step{Kind: &clusterv1.BackupStepRequest_Finish{Finish: finish}}); err == nil {
 			delete(r.targets, table.Id)
+		} else {
+			err = fmt.Errorf("open table %s.%s, after %d that are restored and stay: %w", table.Definition.Keyspace, table.Definition.Name, opened, err)
 		}
 	}
 	return r.undoAfter(ctx, err)

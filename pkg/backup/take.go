@@ -81,7 +81,11 @@ func (t *Taking) Finish(ctx context.Context, progress func(Amount)) error {
 	t.Tables = slices.Clone(t.Tables)
 	err := t.copyTables(ctx, progress)
 	_ = keeping.Stop(context.WithoutCancel(ctx)) // Loops do not fail.
+	// Someone may have deleted the folder meanwhile, and later files have then made it again.
 	if t.release(ctx); err == nil {
+		_, err = t.Definitions(ctx)
+	}
+	if err == nil {
 		t.Complete, t.Updated = true, time.Now().UTC()
 		err = t.putManifest(ctx, t.Manifest)
 	}

@@ -77,7 +77,8 @@ type anyGateway struct {
 }
 
 func (g anyGateway) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
-	if message, ok := request.(proto.Message); ok {
+	// A backup's step carries stored rows, and has a limit of its own.
+	if message, ok := request.(proto.Message); ok && method != clusterv1.BackupService_BackupStep_FullMethodName {
 		if failure := checkWhole(message); failure != nil {
 			return failure
 		}

@@ -123,6 +123,8 @@ const (
 const (
 	// Backups bounds those that run at once, since each keeps the files of its moment from being deleted.
 	Backups = 8
+	// BackupStepBytes takes the place of RequestBytes. It has room for the largest ordered row: ValueBytes, and its cells' own.
+	BackupStepBytes = 2 * ValueBytes
 	// BackupIdle is how long storage nodes keep the moment of one that has gone silent.
 	BackupIdle = time.Minute
 )

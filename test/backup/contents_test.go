@@ -1,13 +1,16 @@
 package backup_test
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/backup"
 	"github.com/hengedb/henge/pkg/client"
@@ -121,6 +124,43 @@ func TestARowLargerThanARequestAndATableOfSeveralParts(t *testing.T) {
 	for _, query := range []string{"SELECT m[0], m[5] FROM %s.wide", "SELECT m[2], m[3] FROM %s.wide", "SELECT * FROM %s.long"} {
 		require.True(t, fmt.Sprint(s.cql(fmt.Sprintf(query, "main"))) == fmt.Sprint(s.cql(fmt.Sprintf(query, "copy"))), query)
 	}
+}
+
+func TestAnOrderedRowThatIsStoredLargerThanARequest(t *testing.T) {
+	t.Parallel()
+	s, store := small(t), newStore(t)
+	table, row := &hengev1.Table{Name: "t", Columns: []*hengev1.Column{{Name: "k", Type: "text"}}, PartitionKey: []string{"k"}}, client.Columns{"k": client.Text("a")}
+	// As a varint, each of these has a thousand digits.
+	numbers := client.List(slices.Repeat([]*hengev1.Value{{Kind: &hengev1.Value_Decimal{Decimal: "1E+999"}}}, 900)...)
+	for _, name := range strings.Fields("a b c d e f") {
+		table.Columns, row[name] = append(table.Columns, &hengev1.Column{Name: name, Type: "frozen<list<varint>>"}), numbers
+	}
+	_, err := s.db.Schema().CreateTable(t.Context(), &hengev1.CreateTableRequest{Table: table})
+	require.NoError(t, err)
+	_, err = s.db.Put(t.Context(), &hengev1.PutRequest{Table: "t", Row: row})
+	require.NoError(t, err)
+	s.backUp(store)
+	s.restore(store, "", backup.Selection{Into: "copy"})
+	require.True(t, slices.Equal(s.cql("SELECT f FROM t"), s.cql("SELECT f FROM copy.t")))
+}
+
+func TestATableThatHadYetToFollowItsAlteredType(t *testing.T) {
+	t.Parallel()
+	s, store, _ := withOneRow(t)
+	behind := s.Catalog().Tables[0].Definition.Columns
+	s.cql("ALTER TYPE point ADD y int")
+	halfway := func(ctx context.Context, step *clusterv1.BackupStepRequest) (*clusterv1.BackupStepResponse, error) {
+		response, err := s.db.BackupStep(ctx, step)
+		if cut := response.GetCut(); cut != nil {
+			cut.Contents.Tables[0].Definition.Columns = behind
+		}
+		return response, err
+	}
+	taking, err := backup.Begin(t.Context(), halfway, store, &clusterv1.BeginBackup{}, "")
+	require.NoError(t, err)
+	require.NoError(t, taking.Finish(t.Context(), func(backup.Amount) {}))
+	s.restore(store, taking.Name, backup.Selection{Into: "copy"})
+	require.Equal(t, s.cql("SELECT * FROM t"), s.cql("SELECT * FROM copy.t"))
 }
 
 func TestRowsFromAClusterWhoseClocksWereAheadCanBeChanged(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -163,9 +164,9 @@ func TestACutIsGivenUpIfALeaderIsLostBeforeWritesResume(t *testing.T) {
 	source := openBank(t)
 	var lost atomic.Bool
 	source.Network.Intercept(func(m cluster.Message) {
-		if m.Request.GetLead().GetHold().GetStage() == clusterv1.Stage_STAGE_RESUME && m.To == "storage-1" && !lost.Swap(true) {
+		if m.Request.GetLead().GetHold().GetStage() == clusterv1.Stage_STAGE_RESUME && !lost.Swap(true) {
 			go func() {
-				cluster.Kill(source.Nodes[0])
+				cluster.Kill(source.Nodes[slices.IndexFunc(source.Nodes, func(node *cluster.Node) bool { return node.Name == m.To })])
 				m.Done(nil, cluster.ErrLost)
 			}()
 		} else {

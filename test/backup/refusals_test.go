@@ -126,3 +126,14 @@ func TestOnlySoManyBackupsRunAtOnce(t *testing.T) {
 	require.NoError(t, last.Finish(t.Context(), func(backup.Amount) {}))
 	s.backUp(store)
 }
+
+func TestABackupWhoseFolderIsDeletedMeanwhileFails(t *testing.T) {
+	t.Parallel()
+	s, store, older := withOneRow(t)
+	taking := s.begin(store)
+	require.NoError(t, store.Delete(t.Context(), taking.Name))
+	refused(t, taking.Finish(t.Context(), func(backup.Amount) {}), fault.Corrupt, "is missing")
+	names, err := backup.Names(t.Context(), store)
+	require.NoError(t, err)
+	require.Equal(t, []string{older}, names)
+}

@@ -115,6 +115,10 @@ func deleteBackup(flags *connection.Flags) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		// One that is unreadable can be deleted too.
+		if b, err := backup.Open(c.ctx, store, args[1]); err == nil && b.Running(time.Now()) {
+			return fmt.Errorf("backup %s is being written; stop that, or wait a minute if it was killed", b.Name)
+		}
 		return store.Delete(c.ctx, args[1])
 	})}
 }

@@ -10,13 +10,13 @@ import (
 	"iter"
 	"maps"
 	"math"
-	"os"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protodelim"
 
 	"github.com/hengedb/henge/cmd/henge/internal/cell"
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
+	"github.com/hengedb/henge/cmd/henge/internal/scratch"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 )
@@ -26,13 +26,11 @@ func writeCSV(ctx context.Context, file *lines, table *tabledef.Table, rows iter
 	// The header must name every attribute, and only the rows know them. A second scan could
 	// find new ones, so the rows of the first wait on disk.
 	if table.GetOpen() {
-		spool, err := os.CreateTemp("", "henge-export-")
+		spool, err := scratch.New()
 		if err != nil {
 			return err
 		}
 		defer spool.Close()
-		// The open file outlives its name, so nothing is left behind however the process ends.
-		os.Remove(spool.Name())
 		attributes, err := saveRows(spool, table, rows)
 		if err != nil {
 			return err

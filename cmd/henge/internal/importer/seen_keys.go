@@ -1,8 +1,12 @@
 package importer
 
 import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"hash"
 	"os"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -17,6 +21,9 @@ const (
 	seenKeyCost   = 64
 )
 
+// digestBytes is enough that no two keys ever share one.
+const digestBytes = 16
+
 // seenKeys remembers where each key first appeared. Those that do not fit in memory go to a scratch
 // store on disk. The zero value is ready.
 type seenKeys struct {
@@ -25,6 +32,8 @@ type seenKeys struct {
 
 	directory string
 	disk      *pebble.DB
+	// disguise keeps the keys themselves off the disk, which may be a gateway's.
+	disguise hash.Hash
 }
 
 // add records a key. If it was seen before, it returns where.
@@ -49,6 +58,9 @@ func (s *seenKeys) addOnDisk(key []byte, at rowfile.Position) (earlier rowfile.P
 			return earlier, false, err
 		}
 	}
+	s.disguise.Reset()
+	s.disguise.Write(key)
+	key = s.disguise.Sum(nil)[:digestBytes]
 	stored, closer, err := s.disk.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		position := binary.AppendVarint(binary.AppendVarint(nil, at.Line), at.Item)
@@ -67,6 +79,7 @@ func (s *seenKeys) openDisk() (err error) {
 	if s.directory, err = os.MkdirTemp("", "henge-import-keys-"); err != nil {
 		return err
 	}
+	s.disguise = hmac.New(sha256.New, []byte(rand.Text()))
 	options := &pebble.Options{DisableWAL: true, MemTableSize: 4 << 20, CacheSize: 16 << 20, Logger: quiet{pebble.DefaultLogger}}
 	// Nearly every lookup is for a key that is not there.
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+
+	"github.com/hengedb/henge/cmd/henge/internal/scratch"
 )
 
 const spoolChunk = 1 << 20
@@ -15,19 +16,17 @@ const spoolChunk = 1 << 20
 type spool struct {
 	ctx  context.Context
 	pipe io.Reader
-	file *os.File
+	file *scratch.File
 	size int64
 	// ended is why there is no more to copy: io.EOF, or a failure.
 	ended error
 }
 
 func newSpool(ctx context.Context, pipe io.Reader) (*spool, error) {
-	file, err := os.CreateTemp("", "henge-import-")
+	file, err := scratch.New()
 	if err != nil {
 		return nil, err
 	}
-	// The open file outlives its name, so nothing is left behind however the process ends.
-	os.Remove(file.Name())
 	return &spool{ctx: ctx, pipe: pipe, file: file}, nil
 }
 

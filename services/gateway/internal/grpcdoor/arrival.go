@@ -59,7 +59,7 @@ func (d *Door) next(ctx context.Context) (arrival, error) {
 	}
 	compressed, size := header[0] != 0, binary.BigEndian.Uint32(header[1:])
 	switch {
-	case size > limits.RequestBytes:
+	case size > callOf(ctx).mostBytes:
 		return arrival{}, errTooLarge
 	case compressed:
 		return d.decompress(ctx, stream, int(size))

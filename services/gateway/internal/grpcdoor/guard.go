@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/tap"
 
+	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/forced"
@@ -36,12 +37,17 @@ type call struct {
 	bill   core.Bill
 	// header is the prefix of the message being read: whether it is compressed, and its length.
 	header [5]byte
+	// mostBytes bounds a message, as it is sent.
+	mostBytes uint32
 }
 
 type callKey struct{}
 
-func makeAbortable(ctx context.Context, _ *tap.Info) (context.Context, error) {
-	c := &call{}
+func makeAbortable(ctx context.Context, info *tap.Info) (context.Context, error) {
+	c := &call{mostBytes: limits.RequestBytes}
+	if info.FullMethodName == clusterv1.BackupService_BackupStep_FullMethodName {
+		c.mostBytes = limits.BackupStepBytes
+	}
 	ctx, c.abort = context.WithCancel(ctx)
 	return context.WithValue(ctx, callKey{}, c), nil
 }

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/encoding/protodelim"
 
 	"github.com/hengedb/henge/cmd/henge/internal/rowjson"
+	"github.com/hengedb/henge/cmd/henge/internal/scratch"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
@@ -36,7 +37,7 @@ func applyChange(ctx context.Context, j *job, in changeRequest) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := scratchFile()
+	file, err := scratch.New()
 	if err != nil {
 		return nil, err
 	}

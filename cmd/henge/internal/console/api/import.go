@@ -10,6 +10,7 @@ import (
 	"github.com/hengedb/henge/cmd/henge/internal/importer"
 	"github.com/hengedb/henge/cmd/henge/internal/paced"
 	"github.com/hengedb/henge/cmd/henge/internal/rowfile"
+	"github.com/hengedb/henge/cmd/henge/internal/scratch"
 	"github.com/hengedb/henge/cmd/henge/internal/tabledef"
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
@@ -53,7 +54,7 @@ func importFile(ctx context.Context, j *job) (any, error) {
 	}
 
 	// A browser reads no answer until it has sent all, so the file waits on disk.
-	file, err := scratchFile()
+	file, err := scratch.New()
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
@@ -73,14 +72,4 @@ func (j *job) noteRow(where any, cause error) {
 // paced slows down to a table's capacity, and says so.
 func (c *Call) paced(note func(string)) *paced.Client {
 	return paced.New(c.DB, func(throttle error) { note(fmt.Sprint("going on at the pace that is allowed: ", throttle)) })
-}
-
-// scratchFile has no name, so nothing is left behind however the process ends.
-func scratchFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "henge-console-")
-	if err != nil {
-		return nil, fmt.Errorf("the console needs a temporary file; point the gateway's TMPDIR at a directory that it may write: %w", err)
-	}
-	os.Remove(file.Name())
-	return file, nil
 }
