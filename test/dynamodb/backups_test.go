@@ -185,9 +185,11 @@ func TestLongBackupsAndRestoresGoOnAfterTheirCalls(t *testing.T) {
 	stored, err := backup.Latest(t.Context(), store.Directory)
 	require.NoError(t, err)
 	require.NoError(t, os.Remove(filepath.Join(fmt.Sprint(store), stored.Name, stored.Tables[0].Parts[0])))
-	revision := d.cluster.Catalog().Revision()
-	d.invalid(try(d, d.RestoreTableFromBackup, restoring(arn)), "is damaged")
-	require.Equal(t, revision, d.cluster.Catalog().Revision())
+	// With the store shut, only a check before the table is made can find that.
+	defer store.shut()()
+	in = restoring(arn)
+	d.invalid(try(d, d.RestoreTableFromBackup, in), "is damaged")
+	is[*types.ResourceNotFoundException](d, try(d, d.DescribeTable, &dynamodb.DescribeTableInput{TableName: in.TargetTableName}))
 }
 
 func TestAGatewayWithoutAStoreSaysSo(t *testing.T) {
