@@ -56,7 +56,7 @@ func Start(config Config) (*Server, error) {
 	return StartContext(ctx, config)
 }
 
-// StartContext returns once etcd serves, for which a majority of its members must be up. The context bounds only that.
+// StartContext returns once etcd serves, for which a majority of its members must be up, and at first all. The context bounds only that.
 func StartContext(ctx context.Context, config Config) (_ *Server, err error) {
 	if err := config.Members.check(); err != nil {
 		return nil, err
@@ -75,14 +75,15 @@ func StartContext(ctx context.Context, config Config) (_ *Server, err error) {
 	return s, nil
 }
 
-func (s *Server) start(ctx context.Context, config Config) error {
-	settings, err := settingsFor(config)
-	if err != nil {
-		return err
-	}
-	if s.dir.empty() && config.Members.underWay(ctx) {
-		settings.ClusterState = embed.ClusterStateFlagExisting
-		if err := rejoin(ctx, config, settings.AdvertisePeerUrls[0].String()); err != nil {
+func (s *Server) start(ctx context.Context, config Config) (err error) {
+	settings := settingsFor(config)
+	if s.dir.empty() && !config.Members.lone() {
+		sign, err := showEmpty(config.ClientAddress)
+		if err != nil {
+			return err
+		}
+		defer sign.Close()
+		if settings.ClusterState, err = foundOrRejoin(ctx, config); err != nil {
 			return err
 		}
 	}
@@ -153,13 +154,14 @@ func (s *Server) Stop() {
 	})
 }
 
-func settingsFor(config Config) (*embed.Config, error) {
+func settingsFor(config Config) *embed.Config {
 	c := embed.NewConfig()
 	c.Dir = config.Dir
 	c.ListenClientUrls, c.ListenPeerUrls = nil, nil
 	c.AutoCompactionMode, c.AutoCompactionRetention = embed.CompactorModeRevision, "1000"
 	if !config.Members.lone() {
-		return c, config.Members.configure(c, config.ClientAddress)
+		config.Members.configure(c, config.ClientAddress)
+		return c
 	}
 
 	c.Name = "henge"
@@ -172,5 +174,5 @@ func settingsFor(config Config) (*embed.Config, error) {
 	c.TickMs, c.ElectionMs = 10, 100
 	// No follower needs old log entries, which are held in memory until a snapshot.
 	c.SnapshotCount, c.SnapshotCatchUpEntries = 1000, 100
-	return c, nil
+	return c
 }

@@ -1,9 +1,10 @@
-// Package names is a DNS server for tests, on loopback. It answers for any name with the addresses that it was last given.
+// Package names is a DNS server for tests, on loopback.
 package names
 
 import (
 	"context"
 	"net"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -11,20 +12,26 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Server runs until its test ends.
+// Serve returns the address of a server that runs until the test ends. A name exists if lookup has IPv4 addresses for it.
+func Serve(t *testing.T, lookup func(name string) []string) string {
+	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { socket.Close() })
+	go dns.ActivateAndServe(nil, socket, handler(lookup)) //nolint:errcheck // It returns once the socket is closed.
+	return socket.LocalAddr().String()
+}
+
+// Server answers for any name with the addresses that it was last given.
 type Server struct {
 	address string
 	hosts   atomic.Pointer[[]string]
 }
 
-// Start returns one that has these IPv4 addresses.
-func Start(t *testing.T, hosts ...string) *Server {
-	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
-	require.NoError(t, err)
-	t.Cleanup(func() { socket.Close() })
-	s := &Server{address: socket.LocalAddr().String()}
-	s.Set(hosts...)
-	go dns.ActivateAndServe(nil, socket, s) //nolint:errcheck // It returns once the socket is closed.
+// Start returns one that has none.
+func Start(t *testing.T) *Server {
+	s := &Server{}
+	s.Set()
+	s.address = Serve(t, func(string) []string { return *s.hosts.Load() })
 	return s
 }
 
@@ -38,14 +45,16 @@ func (s *Server) Resolver() *net.Resolver {
 	}}
 }
 
-// ServeDNS implements dns.Handler.
-func (s *Server) ServeDNS(w dns.ResponseWriter, query *dns.Msg) {
-	answer, hosts := new(dns.Msg).SetReply(query), *s.hosts.Load()
+type handler func(name string) []string
+
+func (lookup handler) ServeDNS(w dns.ResponseWriter, query *dns.Msg) {
+	answer, asked := new(dns.Msg).SetReply(query), query.Question[0]
+	hosts := lookup(strings.TrimSuffix(asked.Name, "."))
 	if answer.Authoritative = true; len(hosts) == 0 {
 		answer.Rcode = dns.RcodeNameError
 	}
 	for _, host := range hosts {
-		if asked := query.Question[0]; asked.Qtype == dns.TypeA {
+		if asked.Qtype == dns.TypeA {
 			answer.Answer = append(answer.Answer, &dns.A{Hdr: dns.RR_Header{Name: asked.Name, Rrtype: dns.TypeA, Class: dns.ClassINET}, A: net.ParseIP(host)})
 		}
 	}

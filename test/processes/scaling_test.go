@@ -3,6 +3,7 @@
 package processes
 
 import (
+	"flag"
 	"slices"
 	"testing"
 	"time"
@@ -17,6 +18,8 @@ import (
 
 const gatewaysName = "gateways.henge.test.:7400"
 
+var defaultBudgets = flag.Bool("scaling.defaults", false, "give the scaling test's client its default budgets, which need a machine that never stalls")
+
 // It is not parallel, since its load would hold up the other tests.
 func TestEachServiceIsScaledAndRestartedUnderLoad(t *testing.T) {
 	f := newFleet(t)
@@ -27,6 +30,9 @@ func TestEachServiceIsScaledAndRestartedUnderLoad(t *testing.T) {
 	if program.Racing() {
 		// Whole processes then stall for longer than the default budgets.
 		options = append(options, client.WithRetryBudget(program.Patience), client.WithOutageBudget(program.Patience))
+	} else if !*defaultBudgets {
+		// Other packages' tests share the machine, and can hold a process up for the whole of the default.
+		options = append(options, client.WithOutageBudget(5*time.Second))
 	}
 	db, err := client.Dial([]string{gatewaysName}, options...)
 	require.NoError(t, err)

@@ -3,6 +3,7 @@
 package processes
 
 import (
+	"crypto/tls"
 	"maps"
 	"net/http"
 	"regexp"
@@ -61,17 +62,36 @@ func tracedCluster(t *testing.T, sampler string, flags ...string) (*cluster, *co
 	return c, spans
 }
 
-// dynamo calls an operation, and asks for its trace.
-func (c *cluster) dynamo(operation, body string) {
-	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodPost, "http://"+c.host+":8000", strings.NewReader(body))
-	require.NoError(c.t, err)
-	_, trace := client.WithTrace(c.t.Context())
+// forceDynamo calls an operation, unsigned, and asks for its trace.
+func forceDynamo(t *testing.T, url string, secure *tls.Config, operation, body string) (traceID string, status int) {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
+	require.NoError(t, err)
+	_, trace := client.WithTrace(t.Context())
 	request.Header = http.Header{
 		"X-Amz-Target": {"DynamoDB_20120810." + operation}, "Traceparent": {"00-" + trace.ID() + "-" + callerSpan + "-01"}, "Tracestate": {"henge=root"},
 	}
-	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: program.Patience}).Do(request)
-	require.NoError(c.t, err)
-	require.NoError(c.t, response.Body.Close())
+	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: secure}, Timeout: program.Patience}).Do(request)
+	require.NoError(t, err)
+	require.NoError(t, response.Body.Close())
+	return trace.ID(), response.StatusCode
+}
+
+func (c *cluster) dynamo(operation, body string) {
+	forceDynamo(c.t, "http://"+c.host+":8000", nil, operation, body)
+}
+
+func TestAStrangerForcesNoTrace(t *testing.T) {
+	t.Parallel()
+	spans, env := newCollector(t, "grpc")
+	s := newSite(t)
+	s.run(0, "init --hosts "+s.host)
+	program.StartIn(t, s.dir, append(env, "OTEL_TRACES_SAMPLER=always_off", "OTEL_BSP_SCHEDULE_DELAY=20"), "up", "--host", s.host).AwaitOutput("Ctrl-C", 1)
+	id, status := forceDynamo(t, "https://"+s.host+":8000", s.showing("", ""), "ListTables", "{}")
+	require.Equal(t, http.StatusBadRequest, status)
+
+	// A gateway sends its spans in order.
+	spans.awaitTree(t, func() { s.run(0, "status --trace") }, "gateway.Status")
+	require.Empty(t, spans.trace(id))
 }
 
 func TestTraceForcesACommandsTraceAndLinksToIt(t *testing.T) {

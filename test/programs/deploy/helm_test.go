@@ -59,6 +59,7 @@ func TestChartHasAWorkloadAndABudgetForEachService(t *testing.T) {
 		}
 	}
 	require.Equal(t, objects["Service/henge-gateway"].Spec.Selector, objects["Service/henge-gateways"].Spec.Selector)
+	require.Equal(t, "3", objects["StatefulSet/henge-etcd"].Spec.VolumeClaimTemplates[0].Metadata.Annotations["etcd-replicas"], "which Kubernetes keeps from changing")
 }
 
 func TestChartRefusesValuesThatCannotWorkOrAreUnsafe(t *testing.T) {

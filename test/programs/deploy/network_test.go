@@ -4,7 +4,6 @@ package deploy
 
 import (
 	"fmt"
-	"net"
 	"net/netip"
 	"path/filepath"
 	"regexp"
@@ -13,7 +12,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/miekg/dns"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/test/program"
@@ -54,24 +52,6 @@ func (n *network) lookup(name string) []string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.names[name]
-}
-
-// serveDNS returns the address of a server that knows the network's names, and no others.
-func (n *network) serveDNS() string {
-	socket, err := net.ListenPacket("udp", n.join("dns")+":0")
-	require.NoError(n.t, err)
-	n.t.Cleanup(func() { socket.Close() })
-	server := dns.Server{PacketConn: socket, Handler: dns.HandlerFunc(func(w dns.ResponseWriter, query *dns.Msg) {
-		reply, question := new(dns.Msg).SetReply(query), query.Question[0]
-		for _, address := range n.lookup(strings.TrimSuffix(question.Name, ".")) {
-			if question.Qtype == dns.TypeA {
-				reply.Answer = append(reply.Answer, &dns.A{Hdr: dns.RR_Header{Name: question.Name, Rrtype: dns.TypeA, Class: dns.ClassINET}, A: net.ParseIP(address)})
-			}
-		}
-		_ = w.WriteMsg(reply) // The caller asks again.
-	})}
-	go func() { _ = server.ActivateAndServe() }()
-	return socket.LocalAddr().String()
 }
 
 // container is a process's place: its address, and the local paths of what it has mounted.

@@ -20,7 +20,7 @@ import (
 // object has the fields that matter here, of every kind.
 type object struct {
 	Kind     string
-	Metadata struct{ Name string }
+	Metadata metadata
 	Spec     struct {
 		Replicas, MinReplicas    int
 		ServiceName              string
@@ -28,12 +28,17 @@ type object struct {
 		Selector                 map[string]any
 		ScaleTargetRef           struct{ Kind, Name string }
 		Ports                    []struct{ TargetPort string }
-		VolumeClaimTemplates     []struct{ Metadata struct{ Name string } }
+		VolumeClaimTemplates     []struct{ Metadata metadata }
 		Template                 struct {
 			Metadata struct{ Labels map[string]any }
 			Spec     podSpec
 		}
 	}
+}
+
+type metadata struct {
+	Name        string
+	Annotations map[string]string
 }
 
 type podSpec struct {

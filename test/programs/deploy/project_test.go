@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/hengedb/henge/test/names"
 	"github.com/hengedb/henge/test/program"
 )
 
@@ -79,7 +80,7 @@ func (p *project) add(name string) {
 		c.start(program.Henge(p.t), service.Environment, service.Command)
 	case "haproxy":
 		const config = "/usr/local/etc/haproxy/haproxy.cfg"
-		p.rewrite(c, config, strings.NewReplacer("0.0.0.0", c.address, "parse-resolv-conf", "nameserver test "+p.network.serveDNS()).Replace)
+		p.rewrite(c, config, strings.NewReplacer("0.0.0.0", c.address, "parse-resolv-conf", "nameserver test "+names.Serve(p.t, p.network.lookup)).Replace)
 		c.start("haproxy", service.Environment, []string{"-db", "-dW", "-f", config})
 	case "prom/prometheus":
 		p.rewrite(c, "/etc/prometheus/prometheus.yml", func(text string) string { return p.resolveTargets(c.localize(text)) })

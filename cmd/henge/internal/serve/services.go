@@ -161,7 +161,7 @@ var etcdService = service{
 	port:    7420,
 	hasDir:  true,
 	flags: func(flags *pflag.FlagSet, i *instance) {
-		flags.StringVar(&i.members, "members", "", "all the members, this one included, as `host:port,...`; they talk on that port plus 2 (default this one alone)")
+		flags.StringVar(&i.members, "members", "", "all the members, this one included, as `host:port,...`; they talk on that port plus 2 and 3 (default this one alone)")
 		flags.StringVar(&i.advertise, "advertise", "", "this member's `host` in --members (default --host)")
 	},
 	start: func(ctx context.Context, i instance, w wiring) (running, error) {

@@ -91,5 +91,6 @@
 - {name: gossip-udp, containerPort: 7502, protocol: UDP}
 {{- else if eq .service "etcd" }}
 - {name: peers, containerPort: 7422}
+- {name: empty, containerPort: 7423}
 {{- end }}
 {{- end }}

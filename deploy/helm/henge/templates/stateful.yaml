@@ -38,6 +38,10 @@ spec:
   volumeClaimTemplates:
     - metadata:
         name: data
+        {{- if eq . "etcd" }}
+        # Kubernetes refuses a change here, and so an upgrade that would cost etcd its majority.
+        annotations: {etcd-replicas: {{ quote $own.replicas }}}
+        {{- end }}
       spec:
         accessModes: [ReadWriteOnce]
         {{- with $own.volume.storageClass }}

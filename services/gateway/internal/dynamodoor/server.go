@@ -137,17 +137,22 @@ func (c *call) serve(w http.ResponseWriter) error {
 	if !known || r.Method != http.MethodPost {
 		op = operation{c.unknown, func([]byte) (func(*call) error, error) { return nil, unknownOperation(r.Method, target) }}
 	}
-	ctx := observation.WithTraceparent(r.Context(), r.Header.Get("Traceparent"), r.Header.Get("Tracestate"))
-	err := op.Run(ctx, func(ctx context.Context) error {
-		if err := c.beginLogin(); err != nil {
-			return err
-		}
-		handle, err := c.receive(ctx, w, op)
-		if err != nil {
-			return err
+	began, ctx := time.Now(), r.Context()
+	var handle func(*call) error
+	refused := c.beginLogin()
+	if refused == nil {
+		handle, refused = c.receive(ctx, w, op)
+	}
+	// A stranger has no say in what is traced, and a signature is checked only once the body is in.
+	if c.ctx != nil {
+		ctx = observation.WithTraceparent(c.ctx, r.Header.Get("Traceparent"), r.Header.Get("Tracestate"))
+	}
+	err := op.RunSince(ctx, began, func(ctx context.Context) error {
+		if refused != nil {
+			return refused
 		}
 		var cancel context.CancelFunc
-		c.ctx, cancel = context.WithTimeout(c.ctx, limits.RequestTime)
+		c.ctx, cancel = context.WithTimeout(ctx, limits.RequestTime)
 		defer cancel()
 		c.out.ObjStart()
 		if err := handle(c); err != nil {

@@ -59,7 +59,11 @@ var serverSpan = []trace.SpanStartOption{trace.WithSpanKind(trace.SpanKindServer
 
 // Run traces and times a request.
 func (o *Operation) Run(ctx context.Context, handle func(context.Context) error) error {
-	began := time.Now()
+	return o.RunSince(ctx, time.Now(), handle)
+}
+
+// RunSince is Run for a request whose time began before its trace could.
+func (o *Operation) RunSince(ctx context.Context, began time.Time, handle func(context.Context) error) error {
 	ctx, span := o.env.StartTrace(ctx, o.spanName, serverSpan...)
 	err := handle(ctx)
 	took := time.Since(began)
