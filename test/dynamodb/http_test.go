@@ -67,7 +67,7 @@ func TestEveryResponseHasAChecksumAndAnIDOfItsOwn(t *testing.T) {
 
 func TestWhatHengeLacksIsRefusedByName(t *testing.T) {
 	b := shared(t).create("p:S")
-	b.refused(try(b, b.CreateBackup, &dynamodb.CreateBackupInput{TableName: b.name, BackupName: b.name}), "UnknownOperationException", "CreateBackup")
+	b.refused(try(b, b.RestoreTableToPointInTime, &dynamodb.RestoreTableToPointInTimeInput{SourceTableName: b.name, TargetTableName: newName()}), "UnknownOperationException", "RestoreTableToPointInTime")
 	b.invalid(b.alter(&dynamodb.UpdateTableInput{ReplicaUpdates: []types.ReplicationGroupUpdate{{Create: &types.CreateReplicationGroupMemberAction{RegionName: new(region)}}}}), "ReplicaUpdates")
 	got := b.send("Scan", strings.NewReader(`{"TableName": "`+*b.name+`", "FilterExpresion": "a = b"}`))
 	require.Equal(t, "Henge does not support the parameter FilterExpresion", got.message)

@@ -52,7 +52,7 @@ func TestARangeOutlivesALeaderThatAloneSawItsMoveEnd(t *testing.T) {
 		case m.Request.GetRaft() != nil:
 			m.Request = proto.CloneOf(m.Request)
 			for _, message := range m.Request.GetRaft().Messages {
-				if message.Commit = 0; raftpb.MessageType(message.Type) == raftpb.MsgPreVote {
+				if message.Commit = 0; raftpb.MessageType(message.Type) == raftpb.MsgPreVote && m.From != *leader.Load() {
 					return
 				}
 			}

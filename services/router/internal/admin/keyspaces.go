@@ -22,7 +22,11 @@ const defaultReplicationFactor, defaultRangeCount = 3, 16
 var keyspaceName = regexp.MustCompile(`^[A-Za-z0-9_]{1,48}$`)
 
 // CreateKeyspace places a new keyspace's ranges on the members that there are.
-func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeyspaceRequest) (response *hengev1.DescribeKeyspaceResponse, err error) {
+func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeyspaceRequest) (*hengev1.DescribeKeyspaceResponse, error) {
+	return a.createKeyspace(ctx, request, nil)
+}
+
+func (a *Admin) createKeyspace(ctx context.Context, request *hengev1.CreateKeyspaceRequest, quota *hengev1.Capacity) (response *hengev1.DescribeKeyspaceResponse, err error) {
 	if err := checkKeyspaceName(request.Name); err != nil {
 		return nil, err
 	}
@@ -46,6 +50,7 @@ func (a *Admin) CreateKeyspace(ctx context.Context, request *hengev1.CreateKeysp
 		}
 		keyspace := &clusterv1.Keyspace{Id: change.Revision, Name: request.Name, Replication: replication, Ranges: ranges, DefaultMode: request.DefaultMode, Options: request.Options}
 		change.PutKeyspace(keyspace)
+		putBudget(snapshot, change, keys.QuotaID(keyspace.Id), keyspace.Name, quota)
 		response = describe(snapshot, keyspace)
 		return nil
 	})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/capacity"
 	"github.com/hengedb/henge/pkg/catalog"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/keys"
@@ -20,16 +21,15 @@ import (
 func (a *Admin) RestoreKeyspace(ctx context.Context, request *clusterv1.RestoreKeyspace, check bool) error {
 	name := request.Create.GetName()
 	restored, err := schema.ParseUserTypes(request.Types)
-	if err = cmp.Or(err, checkKeyspaceName(name)); err != nil {
+	quota, invalid := capacity.Ceilings("quota", request.Quota)
+	if err = cmp.Or(err, invalid, checkKeyspaceName(name)); err != nil {
 		return err
 	}
 	snapshot := a.Latest(ctx)
 	if _, absent := snapshot.FindKeyspace(name); absent != nil && check {
 		_, err = replicationOf(request.Create, snapshot.Nodes)
 	} else if absent != nil {
-		if _, err = a.CreateKeyspace(ctx, request.Create); err == nil && request.Quota != nil {
-			err = a.SetQuota(ctx, &hengev1.SetQuotaRequest{Keyspace: name, Quota: request.Quota})
-		}
+		_, err = a.createKeyspace(ctx, request.Create, quota)
 	}
 	if err != nil || check || len(restored) == 0 {
 		return err
