@@ -250,4 +250,7 @@ func (m *marking) toANewNode() {
 		stored, _ := m.Nodes[3].Stored(m.t.Context(), "wide")
 		return len(stored) == 150 && m.Count("storage-4", "henge.storage.snapshots_installed") > 0
 	})
+	// A snapshot's first key gets into the manifest only with the next flush, which a restart makes.
+	m.Nodes[3].Stop()
+	require.NoError(m.t, m.Nodes[3].Start())
 }
