@@ -37,7 +37,7 @@ func (s *Service) Read(ctx context.Context, group *consensus.Group, read *cluste
 func (s *Service) ReadAt(ctx context.Context, shape *consensus.Shape, q quorum.Quorum, read *clusterv1.Read, now int64) (result *clusterv1.Page, expiry int64, err error) {
 	ctx, trace := s.env.StartSpan(ctx, "coordinator.read")
 	defer func() { trace.End(err) }()
-	trace.Range(shape.Range.Id)
+	trace.Range(shape.Id)
 	site, err := s.ring.Catalog.Current().Locate(read.Target, read.Span.GetStart())
 	if err != nil {
 		return nil, 0, err

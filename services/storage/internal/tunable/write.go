@@ -47,7 +47,7 @@ func (s *Service) shapeOf(group *consensus.Group, published *clusterv1.Range) *c
 // Spread is Write under a given descriptor. If that proves out of date, the error comes with a Redirect.
 func (s *Service) Spread(ctx context.Context, shape *consensus.Shape, q quorum.Quorum, write *clusterv1.Write, done link.Done) {
 	ctx, span := s.env.StartSpan(ctx, "coordinator.write")
-	span.Range(shape.Range.Id)
+	span.Range(shape.Id)
 	r := &replication{Service: s, ctx: ctx, shape: shape, quorum: q, write: write}
 	r.answer = func(response *clusterv1.Response, err error) {
 		span.End(err)
