@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/hengedb/henge/pkg/environment"
 	"github.com/hengedb/henge/pkg/fault"
 )
@@ -30,6 +32,8 @@ type Budget struct {
 	reads        chan struct{}
 	// renders has a slot for each processor, since more at once would finish no sooner.
 	renders chan struct{}
+	// helpers are shared by all batches.
+	helpers *semaphore.Weighted
 	queue   queue
 	epoch   time.Time
 	sockets sockets
@@ -38,6 +42,7 @@ type Budget struct {
 // NewBudget returns a budget of that many bytes.
 func NewBudget(env environment.Env, limit int64) *Budget {
 	b := &Budget{limit: limit, reads: make(chan struct{}, readSlots), renders: make(chan struct{}, runtime.GOMAXPROCS(0)), epoch: time.Now()}
+	b.helpers = semaphore.NewWeighted(readSlots)
 	b.sockets.most = mostConnections()
 	env.Gauge("henge.gateway.admitted_bytes", "Memory set aside for requests in progress.", b.used.Load)
 	env.Gauge("henge.gateway.connections", "Open connections, at all doors.", b.sockets.open.Load)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/go-faster/jx"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/hengedb/henge/pkg/dynamojson"
 	"github.com/hengedb/henge/pkg/fault"
@@ -18,11 +17,7 @@ import (
 	"github.com/hengedb/henge/services/gateway/internal/dynamodoor/shape"
 )
 
-const (
-	maxBatchGets, maxBatchBytes = 100, 16 << 20
-	// batchWidth is how many of a batch's gets are in flight at once.
-	batchWidth = 32
-)
+const maxBatchGets, maxBatchBytes = 100, 16 << 20
 
 var (
 	errDuplicates = refusal.Invalid("Provided list of item keys contains duplicates")
@@ -73,7 +68,7 @@ func (c *call) batchGetsOf(r *shape.BatchGetItem) (gets []*batchGet, err error) 
 				return nil, errDuplicates
 			}
 			g := c.getOf(name, key, projection, attributes)
-			g.Consistency, seen[identity], gets = levelOf(part.ConsistentRead), true, append(gets, &batchGet{get: g, table: table})
+			g.Consistency, seen[identity], gets = levelOf(part.ConsistentRead), true, append(gets, &batchGet{get: g, table: table, failure: errFull})
 		}
 		if len(gets) > maxBatchGets {
 			return nil, refusal.Invalid("Too many items requested for the BatchGetItem call")
@@ -144,7 +139,7 @@ func batchFailure(failures []error) error {
 	return failures[0]
 }
 
-// getAll makes each get as a request of its own, until the response is full.
+// getAll makes the gets until the response is full, or the gateway has no room for it.
 func (c *call) getAll(gets []*batchGet) {
 	size := 0
 	keep := func(g *batchGet, page *core.Page) error {
@@ -164,26 +159,11 @@ func (c *call) getAll(gets []*batchGet) {
 		g.found = encoded
 		return nil
 	}
-	read := func(g *batchGet, ticket *admission.Ticket) {
+	c.budget.Batch(len(gets), admission.BatchWidth, func(i int, ticket *admission.Ticket) bool {
+		g := gets[i]
 		g.failure = ticket.Read(c.ctx, func() error {
 			return c.core.Read(c.ctx, &c.bill, g.Read, func(page *core.Page) error { return keep(g, page) })
 		})
-	}
-	var reading errgroup.Group
-	reading.SetLimit(batchWidth)
-	for _, g := range gets {
-		reading.Go(func() error {
-			ticket, err := c.budget.AdmitPart(0)
-			if g.failure = err; err == nil {
-				defer ticket.Release()
-				read(g, &ticket)
-			}
-			return nil
-		})
-	}
-	_ = reading.Wait()
-	// The batch itself may have taken the last of the room, and must still get somewhere.
-	if len(gets) > 0 && errors.Is(gets[0].failure, admission.ErrOverloaded) {
-		read(gets[0], &c.ticket)
-	}
+		return !errors.Is(g.failure, errFull) && !errors.Is(g.failure, admission.ErrOverloaded)
+	})
 }

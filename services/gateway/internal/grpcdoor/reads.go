@@ -8,17 +8,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 	"github.com/hengedb/henge/services/gateway/internal/core"
 )
-
-// batchWidth is how many of a batch's gets are in flight at once.
-const batchWidth = 32
 
 // Get implements DataService.
 func (d *Door) Get(ctx context.Context, request *hengev1.GetRequest) (*hengev1.GetResponse, error) {
@@ -50,7 +45,7 @@ func (d *Door) Scan(request *hengev1.ScanRequest, stream hengev1.DataService_Sca
 		return t.err
 	}
 	for d.draining.Err() == nil {
-		err := d.readAlone(stream.Context(), read, nil, func(p page) error {
+		err := d.readAlone(stream.Context(), read, func(p page) error {
 			read.PageToken = p.next
 			return stream.Send(&hengev1.ScanResponse{Rows: p.rows, NextPageToken: p.next, Consumed: billOf(stream.Context()).Take()})
 		})
@@ -97,32 +92,28 @@ func (d *Door) getAll(ctx context.Context, reads []*core.Read) ([]*hengev1.GetRe
 	}
 	// The call keeps each row after the ticket of its own read is released.
 	var keeping sync.Mutex
-	var reading errgroup.Group
-	reading.SetLimit(billOf(ctx).Width(batchWidth))
-	for i, read := range reads {
-		results[i] = &hengev1.GetResult{Unprocessed: true}
-		if size.Load() >= limits.ResponseBytes {
-			continue
+	d.budget.Batch(len(reads), billOf(ctx).Width(admission.BatchWidth), func(i int, ticket *admission.Ticket) bool {
+		p, err := d.read(ctx, ticket, d.core, reads[i], fits)
+		if failures[i] = err; err == nil {
+			results[i] = &hengev1.GetResult{Row: p.only()}
+			keeping.Lock()
+			defer keeping.Unlock()
+			callOf(ctx).ticket.Grow(p.memory())
+		} else if !errors.Is(err, errFull) {
+			results[i] = &hengev1.GetResult{Error: fault.From(err).Proto()}
 		}
-		reading.Go(func() error {
-			failures[i] = d.readAlone(ctx, read, fits, func(p page) error {
-				results[i] = &hengev1.GetResult{Row: p.only()}
-				keeping.Lock()
-				defer keeping.Unlock()
-				callOf(ctx).ticket.Grow(p.memory())
-				return nil
-			})
-			if failures[i] != nil && !errors.Is(failures[i], errFull) {
-				results[i] = &hengev1.GetResult{Error: fault.From(failures[i]).Proto()}
-			}
-			return nil
-		})
+		return size.Load() < limits.ResponseBytes && !errors.Is(err, admission.ErrOverloaded)
+	})
+	for i, result := range results {
+		if result == nil {
+			results[i] = &hengev1.GetResult{Unprocessed: true}
+		}
 	}
-	return results, cmp.Or(reading.Wait(), allThrottled(failures))
+	return results, allThrottled(failures)
 }
 
-// readAlone makes one of a call's many reads as a request of its own, whose page lasts until use returns.
-func (d *Door) readAlone(ctx context.Context, read *core.Read, check, use func(page) error) error {
+// readAlone reads one of a scan's pages as a request of its own. The page lasts until use returns.
+func (d *Door) readAlone(ctx context.Context, read *core.Read, use func(page) error) error {
 	ticket, err := d.budget.AdmitPart(0)
 	if err != nil {
 		return err
@@ -130,7 +121,7 @@ func (d *Door) readAlone(ctx context.Context, read *core.Read, check, use func(p
 	defer ticket.Release()
 	ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
 	defer cancel()
-	p, err := d.read(ctx, &ticket, d.core, read, check)
+	p, err := d.read(ctx, &ticket, d.core, read, nil)
 	if err != nil {
 		return err
 	}
