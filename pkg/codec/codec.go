@@ -27,8 +27,29 @@ type generated interface {
 // Name is that of the standard codec, since the bytes are the same.
 func (Codec) Name() string { return proto.Name }
 
+// Watched is a generated message, of more than a kilobyte, whose Gone is closed once gRPC has done with its encoding:
+// that is sent, dropped or compressed. It may stay open if the connection ends.
+type Watched struct {
+	Message any
+	Gone    chan<- struct{}
+}
+
+type watchedPool struct {
+	mem.BufferPool
+	gone chan<- struct{}
+}
+
+func (p watchedPool) Put(buffer *[]byte) {
+	p.BufferPool.Put(buffer)
+	close(p.gone)
+}
+
 // Marshal encodes a message.
 func (Codec) Marshal(v any) (mem.BufferSlice, error) {
+	var returnTo mem.BufferPool = Buffers
+	if watched, ok := v.(Watched); ok {
+		v, returnTo = watched.Message, watchedPool{Buffers, watched.Gone}
+	}
 	message, ok := v.(generated)
 	if !ok {
 		return encoding.GetCodecV2(proto.Name).Marshal(v)
@@ -44,7 +65,7 @@ func (Codec) Marshal(v any) (mem.BufferSlice, error) {
 		Buffers.Put(encoded)
 		return nil, err
 	}
-	return mem.BufferSlice{mem.NewBuffer(encoded, Buffers)}, nil
+	return mem.BufferSlice{mem.NewBuffer(encoded, returnTo)}, nil
 }
 
 // Unmarshal decodes a message. Unlike the standard codec it does not bound nesting, so a server

@@ -10,8 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/encoding/gzip"
+	"google.golang.org/grpc/status"
 
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
@@ -69,6 +71,39 @@ func TestAnswersAreChargedByTheirValues(t *testing.T) {
 		})
 		hangUp()
 		r.eventually(func() bool { return tryGet() == nil })
+	}
+}
+
+func TestAnswersThatACallerDoesNotTakeAreChargedUntilItIsCutOff(t *testing.T) {
+	const budget = 8 << 20
+	r := start(t, cluster.Options{RequestBytes: budget})
+	r.put(quorum, with(key(0), "v", client.Blob(incompressible(500_000))))
+	admitted := func() int64 { return r.Gauge("gateway", "henge.gateway.admitted_bytes") }
+	get := &hengev1.GetRequest{Table: "t", Key: key(0)}
+
+	for _, options := range [][]grpc.CallOption{nil, {grpc.UseCompressor(gzip.Name)}} {
+		_, err := r.through(0).Get(t.Context(), get, options...)
+		require.NoError(t, err)
+		r.eventually(func() bool { return admitted() == 0 })
+
+		conn, err := grpc.NewClient(r.Addresses()[0], grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10))
+		require.NoError(t, err)
+		t.Cleanup(func() { _ = conn.Close() })
+		// As a stream, a call takes its answer only when it is told to.
+		var calls []grpc.ClientStream
+		r.eventually(func() bool {
+			call, err := conn.NewStream(t.Context(), &grpc.StreamDesc{}, hengev1.DataService_Get_FullMethodName, options...)
+			require.NoError(t, err)
+			require.NoError(t, call.SendMsg(get))
+			_, _ = call.Header() // It waits until the call has been answered or refused.
+			calls = append(calls, call)
+			_, err = r.Get(t.Context(), get)
+			failure, ok := fault.FromStatus(err)
+			return ok && failure.Reason == fault.Overloaded
+		})
+		require.Empty(t, r.get(quorum, key(1)), "a small answer")
+		r.eventually(func() bool { return admitted() == 0 })
+		require.Equal(t, codes.Unavailable, status.Code(calls[0].RecvMsg(&hengev1.GetResponse{})))
 	}
 }
 

@@ -44,6 +44,7 @@ func NewBudget(env environment.Env, limit int64) *Budget {
 	b := &Budget{limit: limit, reads: make(chan struct{}, readSlots), renders: make(chan struct{}, runtime.GOMAXPROCS(0)), epoch: time.Now()}
 	b.helpers = semaphore.NewWeighted(readSlots)
 	b.sockets.most = mostConnections()
+	b.sockets.refused = env.Counter("henge.gateway.connections_refused", "Connections closed for being past the limit.")
 	env.Gauge("henge.gateway.admitted_bytes", "Memory set aside for requests in progress.", b.used.Load)
 	env.Gauge("henge.gateway.connections", "Open connections, at all doors.", b.sockets.open.Load)
 	return b
@@ -58,6 +59,13 @@ func (b *Budget) Admit(bytes int) (Ticket, error) { return b.admit(bytes, true) 
 
 // AdmitPart is Admit for a further step or page of a call that was admitted. Only memory refuses it, or the work done so far would be lost.
 func (b *Budget) AdmitPart(bytes int) (Ticket, error) { return b.admit(bytes, false) }
+
+// Unsent returns a ticket for an answer that has been made, and waits for its caller.
+func (b *Budget) Unsent(bytes int) Ticket {
+	ticket := Ticket{budget: b, answered: true}
+	ticket.Grow(bytes)
+	return ticket
+}
 
 func (b *Budget) admit(bytes int, first bool) (Ticket, error) {
 	held, now := int64(bytes)+requestOverhead, time.Since(b.epoch)

@@ -1,10 +1,13 @@
 package admission
 
 import (
+	"context"
 	"net"
 	"slices"
 	"sync/atomic"
 	"syscall"
+
+	"go.opentelemetry.io/otel/metric"
 )
 
 const (
@@ -15,8 +18,9 @@ const (
 
 // sockets counts the connections of all doors.
 type sockets struct {
-	most int64
-	open atomic.Int64
+	most    int64
+	open    atomic.Int64
+	refused metric.Int64Counter
 }
 
 // mostConnections leaves a quarter of the process's files for its links and, under `henge up`, its storage nodes.
@@ -54,6 +58,7 @@ func (l listener) Accept() (net.Conn, error) {
 			conn.stall = l.budget.NewStall(func() { conn.Close() })
 			return conn, nil
 		}
+		all.refused.Add(context.Background(), 1)
 		conn.Close()
 	}
 }

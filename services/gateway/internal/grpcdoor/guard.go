@@ -78,13 +78,22 @@ func (c *call) within(patience time.Duration, transfer func() error) error {
 // guard returns the service with each method logged in, admitted, bounded in time, traced and measured, and
 // its errors given their codes. An interceptor would not do: it runs after a request is decoded.
 func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
-	service.Methods, service.Streams = slices.Clone(service.Methods), slices.Clone(service.Streams)
-	for i, method := range service.Methods {
-		service.Methods[i].Handler = d.guardUnary(method)
-	}
+	service.Streams = slices.Clone(service.Streams)
 	for i, method := range service.Streams {
 		service.Streams[i].Handler = d.guardStream(method)
 	}
+	// A unary handler has returned before its response is sent. On the wire, a stream of one message each way is the same.
+	for _, method := range service.Methods {
+		handle := d.guardUnary(method)
+		service.Streams = append(service.Streams, grpc.StreamDesc{StreamName: method.MethodName, Handler: func(server any, stream grpc.ServerStream) error {
+			response, err := handle(server, stream.Context(), nil, nil)
+			if err != nil {
+				return err
+			}
+			return d.answer(stream, response)
+		}})
+	}
+	service.Methods = nil
 	return &service
 }
 
