@@ -5,13 +5,10 @@ package processes
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"testing"
 	"time"
-
-	"github.com/stretchr/testify/require"
 
 	"github.com/hengedb/henge/test/names"
 	"github.com/hengedb/henge/test/program"
@@ -100,12 +97,7 @@ func (f *fleet) restartInTurn(service string) {
 }
 
 // metric sums an instance's series whose names match.
-func (f *fleet) metric(i *instance, name string) (total float64) {
+func (f *fleet) metric(i *instance, name string) float64 {
 	_, page := program.Get(i.http(), "/metrics")
-	for _, match := range regexp.MustCompile(`(?m)^`+name+`\{.*\} (.*)$`).FindAllStringSubmatch(page, -1) {
-		figure, err := strconv.ParseFloat(match[len(match)-1], 64)
-		require.NoError(f.t, err)
-		total += figure
-	}
-	return total
+	return program.Metrics(page).Sum(name)
 }

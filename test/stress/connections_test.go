@@ -98,9 +98,9 @@ func BenchmarkConnections(b *testing.B) {
 // awaitRelease returns once the gateway holds no more than it did before, and the server's own client.
 func (s *server) awaitRelease(b *testing.B, before map[string]float64) {
 	program.Eventually(b, "the gateway lets go of its callers", func() bool {
-		gauges := s.gauges(gateway)
-		return gauges["process_open_fds"] <= before["open files"]+slack["open files"] && gauges["go_goroutines"] <= before["goroutines"]+idleWorkers &&
-			gauges["henge_gateway_connections"] <= 1 && gauges["henge_gateway_admitted_bytes"] == 0
+		metrics := s.metrics(gateway)
+		return metrics.Sum("process_open_fds") <= before["open files"]+slack["open files"] && metrics.Sum("go_goroutines") <= before["goroutines"]+idleWorkers &&
+			metrics.Sum("henge_gateway_connections") <= 1 && metrics.Sum("henge_gateway_admitted_bytes") == 0
 	})
 }
 

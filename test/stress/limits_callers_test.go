@@ -21,7 +21,7 @@ func callerLimits(p *prober) []limit {
 	// The prober's own clients have at most these.
 	const own = 2
 	released := func() {
-		program.Eventually(p.b, "the callers have gone", func() bool { return p.gauges(gateway)["henge_gateway_connections"] <= own })
+		program.Eventually(p.b, "the callers have gone", func() bool { return p.metrics(gateway).Sum("henge_gateway_connections") <= own })
 	}
 	get := &hengev1.PipelineRequest{Calls: []*hengev1.Call{{Request: &hengev1.Call_Get{Get: &hengev1.GetRequest{Table: "ordered", Key: key(0, 0)}}}}}
 

@@ -95,8 +95,8 @@ func BenchmarkStalls(b *testing.B) {
 // awaitCutOff allows for connections that outlive their requests: gRPC's, and any whose answer the kernel has taken.
 func (s *server) awaitCutOff(b *testing.B, h habit, before map[string]float64) {
 	for began := time.Now(); ; time.Sleep(time.Second) {
-		gauges := s.gauges(gateway)
-		open, admitted := gauges["process_open_fds"]-before["open files"], gauges["henge_gateway_admitted_bytes"]
+		metrics := s.metrics(gateway)
+		open, admitted := metrics.Sum("process_open_fds")-before["open files"], metrics.Sum("henge_gateway_admitted_bytes")
 		if (h.reads() || open < 1.5*stalledCallers) && admitted < mib {
 			return
 		}

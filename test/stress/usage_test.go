@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/require"
 
@@ -47,27 +45,17 @@ func (s *server) page(name, path string) string {
 	return page
 }
 
-// gauges returns a process's gauges by name.
-func (s *server) gauges(name string) map[string]float64 {
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(strings.NewReader(s.page(name, "/metrics")))
-	require.NoError(s.b, err)
-	gauges := map[string]float64{}
-	for name, family := range families {
-		for _, series := range family.Metric {
-			gauges[name] += series.GetGauge().GetValue()
-		}
-	}
-	return gauges
+func (s *server) metrics(name string) program.Metrics {
+	return program.Metrics(s.page(name, "/metrics"))
 }
 
 // usage is what a process holds, by the name of each figure.
 func (s *server) usage(name string) map[string]float64 {
 	s.page(name, "/debug/pprof/heap?gc=1")
-	gauges := s.gauges(name)
+	metrics := s.metrics(name)
 	return map[string]float64{
-		"live MiB": gauges["go_memstats_heap_alloc_bytes"] / mib, "resident MiB": gauges["process_resident_memory_bytes"] / mib,
-		"goroutines": gauges["go_goroutines"], "open files": gauges["process_open_fds"], "disk MiB": sizeOf(filepath.Join(s.dataDir(), name)) / mib,
+		"live MiB": metrics.Sum("go_memstats_heap_alloc_bytes") / mib, "resident MiB": metrics.Sum("process_resident_memory_bytes") / mib,
+		"goroutines": metrics.Sum("go_goroutines"), "open files": metrics.Sum("process_open_fds"), "disk MiB": sizeOf(filepath.Join(s.dataDir(), name)) / mib,
 	}
 }
 

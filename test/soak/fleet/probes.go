@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/hengedb/henge/pkg/lifecycle"
 	"github.com/hengedb/henge/pkg/secrets"
+	"github.com/hengedb/henge/test/program"
 )
 
 // Patience bounds a wait for what should happen once no fault is in the way. It is no measure of speed.
@@ -78,17 +77,8 @@ func (f *Fleet) AwaitReady(ctx context.Context) error {
 	return nil
 }
 
-// Metrics is a process's page of them.
-type Metrics []byte
-
 // Metrics scrapes the running process.
-func (i *Instance) Metrics(ctx context.Context) (Metrics, error) { return i.page(ctx, "/metrics") }
-
-// Sum adds up a metric's series.
-func (m Metrics) Sum(name string) (total float64) {
-	for _, match := range regexp.MustCompile(`(?m)^`+name+`(?:\{.*\})? (.*)$`).FindAllSubmatch(m, -1) {
-		figure, _ := strconv.ParseFloat(string(match[1]), 64)
-		total += figure
-	}
-	return total
+func (i *Instance) Metrics(ctx context.Context) (program.Metrics, error) {
+	page, err := i.page(ctx, "/metrics")
+	return program.Metrics(page), err
 }
