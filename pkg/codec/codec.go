@@ -27,28 +27,36 @@ type generated interface {
 // Name is that of the standard codec, since the bytes are the same.
 func (Codec) Name() string { return proto.Name }
 
-// Watched is a generated message, of more than a kilobyte, whose Gone is closed once gRPC has done with its encoding:
-// that is sent, dropped or compressed. It may stay open if the connection ends.
-type Watched struct {
+// Counted is a message whose encoding, if it is over a kilobyte, is counted for as long as gRPC holds it.
+// That may never be undone if the connection ends.
+type Counted struct {
 	Message any
-	Gone    chan<- struct{}
+	Counter Counter
 }
 
-type watchedPool struct {
+// Counter adds up bytes, which are negative when they are let go.
+type Counter interface{ Add(bytes int) }
+
+type countingPool struct {
 	mem.BufferPool
-	gone chan<- struct{}
+	counter Counter
 }
 
-func (p watchedPool) Put(buffer *[]byte) {
+func (p countingPool) Get(size int) *[]byte {
+	p.counter.Add(size)
+	return p.BufferPool.Get(size)
+}
+
+func (p countingPool) Put(buffer *[]byte) {
+	p.counter.Add(-len(*buffer))
 	p.BufferPool.Put(buffer)
-	close(p.gone)
 }
 
 // Marshal encodes a message.
 func (Codec) Marshal(v any) (mem.BufferSlice, error) {
-	var returnTo mem.BufferPool = Buffers
-	if watched, ok := v.(Watched); ok {
-		v, returnTo = watched.Message, watchedPool{Buffers, watched.Gone}
+	counted, isCounted := v.(Counted)
+	if isCounted {
+		v = counted.Message
 	}
 	message, ok := v.(generated)
 	if !ok {
@@ -60,12 +68,16 @@ func (Codec) Marshal(v any) (mem.BufferSlice, error) {
 		_, err := message.MarshalToSizedBufferVT(encoded)
 		return mem.BufferSlice{encoded}, err
 	}
-	encoded := Buffers.Get(size)
+	var pool mem.BufferPool = Buffers
+	if isCounted {
+		pool = countingPool{Buffers, counted.Counter}
+	}
+	encoded := pool.Get(size)
 	if _, err := message.MarshalToSizedBufferVT(*encoded); err != nil {
-		Buffers.Put(encoded)
+		pool.Put(encoded)
 		return nil, err
 	}
-	return mem.BufferSlice{mem.NewBuffer(encoded, returnTo)}, nil
+	return mem.BufferSlice{mem.NewBuffer(encoded, pool)}, nil
 }
 
 // Unmarshal decodes a message. Unlike the standard codec it does not bound nesting, so a server

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,35 +76,49 @@ func TestAnswersAreChargedByTheirValues(t *testing.T) {
 }
 
 func TestAnswersThatACallerDoesNotTakeAreChargedUntilItIsCutOff(t *testing.T) {
-	const budget = 8 << 20
-	r := start(t, cluster.Options{RequestBytes: budget})
+	r := start(t, cluster.Options{RequestBytes: 8 << 20})
 	r.put(quorum, with(key(0), "v", client.Blob(incompressible(500_000))))
 	admitted := func() int64 { return r.Gauge("gateway", "henge.gateway.admitted_bytes") }
 	get := &hengev1.GetRequest{Table: "t", Key: key(0)}
 
-	for _, options := range [][]grpc.CallOption{nil, {grpc.UseCompressor(gzip.Name)}} {
-		_, err := r.through(0).Get(t.Context(), get, options...)
+	for _, ask := range []struct {
+		method  string
+		request any
+		options []grpc.CallOption
+	}{
+		{hengev1.DataService_Get_FullMethodName, get, nil},
+		{hengev1.DataService_Get_FullMethodName, get, []grpc.CallOption{grpc.UseCompressor(gzip.Name)}},
+		{hengev1.DataService_Scan_FullMethodName, &hengev1.ScanRequest{Table: "t"}, nil},
+	} {
+		var dials atomic.Int32
+		conn := r.through(0, grpc.WithStaticStreamWindowSize(64<<10), grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) {
+			dials.Add(1)
+			return new(net.Dialer).DialContext(ctx, "tcp", address)
+		})).conn
+		// As a stream, a call takes its answer only when it is told to.
+		call := func() (grpc.ClientStream, error) {
+			stream, err := conn.NewStream(t.Context(), &grpc.StreamDesc{}, ask.method, ask.options...)
+			if err == nil {
+				err = stream.SendMsg(ask.request)
+			}
+			if err == nil {
+				_, err = stream.Header() // It waits until the call has been answered or refused.
+			}
+			return stream, err
+		}
+		first, err := call()
 		require.NoError(t, err)
+		r.eventually(func() bool {
+			_, _ = call() // It may meet the end of the connection.
+			return dials.Load() > 1
+		})
+		require.Equal(t, codes.Unavailable, status.Code(first.RecvMsg(&hengev1.GetResponse{})))
+		require.NoError(t, conn.Close())
 		r.eventually(func() bool { return admitted() == 0 })
 
-		conn, err := grpc.NewClient(r.Addresses()[0], grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10))
+		_, err = r.Get(t.Context(), get, ask.options...)
 		require.NoError(t, err)
-		t.Cleanup(func() { _ = conn.Close() })
-		// As a stream, a call takes its answer only when it is told to.
-		var calls []grpc.ClientStream
-		r.eventually(func() bool {
-			call, err := conn.NewStream(t.Context(), &grpc.StreamDesc{}, hengev1.DataService_Get_FullMethodName, options...)
-			require.NoError(t, err)
-			require.NoError(t, call.SendMsg(get))
-			_, _ = call.Header() // It waits until the call has been answered or refused.
-			calls = append(calls, call)
-			_, err = r.Get(t.Context(), get)
-			failure, ok := fault.FromStatus(err)
-			return ok && failure.Reason == fault.Overloaded
-		})
-		require.Empty(t, r.get(quorum, key(1)), "a small answer")
 		r.eventually(func() bool { return admitted() == 0 })
-		require.Equal(t, codes.Unavailable, status.Code(calls[0].RecvMsg(&hengev1.GetResponse{})))
 	}
 }
 

@@ -27,7 +27,7 @@ const (
 	// A large request writes one row of largeRowBytes, and a large answer has largeRows of them.
 	largeRowBytes, largeRows = 350_000, 24
 	// cutOffTime is the longest that a door waits for a caller who has stopped.
-	cutOffTime = 70 * time.Second
+	cutOffTime = 80 * time.Second
 )
 
 // habit is how a bad caller's connection behaves. Once so many bytes have passed, one more does each drip, or none.
@@ -122,7 +122,9 @@ func (h habit) requests() map[string]func(ctx context.Context, address string) e
 			}
 			defer conn.Close()
 			if data := hengev1.NewDataServiceClient(conn); reads {
-				_, err = data.Scan(ctx, &hengev1.ScanRequest{Table: "large"})
+				_, _ = data.Scan(ctx, &hengev1.ScanRequest{Table: "large"})
+				_, _ = data.Scan(ctx, &hengev1.ScanRequest{Table: "large", SinglePage: true})
+				_, err = data.Query(ctx, &hengev1.QueryRequest{Table: "large", Key: partition(0)})
 			} else {
 				_, err = data.Put(ctx, &hengev1.PutRequest{Table: "large", Row: with(key(1, 0), "v", client.Blob(value))})
 			}

@@ -38,8 +38,9 @@ type csvColumn struct {
 var (
 	numberLookalike = regexp.MustCompile(`^[-+$€£]?[.,]?\d[\d,.' ]*([%$€£]|[ °][\pL°/]{1,4})?$`)
 	grouped         = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
-	decimalComma    = regexp.MustCompile(`^-?\d[\d.]*,(\d{1,2}|\d{4,})$`)
-	yearLastDate    = regexp.MustCompile(`^\d\d?[-./ ]\w+[-./ ]\d{2,4}\b`)
+	// decimalComma finds the lookalikes that only a writer of decimal commas would write.
+	decimalComma = regexp.MustCompile(`^\D*(\d[\d.]*,(\d{1,2}|\d{4,})|0,\d{3}|\d{1,3}\.\d{3}[.,]\d{3})[^\d.,]*$`)
+	yearLastDate = regexp.MustCompile(`^\d\d?[-./ ]\w+[-./ ]\d{2,4}\b`)
 )
 
 func (c *csvColumn) observe(at rowfile.Position, content rowfile.Cell) {

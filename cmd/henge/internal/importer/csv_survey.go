@@ -78,7 +78,7 @@ func (s *csvSource) checkPoints(table *tabledef.Table) error {
 	for _, column := range s.columns {
 		if t, _ := s.typeOf(table, column); t.Kind.Numeric() && column.firstGrouped.Line > 0 && !column.decimalPoint {
 			doubtful, comma := column.firstGrouped, s.columns[witness].firstDecimalComma
-			return fmt.Errorf("%s has %q in column %.80q, whose point may mark thousands, since %s has a decimal comma in %.40q; save the file without thousands separators, or with commas between its cells",
+			return fmt.Errorf("%s has %q in column %.80q, whose point may mark thousands, since %s has %.40q; save the file without thousands separators, or with commas between its cells",
 				doubtful.Position, doubtful.text, column.name, comma.Position, comma.text)
 		}
 	}

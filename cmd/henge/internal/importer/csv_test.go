@@ -70,10 +70,12 @@ func TestLateOddKeyMakesTheColumnText(t *testing.T) {
 }
 
 func TestAPointThatMayMarkThousandsIsRefused(t *testing.T) {
-	o := (&memory{}).load("id;km;days\n1;84;0,5\n2;1.737;27,32\n", importer.Options{})
-	require.ErrorContains(t, o.err, `line 3 has "1.737" in column "km", whose point may mark thousands, since line 2 has a decimal comma in "0,5"`)
-	require.Zero(t, o.Written)
-	for _, clear := range []string{"id;km;days\n1;1.737;27.32\n", "id;km;ids\n1;1.737;2,3\n2;0.5;4\n", "id,km,ids\n1,1.737,\"2,3\"\n"} {
+	for _, witness := range []string{"0,5", "12,50 €", "12,5%", "0,125", "1.234,567", "1.234.567"} {
+		o := (&memory{}).load("id;km;x\n1;84;"+witness+"\n2;1.737;\n", importer.Options{})
+		require.ErrorContains(t, o.err, `line 3 has "1.737" in column "km", whose point may mark thousands, since line 2 has "`+witness+`"`)
+		require.Zero(t, o.Written)
+	}
+	for _, clear := range []string{"id;km;days\n1;1.737;27.32\n", "id;km;host\n1;1.737;192.168.100.200\n", "id;km;fee\n1;1.737;$1,200\n", "id;km;ids\n1;1.737;2,3\n2;0.5;4\n", "id,km,ids\n1,1.737,\"2,3\"\n"} {
 		db := &memory{}
 		db.mustLoad(t, clear, importer.Options{})
 		require.Contains(t, db.lines(t)[0], `"km":1.737`)

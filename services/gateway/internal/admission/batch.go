@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 )
@@ -8,10 +9,10 @@ import (
 // BatchWidth is the most of a batch's reads that are in flight at once.
 const BatchWidth = 32
 
-// Batch makes the count reads of an admitted call, each with a ticket of its own, until one says to stop.
+// Batch makes the count reads of an admitted call, each with a ticket of its own, until one says to stop or ctx ends.
 // The call's goroutine makes them, with as many helpers as the gateway can spare. So a flood of batches
 // weighs on others as so many requests do, and not as all of their reads.
-func (b *Budget) Batch(count, width int, read func(index int, ticket *Ticket) (goOn bool)) {
+func (b *Budget) Batch(ctx context.Context, count, width int, read func(index int, ticket *Ticket) (goOn bool)) {
 	var taken atomic.Int64
 	var stopped atomic.Bool
 	readNext := func() bool {
@@ -21,7 +22,7 @@ func (b *Budget) Batch(count, width int, read func(index int, ticket *Ticket) (g
 		}
 		ticket := Ticket{budget: b}
 		defer ticket.Release()
-		if !read(index, &ticket) {
+		if !read(index, &ticket) || ctx.Err() != nil {
 			stopped.Store(true)
 		}
 		return !stopped.Load()

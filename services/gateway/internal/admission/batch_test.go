@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,7 +22,7 @@ func TestBatchesShareTheirHelpers(t *testing.T) {
 		answer := make(chan struct{})
 		for i := range batches {
 			running.Go(func() {
-				b.Batch(count, BatchWidth, func(index int, ticket *Ticket) bool {
+				b.Batch(t.Context(), count, BatchWidth, func(index int, ticket *Ticket) bool {
 					begun.Add(1)
 					ticket.Grow(1)
 					<-answer
@@ -46,11 +47,19 @@ func TestBatchesShareTheirHelpers(t *testing.T) {
 	})
 }
 
-func TestABatchStopsWhenToldTo(t *testing.T) {
+func TestABatchStopsWhenToldToOrItsCallEnds(t *testing.T) {
+	b := NewBudget(environment.Silent(), limit)
 	var made []int
-	NewBudget(environment.Silent(), limit).Batch(10, 1, func(index int, _ *Ticket) bool {
+	read := func(index int, _ *Ticket) bool {
 		made = append(made, index)
 		return index < 2
-	})
+	}
+	b.Batch(t.Context(), 10, 1, read)
 	require.Equal(t, []int{0, 1, 2}, made)
+
+	ended, end := context.WithCancel(t.Context())
+	end()
+	made = nil
+	b.Batch(ended, 10, 1, read)
+	require.Equal(t, []int{0}, made, "it fails with the cause")
 }

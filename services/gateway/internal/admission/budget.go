@@ -60,13 +60,6 @@ func (b *Budget) Admit(bytes int) (Ticket, error) { return b.admit(bytes, true) 
 // AdmitPart is Admit for a further step or page of a call that was admitted. Only memory refuses it, or the work done so far would be lost.
 func (b *Budget) AdmitPart(bytes int) (Ticket, error) { return b.admit(bytes, false) }
 
-// Unsent returns a ticket for an answer that has been made, and waits for its caller.
-func (b *Budget) Unsent(bytes int) Ticket {
-	ticket := Ticket{budget: b, answered: true}
-	ticket.Grow(bytes)
-	return ticket
-}
-
 func (b *Budget) admit(bytes int, first bool) (Ticket, error) {
 	held, now := int64(bytes)+requestOverhead, time.Since(b.epoch)
 	others := b.used.Add(held) - held

@@ -38,6 +38,20 @@ func TestLargeRequestsAndAnswersLeaveRoomForSmallOnes(t *testing.T) {
 	require.Zero(t, b.used.Load()|b.unsent.Load()|b.queue.length.Load())
 }
 
+func TestRequestsThatWaitForTheirOwnCallerTakeNoRoomInTheQueue(t *testing.T) {
+	b := NewBudget(environment.Silent(), limit)
+	b.queue.room.Store(1)
+	waiting := admit(t, b, 0)
+	require.NoError(t, waiting.Aside(func() error {
+		other, err := b.Admit(0)
+		other.Release()
+		return err
+	}))
+	require.EqualValues(t, 1, b.queue.length.Load())
+	waiting.Release()
+	require.Zero(t, b.queue.length.Load())
+}
+
 // connect returns both ends. The door's arrives once it is accepted.
 func connect(t *testing.T, socket net.Listener) (caller net.Conn, door <-chan net.Conn) {
 	caller, err := net.Dial("tcp", socket.Addr().String())

@@ -54,6 +54,9 @@ func (q *queue) enter(now time.Duration) bool {
 // join is enter for more of the work of a request that has entered.
 func (q *queue) join() { q.length.Add(1) }
 
+// stepOut is for a request that will join again.
+func (q *queue) stepOut() { q.length.Add(-1) }
+
 func (q *queue) refuse() { q.refused.Store(true) }
 
 func (q *queue) leave(entered, now time.Duration) {

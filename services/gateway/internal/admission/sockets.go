@@ -55,7 +55,7 @@ func (l listener) Accept() (net.Conn, error) {
 		all.open.Add(1)
 		conn := &Conn{TCPConn: socket, all: all}
 		if all.open.Load() <= all.most {
-			conn.stall = l.budget.NewStall(func() { conn.Close() })
+			conn.stall = l.budget.newStall(func() { conn.Close() })
 			return conn, nil
 		}
 		all.refused.Add(context.Background(), 1)
@@ -67,14 +67,14 @@ func (l listener) Accept() (net.Conn, error) {
 type Conn struct {
 	*net.TCPConn
 	all    *sockets
-	stall  *Stall
+	stall  *stall
 	closed atomic.Bool
 }
 
 func (c *Conn) Write(data []byte) (written int, _ error) {
-	defer c.stall.End()
+	defer c.stall.end()
 	for part := range slices.Chunk(data, sendBytes) {
-		c.stall.Begin()
+		c.stall.begin()
 		count, err := c.TCPConn.Write(part)
 		if written += count; err != nil {
 			return written, err

@@ -9,15 +9,15 @@ import (
 // that wait for their callers fill a quarter of the budget.
 const stallTime = 2 * time.Second
 
-// Stall watches the sends to one caller, which are made one at a time.
-type Stall struct {
+// stall watches the sends to one caller, which are made one at a time.
+type stall struct {
 	timer   *time.Timer
 	sending atomic.Bool
 }
 
-// NewStall returns one that calls cutOff if its caller holds up a send while others need the room.
-func (b *Budget) NewStall(cutOff func()) *Stall {
-	s := &Stall{}
+// newStall returns one that calls cutOff if its caller holds up a send while others need the room.
+func (b *Budget) newStall(cutOff func()) *stall {
+	s := &stall{}
 	s.timer = time.AfterFunc(time.Hour, func() {
 		switch {
 		case !s.sending.Load():
@@ -31,14 +31,13 @@ func (b *Budget) NewStall(cutOff func()) *Stall {
 	return s
 }
 
-// Begin comes before a send.
-func (s *Stall) Begin() {
+// begin comes before a send, and again whenever that has made progress.
+func (s *stall) begin() {
 	s.sending.Store(true)
 	s.timer.Reset(stallTime)
 }
 
-// End comes after it.
-func (s *Stall) End() {
+func (s *stall) end() {
 	s.sending.Store(false)
 	s.timer.Stop()
 }

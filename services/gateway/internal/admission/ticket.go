@@ -89,6 +89,19 @@ func (t *Ticket) Gather(bytes int) error {
 	return nil
 }
 
+// Aside runs a wait that the request's own caller has brought about, and that so says nothing of the load.
+func (t *Ticket) Aside(wait func() error) error {
+	if t.queued {
+		waiting := time.Now()
+		t.budget.queue.stepOut()
+		defer func() {
+			t.budget.queue.join()
+			t.began += time.Since(waiting)
+		}()
+	}
+	return wait()
+}
+
 // Idle says that from now on the caller sets the request's pace, so that its time says nothing of the load.
 func (t *Ticket) Idle() {
 	if t.queued {

@@ -96,23 +96,29 @@ func (x *exchange) awaitRead(ctx context.Context) error {
 	select {
 	case x.reads <- struct{}{}:
 	default:
-		var impatient <-chan time.Time
-		defer x.awaitingRead.Add(-1)
-		if waiting := x.awaitingRead.Add(1); waiting > maxAwaitingRead {
-			return admission.ErrOverloaded
-		} else if waiting > patientReads {
-			impatient = time.After(time.Second)
-		}
-		select {
-		case x.reads <- struct{}{}:
-		case <-impatient:
-			return admission.ErrOverloaded
-		case <-ctx.Done():
-			return admission.ErrOverloaded
+		if err := x.reply.ticket.Aside(func() error { return x.awaitFreeSlot(ctx) }); err != nil {
+			return err
 		}
 	}
 	x.reply.isRead = true
 	return nil
+}
+
+func (x *exchange) awaitFreeSlot(ctx context.Context) error {
+	var impatient <-chan time.Time
+	defer x.awaitingRead.Add(-1)
+	if waiting := x.awaitingRead.Add(1); waiting > maxAwaitingRead {
+		return admission.ErrOverloaded
+	} else if waiting > patientReads {
+		impatient = time.After(time.Second)
+	}
+	select {
+	case x.reads <- struct{}{}:
+		return nil
+	case <-impatient:
+	case <-ctx.Done():
+	}
+	return admission.ErrOverloaded
 }
 
 func (x *exchange) traceResult(result *statement.Result) {

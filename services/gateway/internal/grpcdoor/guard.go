@@ -78,22 +78,13 @@ func (c *call) within(patience time.Duration, transfer func() error) error {
 // guard returns the service with each method logged in, admitted, bounded in time, traced and measured, and
 // its errors given their codes. An interceptor would not do: it runs after a request is decoded.
 func (d *Door) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
-	service.Streams = slices.Clone(service.Streams)
+	service.Methods, service.Streams = slices.Clone(service.Methods), slices.Clone(service.Streams)
+	for i, method := range service.Methods {
+		service.Methods[i].Handler = d.guardUnary(method)
+	}
 	for i, method := range service.Streams {
 		service.Streams[i].Handler = d.guardStream(method)
 	}
-	// A unary handler has returned before its response is sent. On the wire, a stream of one message each way is the same.
-	for _, method := range service.Methods {
-		handle := d.guardUnary(method)
-		service.Streams = append(service.Streams, grpc.StreamDesc{StreamName: method.MethodName, Handler: func(server any, stream grpc.ServerStream) error {
-			response, err := handle(server, stream.Context(), nil, nil)
-			if err != nil {
-				return err
-			}
-			return d.answer(stream, response)
-		}})
-	}
-	service.Methods = nil
 	return &service
 }
 
@@ -109,7 +100,7 @@ func (d *Door) guardUnary(method grpc.MethodDesc) grpc.MethodHandler {
 			response, err = method.Handler(server, ctx, func(request any) error { return d.receive(ctx, request) }, nil)
 			return err
 		})
-		return response, err
+		return counted(ctx, response), err
 	}
 }
 
@@ -121,7 +112,7 @@ func (d *Door) guardStream(method grpc.StreamDesc) grpc.StreamHandler {
 			if d.streams.Add(1) > maxStreams {
 				return admission.ErrOverloaded
 			}
-			return method.Handler(server, &guardedStream{stream, d, ctx, d.budget.NewStall(callOf(ctx).abort)})
+			return method.Handler(server, &guardedStream{stream, d, ctx})
 		}
 		switch method.StreamName {
 		case "Pipeline": // Its calls are observed one by one.
@@ -139,6 +130,7 @@ func (d *Door) run(ctx context.Context, operation *operation, handle func(contex
 	d.running.Add(1)
 	defer d.running.Add(-1)
 	defer callOf(ctx).ticket.Release()
+	answerUncompressed(ctx)
 	// Nothing of a request is read, and no trace of its own begun, for a caller who has not logged in.
 	ctx, err := d.login(ctx)
 	if err != nil {
@@ -179,9 +171,8 @@ func (d *Door) receive(ctx context.Context, request any) error {
 
 type guardedStream struct {
 	grpc.ServerStream
-	door  *Door
-	ctx   context.Context
-	stall *admission.Stall
+	door *Door
+	ctx  context.Context
 }
 
 func (s *guardedStream) Context() context.Context { return s.ctx }
@@ -193,7 +184,5 @@ func (s *guardedStream) RecvMsg(request any) error {
 }
 
 func (s *guardedStream) SendMsg(message any) error {
-	s.stall.Begin()
-	defer s.stall.End()
-	return callOf(s.ctx).within(stallPatience, func() error { return s.ServerStream.SendMsg(message) })
+	return callOf(s.ctx).within(stallPatience, func() error { return s.ServerStream.SendMsg(counted(s.ctx, message)) })
 }

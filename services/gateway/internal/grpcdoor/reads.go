@@ -83,22 +83,21 @@ var errFull = errors.New("the response is full")
 func (d *Door) getAll(ctx context.Context, reads []*core.Read) ([]*hengev1.GetResult, error) {
 	results, failures := make([]*hengev1.GetResult, len(reads)), make([]error, len(reads))
 	var size atomic.Int64
-	fits := func(p page) error {
+	var keeping sync.Mutex
+	keep := func(p page) error {
 		// The first row always fits, so that asking again makes progress.
 		if total := size.Add(int64(p.size)); total > limits.ResponseBytes && total != int64(p.size) {
 			return errFull
 		}
-		return nil
+		// The call keeps each row after the ticket of its own read is released.
+		keeping.Lock()
+		defer keeping.Unlock()
+		return callOf(ctx).ticket.Gather(p.memory())
 	}
-	// The call keeps each row after the ticket of its own read is released.
-	var keeping sync.Mutex
-	d.budget.Batch(len(reads), billOf(ctx).Width(admission.BatchWidth), func(i int, ticket *admission.Ticket) bool {
-		p, err := d.read(ctx, ticket, d.core, reads[i], fits)
+	d.budget.Batch(ctx, len(reads), billOf(ctx).Width(admission.BatchWidth), func(i int, ticket *admission.Ticket) bool {
+		p, err := d.read(ctx, ticket, d.core, reads[i], keep)
 		if failures[i] = err; err == nil {
 			results[i] = &hengev1.GetResult{Row: p.only()}
-			keeping.Lock()
-			defer keeping.Unlock()
-			callOf(ctx).ticket.Grow(p.memory())
 		} else if !errors.Is(err, errFull) {
 			results[i] = &hengev1.GetResult{Error: fault.From(err).Proto()}
 		}

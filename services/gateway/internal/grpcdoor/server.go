@@ -111,7 +111,7 @@ func Serve(env environment.Env, socket net.Listener, config Config, c *core.Core
 	}
 	grpc_health_v1.RegisterHealthServer(loggedIn{d.server, d}, d.health)
 	reflection.Register(loggedIn{d.server, d})
-	go func() { _ = d.server.Serve(closable{socket}) }()
+	go func() { _ = d.server.Serve(outlets{socket, budget}) }()
 	return d
 }
 

@@ -1,0 +1,54 @@
+package admission
+
+import "sync"
+
+// Backlog counts in the budget what a library has queued for one connection. It is safe for concurrent use.
+type Backlog struct {
+	mu     sync.Mutex
+	ticket Ticket
+	stall  *stall
+	// sent is since the stall's time last began.
+	sent   int
+	closed bool
+}
+
+// NewBacklog returns one that calls cutOff if it is large, and its caller holds it up while others need the room.
+func (b *Budget) NewBacklog(cutOff func()) *Backlog {
+	return &Backlog{ticket: Ticket{budget: b, answered: true}, stall: b.newStall(cutOff)}
+}
+
+// Add counts bytes that are queued, or if they are negative, that no longer are.
+func (l *Backlog) Add(bytes int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return
+	}
+	wasLarge := l.ticket.held >= large
+	l.ticket.Grow(bytes)
+	if isLarge := l.ticket.held >= large; isLarge && !wasLarge {
+		l.sent = 0
+		l.stall.begin()
+	} else if wasLarge && !isLarge {
+		l.stall.end()
+	}
+}
+
+// Sent notes the caller's progress.
+func (l *Backlog) Sent(bytes int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.sent += bytes; l.sent >= sendBytes && l.ticket.held >= large {
+		l.sent = 0
+		l.stall.begin()
+	}
+}
+
+// Close returns all that is counted, since a library need not say what it drops with a connection.
+func (l *Backlog) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	l.ticket.Release()
+	l.stall.end()
+}
