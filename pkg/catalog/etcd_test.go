@@ -64,6 +64,12 @@ func TestAChangeTooLargeForEtcdIsRefusedForCertain(t *testing.T) {
 	snapshot, err := s.Sync(t.Context())
 	require.NoError(t, err)
 	require.Empty(t, snapshot.Nodes)
+
+	_, err = s.Update(t.Context(), func(_ *Snapshot, change *Change) error {
+		change.PutNode(&clusterv1.Node{Id: 1, Name: strings.Repeat("n", 1530<<10)})
+		return nil
+	})
+	require.NoError(t, err, "just under the limit")
 }
 
 func TestAChangeDoesNotWaitForAnEtcdThatHasGone(t *testing.T) {

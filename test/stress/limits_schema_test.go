@@ -97,9 +97,5 @@ func schemaLimits(p *prober) []limit {
 		exactly("a keyspace's ranges", 4096, math.MaxUint32, func(n int) error {
 			return keyspace(&hengev1.CreateKeyspaceRequest{Name: "wide", RangeCount: uint32(n)})
 		}),
-		// There are only three nodes.
-		{"a keyspace's replicas", 3, []int{33, math.MaxUint32}, func(n int) error {
-			return keyspace(&hengev1.CreateKeyspaceRequest{Name: "safe", ReplicationFactor: uint32(n)})
-		}, tooMuch},
 	}
 }

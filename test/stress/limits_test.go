@@ -58,8 +58,8 @@ func BenchmarkLimits(b *testing.B) {
 		name   string
 		limits func(*prober) []limit
 	}{
-		{"rows", rowLimits}, {"transactions", transactionLimits}, {"schema", schemaLimits}, {"access", accessLimits},
-		{"cql", cqlLimits}, {"dynamodb", dynamoDBLimits}, {"callers", callerLimits},
+		{"rows", rowLimits}, {"transactions", transactionLimits}, {"schema", schemaLimits}, {"replicas", replicaLimits},
+		{"access", accessLimits}, {"cql", cqlLimits}, {"dynamodb", dynamoDBLimits}, {"callers", callerLimits},
 	} {
 		b.Run(group.name, func(b *testing.B) {
 			p := newProber(b)

@@ -3,6 +3,8 @@
 package stress
 
 import (
+	"time"
+
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/client"
 )
@@ -74,6 +76,14 @@ func transactionLimits(p *prober) []limit {
 				return errorOf(tx.Get(&hengev1.GetRequest{Table: "ordered", Key: key(2*large, c)}))
 			})
 		}),
+		{"seconds that one is open", 58, []int{62}, func(n int) error {
+			return interact(n, func(tx *client.Transaction, c int) error {
+				if time.Sleep(time.Second); c == n-1 {
+					return tx.Put(&hengev1.PutRequest{Table: "ordered", Row: key(0, 0)})
+				}
+				return errorOf(tx.Get(&hengev1.GetRequest{Table: "ordered", Key: key(0, c)}))
+			})
+		}, "abandoned"},
 		exactly("rows of a partition that it deletes", 10_000, 30_000, func(n int) error { return deleteAll(n, 0) }),
 		about("the bytes of those rows", 8*mib, 40*mib, func(n int) error { return deleteAll(n/(64<<10), 64<<10) }),
 	}
