@@ -68,7 +68,7 @@ func (Codec) Marshal(v any) (mem.BufferSlice, error) {
 		_, err := message.MarshalToSizedBufferVT(encoded)
 		return mem.BufferSlice{encoded}, err
 	}
-	var pool mem.BufferPool = Buffers
+	pool := Buffers
 	if isCounted {
 		pool = countingPool{Buffers, counted.Counter}
 	}
