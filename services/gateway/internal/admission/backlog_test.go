@@ -19,6 +19,7 @@ func TestOnlyALargeBacklogThatStandsStillIsCutOff(t *testing.T) {
 		small.Add(large - 1)
 		full.Add(limit / 2)
 		time.Sleep(10 * stallTime)
+		synctest.Wait()
 		require.Zero(t, cuts.Load(), "there is room")
 
 		full.Add(limit / 2)

@@ -57,6 +57,9 @@ func (b *Budget) largeLimit() int64 { return b.limit / 4 * 3 }
 // So one that is larger than the whole budget still runs, alone.
 func (b *Budget) Admit(bytes int) (Ticket, error) { return b.admit(bytes, true) }
 
+// Refuses reports that Admit would refuse a request of any size. The caller then refuses some without asking further.
+func (b *Budget) Refuses() bool { return b.queue.refuses(time.Since(b.epoch)) }
+
 // AdmitPart is Admit for a further step or page of a call that was admitted. Only memory refuses it, or the work done so far would be lost.
 func (b *Budget) AdmitPart(bytes int) (Ticket, error) { return b.admit(bytes, false) }
 

@@ -41,14 +41,23 @@ type queue struct {
 	strainedWindows, easyWindows, overloadedWindows int
 }
 
-// enter reports whether there is room. A bound that was last worked out long ago says nothing of now.
+// enter reports whether there is room, and takes it.
 func (q *queue) enter(now time.Duration) bool {
-	if room := q.room.Load(); room > 0 && q.length.Load() >= room && now-time.Duration(q.windowStart.Load()) < calmWindows*window {
-		q.refuse()
+	if q.refuses(now) {
 		return false
 	}
 	q.join()
 	return true
+}
+
+// refuses notes a refusal if there is no room. A bound that was last worked out long ago says nothing of now.
+func (q *queue) refuses(now time.Duration) bool {
+	room := q.room.Load()
+	full := room > 0 && q.length.Load() >= room && now-time.Duration(q.windowStart.Load()) < calmWindows*window
+	if full {
+		q.refuse()
+	}
+	return full
 }
 
 // join is enter for more of the work of a request that has entered.

@@ -118,7 +118,7 @@ func (c *connection) receive(h wire.Header) error {
 	}
 	if refused == nil {
 		if r.ticket, refused = c.door.budget.Admit(decodedFactor * max(size, h.Length)); refused != nil {
-			operation.Shed(context.Background(), admission.ErrOverloaded)
+			operation.Shed(context.Background(), admission.ErrOverloaded, 1)
 			r.SetError(errOverloaded, wire.Attempt{})
 			c.send(r)
 			return nil

@@ -6,14 +6,18 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// These work on a PipelineRequest that has been measured, and so is well formed. A call is decoded
-// only once it is admitted.
+// These work on a PipelineRequest that has passed measure or checkOutlines. A call is decoded only once it is admitted.
 
 // The numbers of PipelineRequest.calls, and of Call.id.
 const callsField, idField = 1, 1
 
 // methods names Call's requests, by the numbers of their fields.
 var methods = [...]string{4: "Put", 5: "Get", 6: "Update", 7: "Delete", 8: "Query", 9: "TransactWrite", 10: "TransactGet"}
+
+// outlines is the shape of a PipelineRequest, down to the fields of its calls.
+var outlines = &shape{fields: []fieldShape{callsField: {known: true, delimited: true, message: &shape{}}}}
+
+func (u undecoded) checkOutlines() error { return new(measurement).walk(u, outlines, 0) }
 
 // calls yields each Call of a PipelineRequest.
 func (u undecoded) calls() iter.Seq[undecoded] {

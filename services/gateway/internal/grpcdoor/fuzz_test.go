@@ -76,7 +76,13 @@ func FuzzRequests(f *testing.F) {
 			run(func(ctx context.Context) error { return d.fuzzCursor(ctx, t, tail) })
 		}
 		if pipeline := (&hengev1.PipelineRequest{}); decode(pipeline) == nil {
+			require.NoError(t, undecoded(encoded).checkOutlines())
 			requireCalls(t, encoded, pipeline.Calls)
+		} else if undecoded(encoded).checkOutlines() == nil {
+			for call := range undecoded(encoded).calls() {
+				_, method := call.outline()
+				require.NotEmpty(t, method)
+			}
 		}
 		_ = decode(&clusterv1.BackupStepRequest{})
 	})

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/hengedb/henge/pkg/api/hengev1"
 	"github.com/hengedb/henge/pkg/batching"
 	"github.com/hengedb/henge/pkg/fault"
@@ -28,7 +30,7 @@ type pipeline struct {
 	door   *Door
 	stream hengev1.DataService_PipelineServer
 	outbox *batching.Queue[answered]
-	unsent chan struct{}
+	unsent *semaphore.Weighted
 
 	// mu keeps calls from beginning once closed is set and running is being waited for.
 	mu      sync.Mutex
@@ -44,7 +46,7 @@ type answered struct {
 
 // Pipeline implements DataService.
 func (d *Door) Pipeline(stream hengev1.DataService_PipelineServer) (err error) {
-	p := &pipeline{door: d, stream: stream, outbox: batching.NewQueue[answered](), unsent: make(chan struct{}, maxUnsent)}
+	p := &pipeline{door: d, stream: stream, outbox: batching.NewQueue[answered](), unsent: semaphore.NewWeighted(maxUnsent)}
 	var sender sync.WaitGroup
 	sender.Go(p.send)
 	// Only returning from here interrupts a receive, so that has its own goroutine.
@@ -82,6 +84,9 @@ func (p *pipeline) receive() error {
 
 func (p *pipeline) beginAll(arrived arrival) error {
 	defer arrived.release()
+	if p.door.budget.Refuses() {
+		return p.refuseAll(arrived.undecoded)
+	}
 	cost, err := arrived.measure((*hengev1.PipelineRequest)(nil))
 	if err != nil {
 		return err
@@ -103,21 +108,41 @@ func (p *pipeline) beginAll(arrived arrival) error {
 	return nil
 }
 
+// refuseAll does as little as it can for each call, since under overload most are refused.
+func (p *pipeline) refuseAll(request undecoded) error {
+	if err := request.checkOutlines(); err != nil {
+		return err
+	}
+	refused := map[string]int{}
+	for encoded := range request.calls() {
+		if err := p.awaitUnsent(); err != nil {
+			return err
+		}
+		id, method := encoded.outline()
+		refused[method]++
+		p.refuse(id)
+	}
+	for method, count := range refused {
+		p.door.operations[method].Shed(p.stream.Context(), admission.ErrOverloaded, count)
+	}
+	return nil
+}
+
+func (p *pipeline) refuse(id uint64) {
+	p.outbox.Push(answered{reply: &hengev1.Reply{Id: id, Response: overloaded}}, overloadedBytes)
+}
+
 // awaitUnsent takes a place for one more reply. Its message may be holding room meanwhile.
 func (p *pipeline) awaitUnsent() error {
-	select {
-	case p.unsent <- struct{}{}:
+	if p.unsent.TryAcquire(1) {
 		return nil
-	default:
 	}
 	ctx := p.stream.Context()
 	return callOf(ctx).within(holdPatience, func() error {
-		select {
-		case p.unsent <- struct{}{}:
-			return nil
-		case <-ctx.Done():
-			return fault.From(ctx.Err())
+		if err := p.unsent.Acquire(ctx, 1); err != nil {
+			return fault.From(err)
 		}
+		return nil
 	})
 }
 
@@ -134,8 +159,8 @@ func (p *pipeline) begin(encoded undecoded, cost int, detach bool) error {
 	operation := p.door.operations[method]
 	ticket, refusal := p.door.budget.Admit(cost)
 	if refusal != nil {
-		operation.Shed(p.stream.Context(), admission.ErrOverloaded)
-		p.outbox.Push(answered{reply: &hengev1.Reply{Id: id, Response: overloaded}}, overloadedBytes)
+		operation.Shed(p.stream.Context(), admission.ErrOverloaded, 1)
+		p.refuse(id)
 		return nil
 	}
 	if detach {
@@ -233,7 +258,7 @@ func (p *pipeline) send() {
 			if a.ticket != nil {
 				a.ticket.Release()
 			}
-			<-p.unsent
 		}
+		p.unsent.Release(int64(len(batch)))
 	}
 }

@@ -95,9 +95,13 @@ func (o *Operation) Trace(ctx context.Context, handle func(context.Context) erro
 
 // Failed counts a request's failure, and logs it if it is Henge's own. Only the caller gets the message, which may quote a value.
 func (o *Operation) Failed(ctx context.Context, failure *fault.Error) {
+	o.countFailures(ctx, failure, 1)
+}
+
+func (o *Operation) countFailures(ctx context.Context, failure *fault.Error, count int64) {
 	labels := o.labelsOf(failure)
-	o.errors.Add(ctx, 1, labels.errors...)
-	if o.failures.Add(ctx, 1, labels.failures...); failure.Reason == fault.Internal {
+	o.errors.Add(ctx, count, labels.errors...)
+	if o.failures.Add(ctx, count, labels.failures...); failure.Reason == fault.Internal {
 		o.env.Log.Error("a request failed", "operation", o.name, "reason", failure.Name())
 	}
 }
@@ -115,10 +119,12 @@ func (o *Operation) labelsOf(failure *fault.Error) *failureLabels {
 	return labels.(*failureLabels)
 }
 
-// Shed counts a request that was refused before it was read. It has no span and no time, since that must cost next to nothing.
-func (o *Operation) Shed(ctx context.Context, refusal *fault.Error) {
-	if o.Failed(ctx, refusal); o.traffic != nil {
-		o.traffic.Count(0, false, true)
+// Shed counts requests that were refused before they were read. They have no span and no time, since that must cost next to nothing.
+func (o *Operation) Shed(ctx context.Context, refusal *fault.Error, count int) {
+	if o.countFailures(ctx, refusal, int64(count)); o.traffic != nil {
+		for range count {
+			o.traffic.Count(0, false, true)
+		}
 	}
 }
 
