@@ -4,6 +4,7 @@ package codec
 
 import (
 	"bytes"
+	"runtime"
 
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/encoding/proto"
@@ -28,7 +29,6 @@ type generated interface {
 func (Codec) Name() string { return proto.Name }
 
 // Counted is a message whose encoding, if it is over a kilobyte, is counted for as long as gRPC holds it.
-// That may never be undone if the connection ends.
 type Counted struct {
 	Message any
 	Counter Counter
@@ -37,19 +37,24 @@ type Counted struct {
 // Counter adds up bytes, which are negative when they are let go.
 type Counter interface{ Add(bytes int) }
 
+// countingPool serves one message.
 type countingPool struct {
-	mem.BufferPool
 	counter Counter
+	// dropped is for an encoding that gRPC never frees, as when its stream is reset just as it is queued.
+	dropped runtime.Cleanup
 }
 
-func (p countingPool) Get(size int) *[]byte {
+func (p *countingPool) Get(size int) *[]byte {
 	p.counter.Add(size)
-	return p.BufferPool.Get(size)
+	p.dropped = runtime.AddCleanup(p, p.counter.Add, -size)
+	return Buffers.Get(size)
 }
 
-func (p countingPool) Put(buffer *[]byte) {
+func (p *countingPool) Put(buffer *[]byte) {
+	p.dropped.Stop()
 	p.counter.Add(-len(*buffer))
-	p.BufferPool.Put(buffer)
+	Buffers.Put(buffer)
+	runtime.KeepAlive(p)
 }
 
 // Marshal encodes a message.
@@ -70,7 +75,7 @@ func (Codec) Marshal(v any) (mem.BufferSlice, error) {
 	}
 	pool := Buffers
 	if isCounted {
-		pool = countingPool{Buffers, counted.Counter}
+		pool = &countingPool{counter: counted.Counter}
 	}
 	encoded := pool.Get(size)
 	if _, err := message.MarshalToSizedBufferVT(*encoded); err != nil {

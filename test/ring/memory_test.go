@@ -122,6 +122,14 @@ func TestAnswersThatACallerDoesNotTakeAreChargedUntilItIsCutOff(t *testing.T) {
 	}
 }
 
+func TestABatchOfGetsRunsEvenIfItAloneFillsTheGateway(t *testing.T) {
+	r := start(t, cluster.Options{RequestBytes: 16 << 10})
+	r.put(quorum, with(key(0), "v", client.Blob(incompressible(100_000))))
+	response, err := r.BatchGet(t.Context(), &hengev1.BatchGetRequest{Gets: []*hengev1.GetRequest{{Table: "t", Key: key(0)}}})
+	require.NoError(t, err)
+	require.NotNil(t, response.Results[0].Row, "%v", response.Results[0].Error)
+}
+
 func TestAPipelineRefusesTheCallsOfALargeMessageOneByOne(t *testing.T) {
 	r := start(t, cluster.Options{RequestBytes: 1 << 20})
 	r.put(quorum, key(0))

@@ -1252,7 +1252,7 @@ type GetResult struct {
 	// Unset when there is no such row, and when one of the other fields is set.
 	Row   *Row   `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
 	Error *Error `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
-	// The response was full, or the gateway had no room or time for it: ask for this row again.
+	// The response was full, or an earlier get found no room or time: ask for this row again.
 	Unprocessed   bool `protobuf:"varint,3,opt,name=unprocessed,proto3" json:"unprocessed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

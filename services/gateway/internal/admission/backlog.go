@@ -12,7 +12,7 @@ type Backlog struct {
 	closed bool
 }
 
-// NewBacklog returns one that calls cutOff if it is large, and its caller holds it up while others need the room.
+// NewBacklog returns one that calls cutOff if its caller holds it up while others need the room.
 func (b *Budget) NewBacklog(cutOff func()) *Backlog {
 	return &Backlog{ticket: Ticket{budget: b, answered: true}, stall: b.newStall(cutOff)}
 }
@@ -24,24 +24,28 @@ func (l *Backlog) Add(bytes int) {
 	if l.closed {
 		return
 	}
-	wasLarge := l.ticket.held >= large
-	l.ticket.Grow(bytes)
-	if isLarge := l.ticket.held >= large; isLarge && !wasLarge {
-		l.sent = 0
-		l.stall.begin()
-	} else if wasLarge && !isLarge {
+	wasEmpty := l.ticket.held == 0
+	switch l.ticket.Grow(bytes); {
+	case l.ticket.held == 0:
 		l.stall.end()
+	// A caller with little to take shows its progress by taking any message.
+	case wasEmpty, bytes < 0 && l.ticket.held < large:
+		l.restart()
 	}
 }
 
-// Sent notes the caller's progress.
+// Sent notes the caller's progress. More is asked of one that holds more, or a trickle of other answers would cover for it.
 func (l *Backlog) Sent(bytes int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.sent += bytes; l.sent >= sendBytes && l.ticket.held >= large {
-		l.sent = 0
-		l.stall.begin()
+	if l.sent += bytes; l.ticket.held > 0 && l.sent >= max(sendBytes, int(l.ticket.held/32)) {
+		l.restart()
 	}
+}
+
+func (l *Backlog) restart() {
+	l.sent = 0
+	l.stall.begin()
 }
 
 // Close returns all that is counted, since a library need not say what it drops with a connection.

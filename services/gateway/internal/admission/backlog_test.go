@@ -11,7 +11,7 @@ import (
 	"github.com/hengedb/henge/pkg/environment"
 )
 
-func TestOnlyALargeBacklogThatStandsStillIsCutOff(t *testing.T) {
+func TestOnlyABacklogThatStandsStillIsCutOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := NewBudget(environment.Silent(), limit)
 		var cuts atomic.Int32
@@ -24,14 +24,15 @@ func TestOnlyALargeBacklogThatStandsStillIsCutOff(t *testing.T) {
 
 		full.Add(limit / 2)
 		for range 10 {
-			full.Sent(sendBytes)
+			small.Add(-1)
+			full.Sent(limit / 32)
 			time.Sleep(stallTime / 2)
 		}
-		require.Zero(t, cuts.Load(), "the caller is taking its answers")
+		require.Zero(t, cuts.Load(), "the callers are taking their answers")
 		time.Sleep(stallTime)
-		require.EqualValues(t, 10, cuts.Load())
+		require.EqualValues(t, 11, cuts.Load())
 
-		small.Add(1 - large)
+		small.Add(11 - large)
 		full.Close()
 		full.Add(-limit / 2)
 		require.Zero(t, b.used.Load()|b.unsent.Load())

@@ -12,7 +12,8 @@ const BatchWidth = 32
 // Batch makes the count reads of an admitted call, each with a ticket of its own, until one says to stop or ctx ends.
 // The call's goroutine makes them, with as many helpers as the gateway can spare. So a flood of batches
 // weighs on others as so many requests do, and not as all of their reads.
-func (b *Budget) Batch(ctx context.Context, count, width int, read func(index int, ticket *Ticket) (goOn bool)) {
+func (t *Ticket) Batch(ctx context.Context, count, width int, read func(index int, ticket *Ticket) (goOn bool)) {
+	b, callHeld := t.budget, t.held
 	var taken atomic.Int64
 	var stopped atomic.Bool
 	readNext := func() bool {
@@ -20,7 +21,7 @@ func (b *Budget) Batch(ctx context.Context, count, width int, read func(index in
 		if index >= count || index > 0 && stopped.Load() {
 			return false
 		}
-		ticket := Ticket{budget: b}
+		ticket := Ticket{budget: b, callHeld: callHeld}
 		defer ticket.Release()
 		if !read(index, &ticket) || ctx.Err() != nil {
 			stopped.Store(true)

@@ -22,7 +22,7 @@ func TestBatchesShareTheirHelpers(t *testing.T) {
 		answer := make(chan struct{})
 		for i := range batches {
 			running.Go(func() {
-				b.Batch(t.Context(), count, BatchWidth, func(index int, ticket *Ticket) bool {
+				(&Ticket{budget: b}).Batch(t.Context(), count, BatchWidth, func(index int, ticket *Ticket) bool {
 					begun.Add(1)
 					ticket.Grow(1)
 					<-answer
@@ -48,18 +48,18 @@ func TestBatchesShareTheirHelpers(t *testing.T) {
 }
 
 func TestABatchStopsWhenToldToOrItsCallEnds(t *testing.T) {
-	b := NewBudget(environment.Silent(), limit)
+	call := admit(t, NewBudget(environment.Silent(), limit), 0)
 	var made []int
 	read := func(index int, _ *Ticket) bool {
 		made = append(made, index)
 		return index < 2
 	}
-	b.Batch(t.Context(), 10, 1, read)
+	call.Batch(t.Context(), 10, 1, read)
 	require.Equal(t, []int{0, 1, 2}, made)
 
 	ended, end := context.WithCancel(t.Context())
 	end()
 	made = nil
-	b.Batch(ended, 10, 1, read)
+	call.Batch(ended, 10, 1, read)
 	require.Equal(t, []int{0}, made, "it fails with the cause")
 }

@@ -13,7 +13,9 @@ const turnPatience = 5 * time.Second
 type Ticket struct {
 	budget *Budget
 	held   int64
-	began  time.Duration
+	// callHeld is what the batch that this is a read of was admitted with, which must not get it refused.
+	callHeld int64
+	began    time.Duration
 	// queued is set while the request is worked on, and answered once it only waits to be sent.
 	queued, answered bool
 	reading          bool
@@ -46,7 +48,7 @@ func (t *Ticket) Render(ctx context.Context, stored int, render func() (bytes in
 	})
 }
 
-func (t *Ticket) others() int64 { return t.budget.used.Load() - t.held }
+func (t *Ticket) others() int64 { return t.budget.used.Load() - t.held - t.callHeld }
 
 func (t *Ticket) inTurn(ctx context.Context, slots chan struct{}, work func() error) error {
 	// Asking a context for its channel makes one, so that waits until there is no free slot.

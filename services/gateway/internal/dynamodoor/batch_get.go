@@ -159,7 +159,7 @@ func (c *call) getAll(gets []*batchGet) {
 		g.found = encoded
 		return nil
 	}
-	c.budget.Batch(c.ctx, len(gets), admission.BatchWidth, func(i int, ticket *admission.Ticket) bool {
+	c.ticket.Batch(c.ctx, len(gets), admission.BatchWidth, func(i int, ticket *admission.Ticket) bool {
 		g := gets[i]
 		g.failure = ticket.Read(c.ctx, func() error {
 			return c.core.Read(c.ctx, &c.bill, g.Read, func(page *core.Page) error { return keep(g, page) })

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/api/hengev1"
+	"github.com/hengedb/henge/pkg/codec"
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/forced"
 	"github.com/hengedb/henge/pkg/limits"
@@ -100,7 +101,7 @@ func (d *Door) guardUnary(method grpc.MethodDesc) grpc.MethodHandler {
 			response, err = method.Handler(server, ctx, func(request any) error { return d.receive(ctx, request) }, nil)
 			return err
 		})
-		return counted(ctx, response), err
+		return codec.Counted{Message: response, Counter: backlogOf(ctx)}, err
 	}
 }
 
@@ -184,5 +185,12 @@ func (s *guardedStream) RecvMsg(request any) error {
 }
 
 func (s *guardedStream) SendMsg(message any) error {
-	return callOf(s.ctx).within(stallPatience, func() error { return s.ServerStream.SendMsg(counted(s.ctx, message)) })
+	// A send waits only behind this much, which may be in messages too small to have been counted.
+	const queued = 64 << 10
+	backlog := backlogOf(s.ctx)
+	backlog.Add(queued)
+	defer backlog.Add(-queued)
+	return callOf(s.ctx).within(stallPatience, func() error {
+		return s.ServerStream.SendMsg(codec.Counted{Message: message, Counter: backlog})
+	})
 }

@@ -8,7 +8,6 @@ import (
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/peer"
 
-	"github.com/hengedb/henge/pkg/codec"
 	"github.com/hengedb/henge/services/gateway/internal/admission"
 )
 
@@ -51,14 +50,10 @@ type outletAddress struct {
 	backlog *admission.Backlog
 }
 
-// counted returns a call's message as one that is in its connection's backlog until it has been sent.
-func counted(ctx context.Context, message any) any {
-	if caller, ok := peer.FromContext(ctx); ok {
-		if address, ok := caller.LocalAddr.(outletAddress); ok {
-			return codec.Counted{Message: message, Counter: address.backlog}
-		}
-	}
-	return message
+// backlogOf returns that of a call's connection, which outlets has accepted.
+func backlogOf(ctx context.Context) *admission.Backlog {
+	caller, _ := peer.FromContext(ctx)
+	return caller.LocalAddr.(outletAddress).backlog
 }
 
 // answerUncompressed keeps gRPC from answering a compressed request in kind, with a copy that could not be counted.

@@ -84,18 +84,19 @@ func (d *Door) getAll(ctx context.Context, reads []*core.Read) ([]*hengev1.GetRe
 	results, failures := make([]*hengev1.GetResult, len(reads)), make([]error, len(reads))
 	var size atomic.Int64
 	var keeping sync.Mutex
-	keep := func(p page) error {
+	keep := func(p page, own *admission.Ticket) error {
 		// The first row always fits, so that asking again makes progress.
 		if total := size.Add(int64(p.size)); total > limits.ResponseBytes && total != int64(p.size) {
 			return errFull
 		}
-		// The call keeps each row after the ticket of its own read is released.
+		// The row passes from the ticket of its own read to the call's.
+		own.Release()
 		keeping.Lock()
 		defer keeping.Unlock()
 		return callOf(ctx).ticket.Gather(p.memory())
 	}
-	d.budget.Batch(ctx, len(reads), billOf(ctx).Width(admission.BatchWidth), func(i int, ticket *admission.Ticket) bool {
-		p, err := d.read(ctx, ticket, d.core, reads[i], keep)
+	callOf(ctx).ticket.Batch(ctx, len(reads), billOf(ctx).Width(admission.BatchWidth), func(i int, ticket *admission.Ticket) bool {
+		p, err := d.read(ctx, ticket, d.core, reads[i], func(p page) error { return keep(p, ticket) })
 		if failures[i] = err; err == nil {
 			results[i] = &hengev1.GetResult{Row: p.only()}
 		} else if !errors.Is(err, errFull) {
