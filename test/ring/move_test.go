@@ -52,7 +52,9 @@ func TestARangeOutlivesALeaderThatAloneSawItsMoveEnd(t *testing.T) {
 		case m.Request.GetRaft() != nil:
 			m.Request = proto.CloneOf(m.Request)
 			for _, message := range m.Request.GetRaft().Messages {
-				if message.Commit = 0; raftpb.MessageType(message.Type) == raftpb.MsgPreVote && m.From != *leader.Load() {
+				// A leader that stayed and handed over would be the second of the new replicas to know.
+				kind := raftpb.MessageType(message.Type)
+				if message.Commit = 0; kind == raftpb.MsgPreVote && m.From != *leader.Load() || kind == raftpb.MsgTimeoutNow && m.From != "storage-3" {
 					return
 				}
 			}
