@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -40,17 +39,11 @@ func (a api) awaitReplicas(counts ...uint32) {
 }
 
 // metric sums the series of a name, among the instances whose own name has a prefix.
-func (c *cluster) metric(name, instance string) (total float64) {
+func (c *cluster) metric(name, instance string) float64 {
 	c.t.Helper()
-	_, metrics := program.Get(c.host+":7401", "/metrics")
-	series := regexp.MustCompile(`(?m)^`+name+`\{.*service_instance_id="`+instance+`.*\} (.*)$`).FindAllStringSubmatch(metrics, -1)
+	series := program.Scrape(c.t, c.host+":7401").Named(name).Where("service_instance_id", instance+".*")
 	require.NotEmpty(c.t, series, name)
-	for _, match := range series {
-		value, err := strconv.ParseFloat(match[1], 64)
-		require.NoError(c.t, err)
-		total += value
-	}
-	return total
+	return series.Sum(name)
 }
 
 func TestANodeStartedByHandTakesItsShareAndGivesItBack(t *testing.T) {

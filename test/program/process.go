@@ -90,6 +90,9 @@ func (p *Process) await(what string, condition func() bool) {
 	})
 }
 
+// Pid is its id.
+func (p *Process) Pid() int { return p.cmd.Process.Pid }
+
 // Exited is closed once it has.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 

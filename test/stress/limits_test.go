@@ -57,12 +57,14 @@ func BenchmarkLimits(b *testing.B) {
 	for _, group := range []struct {
 		name   string
 		limits func(*prober) []limit
+		layout []string
 	}{
-		{"rows", rowLimits}, {"transactions", transactionLimits}, {"schema", schemaLimits}, {"replicas", replicaLimits},
-		{"access", accessLimits}, {"cql", cqlLimits}, {"dynamodb", dynamoDBLimits}, {"callers", callerLimits},
+		{"rows", rowLimits, processes}, {"transactions", transactionLimits, processes}, {"schema", schemaLimits, processes},
+		{"replicas", replicaLimits, wideRing}, {"access", accessLimits, processes}, {"cql", cqlLimits, processes},
+		{"dynamodb", dynamoDBLimits, processes}, {"callers", callerLimits, processes},
 	} {
 		b.Run(group.name, func(b *testing.B) {
-			p := newProber(b)
+			p := newProber(b, group.layout)
 			var slowest time.Duration
 			limits := group.limits(p)
 			for _, l := range limits {
@@ -101,8 +103,8 @@ func dialGRPC(address string) (*grpc.ClientConn, error) {
 	return grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()))
 }
 
-func newProber(b *testing.B) *prober {
-	s := startServer(b)
+func newProber(b *testing.B, layout []string) *prober {
+	s := startLaidOut(b, layout)
 	conn, err := dialGRPC(s.host + grpcPort)
 	require.NoError(b, err)
 	b.Cleanup(func() { conn.Close() })

@@ -38,18 +38,25 @@ const (
 
 var modes = map[string]hengev1.Mode{"ordered": ordered, "tunable": tunable}
 
-// server is `henge up --processes` on its default settings, with a Go client that never retries.
+// processes is the usual layout: one for each instance.
+var processes = []string{"--processes", "--no-restart"}
+
+// server is `henge up` on its default settings, with a Go client that never retries.
 type server struct {
 	*client.Client
 	b         *testing.B
 	host, dir string
-	// wrapper is the command that henge runs under.
-	wrapper []string
-	process *program.Process
+	// wrapper is the command that henge runs under, and layout the flags for its processes.
+	wrapper, layout []string
+	process         *program.Process
 }
 
 func startServer(b *testing.B, wrapper ...string) *server {
-	s := &server{b: b, host: program.ClaimHost(b), dir: b.TempDir(), wrapper: wrapper}
+	return startLaidOut(b, processes, wrapper...)
+}
+
+func startLaidOut(b *testing.B, layout []string, wrapper ...string) *server {
+	s := &server{b: b, host: program.ClaimHost(b), dir: b.TempDir(), wrapper: wrapper, layout: layout}
 	s.start()
 	s.Client = s.dial(s.host + grpcPort)
 	return s
@@ -57,7 +64,7 @@ func startServer(b *testing.B, wrapper ...string) *server {
 
 func (s *server) start() {
 	args := slices.Concat([]string{fmt.Sprint("--data=", memoryCap)}, s.wrapper,
-		[]string{program.Henge(s.b), "up", "--processes", "--no-restart", "--pprof", "--host", s.host, "--dir", s.dataDir()})
+		[]string{program.Henge(s.b), "up", "--pprof", "--host", s.host, "--dir", s.dataDir()}, s.layout)
 	s.process = program.StartOther(s.b, "prlimit", s.dir, nil, args...)
 	s.process.AwaitReady(s.host + ":7401")
 }

@@ -27,7 +27,7 @@ const (
 	// A large request writes one row of largeRowBytes, and a large answer has largeRows of them.
 	largeRowBytes, largeRows = 350_000, 24
 	// cutOffTime is the longest that a door waits for a caller who has stopped.
-	cutOffTime = 80 * time.Second
+	cutOffTime = 70 * time.Second
 )
 
 // habit is how a bad caller's connection behaves. Once so many bytes have passed, one more does each drip, or none.

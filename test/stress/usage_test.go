@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -39,6 +40,19 @@ func (s *server) proc(name string) procfs.Proc {
 	return proc
 }
 
+// procs returns those that hold the services, and fails if one has died.
+func (s *server) procs() (all []procfs.Proc) {
+	if !slices.Equal(s.layout, processes) {
+		only, err := procfs.NewProc(s.process.Pid())
+		require.NoError(s.b, err)
+		return []procfs.Proc{only}
+	}
+	for name := range httpPorts {
+		all = append(all, s.proc(name))
+	}
+	return all
+}
+
 func (s *server) page(name, path string) string {
 	status, page := program.Get(s.host+httpPorts[name], path)
 	require.Equal(s.b, http.StatusOK, status, "%s: %s", name, page)
@@ -46,7 +60,7 @@ func (s *server) page(name, path string) string {
 }
 
 func (s *server) metrics(name string) program.Metrics {
-	return program.Metrics(s.page(name, "/metrics"))
+	return program.Scrape(s.b, s.host+httpPorts[name])
 }
 
 // usage is what a process holds, by the name of each figure.
@@ -85,8 +99,8 @@ func (s *server) cpuSeconds() (total float64) {
 // reportPeak requires every process to be alive, and reports the most memory that any has had.
 func (s *server) reportPeak(b *testing.B) {
 	var peak uint64
-	for name := range httpPorts {
-		status, err := s.proc(name).NewStatus()
+	for _, proc := range s.procs() {
+		status, err := proc.NewStatus()
 		require.NoError(s.b, err)
 		peak = max(peak, status.VmHWM)
 	}

@@ -80,5 +80,8 @@ func (f *Fleet) AwaitReady(ctx context.Context) error {
 // Metrics scrapes the running process.
 func (i *Instance) Metrics(ctx context.Context) (program.Metrics, error) {
 	page, err := i.page(ctx, "/metrics")
-	return program.Metrics(page), err
+	if err != nil {
+		return nil, err
+	}
+	return program.ParseMetrics(string(page))
 }

@@ -113,7 +113,7 @@ func (d *Door) guardStream(method grpc.StreamDesc) grpc.StreamHandler {
 			if d.streams.Add(1) > maxStreams {
 				return admission.ErrOverloaded
 			}
-			return method.Handler(server, &guardedStream{stream, d, ctx})
+			return method.Handler(server, &guardedStream{stream, d, ctx, backlogOf(ctx)})
 		}
 		switch method.StreamName {
 		case "Pipeline": // Its calls are observed one by one.
@@ -172,8 +172,9 @@ func (d *Door) receive(ctx context.Context, request any) error {
 
 type guardedStream struct {
 	grpc.ServerStream
-	door *Door
-	ctx  context.Context
+	door    *Door
+	ctx     context.Context
+	backlog *admission.Backlog
 }
 
 func (s *guardedStream) Context() context.Context { return s.ctx }
@@ -187,10 +188,9 @@ func (s *guardedStream) RecvMsg(request any) error {
 func (s *guardedStream) SendMsg(message any) error {
 	// A send waits only behind this much, which may be in messages too small to have been counted.
 	const queued = 64 << 10
-	backlog := backlogOf(s.ctx)
-	backlog.Add(queued)
-	defer backlog.Add(-queued)
+	s.backlog.Add(queued)
+	defer s.backlog.Add(-queued)
 	return callOf(s.ctx).within(stallPatience, func() error {
-		return s.ServerStream.SendMsg(codec.Counted{Message: message, Counter: backlog})
+		return s.ServerStream.SendMsg(codec.Counted{Message: message, Counter: s.backlog})
 	})
 }
