@@ -91,7 +91,7 @@ type Gateway struct {
 	address, dynamoAddress, cqlAddress string
 	routers                            *balancer.Balancer
 	serving                            atomic.Bool
-	parts                              lifecycle.Stack
+	doors, parts                       lifecycle.Stack
 }
 
 // Start serves once it knows of a router. It waits for one as long as ctx lasts.
@@ -154,14 +154,14 @@ func (g *Gateway) openDoors(config Config, requests *core.Core) error {
 		hengev1.Language_LANGUAGE_CQL:     cqldoor.NewLanguage(config.Env, requests, config.Datacenter),
 		hengev1.Language_LANGUAGE_PARTIQL: dynamodoor.NewLanguage(requests, budget),
 	}}
-	g.parts.OnStop(grpcdoor.Serve(config.Env, socket, native, requests, budget).Drain)
+	g.doors.OnStop(grpcdoor.Serve(config.Env, socket, native, requests, budget).Drain)
 	if config.DynamoDB.Listen != "" {
 		if socket, err = budget.Listen(config.DynamoDB.Listen); err != nil {
 			return fmt.Errorf("serve DynamoDB's API: %w", err)
 		}
 		g.dynamoAddress = socket.Addr().String()
 		door := dynamodoor.Config{Keyspace: cmp.Or(config.DynamoDB.Keyspace, schema.DefaultKeyspace), Hosts: config.DynamoDB.Hosts, TLS: secure, Backups: config.DynamoDB.Backups}
-		g.parts.OnStop(dynamodoor.Serve(config.Env, socket, door, requests, budget).Drain)
+		g.doors.OnStop(dynamodoor.Serve(config.Env, socket, door, requests, budget).Drain)
 	}
 	if config.CQL.Listen != "" {
 		if socket, err = budget.Listen(config.CQL.Listen); err != nil {
@@ -169,7 +169,7 @@ func (g *Gateway) openDoors(config Config, requests *core.Core) error {
 		}
 		g.cqlAddress = socket.Addr().String()
 		door := cqldoor.Config{Etcd: config.Etcd, Datacenter: config.Datacenter, Advertise: config.CQL.Advertise, TLS: secure}
-		g.parts.OnStop(cqldoor.Serve(config.Env, socket, door, requests, budget).Drain)
+		g.doors.OnStop(cqldoor.Serve(config.Env, socket, door, requests, budget).Drain)
 	}
 	return nil
 }
@@ -193,7 +193,11 @@ func (g *Gateway) startMetering(ctx context.Context, config Config) (_ *core.Met
 	}
 	loading, loaded := context.WithCancel(ctx)
 	defer loaded()
-	g.parts.OnStop(m.Usage.Flush)
+	g.parts.OnStop(func(ctx context.Context) {
+		m.Usage.Flush(ctx, func(ctx context.Context, report *clusterv1.UsageReport) error {
+			return catalog.LeaveUsage(ctx, config.Etcd, report)
+		})
+	})
 	g.parts.Go(m.Leases.Run, m.Usage.Run, func(ctx context.Context) {
 		catalog.FollowBudgets(ctx, config.Etcd, config.Env.Log, func(budgets []*clusterv1.Budget) {
 			m.Leases.SetBudgets(budgets)
@@ -218,8 +222,13 @@ func (g *Gateway) CQLAddress() string { return g.cqlAddress }
 // Ready reports whether the gateway serves requests, and can reach a router.
 func (g *Gateway) Ready() bool { return g.serving.Load() && g.routers.Up() }
 
-// Stop finishes the requests in progress, for as long as ctx lasts.
-func (g *Gateway) Stop(ctx context.Context) error {
+// Drain closes the doors, and finishes the requests in progress for as long as ctx lasts.
+func (g *Gateway) Drain(ctx context.Context) error {
 	g.serving.Store(false)
-	return g.parts.Stop(ctx)
+	return g.doors.Stop(ctx)
+}
+
+// Stop drains, and then hands over its usage. What it has not when ctx ends is lost.
+func (g *Gateway) Stop(ctx context.Context) error {
+	return errors.Join(g.Drain(ctx), g.parts.Stop(ctx))
 }

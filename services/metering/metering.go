@@ -72,7 +72,7 @@ func (s *Service) start(ctx context.Context, config Config) error {
 	if h.pools, err = pools.New(env, cache, config.Etcd); err != nil {
 		return err
 	}
-	s.parts.Go(h.pools.Run)
+	s.parts.Go(h.pools.Run, func(ctx context.Context) { h.ledger.Collect(ctx, config.Etcd) })
 	self := link.Endpoint{Address: config.Listen, Cluster: snapshot.Cluster.Id}
 	listener, err := config.Network.Listen(self, h)
 	if err != nil {

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -193,5 +195,39 @@ func TestUsageSurvivesAStopAndUnmeteredAddsNone(t *testing.T) {
 		c.up(mode).awaitStatus("metering runs", func(status *hengev1.StatusResponse) bool { return status.GetMeters() == 1 })
 		require.Regexp(t, `metering +1 running`, c.henge(0, "status"))
 		require.Contains(t, c.henge(0, "usage", "--format", "csv"), "\nusage,,main,notes,,anonymous,0,1,1,0,,\nstorage,,main,notes,")
+	})
+}
+
+func TestAGatewayOutlastsItsDrainUntilItsUsageIsSafe(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t)
+	f.add("router")
+	f.add("storage")
+	gateway := f.add("gateway")
+	a := connect(t, gateway.host+":7400")
+	a.awaitNodes(1)
+	_, err := a.schema.CreateKeyspace(t.Context(), &hengev1.CreateKeyspaceRequest{Name: "main", ReplicationFactor: 1})
+	require.NoError(t, err)
+	require.NoError(t, a.createTable(table))
+	require.NoError(t, a.put("a", quorum))
+
+	f.signalEtcd(syscall.SIGSTOP)
+	gateway.Signal(syscall.SIGTERM)
+	gateway.AwaitOutput("waits to hand its usage", 1)
+	select {
+	case <-gateway.Exited():
+		t.Fatal("it gave up")
+	case <-time.After(10 * time.Second):
+	}
+	f.signalEtcd(syscall.SIGCONT)
+	require.Zero(t, gateway.Wait())
+
+	meter := f.add("metering")
+	db, err := client.Dial([]string{f.add("gateway").host + ":7400"})
+	require.NoError(t, err)
+	defer db.Close()
+	program.Eventually(t, "the put is counted once, and etcd is rid of it", func() bool {
+		usage, _ := db.Capacity().Usage(t.Context(), &hengev1.UsageRequest{Table: table})
+		return len(usage.GetEntries()) == 1 && usage.Entries[0].Consumed.WriteUnits == 1 && f.metric(meter, "henge_metering_reports_waiting") == 0
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -20,6 +21,8 @@ type fleet struct {
 	t               *testing.T
 	host, dir, etcd string
 	dns             *names.Server
+	// members are etcd's, by port.
+	members map[int]*program.Process
 	// running has each service's instances, oldest first.
 	running map[string][]*instance
 	started map[string]int
@@ -38,11 +41,11 @@ func (i *instance) http() string { return fmt.Sprint(i.host, ":", i.port+1) }
 func newFleet(t *testing.T) *fleet {
 	f := &fleet{t: t, host: program.ClaimHost(t), dir: t.TempDir(), dns: names.Start(t), running: map[string][]*instance{}, started: map[string]int{}}
 	f.etcd = fmt.Sprintf("%[1]s:7300,%[1]s:7310,%[1]s:7320", f.host)
-	members := map[int]*program.Process{}
+	f.members = map[int]*program.Process{}
 	for _, port := range []int{7300, 7310, 7320} {
-		members[port] = program.Start(t, nil, "etcd", "--name", fmt.Sprint("etcd-", port), "--host", f.host, "--port", strconv.Itoa(port), "--members", f.etcd)
+		f.members[port] = program.Start(t, nil, "etcd", "--name", fmt.Sprint("etcd-", port), "--host", f.host, "--port", strconv.Itoa(port), "--members", f.etcd)
 	}
-	for port, member := range members {
+	for port, member := range f.members {
 		member.AwaitReady(fmt.Sprint(f.host, ":", port+1))
 	}
 	return f
@@ -75,6 +78,12 @@ func (f *fleet) start(i *instance) {
 	i.AwaitReady(i.http())
 }
 
+func (f *fleet) signalEtcd(signal syscall.Signal) {
+	for _, member := range f.members {
+		member.Signal(signal)
+	}
+}
+
 func (f *fleet) publish() {
 	var hosts []string
 	for _, gateway := range f.running["gateway"] {
@@ -98,6 +107,5 @@ func (f *fleet) restartInTurn(service string) {
 
 // metric sums an instance's series whose names match.
 func (f *fleet) metric(i *instance, name string) float64 {
-	_, page := program.Get(i.http(), "/metrics")
-	return program.Metrics(page).Sum(name)
+	return program.Scrape(f.t, i.http()).Sum(name)
 }

@@ -233,8 +233,8 @@ func TestUsageWaitsOutAnOutageAndIsFlushedAtAStop(t *testing.T) {
 	_, _, err := r.ledger(&hengev1.UsageRequest{})
 	refused(t, err, fault.Unavailable, "henge metering")
 
-	// A stop does not wait for metering to come back.
-	third.spendSome(&receipts{})
+	// A stop does not wait for metering to come back, and loses nothing.
+	third.spendSome(&spent)
 	r.stopGateway(2)
 	require.NoError(t, r.StartMetering(0))
 	r.awaitLedger(&spent)

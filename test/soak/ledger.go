@@ -17,13 +17,9 @@ import (
 	"github.com/hengedb/henge/test/soak/fleet"
 )
 
-const (
-	// reportsToCover is how many reports must be acknowledged after a charge before one surely held it.
-	// One may have been on its way, and the next made from what had been collected before.
-	reportsToCover = 3
-	// gaveUp is in the log of a gateway that was stopped while it could not reach the ledger.
-	gaveUp = "stops with usage that the ledger has not acknowledged"
-)
+// reportsToCover is how many reports must be acknowledged after a charge before one surely held it.
+// One may have been on its way, and the next made from what had been collected before.
+const reportsToCover = 3
 
 // account bounds what the usage ledger may say of a table that only one gateway writes, at one unit a put.
 type account struct {
@@ -39,9 +35,9 @@ type account struct {
 	reported int
 	// forgiven is what gateways that were killed may not have reported, since the last closing.
 	forgiven int
-	// ends counts the gateway's processes that have ended, and givingsUp those that logged gaveUp.
-	ends, givingsUp int
-	tooHigh         error
+	// ends counts the gateway's processes that have ended.
+	ends    int
+	tooHigh error
 }
 
 func (r *run) openAccounts(ctx context.Context) (err error) {
@@ -82,12 +78,11 @@ func (a *account) spend(ctx context.Context) {
 }
 
 func (a *account) gatewayEnded(killed bool) {
-	givingsUp := a.gateway.Logged(gaveUp)
 	a.locked(func() {
-		if killed || givingsUp > a.givingsUp {
+		if killed {
 			a.forgiven += a.answered - a.reported + 1 // One more answer may be on its way.
 		}
-		a.reported, a.ends, a.givingsUp = a.answered, a.ends+1, givingsUp
+		a.reported, a.ends = a.answered, a.ends+1
 	})
 }
 
@@ -130,13 +125,17 @@ func (a *account) ledger(ctx context.Context, through *client.Client) (units int
 
 // closeAccounts checks the ledger, and then starts the bounds afresh from it, so that no round's slack hides the next one's faults.
 func (r *run) closeAccounts(ctx context.Context) error {
+	for _, meter := range r.fleet.Of(fleet.Metering) {
+		if err := awaitZero(ctx, meter, "henge_metering_reports_waiting"); err != nil {
+			return err
+		}
+	}
 	for _, a := range r.accounts {
+		if err := awaitZero(ctx, a.gateway, "henge_gateway_usage_backlog"); err != nil {
+			return err
+		}
 		var units int
-		err := fleet.Await(ctx, func(ctx context.Context) error {
-			metrics, err := a.gateway.Metrics(ctx)
-			if waiting := metrics.Sum("henge_gateway_usage_backlog"); err != nil || waiting > 0 {
-				return errors.Join(err, fmt.Errorf("%s has %v entries to report", a.gateway.Name, waiting))
-			}
+		err := fleet.Await(ctx, func(ctx context.Context) (err error) {
 			if units, err = a.ledger(ctx, r.client); err == nil && units < a.answered-a.forgiven {
 				return fmt.Errorf("the ledger has %d units for %s, which was charged %d, of which at most %d died with a gateway", units, a.table, a.answered, a.forgiven)
 			}
@@ -149,4 +148,14 @@ func (r *run) closeAccounts(ctx context.Context) error {
 		a.locked(func() { a.most, a.answered, a.reported, a.forgiven = units, units, units, 0 })
 	}
 	return nil
+}
+
+func awaitZero(ctx context.Context, i *fleet.Instance, gauge string) error {
+	return fleet.Await(ctx, func(ctx context.Context) error {
+		metrics, err := i.Metrics(ctx)
+		if waiting := metrics.Sum(gauge); waiting > 0 {
+			return fmt.Errorf("%s of %s is %v", gauge, i.Name, waiting)
+		}
+		return err
+	})
 }

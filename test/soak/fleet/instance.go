@@ -16,6 +16,8 @@ const (
 	restartDelay = time.Second
 	// stopTime is twice what a service gives the requests that it has begun.
 	stopTime = 20 * time.Second
+	// A gateway that logs holdsUsage is cut off from the ledger and from etcd, and has until the round's faults are over.
+	holdsUsage, heldStopTime = "waits to hand its usage", 3 * time.Minute
 	// crashed is the exit status of a Go program that panics.
 	crashed = 2
 )
@@ -51,6 +53,15 @@ func (p *process) running() bool {
 		return false
 	default:
 		return true
+	}
+}
+
+func (p *process) endsWithin(patience time.Duration) bool {
+	select {
+	case <-p.ended:
+		return true
+	case <-time.After(patience):
+		return false
 	}
 }
 
@@ -112,10 +123,9 @@ func (i *Instance) end(signal syscall.Signal) (release func()) {
 	p := i.process
 	i.holds, p.asked = i.holds+1, true
 	i.mu.Unlock()
+	heldBefore := i.Logged(holdsUsage)
 	_ = p.Process.Signal(signal) // It may have ended.
-	select {
-	case <-p.ended:
-	case <-time.After(stopTime):
+	if !p.endsWithin(stopTime) && (i.Logged(holdsUsage) == heldBefore || !p.endsWithin(heldStopTime)) {
 		_ = p.Process.Signal(syscall.SIGQUIT) // Its exit status then makes it a surprise, and its log shows why.
 		<-p.ended
 	}

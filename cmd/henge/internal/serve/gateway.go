@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/hengedb/henge/services/gateway"
@@ -36,6 +37,7 @@ type runningGateway struct {
 	audit *auditLog
 }
 
+// Stop limits only the requests' time. A gateway that cannot hand over its usage is left for its owner to kill.
 func (g runningGateway) Stop(ctx context.Context) error {
-	return g.audit.closeAfter(g.Gateway.Stop(ctx))
+	return g.audit.closeAfter(errors.Join(g.Drain(ctx), g.Gateway.Stop(context.WithoutCancel(ctx))))
 }

@@ -3,13 +3,13 @@ package usage
 import (
 	"context"
 	"sync/atomic"
-	"time"
 
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/hengedb/henge/pkg/api/clusterv1"
 	"github.com/hengedb/henge/pkg/balancer"
 	"github.com/hengedb/henge/pkg/environment"
+	"github.com/hengedb/henge/pkg/limits"
 	"github.com/hengedb/henge/pkg/link"
 )
 
@@ -24,8 +24,10 @@ type outbox struct {
 
 	run      []byte
 	sequence int64
-	// unacknowledged may have been counted, so it is never changed or merged with anything.
-	unacknowledged *clusterv1.UsageReport
+	// unacknowledged may have been counted, so they are never changed or merged with anything. Only leaveAll makes more than one.
+	unacknowledged []*clusterv1.UsageReport
+	// left is the number of the last report that leaveAll has placed.
+	left int64
 
 	waiting                    atomic.Int64
 	delivered, failures, folds metric.Int64Counter
@@ -42,38 +44,65 @@ func newOutbox(env environment.Env, meters *balancer.Balancer, run []byte) *outb
 	return o
 }
 
-func (o *outbox) size() int { return len(o.backlog.entries) + len(o.unacknowledged.GetEntries()) }
+func (o *outbox) size() int {
+	size := len(o.backlog.entries)
+	for _, report := range o.unacknowledged {
+		size += len(report.Entries)
+	}
+	return size
+}
+
+func (o *outbox) makeReport() {
+	o.sequence++
+	o.unacknowledged = append(o.unacknowledged, &clusterv1.UsageReport{Run: o.run, Sequence: o.sequence, Entries: o.backlog.take(reportEntries)})
+}
 
 // drain delivers everything, and stops at the first report that is not acknowledged in time.
-func (o *outbox) drain(ctx context.Context, patience time.Duration) error {
+func (o *outbox) drain(ctx context.Context) error {
 	for {
 		if o.waiting.Store(int64(o.size())); o.size() == 0 {
 			return nil
 		}
-		if o.unacknowledged == nil {
-			o.sequence++
-			o.unacknowledged = &clusterv1.UsageReport{Run: o.run, Sequence: o.sequence, Entries: o.backlog.take(reportEntries)}
+		if len(o.unacknowledged) == 0 {
+			o.makeReport()
 		}
-		if err := o.send(ctx, patience); err != nil {
+		if err := o.send(ctx, o.unacknowledged[0]); err != nil {
 			if o.failures.Add(ctx, 1); o.backlog.fold(o.env.Now().Unix()) {
 				o.folds.Add(ctx, 1)
 			}
 			return err
 		}
-		o.unacknowledged = nil
+		o.unacknowledged = o.unacknowledged[1:]
 		o.delivered.Add(ctx, 1)
 	}
 }
 
-func (o *outbox) send(ctx context.Context, patience time.Duration) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// leaveAll passes on everything, in order. It keeps what it has passed on for a later drain,
+// since the ledger would take a report for a copy once it had counted a later one.
+func (o *outbox) leaveAll(ctx context.Context, leave func(context.Context, *clusterv1.UsageReport) error) error {
+	for len(o.backlog.entries) > 0 {
+		o.makeReport()
+	}
+	for _, report := range o.unacknowledged {
+		if report.Sequence > o.left {
+			if err := leave(ctx, report); err != nil {
+				return err
+			}
+			o.left = report.Sequence
+		}
+	}
+	return nil
+}
+
+func (o *outbox) send(ctx context.Context, report *clusterv1.UsageReport) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, limits.RequestTime)
 	defer cancel()
 	if o.meters.Up() { // An outage would otherwise be a trace every second.
 		var span environment.Span
 		ctx, span = o.env.StartTrace(ctx, "usage.report")
-		span.Count("entries", len(o.unacknowledged.Entries))
+		span.Count("entries", len(report.Entries))
 		defer func() { span.End(err) }()
 	}
-	_, err = o.meters.Call(ctx, link.Quick, balancer.Idempotent, &clusterv1.Request{Kind: &clusterv1.Request_UsageReport{UsageReport: o.unacknowledged}})
+	_, err = o.meters.Call(ctx, link.Quick, balancer.Idempotent, &clusterv1.Request{Kind: &clusterv1.Request_UsageReport{UsageReport: report}})
 	return err
 }

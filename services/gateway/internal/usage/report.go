@@ -6,7 +6,6 @@ import (
 
 	"github.com/hengedb/henge/pkg/fault"
 	"github.com/hengedb/henge/pkg/lifecycle"
-	"github.com/hengedb/henge/pkg/limits"
 )
 
 const (
@@ -14,9 +13,6 @@ const (
 	minPause, pausePerEntry, maxPause = time.Second, 4 * time.Millisecond, 10 * time.Second
 	// warnAfter is how long reports fail before that is logged.
 	warnAfter = time.Minute
-
-	// flushPatience is how long a stopping gateway waits for any one report.
-	flushPatience, flushPause = 3 * time.Second, 50 * time.Millisecond
 )
 
 // report delivers what has been recorded, until ctx ends.
@@ -24,7 +20,7 @@ func (r *Recorder) report(ctx context.Context) {
 	upToDate, warned := time.Now(), false
 	for pause := minPause; lifecycle.Sleep(ctx, pause); {
 		pause = min(max(time.Duration(r.collect())*pausePerEntry, minPause), maxPause)
-		if err := r.outbox.drain(ctx, limits.RequestTime); err == nil {
+		if err := r.outbox.drain(ctx); err == nil {
 			upToDate, warned = time.Now(), false
 		} else if !warned && time.Since(upToDate) > warnAfter {
 			warned = true
@@ -43,22 +39,4 @@ func (r *Recorder) collect() int {
 		r.outbox.backlog.add(entryKey{key.table.Definition.Keyspace, key.table.Definition.Name, key.index, key.principal, key.minute}, *total)
 	}
 	return len(fresh)
-}
-
-// Flush delivers what is left, for as long as ctx lasts and the ledger takes it. Run has returned.
-func (r *Recorder) Flush(ctx context.Context) {
-	r.collect()
-	for progressed, left := time.Now(), r.outbox.size(); ; {
-		err := r.outbox.drain(ctx, flushPatience)
-		if err == nil {
-			return
-		}
-		if r.outbox.size() < left {
-			progressed, left = time.Now(), r.outbox.size()
-		}
-		if !r.meters.Up() || time.Since(progressed) >= flushPatience || !lifecycle.Sleep(ctx, flushPause) {
-			r.env.Log.Warn("the gateway stops with usage that the ledger has not acknowledged", "entries", r.outbox.size(), "reason", fault.From(err).Name())
-			return
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -66,12 +67,13 @@ func TestALongOutageTakesBoundedMemoryAndLosesNothing(t *testing.T) {
 				want[table.Definition.Name] += int64(i)
 			}
 			r.collect()
-			require.Error(t, r.outbox.drain(t.Context(), time.Second))
+			require.Error(t, r.outbox.drain(t.Context()))
 			require.LessOrEqual(t, len(r.outbox.backlog.entries), backlogEntries)
 			if first == nil {
-				first = r.outbox.unacknowledged
+				first = r.outbox.unacknowledged[0]
 			}
-			require.Same(t, first, r.outbox.unacknowledged)
+			require.Len(t, r.outbox.unacknowledged, 1)
+			require.Same(t, first, r.outbox.unacknowledged[0])
 		}
 	}
 	got := map[string]int64{}
@@ -81,13 +83,27 @@ func TestALongOutageTakesBoundedMemoryAndLosesNothing(t *testing.T) {
 	require.Equal(t, want, got)
 }
 
-func TestAStopDoesNotWaitForMeteringThatIsDown(t *testing.T) {
+func TestAStopWithoutMeteringLeavesEveryReportInOrderHoweverLongThatTakes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, began := alone(t, time.Now), time.Now()
-		r.Record(charges(1)[0])
-		r.Flush(t.Context())
-		require.Equal(t, 1, r.outbox.size())
-		require.Zero(t, time.Since(began))
+		for i := range 3 * reportEntries {
+			r.Record(Charge{Table: tableNumbered(i)})
+		}
+		var numbers []int64
+		tables := map[string]bool{}
+		r.Flush(t.Context(), func(_ context.Context, report *clusterv1.UsageReport) error {
+			if time.Since(began) < time.Duration(len(numbers))*time.Minute {
+				return context.DeadlineExceeded
+			}
+			numbers = append(numbers, report.Sequence)
+			for _, entry := range report.Entries {
+				tables[entry.Account.Table] = true
+			}
+			return nil
+		})
+		require.Equal(t, []int64{1, 2, 3}, numbers)
+		require.Len(t, tables, 3*reportEntries)
+		require.Equal(t, 2*time.Minute, time.Since(began))
 	})
 }
 
