@@ -30,9 +30,11 @@ type queue struct {
 	room atomic.Int64
 
 	// These are of the window, which the first request to leave after its end closes.
-	left, slow, quick, waited atomic.Int64
-	refused                   atomic.Bool
-	windowStart               atomic.Int64
+	left, slow, quick atomic.Int64
+	// waited is the time of those that left, and readsWaited that of the reads among them.
+	waited, readsWaited atomic.Int64
+	refused             atomic.Bool
+	windowStart         atomic.Int64
 
 	closing   sync.Mutex
 	perSecond float64
@@ -68,6 +70,12 @@ func (q *queue) stepOut() { q.length.Add(-1) }
 
 func (q *queue) refuse() { q.refused.Store(true) }
 
+// leaveRead is leave for a request that needed a read slot.
+func (q *queue) leaveRead(entered, now time.Duration) {
+	q.readsWaited.Add(int64(now - entered))
+	q.leave(entered, now)
+}
+
 func (q *queue) leave(entered, now time.Duration) {
 	q.length.Add(-1)
 	q.left.Add(1)
@@ -87,6 +95,7 @@ func (q *queue) leave(entered, now time.Duration) {
 
 func (q *queue) closeWindow(length time.Duration) {
 	left, slow, quick, waited := max(q.left.Swap(0), 1), q.slow.Swap(0), q.quick.Swap(0), q.waited.Swap(0)
+	readShare := float64(q.readsWaited.Swap(0)) / float64(max(waited, 1))
 	q.perSecond += min(length.Seconds()/queueTime.Seconds(), 1) * (float64(left)/length.Seconds() - q.perSecond)
 	strained := q.refused.Swap(false) || 2*slow > left && q.length.Load() >= leastRoom
 	if strained && length < calmWindows*window {
@@ -103,6 +112,8 @@ func (q *queue) closeWindow(length time.Duration) {
 		q.overloadedWindows++
 		// Distant replicas need more than ampleRoom to be kept busy.
 		needed := max(2*q.perSecond*q.unloaded.Seconds(), ampleRoom)
+		// Reads past their slots would only wait for one, which costs a cheap read a seventh more.
+		needed = min(needed, readSlots/readShare)
 		q.room.Store(int64(max(min(needed, q.perSecond*queueTime.Seconds()), leastRoom)))
 	case q.length.Load() < ampleRoom && q.strainedWindows == 0:
 		q.unloaded = time.Duration(waited / left)

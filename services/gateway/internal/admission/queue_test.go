@@ -129,3 +129,20 @@ func TestOverloadLeavesRoomForDistantReplicas(t *testing.T) {
 	}
 	require.Equal(t, 5000*perMillisecond, served)
 }
+
+func TestOverloadLeavesRoomForAsManyReadsAsThereAreSlots(t *testing.T) {
+	for readsInEight, want := range map[int]int64{8: readSlots, 4: 2 * readSlots, 1: ampleRoom, 0: ampleRoom} {
+		var q queue
+		for now := time.Duration(0); now < 5*time.Second; now += time.Millisecond {
+			q.refuse()
+			for i := range 8 {
+				if q.join(); i < readsInEight {
+					q.leaveRead(now-time.Millisecond, now)
+				} else {
+					q.leave(now-time.Millisecond, now)
+				}
+			}
+		}
+		require.Equal(t, want, q.room.Load(), readsInEight)
+	}
+}

@@ -18,12 +18,13 @@ type Ticket struct {
 	began    time.Duration
 	// queued is set while the request is worked on, and answered once it only waits to be sent.
 	queued, answered bool
-	reading          bool
+	// reading is set during a Read, and read from then on.
+	reading, read bool
 }
 
 // Read runs a read when a slot is free.
 func (t *Ticket) Read(ctx context.Context, read func() error) error {
-	t.reading = true
+	t.reading, t.read = true, true
 	defer func() { t.reading = false }()
 	return t.inTurn(ctx, t.budget.reads, read)
 }
@@ -106,10 +107,14 @@ func (t *Ticket) Aside(wait func() error) error {
 
 // Idle says that from now on the caller sets the request's pace, so that its time says nothing of the load.
 func (t *Ticket) Idle() {
-	if t.queued {
-		t.queued = false
+	switch {
+	case !t.queued:
+	case t.read:
+		t.budget.queue.leaveRead(t.began, time.Since(t.budget.epoch))
+	default:
 		t.budget.queue.leave(t.began, time.Since(t.budget.epoch))
 	}
+	t.queued = false
 }
 
 // Answered says that the request is done but for sending its answer, which is all that the ticket still holds.
