@@ -135,6 +135,13 @@ groups:
         annotations:
           summary: "{{ $labels.service_instance_id }} cannot report its usage."
           description: It keeps the usage in memory, and throttles at its last rates. Check the metering services.
+      - alert: HengeUsageUncounted
+        expr: max(henge_metering_reports_waiting) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The usage that stopped gateways left in etcd is not being counted.
+          description: A metering service's log says why.
       - alert: HengeCertificateExpiring
         expr: min by (file) (henge_certificate_expiry_time_seconds) - time() < 30 * 24 * 3600
         labels: {severity: warning}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path"
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -36,29 +37,44 @@ func LeaveUsage(ctx context.Context, etcd *clientv3.Client, report *clusterv1.Us
 }
 
 // CollectUsage passes on the reports that are left, each run's in order, until ctx ends. It forgets one once count has
-// succeeded, so a report may come twice. It tells waiting how many there are.
+// succeeded, so a report may come twice. It tells waiting how many there are, or -1 if etcd does not say.
 func CollectUsage(ctx context.Context, etcd *clientv3.Client, log *slog.Logger, waiting func(int64), count func(*clusterv1.UsageReport) error) {
-	persevere(ctx, log, "counting the usage that gateways left in etcd", func() error {
-		for {
-			briefly, cancel := context.WithTimeout(ctx, etcdPatience)
-			first, err := etcd.Get(briefly, usagePrefix, clientv3.WithPrefix(), clientv3.WithLimit(1))
-			if cancel(); err != nil {
-				return err
-			}
-			if waiting(first.Count); len(first.Kvs) == 0 {
-				lifecycle.Sleep(ctx, collectPause)
-				return nil
-			}
-			key, report := string(first.Kvs[0].Key), &clusterv1.UsageReport{}
-			if err := report.UnmarshalVT(first.Kvs[0].Value); err != nil {
-				return fmt.Errorf("%s: %w", key, err)
-			}
-			if err := count(report); err != nil {
-				return err
-			}
-			if err := putOrDelete(ctx, etcd, key, (*clusterv1.UsageReport)(nil)); err != nil {
-				return err
+	persevere(ctx, log, "counting the usage that gateways left in etcd", func() (failure error) {
+		defer lifecycle.Sleep(ctx, collectPause)
+		briefly, cancel := context.WithTimeout(ctx, etcdPatience)
+		defer cancel()
+		left, err := etcd.Get(briefly, usagePrefix, clientv3.WithPrefix(), clientv3.WithKeysOnly())
+		if err != nil {
+			waiting(-1)
+			return err
+		}
+		waiting(left.Count)
+		// A report that fails holds up the rest of its run, and no other.
+		heldUp := ""
+		for _, kv := range left.Kvs {
+			if key := string(kv.Key); path.Dir(key) != heldUp && ctx.Err() == nil {
+				if err := collect(ctx, etcd, key, count); err != nil {
+					heldUp, failure = path.Dir(key), fmt.Errorf("%s: %w", key, err)
+				}
 			}
 		}
+		return failure
 	})
+}
+
+func collect(ctx context.Context, etcd *clientv3.Client, key string, count func(*clusterv1.UsageReport) error) error {
+	briefly, cancel := context.WithTimeout(ctx, etcdPatience)
+	defer cancel()
+	stored, err := etcd.Get(briefly, key)
+	if err != nil || len(stored.Kvs) == 0 { // Another instance has counted it.
+		return err
+	}
+	report := &clusterv1.UsageReport{}
+	if err := report.UnmarshalVT(stored.Kvs[0].Value); err != nil {
+		return err
+	}
+	if err := count(report); err != nil {
+		return err
+	}
+	return putOrDelete(ctx, etcd, key, (*clusterv1.UsageReport)(nil))
 }

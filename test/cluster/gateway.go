@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 
@@ -22,9 +24,18 @@ func (c *Cluster) AddGateway() {
 	require.NoError(c.t, c.StartGateway(i))
 	c.t.Cleanup(func() {
 		if c.Gateways[i] != nil {
-			require.NoError(c.t, c.Gateways[i].Stop(c.context()))
+			require.NoError(c.t, abandon(c.Gateways[i])(c.context()))
 		}
 	})
+}
+
+// abandon returns a stop that drops the gateway's usage, as a kill does.
+func abandon(g *gateway.Gateway) func(context.Context) error {
+	return func(ctx context.Context) error {
+		ended, end := context.WithCancel(ctx)
+		end()
+		return errors.Join(g.Drain(ctx), g.Stop(ended))
+	}
 }
 
 func (c *Cluster) newRelay(listen string) *relay {
@@ -38,7 +49,7 @@ func (c *Cluster) newRelay(listen string) *relay {
 func (c *Cluster) KillGateway(i int) {
 	c.relays[i].sever()
 	c.cqlRelays[i].sever()
-	c.bury(c.gatewayHosts[i], c.Gateways[i].Stop)
+	c.bury(c.gatewayHosts[i], abandon(c.Gateways[i]))
 	c.Gateways[i] = nil
 }
 

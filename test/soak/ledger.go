@@ -153,7 +153,7 @@ func (r *run) closeAccounts(ctx context.Context) error {
 func awaitZero(ctx context.Context, i *fleet.Instance, gauge string) error {
 	return fleet.Await(ctx, func(ctx context.Context) error {
 		metrics, err := i.Metrics(ctx)
-		if waiting := metrics.Sum(gauge); waiting > 0 {
+		if waiting := metrics.Sum(gauge); waiting != 0 {
 			return fmt.Errorf("%s of %s is %v", gauge, i.Name, waiting)
 		}
 		return err

@@ -70,7 +70,7 @@ func (q *queue) stepOut() { q.length.Add(-1) }
 
 func (q *queue) refuse() { q.refused.Store(true) }
 
-// leaveRead is leave for a request that needed a read slot.
+// leaveRead is leave for a request that needed a read slot. A batch is not one, since its reads have tickets of their own.
 func (q *queue) leaveRead(entered, now time.Duration) {
 	q.readsWaited.Add(int64(now - entered))
 	q.leave(entered, now)

@@ -14,21 +14,19 @@ const flushPatience, flushPause = 3 * time.Second, 250 * time.Millisecond
 // Flush hands over what is left, to the ledger or else to leave, and tries for as long as ctx lasts. Run has returned.
 func (r *Recorder) Flush(ctx context.Context, leave func(context.Context, *clusterv1.UsageReport) error) {
 	r.collect()
-	for warned := false; ; {
-		briefly, cancel := context.WithTimeout(ctx, flushPatience)
-		err := r.outbox.drain(briefly)
-		if cancel(); err != nil {
-			err = r.outbox.leaveAll(ctx, leave)
+	handOver := func(delivering context.Context) error {
+		if r.outbox.drain(delivering) == nil {
+			return nil
 		}
-		if err == nil {
-			return
-		}
-		if !warned {
-			warned = true
-			r.env.Log.Warn("the gateway waits to hand its usage to the ledger or to etcd; ending it now would lose that", "entries", r.outbox.size(), "error", err)
-		}
-		if !lifecycle.Sleep(ctx, flushPause) {
-			return
-		}
+		return r.outbox.leaveAll(ctx, leave)
+	}
+	briefly, cancel := context.WithTimeout(ctx, flushPatience)
+	defer cancel()
+	err := handOver(briefly)
+	if err != nil {
+		r.env.Log.Warn("the gateway waits to hand its usage to the ledger or to etcd; a second signal would end it, and lose that", "entries", r.outbox.size(), "error", err)
+	}
+	for err != nil && lifecycle.Sleep(ctx, flushPause) {
+		err = handOver(ctx)
 	}
 }
